@@ -1,0 +1,66 @@
+"""N-gram language models in one DuckDB file.
+
+    with lmdb_sql.connect("books.duckdb") as store:
+        store.import_files(["moby_dick.txt"])
+        model = store.train(order=3)
+        model.next_words("the white", k=5)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lmdb_sql.errors import (
+    Error,
+    InputError,
+    NotFoundError,
+    QueryError,
+    StoreError,
+    StoreLockedError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from lmdb_sql.model import Model
+    from lmdb_sql.results import (
+        Check,
+        Factor,
+        ImportSummary,
+        NextWord,
+        Perplexity,
+        Removal,
+        WordProb,
+    )
+    from lmdb_sql.store import Store, connect
+
+__all__ = [
+    "Check",
+    "Error",
+    "Factor",
+    "ImportSummary",
+    "InputError",
+    "Model",
+    "NextWord",
+    "NotFoundError",
+    "Perplexity",
+    "QueryError",
+    "Removal",
+    "Store",
+    "StoreError",
+    "StoreLockedError",
+    "UsageError",
+    "WordProb",
+    "connect",
+]
+
+_HOMES = {"connect": "store", "Store": "store", "Model": "model"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `lmdb-sql --help` loads neither DuckDB nor SQLAlchemy.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'results')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from lmdb_sql.cli import main
+
+main()

@@ -1,0 +1,74 @@
+"""Questions about texts. They are scored a batch at a time, each batch in one statement."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+
+from lmdb_sql.answers.asking import Asking
+from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.errors import InputError
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.results import Perplexity
+
+COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
+
+# Each batch scans the model, so batches are as large as memory comfortably allows.
+BATCH_TOKENS = 2_500_000
+_ROWS_PER_TASK = 2048
+
+
+def batches(runs: Iterable[Passages], model: ModelRecord) -> Iterator[list[str | None]]:
+    """At least one. A token that misses needs about order² ids, so high orders get less text."""
+    tokens = BATCH_TOKENS * min(1, (5 / model.order) ** 2)
+    limit = tokens * model.tokenizer.characters_per_token
+    batch: list[str | None] = []
+    size = 0
+    for run in runs:
+        for text in run.texts:
+            if size > limit:
+                yield batch
+                batch, size = [], 0
+            batch.append(text)
+            size += len(text or "") + 5
+    yield batch
+
+
+def scores(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> pa.Table:
+    """COLUMNS, and what a perplexity needs besides."""
+    given = strings(texts)
+    prepared = strings(asking.codec.texts(texts)) if asking.model.tokenizer.digest else given
+    table = pa.table({"text_id": pa.array(range(len(texts)), pa.int64()), "passage": prepared})
+    table = pa.Table.from_batches(table.to_batches(_ROWS_PER_TASK), table.schema)
+    with asking.session.holding("_lm_batch", table):
+        scored = asking.session.arrow(
+            "with _lm_given as (select *, $bos as has_bos, $eos as has_eos from _lm_batch)"
+            f" select * exclude (text_id) from {asking.storage}.score_texts('_lm_given')"
+            " order by text_id",
+            {"bos": bool(bos), "eos": bool(eos)},
+        )
+    return scored.add_column(0, "text", given.cast(pa.string()))
+
+
+def totals(asking: Asking, texts: list[str | None]) -> tuple[int, int, int, float, float]:
+    """The sums behind a perplexity, without blank texts."""
+    with asking.session.holding("_lm_scores", scores(asking, texts, True, True)):
+        [row] = asking.session.rows(
+            "select sum(sentences), sum(tokens), sum(oov), sum(log10_prob),"
+            " sum(log10_prob_without_oov) from _lm_scores where sentences > 0"
+        )
+    return tuple(value or 0 for value in row)
+
+
+def perplexity(asking: Asking, parts: list[tuple[int, int, int, float, float]]) -> Perplexity:
+    sentences, tokens, oov, log10_prob, without_oov = map(sum, zip(*parts, strict=True))
+    if not sentences:
+        raise InputError("There is no text to measure: every line is blank.")
+    [perplexities] = asking.session.rows(
+        "select _lmdb.perplexity($log10_prob, $tokens), _lmdb.perplexity($without_oov, $known)",
+        log10_prob=float(log10_prob),
+        tokens=tokens,
+        without_oov=float(without_oov),
+        known=tokens - oov,
+    )
+    return Perplexity(sentences, tokens, oov, log10_prob, *perplexities)

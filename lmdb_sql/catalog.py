@@ -1,0 +1,94 @@
+"""Finds the corpora and models of a store by name."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from lmdb_sql.corpus.tokenizers import Tokenizer, tokenizer_named
+from lmdb_sql.database.session import Session
+from lmdb_sql.errors import NotFoundError, UsageError
+from lmdb_sql.options import check_name
+
+
+@dataclass(frozen=True)
+class CorpusRecord:
+    name: str
+    corpus_id: int
+    tokenizer: Tokenizer
+    revision: str
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    name: str
+    storage: str
+    corpus: str | None
+    tokenizer: Tokenizer
+    order: int
+    smoothing: str
+    options: dict[str, Any]
+    ngrams: list[int]
+    is_stale: bool = False
+
+
+Record = TypeVar("Record", CorpusRecord, ModelRecord)
+
+
+def all_corpora(session: Session) -> list[CorpusRecord]:
+    rows = session.rows(
+        "select name, corpus_id, cast(revision as varchar), tokenizer, keep_case, tokenizer_digest"
+        " from _lmdb.corpora order by name"
+    )
+    return [
+        CorpusRecord(name, corpus_id, tokenizer_named(*tokenizer), revision)
+        for name, corpus_id, revision, *tokenizer in rows
+    ]
+
+
+def all_models(session: Session) -> list[ModelRecord]:
+    rows = session.rows(
+        "select stored.*, models.is_stale from _lmdb.models as stored"
+        " inner join main.models as models using (name) order by name"
+    )
+    return [
+        ModelRecord(
+            row.name,
+            row.storage,
+            row.corpus,
+            tokenizer_named(row.tokenizer, row.keep_case, row.tokenizer_digest),
+            row.max_order,
+            row.smoothing,
+            json.loads(row.options),
+            row.ngrams,
+            row.is_stale,
+        )
+        for row in rows
+    ]
+
+
+def named(records: Sequence[Record], name: str) -> Record | None:
+    return next((record for record in records if record.name.lower() == name.lower()), None)
+
+
+def find_corpus(session: Session, name: str | None) -> CorpusRecord:
+    return _choose(all_corpora(session), name, "corpus", "Add text with `lmdb-sql import`.")
+
+
+def find_model(session: Session, name: str | None) -> ModelRecord:
+    return _choose(all_models(session), name, "model", "Make one with `lmdb-sql train`.")
+
+
+def _choose(records: Sequence[Record], name: str | None, kind: str, how_to_make: str) -> Record:
+    if not records:
+        raise NotFoundError(f"The store has no {kind}. {how_to_make}")
+    names = ", ".join(record.name for record in records)
+    if name is None:
+        if len(records) > 1:
+            raise UsageError(f"Say which {kind} with --{kind}. The store has: {names}.")
+        return records[0]
+    check_name(kind, name)
+    record = named(records, name)
+    if record is None:
+        raise NotFoundError(f"There is no {kind} {name}. The store has: {names}.")
+    return record

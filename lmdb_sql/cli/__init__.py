@@ -1,0 +1,76 @@
+"""The command line. Commands import the API when they run, so that `--help` is instant."""
+
+import io
+import signal
+import sys
+from typing import Any
+
+import click
+
+from lmdb_sql.cli import asking, building, demo, exploring, upkeep
+from lmdb_sql.cli.terminal import printable, show_notices
+from lmdb_sql.errors import Error
+
+SECTIONS = {
+    "Build a model": [demo.demo, building.import_, building.train],
+    "Ask it": [
+        asking.next_,
+        asking.prob,
+        asking.score,
+        asking.explain,
+        asking.perplexity,
+        asking.generate,
+    ],
+    "Look into a store": [exploring.info, exploring.count, exploring.ngrams, exploring.sql],
+    "Look after a store": [upkeep.remove, upkeep.compact, upkeep.check, upkeep.upgrade],
+}
+
+
+class Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{one.name:{width}}", one.get_short_help_str(70)) for one in commands]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with show_notices():
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # As after `| head`; click leaves quietly.
+        except (Error, OSError) as error:
+            raise click.ClickException(printable(str(error), keep="\n")) from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Give less text at once.") from None
+        except KeyboardInterrupt:
+            click.echo("Interrupted. A change that was not finished is undone.", err=True)
+            ctx.exit(130)
+
+
+@click.group(
+    cls=Commands,
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="lmdb-sql")
+def cli() -> None:
+    """N-gram language models in one DuckDB file, the store.
+
+    \b
+    Example:
+      lmdb-sql import books.duckdb moby_dick.txt
+      lmdb-sql train books.duckdb
+      lmdb-sql next books.duckdb "the white"
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Like Ctrl-C, so that `kill` and `timeout` also leave no temporary files.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    cli(prog_name="lmdb-sql")

@@ -1,0 +1,94 @@
+"""The commands that make a model: import and train."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lmdb_sql.cli import parameters
+from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.terminal import progress_bar, say
+from lmdb_sql.estimation.smoothers import SMOOTHERS
+from lmdb_sql.options import MAX_ORDER
+from lmdb_sql.reporting import counted
+
+if TYPE_CHECKING:
+    from lmdb_sql import ImportSummary, Model
+
+
+@click.command("import")
+@parameters.store_argument
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--corpus", metavar="NAME", help="[default: the only one, or a new one called main]")
+@click.option(
+    "--tokenizer",
+    metavar="NAME",
+    help="words, whitespace, chars or hf:NAME_OR_PATH. A corpus keeps its first.  [default: words]",
+)
+@click.option("--keep-case", is_flag=True, default=None, help="Do not lower-case words.")
+@parameters.reading_options
+@click.option("--replace", is_flag=True, help="Swap the old text of a changed file for its new.")
+@click.option("--append", is_flag=True, help="Keep the old text of a changed file beside its new.")
+@parameters.resource_options
+def import_(
+    store: StoreArgument, files: tuple[str, ...], reading: dict[str, Any], **options: Any
+) -> None:
+    """Add text to a corpus, creating the store if need be.
+
+    A FILE is text, CSV, TSV, xlsx, JSON, JSON Lines or Parquet, plain or compressed; a folder
+    of them; or - for standard input.
+
+    \b
+    Example:
+      lmdb-sql import books.duckdb moby_dick.txt
+      lmdb-sql import shop.duckdb reviews.csv --text-column body
+    """
+    started = time.monotonic()
+    with store.write_or_create() as opened, progress_bar() as progress:
+        summary = opened.import_files(files, progress=progress, **options, **reading)
+    report_import(summary, started)
+
+
+def report_import(summary: "ImportSummary", started: float) -> None:
+    if not summary.documents:
+        say(f"Nothing new for the corpus {summary.corpus}.")
+        return
+    say(
+        f"Imported {counted(summary.documents, 'document')} into the corpus {summary.corpus} in "
+        f"{time.monotonic() - started:.1f} s: {counted(summary.sentences, 'sentence')}, "
+        f"{counted(summary.words, 'word')}, {summary.new_words:,} new to its vocabulary."
+    )
+
+
+@click.command()
+@parameters.store_argument
+@parameters.corpus_option
+@click.option("--model", metavar="NAME", help="[default: the name of the corpus]")
+@click.option("--order", default=3, metavar="N", help=f"The longest n-gram, from 1 to {MAX_ORDER}.")
+@click.option("--smoothing", type=click.Choice(list(SMOOTHERS)), default="kneser-ney")
+@parameters.where_option
+@click.option("--replace", is_flag=True, help="Overwrite a model that has other settings.")
+@parameters.resource_options
+def train(store: StoreArgument, **options: Any) -> None:
+    """Estimate a model from a corpus.
+
+    Training again under the same name and settings refreshes a model.
+
+    \b
+    Example:
+      lmdb-sql train books.duckdb --order 5 --model long
+    """
+    started = time.monotonic()
+    with store.write() as opened:
+        with progress_bar() as progress:
+            model = opened.train(progress=progress, **options)
+        report_model("Trained", model, started)
+
+
+def report_model(verb: str, model: "Model", started: float) -> None:
+    sizes = model.ngram_counts
+    by_order = ", ".join(f"{size:,}" for size in sizes)
+    say(
+        f"{verb} the model {model.name} ({model.smoothing}, order {model.order}) in "
+        f"{time.monotonic() - started:.1f} s: {counted(sum(sizes), 'n-gram')} ({by_order})."
+    )

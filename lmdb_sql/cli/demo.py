@@ -1,0 +1,90 @@
+"""A tour: from text to a model's answers."""
+
+import shlex
+import time
+from importlib.resources import files as package_files
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lmdb_sql.cli import parameters
+from lmdb_sql.cli.building import report_import, report_model
+from lmdb_sql.cli.output import Output
+from lmdb_sql.cli.terminal import progress_bar
+
+if TYPE_CHECKING:
+    from lmdb_sql import Model
+
+CONTEXT = "we sat on the bank of the"
+SENTENCE = f"{CONTEXT} river."
+SOUND_ALIKES = ["recognize speech", "wreck a nice beach"]
+ORDERS = {"short": 3, "long": 5}
+QUERIES = [
+    "from bigram_counts where context = 'the' order by count desc limit 5",
+    "select lm_long.prob('river', 'the bank of the') as prob",
+    "from lm_long.next_words('we sat on', k := 3)",
+]
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@parameters.reading_options
+def demo(files: tuple[str, ...], reading: dict[str, Any]) -> None:
+    """Take a tour, on a made-up sample or on your files.
+
+    It leaves its store in this folder as demo.duckdb, and never overwrites one.
+
+    \b
+    Example:
+      lmdb-sql demo
+      lmdb-sql demo moby_dick.txt
+    """
+    names = (Path(f"demo{n if n > 1 else ''}.duckdb") for n in count(1))
+    path = next(name for name in names if not name.exists())
+    sample = str(package_files("lmdb_sql.cli") / "sample.txt")
+
+    _heading(f"1. Import {'your text' if files else 'a made-up sample text'}, and train two models")
+    with parameters.StoreArgument(path.absolute(), {}).write_or_create() as store:
+        started = time.monotonic()
+        with progress_bar() as progress:
+            summary = store.import_files(files or sample, progress=progress, **reading)
+        report_import(summary, started)
+        for name, order in ORDERS.items():
+            started = time.monotonic()
+            with progress_bar() as progress:
+                model = store.train(model=name, order=order, progress=progress)
+            report_model("Trained", model, started)
+        _tour(store.model("short"), store.model("long"))
+
+    _heading(f"6. It is all in {path}. Try some SQL")
+    for query in QUERIES:
+        print(f'lmdb-sql sql {shlex.quote(str(path))} "{query}"')
+
+
+def _tour(short: "Model", long: "Model") -> None:
+    from lmdb_sql.cli.pictures import draw_chain_rule, draw_next_words
+
+    _heading(f'2. What comes after "{CONTEXT}"?')
+    for model in (short, long):
+        used = " ".join(CONTEXT.split()[1 - model.order :])
+        print(f'Order {model.order} sees only "{used}":\n')
+        draw_next_words(model.next_words(CONTEXT, k=5))
+        print()
+
+    _heading("3. A sentence's probability is the product of its words' probabilities", gap=False)
+    draw_chain_rule(long.explain(SENTENCE))
+
+    _heading("4. Two things that sound alike. Which was said?")
+    scores = long.score_many(SOUND_ALIKES, bos=False, eos=False)
+    Output().tables([scores])
+    (low, _), (high, winner) = sorted(zip(scores["log10_prob"].to_pylist(), SOUND_ALIKES, strict=True))
+    print(f'\n"{winner}" is {10 ** (high - low):,.0f} times as likely.')
+
+    _heading("5. Sentences drawn from the model")
+    Output().rows(["text"], [[text] for text in short.generate(count=4, seed=1, max_words=30)])
+
+
+def _heading(title: str, gap: bool = True) -> None:
+    click.secho(f"{chr(10) if gap else ''}{title}\n", bold=True)

@@ -1,0 +1,101 @@
+"""The commands that look into a store."""
+
+from typing import Any
+
+import click
+
+from lmdb_sql.cli import parameters
+from lmdb_sql.cli.output import Output
+from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.terminal import printable, size
+
+
+@click.command()
+@parameters.store_argument
+@parameters.output_options
+@parameters.wait_option
+def info(store: StoreArgument, output: Output) -> None:
+    """List the corpora and the models.
+
+    \b
+    Example:
+      lmdb-sql info books.duckdb
+    """
+    with store.read() as opened:
+        table = opened.info()
+    if output.form != "table":
+        output.tables([table])
+        return
+    print(f"{printable(store.path.name)}, {size(store.path.stat().st_size)}")
+    for kind, columns in [
+        ("corpus", ["tokenizer", "keep_case", "documents", "sentences", "words"]),
+        ("model", ["corpus", "order", "smoothing", "ngrams", "is_stale"]),
+    ]:
+        rows = [row for row in table.to_pylist() if row["kind"] == kind]
+        print("" if rows else f"\nNo {kind}.")
+        if rows:
+            output.rows([kind, *columns], [[row[c] for c in ["name", *columns]] for row in rows])
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("phrase")
+@parameters.corpus_option
+@parameters.where_option
+@parameters.output_options
+@parameters.wait_option
+def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> None:
+    """Count a phrase of any length in a corpus.
+
+    \b
+    Example:
+      lmdb-sql count books.duckdb "the white whale"
+    """
+    with store.read() as opened:
+        output.rows(["phrase", "count"], [[phrase, opened.count(phrase, **options)]])
+
+
+@click.command()
+@parameters.store_argument
+@click.option("-n", default=2, metavar="N", help="The length of the n-grams.")
+@click.option("--top", default=20, metavar="N", help="How many.")
+@click.option("--all", is_flag=True, help="Include those with markers or punctuation.")
+@parameters.corpus_option
+@parameters.where_option
+@parameters.output_options
+@parameters.resource_options
+def ngrams(store: StoreArgument, output: Output, **options: Any) -> None:
+    """List the commonest n-grams of a corpus.
+
+    \b
+    Example:
+      lmdb-sql ngrams books.duckdb -n 3 --top 10
+    """
+    with store.read() as opened:
+        output.tables([opened.ngrams(**options)])
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("query")
+@click.option("--write", is_flag=True, help="Let the query change the store.")
+@click.option(
+    "--allow-path",
+    multiple=True,
+    metavar="PATH",
+    help="Let the query read and write this file or folder.",
+)
+@parameters.output_options
+@parameters.resource_options
+def sql(store: StoreArgument, query: str, write: bool, output: Output) -> None:
+    """Run SQL on the store.
+
+    QUERY is - to read it from standard input.
+
+    \b
+    Example:
+      lmdb-sql sql books.duckdb "from bigram_counts order by count desc limit 5"
+    """
+    query = parameters.text_or_stdin(query)
+    with store.write() if write else store.read() as opened:
+        output.tables([opened.sql(query)])

@@ -1,0 +1,149 @@
+"""Arguments and options that several commands share."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import lmdb_sql
+from lmdb_sql.cli.output import FORMATS, Output
+from lmdb_sql.options import INPUT_FORMATS, LINE_MODES
+from lmdb_sql.reporting import log
+
+if TYPE_CHECKING:
+    from lmdb_sql import Model, Store
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+
+@dataclass(frozen=True)
+class StoreArgument:
+    """The STORE of a command, with the options that say how to open it."""
+
+    path: Path
+    settings: dict[str, Any]
+
+    def read(self) -> "Store":
+        return lmdb_sql.connect(self.path, read_only=True, **self.settings)
+
+    def write(self) -> "Store":
+        return lmdb_sql.connect(self.path, create=False, **self.settings)
+
+    @contextmanager
+    def write_or_create(self) -> Iterator["Store"]:
+        """A new store appears only if the block succeeds."""
+        from lmdb_sql.store import creating
+
+        with creating(self.path, **self.settings) as store:
+            yield store
+
+    @contextmanager
+    def model(self, name: str | None) -> Iterator["Model"]:
+        with self.read() as store:
+            model = store.model(name)
+            if model.is_stale:
+                log.warning(
+                    "The model %s is stale: its corpus has changed since it was trained. "
+                    "`lmdb-sql train` with the same options refreshes it.",
+                    model.name,
+                )
+            yield model
+
+
+def _stacked(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda c, add: add(c), reversed(decorators), command)
+
+
+def _bundled(name: str, build: Callable[..., Any], keys: list[str]) -> Decorator:
+    """Hands a command several of its parameters as one."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**parameters: Any) -> None:
+            taken = {key: parameters.pop(key) for key in keys if key in parameters}
+            command(**{name: build(**taken)}, **parameters)
+
+        return run
+
+    return decorate
+
+
+store_argument = _stacked(
+    click.argument("path", metavar="STORE", type=click.Path(path_type=Path, readable=False)),
+    _bundled(
+        "store",
+        lambda path, **settings: StoreArgument(path.absolute(), settings),
+        ["path", "wait", "memory_limit", "threads", "temp_dir", "allow_path"],
+    ),
+)
+
+wait_option: Decorator = click.option(
+    "--wait",
+    type=click.FloatRange(min=0),
+    default=0,
+    show_default=False,
+    metavar="SECONDS",
+    help="Wait this long for a store that is in use.",
+)
+
+resource_options = _stacked(
+    click.option("--memory-limit", metavar="SIZE", help="Such as 2GB.  [default: 40% of memory]"),
+    click.option("--threads", type=int, metavar="N", help="[default: one for each core]"),
+    click.option(
+        "--temp-dir",
+        type=click.Path(path_type=Path),
+        metavar="FOLDER",
+        help="For work that exceeds the memory limit.  [default: beside the store]",
+    ),
+    wait_option,
+)
+
+model_option: Decorator = click.option(
+    "--model", metavar="NAME", help="The model, if the store has several."
+)
+corpus_option: Decorator = click.option(
+    "--corpus", metavar="NAME", help="The corpus, if the store has several."
+)
+where_option: Decorator = click.option(
+    "--where", metavar="SQL", help="Use only the documents that meet this condition."
+)
+
+reading_options = _stacked(
+    click.option(
+        "--lines",
+        type=click.Choice(LINE_MODES),
+        default="auto",
+        help="Whether a text file's lines are hard-wrapped, and are joined into paragraphs.",
+    ),
+    click.option("--encoding", default="utf-8", metavar="NAME", help="The encoding of the files."),
+    click.option(
+        "--input-format",
+        type=click.Choice(list(INPUT_FORMATS)),
+        help="Overrules the files' extensions.",
+    ),
+    click.option("--text-column", metavar="NAME", help="The column of a table that has the text."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    _bundled("reading", dict, ["lines", "encoding", "input_format", "text_column", "sheet"]),
+)
+
+marker_options = _stacked(
+    click.option("--bos/--no-bos", default=True, help="Whether the text starts a sentence."),
+    click.option("--eos/--no-eos", default=True, help="Whether the text ends a sentence."),
+)
+
+output_options = _stacked(
+    click.option("--format", "form", type=click.Choice(FORMATS), default="table"),
+    click.option("--raw", is_flag=True, help="In CSV and TSV, do not escape spreadsheet formulas."),
+    _bundled("output", Output, ["form", "raw"]),
+)
+
+
+def text_or_stdin(argument: str) -> str:
+    from lmdb_sql.inputs.streams import STDIN, text_chunks
+
+    return "".join(text_chunks(STDIN, "utf-8")) if argument == STDIN else argument

@@ -1,0 +1,115 @@
+"""The commands that look after a store."""
+
+import sys
+from typing import Any
+
+import click
+
+from lmdb_sql.cli import parameters
+from lmdb_sql.cli.output import Output
+from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.terminal import say, size
+from lmdb_sql.errors import StoreError, UsageError
+from lmdb_sql.reporting import counted
+from lmdb_sql.results import Check, Removal
+
+
+@click.command()
+@parameters.store_argument
+@click.option("--model", metavar="NAME", help="Remove this model.")
+@click.option("--corpus", metavar="NAME", help="Remove this corpus, or some of it:")
+@click.option("--source", metavar="FILE", help="only what came from this file or folder,")
+@click.option("--where", metavar="SQL", help="only the documents that meet this condition.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@parameters.resource_options
+def remove(store: StoreArgument, yes: bool, **what: Any) -> None:
+    """Remove a model, a corpus or some documents.
+
+    Models of a changed corpus keep working, marked stale. `compact` gives the space back.
+
+    \b
+    Example:
+      lmdb-sql remove books.duckdb --corpus main --source moby_dick.txt
+    """
+    with store.write() as opened:
+        removed = opened.remove(confirm=None if yes else _ask, **what)
+    if removed is None:
+        raise UsageError("Nothing was removed. Answer y, or give --yes.")
+    say(f"Removed {_described(removed)}. `lmdb-sql compact` takes it out of the file's bytes.")
+
+
+def _ask(going: Removal) -> bool:
+    click.echo(f"Remove {_described(going)}? [y/N] ", nl=False, err=True)
+    answer = sys.stdin.readline()
+    if not sys.stdin.isatty():
+        click.echo(err=True)
+    return answer.strip().lower() in ("y", "yes")
+
+
+def _described(going: Removal) -> str:
+    if going.kind == "model":
+        return f"the model {going.name}"
+    amount = f"{counted(going.documents, 'document')} ({counted(going.words, 'word')})"
+    if going.kind == "corpus":
+        return f"the corpus {going.name}, with its {amount}"
+    return f"{amount} from the corpus {going.name}"
+
+
+@click.command()
+@parameters.store_argument
+@parameters.resource_options
+def compact(store: StoreArgument) -> None:
+    """Give back the space of what was removed.
+
+    The store is copied, so its disk needs that much room for a moment.
+
+    \b
+    Example:
+      lmdb-sql compact books.duckdb
+    """
+    with store.write() as opened:
+        before, after = opened.compact()
+        stale = [row["name"] for row in opened.info().to_pylist() if row["is_stale"]]
+    say(f"Compacted {store.path.name} from {size(before)} to {size(after)}.")
+    if stale:
+        say(
+            f"Stale models may still hold removed words: {', '.join(stale)}. To erase those, "
+            "train them again or remove them, then compact once more."
+        )
+
+
+@click.command()
+@parameters.store_argument
+@parameters.output_options
+@parameters.resource_options
+def check(store: StoreArgument, output: Output) -> None:
+    """Verify that the tables agree and distributions sum to 1.
+
+    \b
+    Example:
+      lmdb-sql check books.duckdb
+    """
+    with store.read() as opened:
+        checks = opened.check()
+    output.rows(Check._fields, checks)
+    if failed := sum(not one.ok for one in checks):
+        raise StoreError(
+            f"{counted(failed, 'check')} failed. Train a damaged model again, and restore a "
+            "damaged corpus from a copy of the store or from its files."
+        )
+
+
+@click.command()
+@parameters.store_argument
+@parameters.wait_option
+def upgrade(store: StoreArgument) -> None:
+    """Bring a store of an older release up to date.
+
+    Every command that writes does this by itself.
+
+    \b
+    Example:
+      lmdb-sql upgrade books.duckdb
+    """
+    store.write().close()
+    say(f"{store.path.name} has the current format.")

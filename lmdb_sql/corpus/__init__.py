@@ -1,0 +1,1 @@
+"""Text as rows of tokens: importing it, counting it and removing it."""

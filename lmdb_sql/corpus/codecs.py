@@ -1,0 +1,33 @@
+"""The part of tokenizing that Python does: none on the way in, unless the tokens are sub-words."""
+
+from lmdb_sql.corpus.tokenizers import Tokenizer
+from lmdb_sql.database.session import Session
+
+
+class Codec:
+    """Hands text to the tokenizer's macros as it is."""
+
+    def texts(self, texts: list[str | None]) -> list[str | None]:
+        return texts
+
+    def contexts(self, contexts: list[str]) -> list[str]:
+        return contexts
+
+    def words(self, words: list[str]) -> list[str]:
+        return words
+
+    def join(self, words: list[str]) -> str:
+        return " ".join(words)
+
+
+class CharacterCodec(Codec):
+    def join(self, words: list[str]) -> str:
+        return "".join(words).replace("▁", " ")
+
+
+def codec_of(session: Session, tokenizer: Tokenizer) -> Codec:
+    if tokenizer.digest is not None:
+        from lmdb_sql.corpus import pieces
+
+        return pieces.load(session, tokenizer.digest)
+    return CharacterCodec() if tokenizer.name == "chars" else Codec()

@@ -1,0 +1,116 @@
+"""Sub-word tokens through the `tokenizers` library, packed as `schema/tokenizers/pieces.sql` reads."""
+
+import hashlib
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer
+from lmdb_sql.database.session import Session
+from lmdb_sql.errors import StoreError, UsageError
+from lmdb_sql.templates import MARKERS
+
+_BETWEEN_SENTENCES, _BETWEEN_PIECES = "\x1e", "\x1f"
+_LINE_BREAK = re.compile(r"[\n\r\x1e]")
+_MARKER = re.compile(r"(</?s>|<unk>)")
+# Encodings are large objects; this many lines of them are in memory at once.
+_LINES_AT_ONCE = 2000
+
+
+class PieceCodec(Codec):
+    def __init__(self, definition: str) -> None:
+        self._tokenizer = _library().Tokenizer.from_str(definition)
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        # "<s>" in a text is three characters, even where the tokenizer has it as a token.
+        self._tokenizer.encode_special_tokens = True
+
+    def _pieces(self, lines: list[str]) -> list[list[str]]:
+        pieces = []
+        for start in range(0, len(lines), _LINES_AT_ONCE):
+            part = [line.replace(_BETWEEN_PIECES, " ") for line in lines[start : start + _LINES_AT_ONCE]]
+            for encoding in self._tokenizer.encode_batch(part, add_special_tokens=False):
+                pieces.append(["<unk>" if piece in MARKERS else piece for piece in encoding.tokens])
+        return pieces
+
+    def texts(self, texts: list[str | None]) -> list[str | None]:
+        split = [_lines(text or "") for text in texts]
+        packed = map(_BETWEEN_PIECES.join, self._pieces([line for lines in split for line in lines]))
+        return [
+            None if text is None else _BETWEEN_SENTENCES.join(next(packed) for _ in lines)
+            for text, lines in zip(texts, split, strict=True)
+        ]
+
+    def contexts(self, contexts: list[str]) -> list[str]:
+        return [_BETWEEN_SENTENCES.join(map(self._marked, _lines(text))) for text in contexts]
+
+    def _marked(self, line: str) -> str:
+        parts = _MARKER.split(re.sub(" *(</?s>) *", r"\1", line))
+        split = [[part] if part in MARKERS else self._pieces([part])[0] for part in parts if part]
+        return _BETWEEN_PIECES.join(piece for pieces in split for piece in pieces)
+
+    def words(self, words: list[str]) -> list[str]:
+        """A word is a piece as the tokenizer spells it, or text that becomes a single piece."""
+        return [
+            word
+            if word in MARKERS or self._tokenizer.token_to_id(word) is not None
+            else self._marked(word)
+            for word in words
+        ]
+
+    def join(self, words: list[str]) -> str:
+        ids = [self._tokenizer.token_to_id(word) for word in words]
+        return str(self._tokenizer.decode([i for i in ids if i is not None], False))
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in _LINE_BREAK.split(text) if line.strip()]
+
+
+def _library() -> Any:
+    try:
+        import tokenizers
+    except ImportError:
+        raise UsageError(
+            "Sub-word tokenizers need the `tokenizers` library. Install lmdb-sql with the extra "
+            "`hf`, or run `pip install tokenizers`."
+        ) from None
+    return tokenizers
+
+
+def fetch(session: Session, tokenizer: Tokenizer) -> Tokenizer:
+    """Saves the tokenizer that the user named in the store: the one use of the network."""
+    name = tokenizer.name.removeprefix(HF_PREFIX)
+    path = Path(name).expanduser()
+    loader = _library().Tokenizer
+    try:
+        if path.exists() or path.suffix == ".json" or name.startswith(("/", ".", "~")):
+            loaded = loader.from_file(str(path / "tokenizer.json" if path.is_dir() else path))
+        else:
+            loaded = loader.from_pretrained(name)
+    except Exception as error:  # The library raises nothing more specific.
+        cause = str(error).strip().partition("\n")[0]
+        raise UsageError(
+            f"Cannot load the tokenizer {name!r}: {cause} Give a model's name on Hugging Face, "
+            "or the path of a tokenizer.json."
+        ) from None
+    definition = loaded.to_str()
+    digest = hashlib.sha256(definition.encode()).hexdigest()
+    session.run(
+        "insert into _lmdb.tokenizers select $digest, $definition"
+        " where $digest not in (select digest from _lmdb.tokenizers)",
+        digest=digest,
+        definition=definition,
+    )
+    return replace(tokenizer, digest=digest)
+
+
+def load(session: Session, digest: str) -> PieceCodec:
+    definition = session.value(
+        "select definition from _lmdb.tokenizers where digest = $digest", digest=digest
+    )
+    if definition is None:
+        raise StoreError("The store has lost its tokenizer. Restore it from a copy.")
+    return PieceCodec(definition)

@@ -1,0 +1,74 @@
+"""Takes text out of a corpus. Models keep their own tables, and only become stale."""
+
+import os
+from pathlib import Path
+
+from lmdb_sql.catalog import CorpusRecord
+from lmdb_sql.corpus.selection import select_documents
+from lmdb_sql.corpus.sources import Source, Sources, storable
+from lmdb_sql.database.derived import install_counts
+from lmdb_sql.database.session import Session
+from lmdb_sql.errors import NotFoundError
+from lmdb_sql.templates import render
+
+
+def select(
+    session: Session,
+    corpus: CorpusRecord,
+    source: str | os.PathLike[str] | None,
+    where: str | None,
+    store: Path | None,
+) -> tuple[int, int]:
+    """Fills `selected_documents`, and returns their number and that of their words."""
+    select_documents(session, corpus, "true" if where is None else where)
+    if source is not None:
+        sources = _find_sources(Sources(session, corpus.corpus_id, store), os.fspath(source))
+        session.run(
+            "delete from selected_documents where document_id not in (select document_id"
+            " from _lmdb.documents where source_id in (select unnest($source_ids)))",
+            source_ids=[found.source_id for found in sources],
+        )
+    documents, words = session.rows(
+        "select count(*), coalesce(sum(words), 0)"
+        " from _lmdb.documents semi join selected_documents using (document_id)"
+    )[0]
+    return documents, words
+
+
+def _find_sources(sources: Sources, name: str) -> list[Source]:
+    path = Path(name).resolve()
+    if name and (found := sources.at(path) or sources.below(path)):
+        return found
+    found = sources.having("name", storable(name))
+    paths = sorted({source.path or source.name for source in found})
+    if len(paths) == 1:
+        return found
+    hint = f"Give one of: {', '.join(paths)}." if paths else "The view `documents` lists them."
+    raise NotFoundError(f"The corpus has no source at {path}. {hint}")
+
+
+def select_sources(session: Session, sources: list[Source]) -> None:
+    session.run(
+        "create or replace temporary table selected_documents as select document_id"
+        " from _lmdb.documents where source_id in (select unnest($source_ids))",
+        source_ids=[source.source_id for source in sources],
+    )
+
+
+def delete_selected(session: Session, corpus: CorpusRecord) -> None:
+    session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+    session.run(render("corpus/delete_documents.sql"))
+    mark_changed(session, corpus)
+
+
+def delete_corpus(session: Session, corpus: CorpusRecord) -> None:
+    for table in ("tokens", "words", "documents", "sources", "corpora"):
+        session.run(f"delete from _lmdb.{table} where corpus_id = $id", id=corpus.corpus_id)
+    install_counts(session)
+
+
+def mark_changed(session: Session, corpus: CorpusRecord) -> None:
+    session.run(
+        "update _lmdb.corpora set revision = uuid() where corpus_id = $id", id=corpus.corpus_id
+    )
+    install_counts(session)

@@ -1,0 +1,42 @@
+"""The part of a corpus that a command works on: all of it, or the documents that `--where` picks."""
+
+from lmdb_sql.catalog import CorpusRecord
+from lmdb_sql.database.session import Session
+from lmdb_sql.errors import QueryError, UsageError
+from lmdb_sql.options import check_text
+from lmdb_sql.templates import render
+
+
+def select_documents(session: Session, corpus: CorpusRecord, where: str) -> None:
+    """Fills the temporary table `selected_documents`. `where` is SQL that the user wrote."""
+    # A table of its own, so that the condition never meets another corpus's metadata.
+    session.run(
+        "create or replace temporary table _lm_documents as"
+        " select * from main.documents where corpus = $corpus",
+        corpus=corpus.name,
+    )
+    select = f"select document_id from _lm_documents as documents where {condition(where)}"
+    try:
+        session.run(f"create or replace temporary table selected_documents as {select}")
+    except Exception as error:
+        cause = str(getattr(error, "orig", error)).partition("\n\nLINE")[0]
+        raise QueryError(f"The --where condition failed on the view `documents`. {cause}") from None
+
+
+def condition(where: str) -> str:
+    """`where` as DuckDB parses it: one expression, so no second statement can ride along."""
+    import duckdb
+
+    try:
+        return str(duckdb.SQLExpression(check_text("where", where)))
+    except duckdb.Error as error:
+        cause = str(error).partition("\n")[0]
+        raise UsageError(f"--where must be one SQL condition on `documents`. {cause}") from None
+
+
+def select_text(session: Session, corpus: CorpusRecord, where: str | None) -> None:
+    """Defines the temporary views `selected_tokens` and `selected_words`."""
+    if where is not None:
+        select_documents(session, corpus, where)
+    session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+    session.run(render("corpus/select_text.sql", is_filtered=where is not None))

@@ -1,0 +1,51 @@
+"""The list of tokenizers. Each is defined once, as macros, in `schema/tokenizers/`."""
+
+from dataclasses import dataclass, replace
+
+from lmdb_sql.errors import UsageError
+
+HF_PREFIX = "hf:"
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    name: str
+    macros: str
+    keep_case: bool = True
+    joins_wrapped_lines: bool = False
+    has_literal_markers: bool = False
+    characters_per_token: int = 5
+    digest: str | None = None
+    """The key of a sub-word tokenizer's definition in the store."""
+
+    @property
+    def file(self) -> str:
+        return f"tokenizers/{self.macros}.sql"
+
+    @property
+    def schema(self) -> str:
+        return f"_lmdb_{self.macros}{'' if self.keep_case else '_lower'}"
+
+    def __str__(self) -> str:
+        return self.name + (" --keep-case" if self.name == "words" and self.keep_case else "")
+
+
+_PIECES = Tokenizer(f"{HF_PREFIX}NAME_OR_PATH", "pieces")
+TOKENIZERS = [
+    Tokenizer("words", "words", keep_case=False, joins_wrapped_lines=True),
+    Tokenizer("words", "words", joins_wrapped_lines=True),
+    Tokenizer("whitespace", "whitespace", has_literal_markers=True),
+    Tokenizer("chars", "chars", characters_per_token=1),
+    _PIECES,
+]
+
+
+def tokenizer_named(name: str, keep_case: bool, digest: str | None = None) -> Tokenizer:
+    """Only `words` changes case, so `keep_case` means nothing to the others."""
+    if name.startswith(HF_PREFIX):
+        return replace(_PIECES, name=name, digest=digest)
+    for tokenizer in TOKENIZERS:
+        if tokenizer.name == name and (tokenizer.keep_case or not keep_case):
+            return tokenizer
+    names = ", ".join(dict.fromkeys(tokenizer.name for tokenizer in TOKENIZERS))
+    raise UsageError(f"There is no tokenizer {name!r}. Choose from: {names}.")

@@ -1,0 +1,1 @@
+"""Opening a store, running statements on it, and keeping its format current."""

@@ -1,0 +1,73 @@
+"""Installs the views and macros, which are derived from `schema/` and hold no data."""
+
+import uuid
+
+from lmdb_sql.catalog import ModelRecord, all_models
+from lmdb_sql.corpus.tokenizers import TOKENIZERS
+from lmdb_sql.database.session import Session
+from lmdb_sql.estimation.smoothers import SMOOTHERS
+from lmdb_sql.templates import quote, render
+
+_ANSWERS = ["prob", "next_words", "score", "score_table", "explain", "sample", "masses"]
+
+
+def install_all(session: Session) -> None:
+    session.run(render("tokenizers/shared.sql"))
+    session.run(render("shared/perplexity.sql"))
+    for tokenizer in TOKENIZERS:
+        session.run(f"create schema if not exists {tokenizer.schema}")
+        session.run(
+            render(tokenizer.file, tokenizer=tokenizer.schema, keep_case=tokenizer.keep_case)
+        )
+    session.run(render("views/catalog.sql", main=session.schema("main")))
+    install_counts(session)
+    for model in all_models(session):
+        install_model(session, model)
+    _comment_internals(session)
+
+
+def install_counts(session: Session) -> None:
+    """Also runs after each change of text, so that a copy of the file differs once its text does."""
+    for (anchor,) in session.rows(
+        "select schema_name from duckdb_schemas() where database_name = current_database()"
+        " and regexp_full_match(schema_name, '_lmdb_text_[0-9a-f]{32}')"
+    ):
+        session.run(f"drop schema {quote(anchor)} cascade")
+    anchor = f"_lmdb_text_{uuid.uuid4().hex}"
+    session.run(render("views/counts.sql", main=session.schema("main"), anchor=anchor))
+
+
+def install_model(session: Session, model: ModelRecord) -> None:
+    names = {
+        "storage": quote(model.storage),
+        "public": session.schema(f"lm_{model.name}"),
+        "tokenizer": model.tokenizer.schema,
+        "takes_pieces": model.tokenizer.digest is not None,
+        "order": model.order,
+        "smoother": SMOOTHERS[model.smoothing],
+    }
+    for answer in [*_ANSWERS, "public"]:
+        session.run(render(f"answers/{answer}.sql", **names))
+    _comment_internals(session)
+
+
+def uninstall_model(session: Session, model: ModelRecord) -> None:
+    """Drops the model's tables and macros, but nothing that a user keeps in its public schema."""
+    name = f"lm_{model.name}"
+    public = session.schema(name)
+    session.run(render("answers/drop_public.sql", public=public))
+    session.run(f"drop schema if exists {quote(model.storage)} cascade")
+    if not session.value(render("model/count_objects.sql"), schema=name):
+        session.run(f"drop schema if exists {public}")
+
+
+def _comment_internals(session: Session) -> None:
+    for schema, name, kind in session.rows(
+        "select distinct schema_name, function_name, function_type from duckdb_functions()"
+        " where database_name = current_database() and starts_with(schema_name, '_lmdb')"
+        " and comment is null"
+    ):
+        session.run(
+            f"comment on macro {'table' if kind == 'table_macro' else ''} "
+            f"{quote(schema)}.{quote(name)} is 'Internal to lmdb-sql; may change in any release.'"
+        )

@@ -1,0 +1,29 @@
+"""Every error that lmdb-sql raises. Each message gives the cause and the remedy."""
+
+
+class Error(Exception):
+    """The base of all errors of lmdb-sql."""
+
+
+class UsageError(Error, ValueError):
+    """An argument is invalid, or does not fit the corpus or the model."""
+
+
+class NotFoundError(Error, LookupError):
+    """There is no such store, corpus, model or source."""
+
+
+class InputError(Error):
+    """A file or table cannot be read as asked."""
+
+
+class StoreError(Error):
+    """The store cannot be opened or written."""
+
+
+class StoreLockedError(StoreError):
+    """Another process has the store open."""
+
+
+class QueryError(Error):
+    """DuckDB refused a statement or could not finish it."""

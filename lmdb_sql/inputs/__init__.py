@@ -1,0 +1,1 @@
+"""Files, folders and tables as streams of passages. Nothing here knows of a store."""

@@ -1,0 +1,96 @@
+"""CSV and TSV. Every cell stays a string: 007 is not 7, and NA is not missing."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from lmdb_sql.errors import InputError
+from lmdb_sql.inputs.passage import HEADER_SEARCH_ROWS, MAX_LINE_LENGTH, Passages, ReadOptions
+from lmdb_sql.inputs.streams import shown, text_chunks, too_long
+from lmdb_sql.inputs.tables import Grid, filled, find_header, grid_rows, names_text, passages
+
+# A table of one column has no separator, and its text may hold any of the usual ones unquoted.
+_NO_SEPARATOR = "\x1f"
+
+
+def read_csv(name: str, options: ReadOptions) -> Iterator[Passages]:
+    return _read(name, options, ",;\t|", is_quoted=True)
+
+
+def read_tsv(name: str, options: ReadOptions) -> Iterator[Passages]:
+    return _read(name, options, "\t", is_quoted=None)
+
+
+def read_unquoted_tsv(name: str, options: ReadOptions) -> Iterator[Passages]:
+    return _read(name, options, "\t", is_quoted=False)
+
+
+def _read(
+    name: str, options: ReadOptions, separators: str, is_quoted: bool | None
+) -> Iterator[Passages]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    chunks = text_chunks(name, options.encoding, newline="")
+    first = next(chunks, "")
+    if is_quoted is None:
+        is_quoted = _quotes_like_a_spreadsheet(first)
+    form = {
+        "delimiter": _separator(first, separators, options.text_column),
+        "quoting": csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+    }
+    grid = _grid(chain([first], chunks), form, shown(name))
+    rows = grid_rows(grid, shown(name), options.text_column)
+    yield from passages(rows, shown(name), options.text_column)
+
+
+def _lines(chunk: str) -> Iterable[str]:
+    return io.StringIO(chunk, newline="")
+
+
+def _grid(chunks: Iterable[str], form: dict[str, Any], name: str) -> Grid:
+    is_tsv = form["delimiter"] == "\t"
+    lines = chain.from_iterable(map(_lines, chunks))
+    reader = csv.reader(lines, strict=True, skipinitialspace=not is_tsv, **form)
+    start = 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise too_long(f"A cell in row {start:,} of {name}") from None
+        remedy = ' A quote inside a quoted cell is written twice ("").'
+        if is_tsv:
+            remedy = " If its quotes are just text, give --input-format unquoted-tsv."
+        raise InputError(
+            f"Row {start:,} of {name} has a quoted cell that is not closed properly.{remedy}"
+        ) from None
+
+
+def _quotes_like_a_spreadsheet(sample: str) -> bool:
+    """TSV comes in two kinds. In the other, a quote that opens a cell is part of its text."""
+    try:
+        for _ in csv.reader(_lines(sample), delimiter="\t", strict=True):
+            pass
+    except csv.Error as error:
+        return "end of data" in str(error) and len(sample) >= 2**20
+    return True
+
+
+def _separator(sample: str, separators: str, text_column: str | None) -> str:
+    """The one under which the header names the text, else the one that splits it most."""
+
+    def merit(separator: str) -> tuple[bool, bool, int]:
+        reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
+        top = list(islice(filter(filled, reader), HEADER_SEARCH_ROWS))
+        if not top:
+            return False, False, 0
+        start = find_header(top, text_column)
+        header = top[start]
+        fitting = sum(len(cells) == len(header) for cells in top[start:])
+        is_table = len(header) > 1 and (start == 0 or fitting >= 0.9 * (len(top) - start))
+        return any(names_text(cell, text_column) for cell in header), is_table, len(header)
+
+    best = max(separators, key=merit)
+    return best if merit(best)[1] or best == separators else _NO_SEPARATOR

@@ -1,0 +1,107 @@
+"""The list of input formats, and the way from what the user named to passages."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+
+from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.inputs.passage import Passages, ReadOptions
+from lmdb_sql.inputs.streams import COMPRESSION_SUFFIXES, STDIN, NotTextError
+from lmdb_sql.options import INPUT_FORMATS, LINE_MODES, check_choice
+from lmdb_sql.reporting import log
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+_ALIASES = {"ndjson": "jsonl", "jsonlines": "jsonl", "tab": "tsv", "xlsm": "xlsx", "pq": "parquet"}
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    options: ReadOptions
+    is_in_folder: bool = False
+
+    @property
+    def path(self) -> Path | None:
+        """Where the file is, unless it is a stream, whose name says nothing of its content."""
+        is_stream = self.name == STDIN or self.name.startswith("/dev/")
+        return None if is_stream or not os.path.isfile(self.name) else Path(self.name).resolve()
+
+    def read(self) -> Iterator[Passages]:
+        module, function = INPUT_FORMATS[self.options.input_format or _format_of(self.name)]
+        reader: Callable[[str, ReadOptions], Iterator[Passages]] = getattr(
+            import_module(f"lmdb_sql.inputs.{module}"), function
+        )
+        runs = reader(self.name, self.options)
+        try:
+            first = next(runs, None)
+        except NotTextError as error:
+            if not self.is_in_folder:
+                raise
+            log.warning("Skipped: %s", error)
+            return
+        if first:
+            yield first
+            yield from runs
+
+
+def _format_of(name: str) -> str:
+    path = Path(name.lower())
+    if path.suffix in COMPRESSION_SUFFIXES:
+        path = path.with_suffix("")
+    suffix = _ALIASES.get(path.suffix[1:], path.suffix[1:])
+    return suffix if suffix in INPUT_FORMATS else "text"
+
+
+def input_files(
+    paths: Paths, options: ReadOptions, joins_wrapped_lines: bool, store: Path | None
+) -> list[InputFile]:
+    """Checks every name before any is read, and lists folders with all that is below them."""
+    check_choice("--lines", options.lines, LINE_MODES)
+    if options.input_format is not None:
+        check_choice("--input-format", options.input_format, INPUT_FORMATS)
+    if options.lines == "auto" and not joins_wrapped_lines:
+        options = replace(options, lines="unwrapped")
+    files = []
+    for name in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        if name != STDIN and os.path.isdir(name):
+            found = [file for file in _walk(name) if not _is_store(file, store)]
+            if not found:
+                raise InputError(f"The folder {name} has no files.")
+            files += [InputFile(file, options, is_in_folder=True) for file in found]
+        elif name != STDIN and not os.path.exists(name):
+            raise InputError(f"There is no file {name}.")
+        elif _is_store(name, store):
+            raise InputError(f"{name} is the store itself. Give a file of text.")
+        elif options.text_column and (options.input_format or _format_of(name)) == "text":
+            raise UsageError(
+                f"--text-column is for tables, but {name} would be read as plain text. "
+                "Say what it is with --input-format, or import it by itself."
+            )
+        else:
+            files.append(InputFile(name, options))
+    if not files:
+        raise UsageError("No file was given.")
+    return files
+
+
+def _is_store(name: str, store: Path | None) -> bool:
+    # Even a glance at the store's file would drop this process's lock on it.
+    if store is None or name == STDIN:
+        return False
+    return os.path.realpath(name) == f"{store}.wal" or os.path.samefile(name, store)
+
+
+def _walk(folder: str) -> Iterator[str]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
+
+    hidden = (".", "~$", "__MACOSX")
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith(hidden))
+        for name in sorted(names):
+            path = os.path.join(parent, name)
+            if not name.startswith(hidden) and os.path.isfile(path):
+                yield path

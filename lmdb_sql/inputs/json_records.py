@@ -1,0 +1,97 @@
+"""JSON Lines, and JSON files that hold a list of records."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lmdb_sql.errors import InputError
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, MAX_NESTING, Passages, ReadOptions, Row
+from lmdb_sql.inputs.streams import shown, text_chunks
+from lmdb_sql.inputs.tables import names_text, passages
+
+_DECODER = json.JSONDecoder(strict=False)
+_NEXT_VALUE = re.compile(r"\S")
+
+
+def read_json_lines(name: str, options: ReadOptions) -> Iterator[Passages]:
+    def rows() -> Iterator[Row]:
+        number = 0
+        for chunk in text_chunks(name, options.encoding):
+            for line in chunk.removesuffix("\n").split("\n"):
+                number += 1
+                for value in _values(line, shown(name), number):
+                    yield _row(value, number, shown(name), options)
+
+    return passages(rows(), shown(name), options.text_column)
+
+
+def read_json(name: str, options: ReadOptions) -> Iterator[Passages]:
+    chunks = []
+    size = 0
+    for chunk in text_chunks(name, options.encoding):
+        chunks.append(chunk)
+        size += len(chunk)
+        if size > MAX_LINE_LENGTH:
+            raise InputError(
+                f"{shown(name)} is longer than {MAX_LINE_LENGTH:,} characters, and JSON is read "
+                "whole. JSON Lines has no such limit: convert it, or give --input-format jsonl."
+            )
+    values = list(_values("".join(chunks), shown(name), 1))
+    records = _records(values[0], options) if len(values) == 1 else values
+    rows = (_row(record, place, shown(name), options) for place, record in enumerate(records, 1))
+    yield from passages(rows, shown(name), options.text_column)
+
+
+def _values(text: str, name: str, first_line: int) -> Iterator[Any]:
+    end = 0
+    while start := _NEXT_VALUE.search(text, end):
+        try:
+            value, end = _DECODER.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{name} is not valid JSON at line {first_line + error.lineno - 1:,}, column "
+                f"{error.colno:,}: {error.msg}. In JSON Lines, each record is on one line; for "
+                "one list of records, give --input-format json."
+            ) from None
+        except RecursionError:
+            raise _too_deep(name) from None
+        except ValueError as error:
+            raise InputError(f"{name} cannot be read at line {first_line:,}: {error}") from None
+        yield value
+
+
+def _records(document: Any, options: ReadOptions) -> list[Any]:
+    if isinstance(document, list):
+        return document
+    if isinstance(document, dict):
+        texts = [value for key, value in document.items() if names_text(key, options.text_column)]
+        lists = [value for value in document.values() if isinstance(value, list)]
+        if not texts and len(lists) == 1:
+            return lists[0]  # {"data": [...]}, as web services answer.
+    return [document]
+
+
+def _row(record: Any, number: int, name: str, options: ReadOptions) -> Row:
+    if record is None or isinstance(record, str):
+        return Row(number, {options.text_column or "text": record})
+    if not isinstance(record, dict):
+        raise InputError(
+            f"Record {number:,} of {name} is of type {type(record).__name__}. Each must be an "
+            'object such as {"text": "…"}, or a string.'
+        )
+    level: list[Any] = [record]
+    for _ in range(MAX_NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if isinstance(inner, dict | list)
+        ]
+        if not level:
+            return Row(number, record)
+    raise _too_deep(name)
+
+
+def _too_deep(name: str) -> InputError:
+    return InputError(f"{name} has a record nested more than {MAX_NESTING} deep. Flatten it.")

@@ -1,0 +1,36 @@
+"""What every reader takes and gives, and the limits that all of them keep."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+MAX_LINE_LENGTH = 2**27
+"""Characters in a line, a joined paragraph, a cell or a JSON file."""
+MAX_NESTING = 100
+HEADER_SEARCH_ROWS = 50
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    input_format: str | None = None
+    encoding: str = "utf-8"
+    lines: str = "auto"
+    text_column: str | None = None
+    sheet: str | None = None
+
+    @classmethod
+    def of(cls, keywords: dict[str, Any]) -> "ReadOptions":
+        """From a caller's keyword arguments, where None asks for the default."""
+        return cls(**{name: value for name, value in keywords.items() if value is not None})
+
+
+class Passages(NamedTuple):
+    """A run of lines or paragraphs of a text file, or of rows of a table."""
+
+    texts: list[str | None]
+    row_numbers: list[int] | None = None
+    metadata: list[dict[str, Any]] | None = None
+
+
+class Row(NamedTuple):
+    number: int
+    cells: dict[str, Any]

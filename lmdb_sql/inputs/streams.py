@@ -1,0 +1,179 @@
+"""Opens a file, unpacks it and decodes it, and says what is wrong if it is not text."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO, Any
+
+from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH
+
+STDIN = "-"
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_CHUNK = 2**20
+_HEAD = 4096
+
+
+class NotTextError(InputError):
+    """The file is of a kind that holds no plain text."""
+
+
+def _unzstd(stream: IO[bytes]) -> Any:
+    import pyarrow as pa
+
+    return pa.CompressedInputStream(stream, "zstd")
+
+
+_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _unzstd,
+}
+_NOT_TEXT = {
+    rb"%PDF-": "a PDF. Extract its text first, for example with pdftotext",
+    rb"PK\x03\x04": "a zip archive, or a document such as docx or xlsx. Unpack it or save it as "
+    "text; for a workbook, give --input-format xlsx",
+    rb"\xd0\xcf\x11\xe0": "an old Office file (doc or xls). Save it as text, CSV or xlsx",
+    rb"\{\\rtf": "rich text (RTF). Save it as plain text",
+    rb"PAR1\x15": "a Parquet file. Give --input-format parquet",
+    rb".{8}DUCK[\x40-\x60]\x00": "a DuckDB database. The store comes first, then the input files",
+    rb".{257}ustar[ \x00]": "a tar archive. Unpack it and give the folder",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
+    rb"mmap lm http://kheafield": "a KenLM binary model. Only its ARPA form can be read",
+}
+
+
+@contextmanager
+def open_bytes(name: str) -> Iterator[io.BufferedReader]:
+    """The unpacked bytes of a file. Compression is known by its signature, whatever the name."""
+    try:
+        with ExitStack() as stack:
+            file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
+            stream = _peekable(file)
+            head = stream.peek()
+            for signature, unpack in _UNPACKERS.items():
+                if re.match(signature, head):
+                    stream = _peekable(stack.enter_context(unpack(stream)))
+            yield stream
+    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise InputError(f"Cannot read {shown(name)}: {error.strerror}.") from None
+        raise InputError(
+            f"{shown(name)} is truncated or damaged ({error}). Get a whole copy of it."
+        ) from None
+
+
+@contextmanager
+def open_seekable(name: str) -> Iterator[IO[bytes]]:
+    """For formats that keep their index at the end. A pipe or a packed file is copied first."""
+    with open_bytes(name) as stream, ExitStack() as stack:
+        if os.path.isfile(name) and not name.lower().endswith(COMPRESSION_SUFFIXES):
+            yield stack.enter_context(open(name, "rb"))
+        else:
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            yield copy
+
+
+class _WholeReads(io.RawIOBase):
+    """Fills each read, so that a peek at a pipe sees more than its first few bytes."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _peekable(stream: Any) -> io.BufferedReader:
+    return io.BufferedReader(_WholeReads(stream), _HEAD)
+
+
+def shown(name: str) -> str:
+    return "standard input" if name == STDIN else name
+
+
+def text_chunks(name: str, encoding: str, *, newline: str | None = None) -> Iterator[str]:
+    """The decoded text, in pieces that end at line ends, which become \\n unless `newline=""`."""
+    codec = _codec(encoding)
+    with open_bytes(name) as stream:
+        for signature, kind in _NOT_TEXT.items():
+            if re.match(signature, stream.peek(), re.DOTALL):
+                raise NotTextError(f"{shown(name)} is not text but {kind}.")
+        # Bad bytes pass as surrogates for now, so that their line can be named.
+        text = io.TextIOWrapper(stream, codec, "surrogateescape", newline)
+        lines_before = 0
+        try:
+            while chunk := text.read(_CHUNK):
+                _check_decoded(chunk, name, encoding, lines_before)
+                lines_before += chunk.count("\n")
+                started = len(chunk) - max(chunk.rfind("\n"), chunk.rfind("\r"))
+                rest = text.readline(MAX_LINE_LENGTH - started + 2)
+                if started + len(rest.rstrip("\r\n")) > MAX_LINE_LENGTH + 1:
+                    raise too_long(f"Line {lines_before + 1:,} of {shown(name)}")
+                _check_decoded(rest, name, encoding, lines_before)
+                lines_before += 1
+                # Files joined with `cat` bring a BOM each.
+                yield (chunk + rest).removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        except UnicodeError as error:
+            raise InputError(
+                f"{shown(name)} is not valid {encoding} after line {lines_before:,} ({error}). "
+                "Name its encoding with --encoding."
+            ) from None
+
+
+def too_long(what: str) -> InputError:
+    return InputError(f"{what} is longer than {MAX_LINE_LENGTH:,} characters. Split it up.")
+
+
+def _codec(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+        return codecs.lookup(encoding).name
+    except LookupError:
+        raise UsageError(
+            f"{encoding!r} is not an encoding. Common ones are utf-8, cp1252, latin-1 and utf-16."
+        ) from None
+
+
+def _check_decoded(text: str, name: str, encoding: str, lines_before: int) -> None:
+    def line_of(index: int) -> str:
+        breaks = text.count("\n", 0, index)
+        return f"line {lines_before + breaks + 1:,}"
+
+    if "\0" in text:
+        # UTF-16 has a NUL beside nearly every Latin letter; it must not be skipped as a binary.
+        head = text[:200]
+        is_utf16 = head.startswith(("\udcff\udcfe", "\udcfe\udcff")) or any(
+            set(head[start::2]) == {"\0"} and head[1 - start :: 2].isascii() for start in (0, 1)
+        )
+        raise (InputError if is_utf16 or lines_before else NotTextError)(
+            f"{shown(name)} has a NUL byte at {line_of(text.index(chr(0)))}, so it is not "
+            f"{encoding} text. If it is UTF-16, as Windows saves it, give --encoding utf-16."
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        before = text[max(error.start - 30, 0) : error.start].rpartition("\n")[2]
+        raise InputError(
+            f"{shown(name)} is not {encoding}: {line_of(error.start)} has the byte "
+            f"0x{ord(text[error.start]) & 0xFF:02x}{f' after {before!r}' if before else ''}. "
+            "Name its encoding with --encoding, such as cp1252, latin-1 or utf-16."
+        ) from None

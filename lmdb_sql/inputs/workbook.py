@@ -1,0 +1,81 @@
+"""Excel workbooks (xlsx)."""
+
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from typing import IO, Any
+from xml.etree.ElementTree import ParseError
+
+from lmdb_sql.errors import InputError
+from lmdb_sql.inputs.passage import HEADER_SEARCH_ROWS, Passages, ReadOptions
+from lmdb_sql.inputs.streams import open_seekable, shown
+from lmdb_sql.inputs.tables import Grid, filled, grid_rows, names_text, passages
+from lmdb_sql.reporting import log
+
+MAX_UNPACKED_BYTES = 2**30
+_EXCEL_CELL_LIMIT = 32_767
+
+
+def read(name: str, options: ReadOptions) -> Iterator[Passages]:
+    with open_seekable(name) as stream:
+        try:
+            with closing(_open(stream, shown(name))) as book:
+                sheet = _choose_sheet(book, shown(name), options)
+                rows = grid_rows(_grid(sheet, shown(name)), shown(name), options.text_column)
+                yield from passages(rows, shown(name), options.text_column)
+        except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, OSError, ValueError) as error:
+            raise InputError(
+                f"{shown(name)} is truncated, damaged, protected by a password or not xlsx "
+                f"({error}). Save it again as xlsx or CSV."
+            ) from None
+
+
+def _open(stream: IO[bytes], name: str) -> Any:
+    import openpyxl
+
+    # All the strings of a workbook are read into memory at once.
+    if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{name} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV."
+        )
+    with warnings.catch_warnings(action="ignore"):  # They are about styles.
+        return openpyxl.load_workbook(stream, read_only=True, data_only=True)
+
+
+def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:
+    """The one that is named, else the only one with cells, else the only one with the text."""
+    sheets = book.worksheets
+    titles = ", ".join(repr(sheet.title) for sheet in sheets)
+    for sheet in sheets:
+        sheet.reset_dimensions()  # Some programs record them wrongly.
+    if options.sheet is not None:
+        choice = [sheet for sheet in sheets if sheet.title.casefold() == options.sheet.casefold()]
+    else:
+        tops = {sheet: list(islice(filter(filled, sheet.values), HEADER_SEARCH_ROWS)) for sheet in sheets}
+        choice = [sheet for sheet in sheets if tops[sheet]] or sheets[:1]
+        if len(choice) > 1:
+            choice = [
+                sheet
+                for sheet in choice
+                if any(names_text(cell, options.text_column) for row in tops[sheet] for cell in row)
+            ]
+            if len(choice) == 1:
+                log.info("Reading the sheet %r of %s.", choice[0].title, name)
+    if len(choice) != 1:
+        raise InputError(f"Choose a sheet of {name} with --sheet. It has: {titles}.")
+    return choice[0]
+
+
+def _grid(sheet: Any, name: str) -> Grid:
+    from openpyxl.utils.escape import unescape
+
+    width = 0
+    for number, values in enumerate(sheet.values, 1):
+        cells = [unescape(value) if isinstance(value, str) else value for value in values]
+        if any(isinstance(cell, str) and len(cell) == _EXCEL_CELL_LIMIT for cell in cells):
+            log.warning("A cell in row %d of %s is at Excel's limit, and may be cut.", number, name)
+        width = max(width, len(cells))  # A sheet leaves out the empty cells at the end of a row.
+        yield number, cells + [None] * (width - len(cells))

@@ -1,0 +1,206 @@
+"""The questions that a model answers."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from lmdb_sql.answers import generation, single_words
+from lmdb_sql.answers.asking import Asking
+from lmdb_sql.catalog import ModelRecord, find_model
+from lmdb_sql.corpus.codecs import Codec, codec_of
+from lmdb_sql.database.instance import Database
+from lmdb_sql.errors import QueryError, UsageError
+from lmdb_sql.inputs.passage import Passages, ReadOptions
+from lmdb_sql.options import check_integer, check_text
+from lmdb_sql.results import Factor, NextWord, Perplexity, WordProb
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from lmdb_sql.inputs.files import Paths
+
+Answer = TypeVar("Answer")
+
+
+class Model:
+    """A model in a store. It follows its name: trained again, it gives the new answers."""
+
+    def __init__(self, database: Database, name: str | None) -> None:
+        self._database = database
+        self._loaded = self._load(name)
+
+    def _load(self, name: str | None) -> tuple[ModelRecord, Codec]:
+        with self._database.reading() as session:
+            record = find_model(session, name)
+            return record, codec_of(session, record.tokenizer)
+
+    def _ask(self, question: Callable[[Asking], Answer]) -> Answer:
+        while True:
+            record, codec = self._loaded
+            try:
+                with self._database.reading() as session:
+                    return question(Asking(session, record, codec))
+            except QueryError:
+                self._loaded = self._load(record.name)
+                if self._loaded[0].storage == record.storage:
+                    raise
+
+    def _current(self) -> ModelRecord:
+        with self._database.reading() as session:
+            return find_model(session, self.name)
+
+    @property
+    def name(self) -> str:
+        return self._loaded[0].name
+
+    @property
+    def order(self) -> int:
+        return self._current().order
+
+    @property
+    def smoothing(self) -> str:
+        return self._current().smoothing
+
+    @property
+    def ngram_counts(self) -> list[int]:
+        """How many n-grams the model has of each order, from 1."""
+        return self._current().ngrams
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the corpus has changed since the model was trained."""
+        return self._current().is_stale
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}>"
+
+    def prob(self, word: str, context: str = "") -> float | None:
+        """P(word | context), or None where an `mle` model has never seen the context."""
+        return self.prob_many([word], [context])[0].prob
+
+    def prob_many(self, words: Sequence[str], contexts: Sequence[str] | str = "") -> list[WordProb]:
+        """`prob` for each word and its context, or for all after one context, in one statement."""
+        asked = _strings("A word", words)
+        given = [contexts] * len(asked) if isinstance(contexts, str) else contexts
+        after = _strings("A context", given)
+        if len(asked) != len(after):
+            raise UsageError(f"There are {len(asked)} words, but {len(after)} contexts.")
+        return self._ask(lambda asking: single_words.probs(asking, asked, after)) if asked else []
+
+    def next_words(self, context: str = "", k: int = 10, *, prefix: str = "") -> list[NextWord]:
+        """The k likeliest words after the context, among those that begin with the prefix."""
+        return self.next_words_many([context], k, prefix=prefix)[0]
+
+    def next_words_many(
+        self, contexts: Sequence[str], k: int = 10, *, prefix: str = ""
+    ) -> list[list[NextWord]]:
+        """`next_words` for each context, in one statement."""
+        after = _strings("A context", contexts)
+        k, prefix = check_integer("k", k, 1), check_text("The prefix", prefix)
+        return self._ask(lambda asking: single_words.next_words(asking, after, k, prefix))
+
+    @overload
+    def score(self, text: str, *, bos: bool = ..., eos: bool = ...) -> float: ...
+    @overload
+    def score(self, text: None, *, bos: bool = ..., eos: bool = ...) -> None: ...
+    def score(self, text: str | None, *, bos: bool = True, eos: bool = True) -> float | None:
+        """log10 P(text). `bos=False` drops the first <s>, and `eos=False` the last </s>."""
+        if text is None:
+            return None
+        [score] = self.score_many([check_text("The text", text)], bos=bos, eos=eos)["log10_prob"]
+        return float(score.as_py())
+
+    def score_many(
+        self, texts: Iterable[str | None], *, bos: bool = True, eos: bool = True
+    ) -> "pa.Table":
+        """A row for each text, in order: text, log10_prob, tokens, oov and perplexity."""
+        import pyarrow as pa
+
+        from lmdb_sql.inputs.strings import read_strings
+
+        return pa.concat_tables(self._scores(read_strings(texts), bos, eos))
+
+    def score_files(
+        self, paths: "Paths", *, bos: bool = True, eos: bool = True, **reading: str | None
+    ) -> Iterator["pa.Table"]:
+        """`score_many` for the lines, paragraphs or rows of files, a table at a time.
+
+        `reading` takes `lines`, `encoding`, `input_format`, `text_column` and `sheet`.
+        """
+        return self._scores(self._read(paths, reading), bos, eos)
+
+    def _read(self, paths: "Paths", reading: dict[str, str | None]) -> Iterator[Passages]:
+        from lmdb_sql.inputs.files import input_files
+
+        joins_lines = self._current().tokenizer.joins_wrapped_lines
+        files = input_files(paths, ReadOptions.of(reading), joins_lines, self._database.path)
+        return (run for file in files for run in file.read())
+
+    def _scores(self, runs: Iterable[Passages], bos: bool, eos: bool) -> Iterator["pa.Table"]:
+        from lmdb_sql.answers import scoring
+
+        for texts in scoring.batches(runs, self._loaded[0]):
+            scores = self._ask(partial(scoring.scores, texts=texts, bos=bos, eos=eos))
+            yield scores.select(scoring.COLUMNS)
+
+    def explain(self, text: str, *, bos: bool = True, eos: bool = True) -> list[Factor]:
+        """The factors of `score`, each with the context that it really used."""
+        check_text("The text", text)
+
+        def factors(asking: Asking) -> list[Factor]:
+            rows = asking.session.rows(
+                f"select * from {asking.storage}.explain($text, $bos, $eos)",
+                text=asking.codec.texts([text])[0],
+                bos=bool(bos),
+                eos=bool(eos),
+            )
+            return [Factor(*row) for row in rows]
+
+        return self._ask(factors)
+
+    def perplexity(self, texts: Iterable[str | None]) -> Perplexity:
+        """The perplexity of all the texts together. Blank ones are left out."""
+        from lmdb_sql.inputs.strings import read_strings
+
+        return self._perplexity(read_strings(texts))
+
+    def perplexity_of_files(self, paths: "Paths", **reading: str | None) -> Perplexity:
+        """`perplexity` for files, read as `score_files` reads them."""
+        return self._perplexity(self._read(paths, reading))
+
+    def _perplexity(self, runs: Iterable[Passages]) -> Perplexity:
+        from lmdb_sql.answers import scoring
+
+        parts = [
+            self._ask(partial(scoring.totals, texts=texts))
+            for texts in scoring.batches(runs, self._loaded[0])
+        ]
+        return self._ask(partial(scoring.perplexity, parts=parts))
+
+    @overload
+    def generate(self, prompt: str = ..., *, count: None = ..., **sampling: Any) -> str: ...
+    @overload
+    def generate(self, prompt: str = ..., *, count: int, **sampling: Any) -> list[str]: ...
+    def generate(
+        self, prompt: str = "", *, count: int | None = None, **sampling: Any
+    ) -> str | list[str]:
+        """A random sentence that begins with the prompt, or a list of `count` of them.
+
+        `sampling` takes `seed`, `temperature` (1; 0 always takes the likeliest word), `top_k`,
+        `top_p` (1) and `max_words` (100 beyond the prompt).
+        """
+        texts = self._ask(
+            partial(
+                generation.generate,
+                prompt=check_text("The prompt", prompt),
+                count=1 if count is None else check_integer("count", count, 1),
+                sampling=generation.Sampling(**sampling),
+            )
+        )
+        return texts[0] if count is None else texts
+
+
+def _strings(what: str, values: Iterable[str]) -> list[str]:
+    if isinstance(values, str):
+        raise UsageError(f"Expected a list of strings, but got the one string {values[:40]!r}.")
+    return [check_text(what, value) for value in values]

@@ -1,0 +1,48 @@
+"""The choices and limits that the API checks and the command line shows. Imports nothing heavy."""
+
+import re
+from collections.abc import Collection
+from numbers import Integral
+
+from lmdb_sql.errors import UsageError
+
+MAX_ORDER = 32
+LINE_MODES = ("auto", "wrapped", "unwrapped")
+INPUT_FORMATS = {
+    # Each with its reader: a module of lmdb_sql.inputs, and a function in it.
+    "text": ("plain_text", "read"),
+    "csv": ("delimited", "read_csv"),
+    "tsv": ("delimited", "read_tsv"),
+    "unquoted-tsv": ("delimited", "read_unquoted_tsv"),
+    "xlsx": ("workbook", "read"),
+    "json": ("json_records", "read_json"),
+    "jsonl": ("json_records", "read_json_lines"),
+    "parquet": ("arrow_tables", "read_parquet"),
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def check_choice(option: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"{option} cannot be {value!r}. Choose from: {', '.join(choices)}.")
+
+
+def check_integer(option: str, value: object, least: int, most: int = 2**31 - 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise UsageError(f"{option} must be a whole number, not {value!r}.")
+    if not least <= int(value) <= most:
+        raise UsageError(f"{option} must be from {least} to {most:,}, not {value}.")
+    return int(value)
+
+
+def check_name(kind: str, name: object) -> None:
+    if not isinstance(name, str) or not re.fullmatch(r"\w{1,100}", name):
+        raise UsageError(f"{name!r} cannot name a {kind}. Use up to 100 letters, digits and _.")
+
+
+def check_text(option: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise UsageError(f"{option} must be a string, not {type(value).__name__}.")
+    if not value.isascii() and _SURROGATE.search(value):
+        raise UsageError(f"{option} has bytes that are not UTF-8: {value[:60]!a}.")
+    return value

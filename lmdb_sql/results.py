@@ -1,0 +1,69 @@
+"""What the API returns. The fields are the columns of the command of the same name."""
+
+from typing import NamedTuple
+
+
+class NextWord(NamedTuple):
+    word: str
+    prob: float
+    log10_prob: float
+    matched_order: int
+
+
+class WordProb(NamedTuple):
+    word: str
+    context: str
+    prob: float | None
+    log10_prob: float | None
+    matched_order: int
+    is_oov: bool
+
+
+class Factor(NamedTuple):
+    position: int
+    word: str
+    context: str
+    prob: float | None
+    log10_prob: float | None
+    surprisal_bits: float | None
+    matched_order: int
+    is_oov: bool
+
+
+class Perplexity(NamedTuple):
+    sentences: int
+    tokens: int
+    oov: int
+    log10_prob: float
+    perplexity: float
+    perplexity_without_oov: float
+
+    def __float__(self) -> float:
+        return self.perplexity
+
+
+class ImportSummary(NamedTuple):
+    """What one import added. `skipped` names the files whose text the corpus already had."""
+
+    corpus: str
+    documents: int
+    sentences: int
+    words: int
+    new_words: int
+    skipped: list[str]
+
+
+class Removal(NamedTuple):
+    """What `remove` takes out. `kind` is "model", "corpus" or "documents" (of the corpus `name`)."""
+
+    kind: str
+    name: str
+    documents: int
+    words: int
+
+
+class Check(NamedTuple):
+    subject: str
+    claim: str
+    ok: bool
+    detail: str

@@ -1,0 +1,249 @@
+"""A store: one DuckDB file of corpora and models."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from sqlalchemy import Engine
+
+from lmdb_sql.database import scratch
+from lmdb_sql.database.instance import Database, Settings
+from lmdb_sql.database.opening import open_database
+from lmdb_sql.model import Model
+from lmdb_sql.reporting import Progress, no_progress
+from lmdb_sql.results import Check, ImportSummary, Removal
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from lmdb_sql.inputs.files import Paths
+
+StrPath = str | os.PathLike[str]
+
+
+def connect(
+    path: StrPath | None = None,
+    *,
+    read_only: bool = False,
+    create: bool = True,
+    wait: float = 0,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+    temp_dir: StrPath | None = None,
+    allow_path: StrPath | Iterable[StrPath] = (),
+) -> "Store":
+    """Opens a store, or one in memory if there is no path.
+
+    A writer creates the file unless `create=False`, and upgrades an older one. `wait` is how
+    many seconds to wait for another process's lock. Queries reach no file but `allow_path`.
+    """
+    allowed = [allow_path] if isinstance(allow_path, str | os.PathLike) else allow_path
+    settings = Settings(
+        read_only=read_only,
+        wait=wait,
+        memory_limit=memory_limit,
+        threads=threads,
+        temp_dir=None if temp_dir is None else _absolute(temp_dir),
+        allow_path=tuple(map(_absolute, allowed)),
+    )
+    file = None if path in (None, ":memory:") else _absolute(path or "")
+    return Store(open_database(file, settings, create))
+
+
+@contextmanager
+def creating(path: StrPath, **settings: Any) -> Iterator["Store"]:
+    """Like `connect`, but a new store takes its place only once the block has succeeded."""
+    file = _absolute(path)
+    with ExitStack() as stack:
+        if not scratch.is_present(file):
+            draft = stack.enter_context(scratch.drafting(file))
+            store = stack.enter_context(connect(draft, **settings))
+            store._database.home = file
+        else:
+            store = stack.enter_context(connect(file, **settings))
+        yield store
+
+
+def _absolute(path: StrPath) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+class Store:
+    """Made by `connect`. Threads may share one; its writes take turns, and are all or nothing."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @property
+    def engine(self) -> Engine:
+        return self._database.engine
+
+    @property
+    def path(self) -> Path | None:
+        return self._database.path
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Store {self.path or 'in memory'}>"
+
+    def import_files(
+        self,
+        paths: "Paths",
+        *,
+        corpus: str | None = None,
+        tokenizer: str | None = None,
+        keep_case: bool | None = None,
+        replace: bool = False,
+        append: bool = False,
+        progress: Progress = no_progress,
+        **reading: str | None,
+    ) -> ImportSummary:
+        """Adds files, folders and standard input (`-`) to a corpus.
+
+        `reading` takes `lines`, `encoding`, `input_format`, `text_column` and `sheet`.
+        """
+        from lmdb_sql.corpus import importing
+
+        destination = importing.Destination(corpus, tokenizer, keep_case, replace, append)
+        return importing.import_files(self._database, paths, reading, destination, progress)
+
+    def import_texts(
+        self,
+        texts: Iterable[str | None],
+        *,
+        corpus: str | None = None,
+        tokenizer: str | None = None,
+        keep_case: bool | None = None,
+    ) -> ImportSummary:
+        """Adds each string to a corpus as a document."""
+        from lmdb_sql.corpus import importing
+        from lmdb_sql.inputs.strings import read_strings
+
+        destination = importing.Destination(corpus, tokenizer, keep_case)
+        return importing.import_object(self._database, "<texts>", read_strings(texts), destination)
+
+    def import_table(
+        self,
+        table: Any,
+        *,
+        corpus: str | None = None,
+        text_column: str | None = None,
+        tokenizer: str | None = None,
+        keep_case: bool | None = None,
+    ) -> ImportSummary:
+        """Adds each row of a pandas, Polars or Arrow table to a corpus as a document."""
+        from lmdb_sql.corpus import importing
+        from lmdb_sql.inputs.arrow_tables import read_frame
+
+        destination = importing.Destination(corpus, tokenizer, keep_case)
+        rows = read_frame(table, text_column)
+        return importing.import_object(self._database, "<table>", rows, destination)
+
+    def train(
+        self,
+        corpus: str | None = None,
+        *,
+        model: str | None = None,
+        order: int = 3,
+        smoothing: str = "kneser-ney",
+        where: str | None = None,
+        replace: bool = False,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+        progress: Progress = no_progress,
+    ) -> Model:
+        """Estimates a model, which is named after the corpus unless `model` names it."""
+        from lmdb_sql.estimation import training
+
+        with self._database.writing(memory_limit, threads) as session:
+            name = training.train(
+                session,
+                corpus_name=corpus,
+                model_name=model,
+                order=order,
+                smoothing=smoothing,
+                options={} if where is None else {"where": where},
+                may_replace=replace,
+                progress=progress,
+            )
+        return self.model(name)
+
+    def model(self, name: str | None = None) -> Model:
+        """The model of that name, or the only one."""
+        return Model(self._database, name)
+
+    def count(self, phrase: str, *, corpus: str | None = None, where: str | None = None) -> int:
+        """How often the phrase occurs within a sentence of the corpus."""
+        from lmdb_sql.corpus import counting
+
+        with self._database.working() as session:
+            return counting.count_phrase(session, phrase, corpus, where)
+
+    def ngrams(
+        self,
+        n: int = 2,
+        *,
+        top: int | None = 20,
+        all: bool = False,
+        corpus: str | None = None,
+        where: str | None = None,
+    ) -> "pa.Table":
+        """The commonest n-grams of a corpus; those with markers or punctuation only with `all`."""
+        from lmdb_sql.corpus import counting
+
+        with self._database.working() as session:
+            return counting.top_ngrams(session, n, top, all, corpus, where)
+
+    def sql(
+        self, query: str, parameters: Mapping[str, Any] | Sequence[Any] | None = None
+    ) -> "pa.Table":
+        """Runs a query, with `$name` or `?` for the parameters."""
+        values = dict(parameters) if isinstance(parameters, Mapping) else tuple(parameters or ())
+        with self._database.reading() as session:
+            return session.arrow(query, values)
+
+    def info(self) -> "pa.Table":
+        """A row for each corpus and each model."""
+        from lmdb_sql.templates import render
+
+        return self.sql(render("views/info.sql"))
+
+    def remove(
+        self,
+        *,
+        model: str | None = None,
+        corpus: str | None = None,
+        source: StrPath | None = None,
+        where: str | None = None,
+        confirm: Callable[[Removal], bool] | None = None,
+    ) -> Removal | None:
+        """Removes a model, a corpus, or the documents of a corpus that `source` or `where` picks.
+
+        `confirm` sees what would go. If it returns False, nothing does, and the result is None.
+        """
+        from lmdb_sql.upkeep.removing import remove
+
+        return remove(self._database, model, corpus, source, where, confirm)
+
+    def compact(self) -> tuple[int, int]:
+        """Rewrites the file without what was removed. Returns its bytes before and after."""
+        from lmdb_sql.upkeep.compacting import compact
+
+        return compact(self._database)
+
+    def check(self) -> list[Check]:
+        """Verifies that the tables agree, and that sampled distributions sum to 1."""
+        from lmdb_sql.upkeep.checking import check
+
+        with self._database.working() as session:
+            return check(session)

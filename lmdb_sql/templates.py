@@ -1,0 +1,67 @@
+"""Renders the files of `schema/`. Templates receive names and repetition, never users' values."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from lmdb_sql.options import MAX_ORDER
+
+if TYPE_CHECKING:
+    import jinja2
+
+# Word ids that every corpus and model shares. PAD fills a context that is too short.
+PAD, BOS, EOS, UNK = range(4)
+MARKERS = {"<s>": BOS, "</s>": EOS, "<unk>": UNK}
+
+
+def quote(name: str) -> str:
+    """The one way in which a name enters SQL."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def context_key(n: int) -> list[str]:
+    """The columns of the context of an n-gram, nearest word first."""
+    return [f"prev_{distance}" for distance in range(1, n)]
+
+
+def ngram_key(n: int) -> list[str]:
+    return ["word_id", *context_key(n)]
+
+
+def matching(left: str, left_key: list[str | None], right: str, right_key: list[str]) -> str:
+    """A join condition that pairs two keys column by column. `None` stands for padding."""
+    pairs = [
+        f"{f'{left}.{ours}' if ours else PAD} = {right}.{theirs}"
+        for ours, theirs in zip(left_key, right_key, strict=True)
+    ]
+    return " and ".join(pairs) or "true"
+
+
+def _source(name: str) -> str:
+    text = files("lmdb_sql.schema").joinpath(name).read_text(encoding="utf-8")
+    return re.sub(r"(?m)^\s*--.*$", "", text)
+
+
+@cache
+def _environment() -> "jinja2.Environment":
+    import jinja2  # Questions call the store's macros, and should not wait for this import.
+
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_source), undefined=jinja2.StrictUndefined
+    )
+    environment.globals.update(
+        PAD=PAD,
+        BOS=BOS,
+        EOS=EOS,
+        UNK=UNK,
+        MAX_ORDER=MAX_ORDER,
+        context_key=context_key,
+        ngram_key=ngram_key,
+        matching=matching,
+    )
+    return environment
+
+
+def render(file: str, /, **names: object) -> str:
+    return _environment().get_template(file).render(names)

@@ -1,0 +1,1 @@
+"""Looking after a store over the years: removing, compacting and checking."""

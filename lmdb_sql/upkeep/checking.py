@@ -1,0 +1,41 @@
+"""Verifies a store. The checks themselves are in `schema/checks/`."""
+
+from lmdb_sql.catalog import ModelRecord, all_models
+from lmdb_sql.database.session import Session, translated_errors
+from lmdb_sql.errors import QueryError, StoreError
+from lmdb_sql.results import Check
+from lmdb_sql.templates import quote, render
+
+TOLERANCE = 1e-5
+_CONTEXTS_PER_ORDER = 3
+
+
+def check(session: Session) -> list[Check]:
+    checks = _count_faults(session, "corpora", render("checks/corpora.sql"))
+    for model in all_models(session):
+        subject = f"model {model.name}"
+        names = {"storage": quote(model.storage), "order": model.order}
+        found = _count_faults(session, subject, render("checks/model.sql", **names), name=model.name)
+        checks += found
+        if all(one.ok for one in found):
+            checks.append(_check_sums(session, subject, model, render("checks/sums.sql", **names)))
+    return checks
+
+
+def _count_faults(session: Session, subject: str, statement: str, **values: str) -> list[Check]:
+    try:
+        with translated_errors():
+            rows = session.rows(statement, **values)
+    except (QueryError, StoreError) as error:
+        return [Check(subject, "can be read", False, str(error).partition("\n")[0])]
+    return [
+        Check(subject, claim, not faults, f"{faults:,} do not" if faults else "")
+        for claim, faults in rows
+    ]
+
+
+def _check_sums(session: Session, subject: str, model: ModelRecord, statement: str) -> Check:
+    [(contexts, lowest, highest)] = session.rows(statement, per_order=_CONTEXTS_PER_ORDER)
+    is_right = max(abs(lowest - 1), abs(highest - 1)) <= TOLERANCE
+    detail = f"{lowest:.7f} to {highest:.7f} in {contexts} contexts"
+    return Check(subject, "distributions sum to 1", is_right, detail)

@@ -1,0 +1,51 @@
+"""Removes a model, a corpus or some of its documents, after showing the caller what would go."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from lmdb_sql.catalog import find_corpus, find_model
+from lmdb_sql.corpus import removal
+from lmdb_sql.database.instance import Database
+from lmdb_sql.errors import NotFoundError, UsageError
+from lmdb_sql.estimation.training import drop_model
+from lmdb_sql.results import Removal
+
+
+def remove(
+    database: Database,
+    model_name: str | None,
+    corpus_name: str | None,
+    source: str | os.PathLike[str] | None,
+    where: str | None,
+    confirm: Callable[[Removal], bool] | None,
+) -> Removal | None:
+    picks_documents = source is not None or where is not None
+    if (model_name is not None) == (corpus_name is not None or picks_documents):
+        raise UsageError(
+            "Say what to remove: either --model, or --corpus, alone or with --source or --where."
+        )
+    with database.writing() as session:
+        if model_name is not None:
+            model = find_model(session, model_name)
+            going = Removal("model", model.name, 0, 0)
+            delete = partial(drop_model, session, model)
+        else:
+            corpus = find_corpus(session, corpus_name)
+            documents, words = removal.select(session, corpus, source, where, database.path)
+            if picks_documents and not documents:
+                raise NotFoundError(f"No document of {corpus.name} matches. Nothing was removed.")
+            kind = "documents" if picks_documents else "corpus"
+            going = Removal(kind, corpus.name, documents, words)
+            action = removal.delete_selected if picks_documents else removal.delete_corpus
+            delete = partial(action, session, corpus)
+        if confirm and not confirm(going):
+            return None
+        with session.transaction():
+            delete()
+            session.run(
+                "delete from _lmdb.tokenizers"
+                " where not exists (from _lmdb.corpora where tokenizer_digest = digest)"
+                " and not exists (from _lmdb.models where tokenizer_digest = digest)"
+            )
+    return going

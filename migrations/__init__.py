@@ -1,0 +1,1 @@
+"""Alembic migrations. Only they create or change the tables of a store."""

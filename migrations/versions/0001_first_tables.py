@@ -1,0 +1,86 @@
+"""The tables of corpora, and the catalog of models.
+
+There are no keys or indexes: in DuckDB they slow bulk inserts, cannot spill to disk and
+block later column changes.
+"""
+
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+TABLES = """
+create table _lmdb.corpora (
+    corpus_id integer not null,
+    name varchar not null,
+    tokenizer varchar not null,
+    keep_case boolean not null,
+    tokenizer_digest varchar,
+    -- Drawn anew at every change of the text. A model that holds another one is stale.
+    revision uuid not null
+);
+
+-- Sub-word tokenizers, each as the JSON of the `tokenizers` library.
+create table _lmdb.tokenizers (
+    digest varchar not null,
+    definition varchar not null
+);
+
+create table _lmdb.sources (
+    corpus_id integer not null,
+    source_id integer not null,
+    name varchar not null,
+    -- A file is known by either path, so that it may move with the store or stay behind.
+    path varchar,
+    path_from_store varchar,
+    digest varchar,
+    imported_at timestamp not null
+);
+
+create table _lmdb.documents (
+    corpus_id integer not null,
+    source_id integer not null,
+    document_id bigint not null,
+    source_row bigint,
+    metadata json not null,
+    sentences bigint not null,
+    words bigint not null
+);
+
+create table _lmdb.words (
+    corpus_id integer not null,
+    word_id integer not null,
+    word varchar not null
+);
+
+-- Every sentence is stored between its markers, with <s> at position 0.
+create table _lmdb.tokens (
+    corpus_id integer not null,
+    document_id bigint not null,
+    sentence_id bigint not null,
+    position integer not null,
+    word_id integer not null
+);
+
+create table _lmdb.models (
+    name varchar not null,
+    -- The schema of the model's own tables, unique to one training.
+    storage varchar not null,
+    corpus varchar,
+    corpus_revision uuid,
+    tokenizer varchar not null,
+    keep_case boolean not null,
+    tokenizer_digest varchar,
+    max_order integer not null,
+    smoothing varchar not null,
+    options json not null,
+    ngrams bigint[] not null,
+    discounts double[][],
+    fallback_orders integer[] not null,
+    created_at timestamp not null
+);
+"""
+
+
+def upgrade() -> None:
+    op.get_bind().exec_driver_sql(TABLES)

@@ -1,0 +1,8 @@
+-- Undoes public.sql.
+{% for name in ['prob', 'score'] %}
+    drop macro if exists {{ public }}.{{ name }};
+{% endfor %}
+{% for name in ['next_words', 'explain', 'score_table'] %}
+    drop macro table if exists {{ public }}.{{ name }};
+{% endfor %}
+drop view if exists {{ public }}.ngrams;

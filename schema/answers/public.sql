@@ -1,0 +1,63 @@
+-- What an analyst sees of a model. The bodies are in a schema that is unique to this training,
+-- so with another store in front they fail, and never read that store's model.
+{% from 'tokenizers/argument.sql' import argument with context %}
+create schema if not exists {{ public }};
+
+create or replace macro {{ public }}.prob(word, context := '') as
+{{ storage }}.prob(word, {{ argument('context') }});
+
+comment on macro {{ public }}.prob is
+'P(word | context). Begin the context with <s> for the start of a sentence. NULL without an estimate.';
+
+create or replace macro {{ public }}.score(text, bos := true, eos := true) as
+{{ storage }}.score({{ argument('text') }}, bos, eos);
+
+comment on macro {{ public }}.score is
+'log10 P(text) by the chain rule. bos := false drops the first <s>, and eos := false the last </s>.';
+
+create or replace macro {{ public }}.next_words(context := '', k := 10, prefix := '') as table
+select
+    word,
+    prob,
+    log10_prob,
+    matched_order
+from {{ storage }}.next_words_many([{{ argument('context') }}], k, prefix)
+order by rank;
+
+comment on macro table {{ public }}.next_words is
+'The k likeliest words after the context, among those that begin with the prefix.';
+
+create or replace macro {{ public }}.explain(text, bos := true, eos := true) as table
+select * from {{ storage }}.explain({{ argument('text') }}, bos, eos);
+
+comment on macro table {{ public }}.explain is
+'The factors of the chain rule for a text, each with the context that it really used.';
+
+create or replace macro {{ public }}.score_table(
+    table_name, text_column, bos := true, eos := true, prefix := ''
+) as table
+select * from {{ storage }}.score_table(table_name, text_column, bos, eos, prefix);
+
+comment on macro table {{ public }}.score_table is
+'A table with log10_prob, tokens, oov and perplexity for one of its columns, named after the prefix.';
+
+create or replace view {{ public }}.ngrams as
+select
+    cast(ngrams.n as integer) as n,
+    concat_ws(
+        ' ',
+        {% for column in context_key(order) | reverse %}
+            {{ column }}.word,
+        {% endfor %}
+        null
+    ) as context,
+    word_id.word,
+    cast(ngrams.log10_prob as double) as log10_prob,
+    cast({{ 'ngrams.log10_backoff' if smoother.backs_off else 'null' }} as double) as log10_backoff
+from {{ storage }}.ngrams as ngrams
+{% for column in ngram_key(order) %}
+    left join {{ storage }}.vocabulary as {{ column }} on ngrams.{{ column }} = {{ column }}.word_id
+{% endfor %};
+
+comment on view {{ public }}.ngrams is
+'The model itself, as in an ARPA file: each n-gram with its log10 probability and back-off weight.';

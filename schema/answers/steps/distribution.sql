@@ -1,0 +1,137 @@
+-- In:  _lm_sequences, each ending in a placeholder word; _lm_request (k, prefix), one row.
+-- Out: for each context, words with their probabilities, among them the k likeliest that begin
+--      with the prefix.
+-- A word that no stored n-gram puts after the context ranks as it does among the unigrams. So
+-- it is enough to take those that one does, and as many more from the top of the unigrams, plus k.
+{% set context = context_key(order) %}
+with _lm_questions as materialized (
+    {% include 'answers/steps/questions.sql' %}
+),
+
+_lm_suffixes as materialized (
+    select
+        text_id,
+        n as whole_n,
+        {% if smoother.backs_off %}is_fragment and{% endif %} length = n - 1 as is_counted,
+        {% for column in context %}
+            case when length < {{ loop.index }} then {{ PAD }} else questions.{{ column }} end as {{ column }},
+        {% endfor %}
+        cast(length + 1 as utinyint) as n
+    from (
+        select
+            *,
+            -- The unigrams are read whole only when their counts are the answer.
+            {% if smoother.backs_off %}
+                unnest(range(case when is_fragment and n = 1 then 0 else 1 end, n)) as length
+            {% else %}
+                n - 1 as length
+            {% endif %}
+        from _lm_questions
+    ) as questions
+),
+
+_lm_followers as materialized (
+    select
+        suffixes.text_id,
+        suffixes.is_counted,
+        ngrams.n,
+        ngrams.word_id,
+        ngrams.log10_prob,
+        ngrams.raw_count
+    from _lm_suffixes as suffixes
+    inner join {{ storage }}.ngrams as ngrams using ({{ (['n'] + context) | join(', ') }})
+),
+
+_lm_successors as (
+    select * from _lm_followers
+    where is_counted
+),
+
+_lm_counted as (
+    {% with key = ['text_id', 'n'] %}{% include 'answers/steps/counted_contexts.sql' %}{% endwith %}
+),
+
+{% if smoother.backs_off %}
+    _lm_backoffs as (
+        select
+            suffixes.text_id,
+            cast([
+                {% for length in range(1, order) %}
+                    max(case when ngrams.n = {{ length }} then ngrams.log10_backoff end),
+                {% endfor %}
+            ] as decimal(9, 7)[]) as backoffs
+        from _lm_suffixes as suffixes
+        inner join {{ storage }}.ngrams as ngrams
+            on {{ matching('suffixes', context + [none], 'ngrams', ngram_key(order)) }}
+        where not suffixes.is_counted
+        group by suffixes.text_id
+    ),
+
+    _lm_depths as (
+        select
+            questions.text_id,
+            -- With a prefix, the prefix alone narrows the unigrams.
+            case when request.prefix = '' then request.k + count(followers.word_id) + 2 else 2147483647 end as depth
+        from _lm_questions as questions
+        cross join _lm_request as request
+        left join _lm_followers as followers on questions.text_id = followers.text_id
+        group by questions.text_id, request.k, request.prefix
+    ),
+{% endif %}
+
+_lm_candidates as (
+    select
+        text_id,
+        word_id,
+        max(case when is_counted then raw_count end) as raw_count,
+        max(case when not is_counted then n end) as follower_n,
+        arg_max(log10_prob, case when not is_counted then n end) as follower_log10_prob
+    from (
+        select * from _lm_followers
+        {% if smoother.backs_off %}
+            union all by name
+            select
+                depths.text_id,
+                vocabulary.word_id
+            from _lm_depths as depths
+            inner join {{ storage }}.vocabulary as vocabulary on depths.depth >= vocabulary.prob_rank
+            where starts_with(vocabulary.word, (select prefix from _lm_request))
+        {% endif %}
+    ) as words
+    where word_id not in ({{ BOS }}{% if offers_unknown is undefined %}, {{ UNK }}{% endif %})
+    group by text_id, word_id
+),
+
+_lm_evidence as (
+    select
+        candidates.text_id,
+        candidates.word_id,
+        candidates.raw_count,
+        vocabulary.word,
+        questions.n,
+        {% if smoother.backs_off %}
+            coalesce(candidates.follower_log10_prob, vocabulary.log10_prob) as matched_log10_prob,
+            coalesce(candidates.follower_n, 1) as matched_n,
+            weights.backoffs,
+        {% endif %}
+        counted.* exclude (text_id, n)
+    from _lm_candidates as candidates
+    inner join {{ storage }}.vocabulary as vocabulary on candidates.word_id = vocabulary.word_id
+    inner join _lm_questions as questions on candidates.text_id = questions.text_id
+    {% if smoother.backs_off %}
+        left join _lm_backoffs as weights on candidates.text_id = weights.text_id
+    {% endif %}
+    left join _lm_counted as counted on candidates.text_id = counted.text_id
+    where starts_with(vocabulary.word, (select prefix from _lm_request))
+)
+
+select
+    text_id,
+    word,
+    prob,
+    log10_prob,
+    matched_order
+from (
+    {% include 'answers/steps/rule.sql' %}
+) as answers
+where prob > 0

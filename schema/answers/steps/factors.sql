@@ -1,0 +1,61 @@
+-- In:  _lm_sequences.
+-- Out: a row per word to predict, with its probability: the factors of the chain rule.
+-- The whole n-gram is looked up first, and only what it does not settle goes on.
+{% set context = ['n'] + context_key(order) %}
+with _lm_whole as materialized (
+    select
+        questions.*,
+        ngrams.log10_prob as whole_log10_prob,
+        ngrams.raw_count
+    from (
+        {% include 'answers/steps/questions.sql' %}
+    ) as questions
+    left join {{ storage }}.ngrams as ngrams using ({{ ngram_key(order) | join(', ') }})
+),
+
+_lm_successors as (
+    select ngrams.*
+    from {{ storage }}.ngrams as ngrams
+    inner join (
+        select distinct {{ context | join(', ') }}
+        from _lm_whole
+        {% if smoother.backs_off %}where is_fragment{% endif %}
+    ) as contexts using ({{ context | join(', ') }})
+),
+
+_lm_counted as (
+    {% with key = context %}{% include 'answers/steps/counted_contexts.sql' %}{% endwith %}
+),
+
+_lm_evidence as (
+    select
+        whole.*,
+        {% if smoother.backs_off %}
+            whole.whole_log10_prob is not null and not whole.is_fragment as is_settled,
+            case when is_settled then whole.whole_log10_prob else shorter.matched_log10_prob end
+                as matched_log10_prob,
+            case when is_settled then whole.n else shorter.matched_n end as matched_n,
+            shorter.backoffs,
+        {% endif %}
+        counted.* exclude ({{ context | join(', ') }})
+    from _lm_whole as whole
+    {% if smoother.backs_off %}
+        left join (
+            {% include 'answers/steps/shorter_matches.sql' %}
+        ) as shorter on whole.sentence_id = shorter.sentence_id and whole.position = shorter.position
+    {% endif %}
+    left join _lm_counted as counted on {{ matching('whole', context, 'counted', context) }}
+)
+
+select
+    text_id,
+    sentence_id,
+    position,
+    n,
+    prob,
+    log10_prob,
+    matched_order,
+    word_id = {{ UNK }} as is_oov
+from (
+    {% include 'answers/steps/rule.sql' %}
+) as answers

@@ -1,0 +1,13 @@
+-- Stores the documents of an import.
+insert into _lmdb.documents by name
+select
+    $corpus_id as corpus_id,
+    source_id,
+    document_id,
+    source_row,
+    coalesce(metadata, '{}') as metadata,
+    sum(sentences) as sentences,
+    sum(words) as words
+from _lm_documents
+group by source_id, document_id, source_row, metadata
+order by document_id

@@ -1,0 +1,26 @@
+-- Deletes selected_documents, and all that only they needed.
+delete from _lmdb.tokens
+where document_id in (select selected.document_id from selected_documents as selected);
+
+-- A source that loses some of its rows is no longer the file that its digest stands for.
+update _lmdb.sources set digest = null
+where source_id in (
+    select documents.source_id
+    from _lmdb.documents as documents
+    semi join selected_documents as selected on documents.document_id = selected.document_id
+);
+
+delete from _lmdb.documents
+where document_id in (select selected.document_id from selected_documents as selected);
+
+delete from _lmdb.sources
+where source_id not in (select documents.source_id from _lmdb.documents as documents);
+
+delete from _lmdb.words
+where
+    corpus_id = getvariable('corpus_id')
+    and word_id > {{ UNK }}
+    and word_id not in (
+        select distinct tokens.word_id from _lmdb.tokens as tokens
+        where tokens.corpus_id = getvariable('corpus_id')
+    );

@@ -1,0 +1,12 @@
+-- How many things a schema still holds.
+select count(*) as objects
+from (
+    {% for kind in ['tables', 'views', 'functions', 'sequences', 'types'] %}
+        select
+            database_name,
+            schema_name
+        from duckdb_{{ kind }}()
+        {% if not loop.last %}union all{% endif %}
+    {% endfor %}
+) as everything
+where database_name = current_database() and lower(schema_name) = lower($schema)

@@ -1,0 +1,19 @@
+-- Enters a finished model in the catalog.
+insert into _lmdb.models by name
+select
+    $name as name,
+    $storage as storage,
+    $corpus as corpus,
+    $corpus_revision as corpus_revision,
+    $tokenizer as tokenizer,
+    $keep_case as keep_case,
+    $tokenizer_digest as tokenizer_digest,
+    $max_order as max_order,
+    $smoothing as smoothing,
+    $options as options,
+    $ngrams as ngrams,
+    list([d1, d2, d3] order by n) as discounts,
+    coalesce(list(n order by n) filter (where is_fallback), []) as fallback_orders,
+    make_timestamp(epoch_us(now())) as created_at
+from {{ storage }}.discounts
+where not for_fragments

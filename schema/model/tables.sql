@@ -1,0 +1,33 @@
+-- The tables of one model. They read no corpus table, so the model outlives its text.
+create schema {{ storage }};
+
+-- Sorted by word and not compressed, so that a look-up reads little and decodes nothing.
+create table {{ storage }}.vocabulary (
+    word varchar using compression uncompressed,
+    word_id integer,
+    log10_prob decimal(9, 7),
+    prob_rank integer
+);
+
+-- All orders, in back-off form. Logarithms are fixed-point: as precise as a FLOAT, smaller,
+-- and their sums do not depend on the order of the terms.
+create table {{ storage }}.ngrams (
+    n utinyint,
+    word_id integer,
+    {% for column in context_key(order) %}
+        {{ column }} integer default {{ PAD }},
+    {% endfor %}
+    log10_prob decimal(9, 7),
+    log10_backoff decimal(9, 7),
+    raw_count bigint
+);
+
+create table {{ storage }}.discounts (
+    n integer,
+    for_fragments boolean,
+    is_fallback boolean,
+    d1 double,
+    d2 double,
+    d3 double,
+    uniform_prob double
+);

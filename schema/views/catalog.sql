@@ -1,0 +1,87 @@
+-- What a store holds, for analysts.
+
+create or replace view {{ main }}.corpora as
+select
+    corpora.name,
+    corpora.tokenizer,
+    corpora.keep_case,
+    coalesce(sizes.documents, 0) as documents,
+    coalesce(sizes.sentences, 0) as sentences,
+    coalesce(sizes.words, 0) as words
+from _lmdb.corpora as corpora
+left join (
+    select
+        corpus_id,
+        count(*) as documents,
+        cast(sum(sentences) as bigint) as sentences,
+        cast(sum(words) as bigint) as words
+    from _lmdb.documents
+    group by corpus_id
+) as sizes on corpora.corpus_id = sizes.corpus_id
+order by corpora.name;
+
+comment on view {{ main }}.corpora is 'A row per corpus, with its tokenizer and its size.';
+
+create or replace view {{ main }}.documents as
+select
+    corpora.name as corpus,
+    documents.document_id,
+    sources.name as source,
+    documents.source_row,
+    documents.metadata,
+    documents.sentences,
+    documents.words,
+    sources.imported_at
+from _lmdb.documents as documents
+inner join _lmdb.sources as sources on documents.source_id = sources.source_id
+inner join _lmdb.corpora as corpora on documents.corpus_id = corpora.corpus_id;
+
+comment on view {{ main }}.documents is
+'A row per document: a text file, a row of a table or a Python string.';
+
+create or replace view {{ main }}.tokens as
+select
+    corpora.name as corpus,
+    tokens.document_id,
+    tokens.sentence_id,
+    tokens.position,
+    words.word
+from _lmdb.tokens as tokens
+inner join _lmdb.corpora as corpora on tokens.corpus_id = corpora.corpus_id
+inner join _lmdb.words as words
+    on tokens.corpus_id = words.corpus_id and tokens.word_id = words.word_id
+where tokens.word_id not in ({{ BOS }}, {{ EOS }});
+
+comment on view {{ main }}.tokens is
+'A row per word of the text, without <s> and </s>. Positions start at 1 in each sentence.';
+
+create or replace view {{ main }}.vocabulary as
+select
+    corpus,
+    word,
+    count(*) as count
+from main.tokens
+group by corpus, word;
+
+comment on view {{ main }}.vocabulary is 'A row per different word of a corpus, with its count.';
+
+create or replace view {{ main }}.models as
+select
+    models.name,
+    models.corpus,
+    models.max_order as "order",
+    models.smoothing,
+    models.tokenizer,
+    models.keep_case,
+    models.options,
+    models.ngrams,
+    models.discounts,
+    models.fallback_orders,
+    models.created_at,
+    models.corpus is not null and corpora.revision is null as is_stale
+from _lmdb.models as models
+left join _lmdb.corpora as corpora on models.corpus_revision = corpora.revision
+order by models.name;
+
+comment on view {{ main }}.models is
+'A row per model, whose macros are in the schema lm_<name>. It is stale if its corpus has changed.';
