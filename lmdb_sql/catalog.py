@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from lmdb_sql.corpus.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError, UsageError
+from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.options import check_name
 
 
@@ -30,6 +31,15 @@ class ModelRecord:
     options: dict[str, Any]
     ngrams: list[int]
     is_stale: bool = False
+
+    @property
+    def has_fragments(self) -> bool:
+        """Whether a short fragment needs raw counts to get the answer of the shorter model."""
+        return SMOOTHERS[self.smoothing].adjusts_counts
+
+    @property
+    def is_interpolated(self) -> bool:
+        return SMOOTHERS[self.smoothing].backs_off
 
 
 Record = TypeVar("Record", CorpusRecord, ModelRecord)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from lmdb_sql.answers import generation, single_words
 from lmdb_sql.answers.asking import Asking
+from lmdb_sql.answers.word_ids import WordIds
 from lmdb_sql.catalog import ModelRecord, find_model
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.database.instance import Database
@@ -29,17 +30,17 @@ class Model:
         self._database = database
         self._loaded = self._load(name)
 
-    def _load(self, name: str | None) -> tuple[ModelRecord, Codec]:
+    def _load(self, name: str | None) -> tuple[ModelRecord, Codec, WordIds]:
         with self._database.reading() as session:
             record = find_model(session, name)
-            return record, codec_of(session, record.tokenizer)
+            return record, codec_of(session, record.tokenizer), WordIds(record)
 
     def _ask(self, question: Callable[[Asking], Answer]) -> Answer:
         while True:
-            record, codec = self._loaded
+            record, codec, word_ids = self._loaded
             try:
                 with self._database.reading() as session:
-                    return question(Asking(session, record, codec))
+                    return question(Asking(session, record, codec, word_ids))
             except QueryError:
                 self._loaded = self._load(record.name)
                 if self._loaded[0].storage == record.storage:
@@ -85,7 +86,7 @@ class Model:
         after = _strings("A context", given)
         if len(asked) != len(after):
             raise UsageError(f"There are {len(asked)} words, but {len(after)} contexts.")
-        return self._ask(lambda asking: single_words.probs(asking, asked, after)) if asked else []
+        return self._ask(lambda asking: single_words.prob_many(asking, asked, after)) if asked else []
 
     def next_words(self, context: str = "", k: int = 10, *, prefix: str = "") -> list[NextWord]:
         """The k likeliest words after the context, among those that begin with the prefix."""
@@ -97,7 +98,7 @@ class Model:
         """`next_words` for each context, in one statement."""
         after = _strings("A context", contexts)
         k, prefix = check_integer("k", k, 1), check_text("The prefix", prefix)
-        return self._ask(lambda asking: single_words.next_words(asking, after, k, prefix))
+        return self._ask(lambda asking: single_words.next_words_many(asking, after, k, prefix))
 
     @overload
     def score(self, text: str, *, bos: bool = ..., eos: bool = ...) -> float: ...

@@ -167,6 +167,7 @@ class Store:
 
         with self._database.writing(memory_limit, threads) as session:
             name = training.train(
+                self._database,
                 session,
                 corpus_name=corpus,
                 model_name=model,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lmdb_sql.answers.word_ids import WordIds
 from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.database.session import Session
@@ -13,6 +14,7 @@ class Asking:
     session: Session
     model: ModelRecord
     codec: Codec
+    word_ids: WordIds
 
     @property
     def storage(self) -> str:

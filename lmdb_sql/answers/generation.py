@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass
 
 from lmdb_sql.answers.asking import Asking
+from lmdb_sql.answers.single_words import last_sentence
 from lmdb_sql.errors import UsageError
 from lmdb_sql.options import check_integer
 
@@ -35,11 +36,8 @@ def generate(asking: Asking, prompt: str, count: int, sampling: Sampling) -> lis
         f"select {asking.tokenizer}.marked_sentences($prompt)",
         prompt=asking.codec.contexts([prompt])[0],
     )
-    # The prompt starts a sentence, and starts another wherever one ends inside it.
-    words = [word for sentence in split or [[]] for word in ["<s>", *sentence]]
-    words = ["<s>" if word == "</s>" else word for word in words]
-    start = max(place for place, word in enumerate(words) if word == "<s>")
-    shown = [word for word in words if word != "<s>"]
+    history = last_sentence([[], *split]) if split else ["<s>"]  # The prompt starts a sentence.
+    shown = [word for sentence in split for word in sentence if word not in ("<s>", "</s>")]
 
     seed = random.random() if sampling.seed is None else sampling.seed
     group = max(1, _ROWS_PER_STATEMENT // asking.model.ngrams[0])
@@ -47,7 +45,7 @@ def generate(asking: Asking, prompt: str, count: int, sampling: Sampling) -> lis
     for first in range(0, count, group):
         # A generator each, so that a sentence does not depend on how many are asked for.
         dice = [random.Random(f"{seed} {n}") for n in range(first, min(first + group, count))]
-        for drawn in _continue(asking, words[start:], dice, sampling):
+        for drawn in _continue(asking, history, dice, sampling):
             texts.append(asking.codec.join(shown + drawn))
     return texts
 

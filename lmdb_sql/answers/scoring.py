@@ -8,14 +8,13 @@ from lmdb_sql.answers.asking import Asking
 from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.passage import Passages
-from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.results import Perplexity
 
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 
 # Each batch scans the model, so batches are as large as memory comfortably allows.
 BATCH_TOKENS = 2_500_000
-_ROWS_PER_TASK = 2048
 
 
 def batches(runs: Iterable[Passages], model: ModelRecord) -> Iterator[list[str | None]]:
@@ -38,9 +37,8 @@ def scores(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> pa.
     """COLUMNS, and what a perplexity needs besides."""
     given = strings(texts)
     prepared = strings(asking.codec.texts(texts)) if asking.model.tokenizer.digest else given
-    table = pa.table({"text_id": pa.array(range(len(texts)), pa.int64()), "passage": prepared})
-    table = pa.Table.from_batches(table.to_batches(_ROWS_PER_TASK), table.schema)
-    with asking.session.holding("_lm_batch", table):
+    table = pa.table({"text_id": pa.arange(0, len(texts)), "passage": prepared})
+    with asking.session.holding("_lm_batch", in_tasks(table)):
         scored = asking.session.arrow(
             "with _lm_given as (select *, $bos as has_bos, $eos as has_eos from _lm_batch)"
             f" select * exclude (text_id) from {asking.storage}.score_texts('_lm_given')"

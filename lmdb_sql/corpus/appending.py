@@ -1,17 +1,16 @@
 """Turns passages into rows of tokens, a batch at a time, so that memory stays flat."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lmdb_sql.catalog import CorpusRecord
 from lmdb_sql.corpus.codecs import codec_of
 from lmdb_sql.database.session import Session
-from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.templates import render
 
-# Each batch reads the vocabulary twice, so small batches cost time and large ones memory.
+# Each batch scans the vocabulary, so small batches cost time and large ones memory.
 BATCH_TOKENS = 2_000_000
-# DuckDB gives each thread whole record batches.
-_ROWS_PER_TASK = 2048
 
 
 class Appender:
@@ -23,10 +22,13 @@ class Appender:
         self._codec = codec_of(session, corpus.tokenizer)
         self._pending: list[pa.RecordBatch] = []
         self._pending_bytes = 0
-        self._last_document_id, self._last_sentence_id = session.rows(
-            "select (select coalesce(max(document_id), 0) from _lmdb.documents),"
-            " (select coalesce(max(sentence_id), 0) from _lmdb.tokens)"
-        )[0]
+        self._last_document_id = session.value(
+            "select coalesce(max(document_id), 0) from _lmdb.documents"
+        )
+        last = session.rows(
+            "select sentence_id, token_id from _lmdb.tokens order by token_id desc limit 1"
+        )
+        self._last_sentence_id, self._last_token_id = last[0] if last else (0, 0)
         self._last_source_id = 0
         self.new_words = self.misplaced_markers = 0
         session.run(render("corpus/start_import.sql"))
@@ -36,7 +38,7 @@ class Appender:
         size = len(passages)
         first = self._last_document_id + 1
         if is_table:
-            document_ids = pa.array(range(first, first + size), pa.int64())
+            document_ids = pa.arange(first, first + size)
             self._last_document_id += size
         else:
             self._last_document_id += source_id != self._last_source_id
@@ -63,11 +65,9 @@ class Appender:
     def _flush(self) -> None:
         if not self._pending:
             return
-        table = pa.Table.from_batches(self._pending).combine_chunks()
+        table = in_tasks(pa.Table.from_batches(self._pending))
         self._pending, self._pending_bytes = [], 0
-        table = pa.Table.from_batches(table.to_batches(_ROWS_PER_TASK), table.schema)
         session, tokenizer = self._session, self._corpus.tokenizer
-        corpus_id = self._corpus.corpus_id
         with session.holding("_lm_passages", table):
             split = render("corpus/split_passages.sql", tokenizer=tokenizer.schema)
             sentences = session.arrow(split)
@@ -76,10 +76,37 @@ class Appender:
                     f"select coalesce(sum({tokenizer.schema}.misplaced_markers(text)), 0)"
                     " from _lm_passages where contains(text, 's>')"
                 )
-            first = self._last_sentence_id + 1
-            self._last_sentence_id += len(sentences)
-            ids = pa.array(range(first, first + len(sentences)), pa.int64())
-            with session.holding("_lm_sentences", sentences.append_column("sentence_id", ids)):
-                self.new_words += session.value(render("corpus/add_words.sql"), corpus_id=corpus_id)
-                session.run(render("corpus/add_tokens.sql"), corpus_id=corpus_id)
+            with session.holding("_lm_sentences", in_tasks(self._numbered(sentences))):
+                session.run(render("corpus/add_tokens.sql"), corpus_id=self._corpus.corpus_id)
                 session.run(render("corpus/note_documents.sql"))
+
+    def _numbered(self, sentences: pa.Table) -> pa.Table:
+        word_ids = self._encode(sentences["words"])
+        places = pa.arange(0, len(sentences) + 1)
+        # Each sentence starts after the words and the two markers of those before it.
+        starts = pc.add(pc.add(word_ids.offsets, pc.multiply(places, 2)), self._last_token_id + 1)
+        columns = {
+            "document_id": sentences["document_id"],
+            "sentence_id": pc.add(places[1:], self._last_sentence_id),
+            "sentence_start": starts[:-1],
+            "word_ids": word_ids,
+        }
+        self._last_sentence_id += len(sentences)
+        self._last_token_id = starts[-1].as_py() - 1
+        return pa.table(columns)
+
+    def _encode(self, column: pa.ChunkedArray) -> pa.ListArray:
+        """Lists of words as lists of ids. Only the different words meet the vocabulary."""
+        session, corpus_id = self._session, self._corpus.corpus_id
+        sentences = column.combine_chunks()
+        tokens = sentences.values.dictionary_encode()
+        words = pa.table({"place": pa.arange(0, len(tokens.dictionary)), "word": tokens.dictionary})
+        with session.holding("_lm_words", words):
+            ids = session.arrow(render("corpus/word_ids.sql"), {"corpus_id": corpus_id})
+        with session.holding("_lm_ids", ids):
+            self.new_words += session.value(
+                "insert into _lmdb.words select $corpus_id, word_id, word from _lm_ids where is_new",
+                corpus_id=corpus_id,
+            )
+        word_ids = ids["word_id"].combine_chunks().take(tokens.indices)
+        return pa.ListArray.from_arrays(sentences.offsets, word_ids)

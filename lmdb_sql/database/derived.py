@@ -8,12 +8,12 @@ from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.templates import quote, render
 
-_ANSWERS = ["prob", "next_words", "score", "score_table", "explain", "sample", "masses"]
+_ANSWERS = ["prob", "next_words", "score", "score_table", "explain", "sample", "masses", "point"]
 
 
 def install_all(session: Session) -> None:
     session.run(render("tokenizers/shared.sql"))
-    session.run(render("shared/perplexity.sql"))
+    session.run(render("shared/scores.sql"))
     for tokenizer in TOKENIZERS:
         session.run(f"create schema if not exists {tokenizer.schema}")
         session.run(
@@ -43,6 +43,8 @@ def install_model(session: Session, model: ModelRecord) -> None:
         "public": session.schema(f"lm_{model.name}"),
         "tokenizer": model.tokenizer.schema,
         "takes_pieces": model.tokenizer.digest is not None,
+        "has_fragments": model.has_fragments,
+        "is_interpolated": model.is_interpolated,
         "order": model.order,
         "smoother": SMOOTHERS[model.smoothing],
     }

@@ -7,7 +7,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,8 +94,7 @@ class Database:
         root.execute("set allowed_paths = ?", [files]).fetchall()
         root.execute("set enable_external_access = false").fetchall()
         # Half of DuckDB's default, so 40% of the machine's memory: a laptop stays usable.
-        amount, unit = str(_setting(root, "memory_limit")).split()
-        _limit(root, f"{int(float(amount) * 1024 ** _UNITS.index(unit) / 2)} bytes", None)
+        _limit(root, f"{bytes_in(str(_setting(root, 'memory_limit'))) // 2} bytes", None)
 
     def sweep(self) -> None:
         if self.path and self._is_first and not self.settings.read_only:
@@ -154,21 +153,26 @@ class Database:
         """One writer at a time; readers carry on, and see its changes when they are committed."""
         if self.settings.read_only:
             raise StoreError("The store is open read-only. Connect without read_only to change it.")
-        with self._write_lock, self._limited(memory_limit, threads):
+        with self._write_lock, self.limited(memory_limit, threads):
             with self._session(self._worker) as session:
                 yield session
             self._checkpoint()
 
     @contextmanager
-    def _limited(self, memory_limit: str | None, threads: int | None) -> Iterator[None]:
+    def limited(self, memory_limit: str | None, threads: int | None) -> Iterator[None]:
         with self._open_root().cursor() as native:
             before = str(_setting(native, "memory_limit")), int(str(_setting(native, "threads")))
             try:
                 _limit(native, memory_limit, threads)
                 yield
             finally:
-                if memory_limit or threads:
-                    _limit(native, *before)
+                with suppress(duckdb.FatalException):
+                    _limit(native, memory_limit and before[0], threads and before[1])
+
+    def tidy(self, statement: str) -> None:
+        """Cleans up on a connection of its own. A failure must not hide the error before it."""
+        with suppress(duckdb.Error), self._open_root().cursor() as native:
+            native.execute(statement).fetchall()
 
     def _checkpoint(self) -> None:
         # Closing would hide a failure here, and leave committed rows only in the .wal file.
@@ -198,6 +202,12 @@ class Database:
             yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def bytes_in(setting: str) -> int:
+    """Reads a size as DuckDB shows it, such as 1.5 GiB."""
+    amount, _, unit = setting.partition(" ")
+    return int(float(amount) * 1024 ** _UNITS.index(unit)) if unit in _UNITS else 2**60
 
 
 def _setting(native: duckdb.DuckDBPyConnection, name: str) -> object:

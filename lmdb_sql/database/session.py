@@ -15,6 +15,19 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
+class _Loan:
+    """A table that can be taken back: DuckDB keeps what was registered until the commit."""
+
+    def __init__(self, table: "pa.Table") -> None:
+        self.table = table
+
+    def __arrow_c_schema__(self) -> object:
+        return self.table.schema.__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.table.__arrow_c_stream__(requested_schema)
+
+
 class Session:
     """Each statement commits by itself, except within `transaction()`."""
 
@@ -22,8 +35,8 @@ class Session:
         self.connection = connection
         self._driver: Any = connection.connection.dbapi_connection
 
-    def rows(self, statement: str, /, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
-        return self.connection.exec_driver_sql(statement, values).all()
+    def rows(self, statement: str, /, *places: object, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
+        return self.connection.exec_driver_sql(statement, places or values).all()
 
     def value(self, statement: str, /, **values: object) -> Any:
         return self.connection.exec_driver_sql(statement, values).scalar()
@@ -41,7 +54,9 @@ class Session:
     @contextmanager
     def holding(self, name: str, table: "pa.Table") -> Iterator[None]:
         """Lets this session's statements read an Arrow table by name."""
-        self._driver.native.register(name, table)
+        loan = _Loan(table)
+        # Only a plain table tells the optimizer its size.
+        self._driver.native.register(name, table if self._driver.autocommit else loan)
         try:
             yield
         except BaseException:
@@ -49,6 +64,7 @@ class Session:
             self.connection.invalidate()
             raise
         self._driver.native.unregister(name)
+        loan.table = table.schema.empty_table()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -5,8 +5,7 @@ The plan reads `selected_tokens` and `selected_words`. Its results are `model_wo
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from lmdb_sql.estimation.smoothers import Smoother
 from lmdb_sql.templates import render
@@ -18,28 +17,43 @@ class Step:
     select: str
     doing: str | None = None
     """What to tell the user. A step without it is cheap or read once, and is only a view."""
-    last_reader_of: tuple[str, ...] = ()
+    is_sliceable: bool = False
+    """Whether the step can run for each range of `prev_1` by itself."""
+    reads_last: str | None = None
+    """A table that no later step needs."""
+    clustered_by: str | None = None
+    """The column by which later steps slice this one's rows, if it does not yield them so."""
 
 
-def plan(order: int, smoother: Smoother) -> Iterator[Step]:
-    def sql(stage: str, **names: Any) -> str:
-        return render(f"estimation/{stage}.sql", order=order, smoother=smoother, **names)
+def plan(order: int, smoother: Smoother, tokens: int) -> Iterator[Step]:
+    # Counts are a third of the working memory, so they are no wider than the text needs.
+    names = {"order": order, "smoother": smoother}
+    names["count_type"] = "integer" if tokens < 2**31 else "bigint"
+
+    def step(stage: str, n: int, doing: str | None = None, name: str = "", reads_last: str | None = None) -> Step:
+        weight = "adjusted_count" if smoother.adjusts_counts and n < order else "raw_count"
+        select = render(
+            f"estimation/{stage}.sql", n=n, weight=weight, **names
+        )
+        # An n-gram shares the nearest word of its context with all that it is computed from.
+        return Step(name or f"{stage}_{n}", select, doing and doing.format(n=n), n > 1, reads_last)
 
     orders = range(1, order + 1)
-    yield Step("model_words", sql("vocabulary"), "Ranking words")
-    yield Step(f"counts_{order}", sql("top_counts"), f"Counting {order}-grams")
+    yield step("vocabulary", 0, "Ranking words", "model_words")
+    histories = step("histories", 0, "Reading the text", "histories")
+    yield replace(histories, clustered_by="prev_1" if order > 1 else None)
+    counting = "Counting {n}-grams"
+    yield step("top_counts", order, counting, f"counts_{order}", reads_last="histories")
     for n in reversed(orders[:-1]):
-        yield Step(f"counts_{n}", sql("lower_counts", n=n), f"Counting {n}-grams")
+        yield step("lower_counts", n, counting, f"counts_{n}")
     for n in orders:
-        weight = "adjusted_count" if smoother.adjusts_counts and n < order else "raw_count"
-        yield Step(f"ngrams_{n}", sql("ngrams", n=n, weight=weight))
+        yield step("ngrams", n)
     if smoother.has_discounts:
-        yield Step("model_discounts", sql("discounts"), "Estimating discounts")
+        yield step("discounts", 0, "Estimating discounts", "model_discounts")
     for n in orders:
-        yield Step(f"contexts_{n}", sql("contexts", n=n), f"Summing contexts of {n}-grams")
+        yield step("contexts", n, "Summing the contexts of {n}-grams")
     for n in orders[:-1]:
-        select = sql("probabilities", n=n)
-        yield Step(f"probabilities_{n}", select, f"Estimating {n}-grams", (f"counts_{n}",))
-    yield Step(f"probabilities_{order}", sql("probabilities", n=order))
+        yield step("probabilities", n, "Estimating {n}-grams", reads_last=f"counts_{n}")
+    yield step("probabilities", order)
     for n in orders:
-        yield Step(f"backoff_form_{n}", sql("backoff_form", n=n))
+        yield step("backoff_form", n)

@@ -2,15 +2,18 @@
 
 import json
 import uuid
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from lmdb_sql.catalog import CorpusRecord, ModelRecord, all_models, find_corpus, named
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.derived import install_model, uninstall_model
+from lmdb_sql.database.instance import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.plan import Step, plan
+from lmdb_sql.estimation.plan import plan
+from lmdb_sql.estimation.runner import Runner, running
 from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.options import MAX_ORDER, check_choice, check_integer, check_name
 from lmdb_sql.reporting import Progress, log
@@ -21,6 +24,7 @@ _ESTIMATION_SHARE = 0.6
 
 
 def train(
+    database: Database,
     session: Session,
     *,
     corpus_name: str | None,
@@ -46,15 +50,21 @@ def train(
             _check_is_refresh(previous, model)
 
     select_text(session, corpus, options.get("where"))
-    if not session.rows("select 1 from selected_tokens limit 1"):
+    tokens = session.value("select count(*) from selected_tokens")
+    if not tokens:
         which = " in the documents that --where selects" if "where" in options else ""
         raise UsageError(f"The corpus {corpus.name} has no text{which}, so there is no model.")
-    _estimate(session, list(plan(order, SMOOTHERS[smoothing])), progress)
-    with session.transaction():
-        if previous:
-            drop_model(session, previous)
-        _store(session, model, corpus, progress)
-        install_model(session, model)
+    with running(database, session) as runner:
+        steps = list(plan(order, SMOOTHERS[smoothing], tokens))
+        for number, step in enumerate(steps):
+            if step.doing:
+                progress(step.doing, _ESTIMATION_SHARE * number / len(steps))
+            runner.run(step)
+        with session.transaction():
+            if previous:
+                drop_model(session, previous)
+            _store(session, runner, model, corpus, progress)
+            install_model(session, model)
     _report_fallbacks(session, model)
     return model.name
 
@@ -77,26 +87,14 @@ def _check_is_refresh(previous: ModelRecord, model: ModelRecord) -> None:
         )
 
 
-def _estimate(session: Session, steps: list[Step], progress: Progress) -> None:
-    # Outside a transaction, where dropping a table frees its memory at once.
-    for number, step in enumerate(steps):
-        if step.doing:
-            progress(step.doing, _ESTIMATION_SHARE * number / len(steps))
-        kind = "table" if step.doing else "view"
-        session.run(f"create temporary {kind} {step.name} as {step.select}")
-        for table in step.last_reader_of:
-            session.run(f"drop table {table}")
-
-
-def _store(session: Session, model: ModelRecord, corpus: CorpusRecord, progress: Progress) -> None:
+def _store(session: Session, runner: Runner, model: ModelRecord, corpus: CorpusRecord, progress: Progress) -> None:
     storage = quote(model.storage)
     session.run(render("model/tables.sql", storage=storage, order=model.order))
     sizes = []
     for n in range(1, model.order + 1):
         done = _ESTIMATION_SHARE + (1 - _ESTIMATION_SHARE) * (n - 1) / model.order
         progress(f"Storing {n}-grams", done)
-        insert = render("model/store_ngrams.sql", storage=storage, rows=f"backoff_form_{n}", n=n)
-        sizes.append(session.value(insert))
+        sizes.append(_store_order(session, runner, model, n))
     session.run(render("model/store_vocabulary.sql", storage=storage))
     if SMOOTHERS[model.smoothing].has_discounts:
         session.run(f"insert into {storage}.discounts by name select * from model_discounts")
@@ -114,6 +112,22 @@ def _store(session: Session, model: ModelRecord, corpus: CorpusRecord, progress:
         options=json.dumps(model.options),
         ngrams=sizes,
     )
+
+
+def _store_order(session: Session, runner: Runner, model: ModelRecord, n: int) -> int:
+    """Workers sort the slices; only this session can add them to its transaction."""
+    # Raw counts answer fragments, which are shorter than the top order, and all of mle.
+    keeps_counts = n < model.order or not SMOOTHERS[model.smoothing].backs_off
+    select = render("model/sorted_ngrams.sql", n=n, keeps_counts=keeps_counts)
+    insert = f"insert into {quote(model.storage)}.ngrams by name select $n as n, * from "
+    if n == 1:
+        return int(session.value(f"{insert} ({select})", n=n))
+    size = 0
+    with closing(runner.in_slices(lambda worker, bounds: worker.arrow(select, bounds))) as slices:
+        for rows in slices:
+            with session.holding("_lm_slice", rows):
+                size += session.value(f"{insert} _lm_slice", n=n)
+    return size
 
 
 def _report_fallbacks(session: Session, model: ModelRecord) -> None:

@@ -17,6 +17,11 @@ def strings(texts: Sequence[str | None]) -> pa.Array:
         return pa.array([text and _whole_characters(text) for text in texts], pa.large_string())
 
 
+def in_tasks(table: pa.Table) -> pa.Table:
+    """In record batches of DuckDB's vector size. A thread takes whole batches."""
+    return pa.Table.from_batches(table.combine_chunks().to_batches(2048), table.schema)
+
+
 def _whole_characters(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

@@ -53,13 +53,16 @@ create table _lmdb.words (
     word varchar not null
 );
 
--- Every sentence is stored between its markers, with <s> at position 0.
+-- Every sentence is stored between its markers, with <s> at position 0. A running number and
+-- the place where the sentence starts take half the space of the position itself.
 create table _lmdb.tokens (
-    corpus_id integer not null,
-    document_id bigint not null,
+    corpus_id integer not null using compression rle,
+    document_id bigint not null using compression rle,
     sentence_id bigint not null,
-    position integer not null,
-    word_id integer not null
+    sentence_start bigint not null using compression rle,
+    token_id bigint not null,
+    word_id integer not null,
+    position integer generated always as (token_id - sentence_start) virtual
 );
 
 create table _lmdb.models (

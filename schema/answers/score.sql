@@ -1,26 +1,52 @@
 -- The chain rule: log10 P(text) = Σ log10 P(w | c).
-create or replace macro {{ storage }}.score(_text, _bos, _eos) as (
-    with _lm_arguments as (
-        select
-            cast(_text as varchar) as _lm_text,
-            cast(_bos as boolean) as _lm_bos,
-            cast(_eos as boolean) as _lm_eos
-    ),
-
-    _lm_texts as (
+{% set run = 32 %}
+{% set one_text %}
+    (
         select
             cast(0 as bigint) as text_id,
             _lm_text as passage,
             _lm_bos as has_bos,
             _lm_eos as has_eos
-        from _lm_arguments
-    )
+        from (
+            select
+                cast(_text as varchar) as _lm_text,
+                cast(_bos as boolean) as _lm_bos,
+                cast(_eos as boolean) as _lm_eos
+        ) as arguments
+    ) as texts
+{% endset %}
 
-    select case when texts.passage is not null then coalesce(totals.log10_prob, 0) end
-    from _lm_texts as texts
-    left join (
-        {% include 'answers/steps/totals.sql' %}
-    ) as totals on texts.text_id = totals.text_id
+create or replace macro {{ storage }}.score(_text, _bos, _eos) as (
+    -- Over a column, DuckDB copies what a subquery depends on into each of its rows. So the tokens
+    -- are made to depend on a short run of words, and not on a text that may be a whole book.
+    -- A CTE at this level would undo that.
+    select sum((
+        with _lm_sequences as (
+            select
+                0 as text_id,
+                0 as sentence_id,
+                _lm_first_asked as first_asked,
+                list_filter(string_split(_lm_run, chr(10)), lambda token: token <> '') as words
+        )
+
+        select coalesce(sum(_lmdb.steps(log10_prob)), 0)
+        from (
+            {% include 'answers/steps/factors.sql' %}
+        ) as factors
+    )) / 1e7
+    from (
+        select
+            least(start, {{ order - 1 }}) as _lm_first_asked,
+            array_to_string(words[start - _lm_first_asked + 1:start + {{ run }}], chr(10)) as _lm_run
+        from (
+            select
+                words,
+                unnest(range(first_asked, greatest(len(words), first_asked + 1), {{ run }})) as start
+            from (
+                {% with texts = one_text %}{% include 'answers/steps/text_sequences.sql' %}{% endwith %}
+            ) as sequences
+        ) as starts
+    ) as runs
 );
 
 -- The scores of the rows of a table or CTE (text_id, passage, has_bos, has_eos), given by name.

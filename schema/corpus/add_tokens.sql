@@ -1,20 +1,10 @@
--- Appends the batch's sentences as rows of word ids, in reading order so that they compress.
-insert into _lmdb.tokens (corpus_id, document_id, sentence_id, position, word_id)
-with batch as (
-    select
-        document_id,
-        sentence_id,
-        cast(generate_subscripts(words, 1) - 1 as integer) as position,
-        unnest(words) as word
-    from _lm_sentences
-)
-
+-- In: _lm_sentences (document_id, sentence_id, sentence_start, word_ids). Appends a row per token.
+insert into _lmdb.tokens (corpus_id, document_id, sentence_id, sentence_start, token_id, word_id)
 select
     $corpus_id as corpus_id,
-    batch.document_id,
-    batch.sentence_id,
-    batch.position,
-    words.word_id
-from batch
-inner join _lmdb.words as words on batch.word = words.word and words.corpus_id = $corpus_id
-order by batch.sentence_id, batch.position
+    document_id,
+    sentence_id,
+    sentence_start,
+    unnest(range(sentence_start, sentence_start + len(word_ids) + 2)) as token_id,
+    unnest([{{ BOS }}] || word_ids || [{{ EOS }}]) as word_id
+from _lm_sentences

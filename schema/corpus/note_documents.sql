@@ -13,7 +13,7 @@ sizes as (
     select
         document_id,
         count(*) as sentences,
-        sum(len(words) - 2) as words
+        sum(len(word_ids)) as words
     from _lm_sentences
     group by document_id
 )

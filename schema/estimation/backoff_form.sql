@@ -1,5 +1,5 @@
--- Order {{ n }} as ARPA files have it: each n-gram with its probability, and with the leftover
--- of the context that it forms for the order above as its back-off weight.
+-- Order n as ARPA files have it: each n-gram with its probability, and with the leftover of the
+-- context that it forms for the order above as its back-off weight.
 -- Nothing follows </s> or an unseen word, so they have no weight. <s> gets ARPA's -99.
 {% import smoother.file as formula %}
 {% set has_backoff = smoother.backs_off and n < order %}
@@ -14,22 +14,20 @@ with as_context as (
 )
 
 select
-    {{ n }} as n,
     {% for column in ngram_key(n) %}
         {{ column }},
     {% endfor %}
     raw_count,
-    cast(case when word_id = {{ BOS }} then -99 else log10(prob) end as decimal(9, 7)) as log10_prob,
-    cast(
-        {% if has_backoff %}
-            case
-                when word_id = {{ EOS }} or (raw_count = 0 and word_id <> {{ BOS }}) then 0
-                else log10({{ formula.leftover() }})
-            end
-        {% else %}
-            0
-        {% endif %}
-        as decimal(9, 7)
-    ) as log10_backoff
+    case when word_id = {{ BOS }} then -99 else log10(prob) end as log10_prob,
+    {% if has_backoff %}
+        case
+            when word_id = {{ EOS }} or (raw_count = 0 and word_id <> {{ BOS }}) then 0
+            else log10({{ formula.leftover() }})
+        end as log10_backoff
+    {% else %}
+        0 as log10_backoff
+    {% endif %}
 from as_context
-where prob > 0 or word_id = {{ BOS }}
+{% if n == 1 %}
+    where prob > 0 or word_id = {{ BOS }}
+{% endif %}

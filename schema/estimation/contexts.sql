@@ -1,4 +1,4 @@
--- The statistics of the contexts of order {{ n }}.
+-- The statistics of the contexts of order n.
 -- Most contexts occur once and so are all alike. Leaving them out makes every later join
 -- several times smaller; with_context.sql fills them in again.
 select *

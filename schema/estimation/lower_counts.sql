@@ -6,10 +6,10 @@ select
     {% for column in ngram_key(n) %}
         {{ column }},
     {% endfor %}
-    cast(sum(above.raw_count) as bigint) as raw_count,
+    cast(sum(above.raw_count) as {{ count_type }}) as raw_count,
     case
-        when {{ ngram_key(n) | last }} = {{ BOS }} then cast(sum(above.raw_count) as bigint)
-        else count(*)
+        when {{ ngram_key(n) | last }} = {{ BOS }} then cast(sum(above.raw_count) as {{ count_type }})
+        else cast(count(*) as integer)
     end as adjusted_count
 from counts_{{ n + 1 }} as above
 group by {{ ngram_key(n) | join(', ') }}

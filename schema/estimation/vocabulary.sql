@@ -7,22 +7,17 @@ with frequencies as (
         word_id,
         count(*) as frequency
     from selected_tokens
-    where word_id > {{ UNK }}
     group by word_id
 )
 
 select
-    word,
-    word_id as corpus_word_id,
-    word_id
-from selected_words
-where word_id <= {{ UNK }}
-union all
-select
     words.word,
     words.word_id as corpus_word_id,
-    cast(
-        {{ UNK }} + row_number() over (order by frequencies.frequency desc, words.word asc) as integer
-    ) as word_id
-from frequencies
-inner join selected_words as words on frequencies.word_id = words.word_id
+    coalesce(frequencies.frequency, 0) as frequency,
+    -- The markers come first, and so keep their ids.
+    cast(row_number() over (
+        order by least(words.word_id, {{ UNK }} + 1) asc, frequencies.frequency desc, words.word asc
+    ) as integer) as word_id
+from selected_words as words
+left join frequencies on words.word_id = frequencies.word_id
+where frequencies.frequency > 0 or words.word_id <= {{ UNK }}

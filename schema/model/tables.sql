@@ -12,14 +12,14 @@ create table {{ storage }}.vocabulary (
 -- All orders, in back-off form. Logarithms are fixed-point: as precise as a FLOAT, smaller,
 -- and their sums do not depend on the order of the terms.
 create table {{ storage }}.ngrams (
-    n utinyint,
+    n utinyint using compression rle,
     word_id integer,
     {% for column in context_key(order) %}
         {{ column }} integer default {{ PAD }},
     {% endfor %}
     log10_prob decimal(9, 7),
-    log10_backoff decimal(9, 7),
-    raw_count bigint
+    log10_backoff decimal(9, 7) using compression rle,
+    raw_count bigint default 0
 );
 
 create table {{ storage }}.discounts (

@@ -2,7 +2,8 @@
 -- Out: for each context, words with their probabilities, among them the k likeliest that begin
 --      with the prefix.
 -- A word that no stored n-gram puts after the context ranks as it does among the unigrams. So
--- it is enough to take those that one does, and as many more from the top of the unigrams, plus k.
+-- it is enough to take those that one does, and the top k unigrams besides the two markers. Only
+-- interpolation never lowers a word by storing it; without it, the unigrams go that much deeper.
 {% set context = context_key(order) %}
 with _lm_questions as materialized (
     {% include 'answers/steps/questions.sql' %}
@@ -71,11 +72,13 @@ _lm_counted as (
         select
             questions.text_id,
             -- With a prefix, the prefix alone narrows the unigrams.
-            case when request.prefix = '' then request.k + count(followers.word_id) + 2 else 2147483647 end as depth
+            case when request.prefix = '' then request.k + 2 else 2147483647 end
+            {% if not is_interpolated %}
+                + (select count(*) from _lm_followers as seen where seen.text_id = questions.text_id)
+            {% endif %}
+                as depth
         from _lm_questions as questions
         cross join _lm_request as request
-        left join _lm_followers as followers on questions.text_id = followers.text_id
-        group by questions.text_id, request.k, request.prefix
     ),
 {% endif %}
 

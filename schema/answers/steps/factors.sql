@@ -13,13 +13,24 @@ with _lm_whole as materialized (
     left join {{ storage }}.ngrams as ngrams using ({{ ngram_key(order) | join(', ') }})
 ),
 
+-- The count is made to depend on both sides of the join. Otherwise DuckDB 2 sums the contexts
+-- of the whole model first, and joins afterwards.
 _lm_successors as (
-    select ngrams.*
+    select
+        {% for column in context %}
+            ngrams.{{ column }},
+        {% endfor %}
+        ngrams.raw_count * sign(contexts.questions) as raw_count
     from {{ storage }}.ngrams as ngrams
     inner join (
-        select distinct {{ context | join(', ') }}
+        select
+            {% for column in context %}
+                {{ column }},
+            {% endfor %}
+            count(*) as questions
         from _lm_whole
         {% if smoother.backs_off %}where is_fragment{% endif %}
+        group by all
     ) as contexts using ({{ context | join(', ') }})
 ),
 

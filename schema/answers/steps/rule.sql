@@ -7,6 +7,7 @@
 --        backoffs             the back-off weights of the context's last 1, 2, … words.
 -- Out: the same rows, with prob, log10_prob and matched_order.
 {% import smoother.file as formula %}
+{% set has_counts = has_counts | default(true) %}
 {% if smoother.backs_off %}
     select
         *,
@@ -15,6 +16,7 @@
             as stored_log10_prob,
         case
             when word_id = {{ BOS }} then cast('-inf' as double)
+            {% if has_counts %}
             when total is null then stored_log10_prob
             -- A fragment. The model of its length differs from this one only at its highest order,
             -- where it weighs by raw counts, so that one step is estimated here.
@@ -22,11 +24,16 @@
                 {{ formula.own_share('coalesce(raw_count, 0)') }}
                 + {{ formula.leftover() }} * case when n = 1 then uniform_prob else pow(10, stored_log10_prob) end
             )
+            {% else %}
+            else stored_log10_prob
+            {% endif %}
         end as log10_prob,
         pow(10, log10_prob) as prob,
-        cast(
-            case when total is not null and raw_count > 0 then n else coalesce(matched_n, 1) end as integer
-        ) as matched_order
+        cast(coalesce(
+            {% if has_counts %}case when total is not null and raw_count > 0 then n end,{% endif %}
+            matched_n,
+            1
+        ) as integer) as matched_order
     from _lm_evidence
 {% else %}
     select

@@ -37,13 +37,7 @@ with _lm_wanted as (
 select
     wanted.sentence_id,
     wanted.position,
-    max(case when not wanted.is_context then ngrams.n end) as matched_n,
-    arg_max(ngrams.log10_prob, case when not wanted.is_context then ngrams.n end) as matched_log10_prob,
-    cast([
-        {% for length in range(1, order) %}
-            max(case when wanted.is_context and ngrams.n = {{ length }} then ngrams.log10_backoff end),
-        {% endfor %}
-    ] as decimal(9, 7)[]) as backoffs
+    {% include 'answers/steps/match_columns.sql' %}
 from _lm_wanted as wanted
 inner join {{ storage }}.ngrams as ngrams using ({{ columns | join(', ') }})
 where ngrams.n < {{ order }}

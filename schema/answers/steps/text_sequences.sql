@@ -22,7 +22,7 @@ from (
             has_bos,
             has_eos,
             {{ tokenizer }}.sentences(passage) as sentences
-        from _lm_texts
+        from {{ texts | default('_lm_texts') }}
         where passage is not null
     ) as split
 ) as sentences

@@ -1,7 +1,5 @@
 -- In:  _lm_texts (text_id, passage, has_bos, has_eos).
 -- Out: a row per text that has a token: log10 P(text), the sum of log10 P(w | c) over its tokens.
--- A factor without an estimate counts as impossible. Factors are summed as whole multiples of
--- 1e-7, which is exact, so the number of threads cannot change even the last digit.
 with _lm_sequences as (
     {% include 'answers/steps/text_sequences.sql' %}
 ),
@@ -9,7 +7,7 @@ with _lm_sequences as (
 _lm_factors as (
     select
         *,
-        coalesce(round(log10_prob * 1e7), cast('-inf' as double)) as steps
+        _lmdb.steps(log10_prob) as steps
     from (
         {% include 'answers/steps/factors.sql' %}
     ) as factors

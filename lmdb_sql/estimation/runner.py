@@ -1,0 +1,94 @@
+"""Runs the steps of a plan in DuckDB, in a database of their own that lives in memory and spills.
+
+A large step runs in slices, side by side, each on one thread. That takes about half the time of
+one statement on all threads: no hash table or sort has to be merged, each fits the caches, and
+its memory is reused. DuckDB pushes a slice's range down to every table that the step reads, and
+zone maps skip the rest, since those tables were written in the same slices.
+"""
+
+import uuid
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TypeVar
+
+from lmdb_sql.database.instance import Database, bytes_in
+from lmdb_sql.database.session import Session
+from lmdb_sql.estimation.plan import Step
+from lmdb_sql.templates import render
+
+TOKENS_PER_SLICE = 500_000
+_MOST_SLICES = 512
+# With more slices than this, sorting the histories costs less than scanning them for each.
+_MOST_SCANS = 48
+_BYTES_PER_WORKER = 400_000_000
+
+Bounds = dict[str, int]
+Result = TypeVar("Result")
+
+
+@contextmanager
+def running(database: Database, session: Session) -> Iterator["Runner"]:
+    work = f"_lm_work_{uuid.uuid4().hex}"
+    session.run(f"attach ':memory:' as {work}")
+    try:
+        yield Runner(database, session, work)
+    finally:
+        database.tidy(f"detach {work}")
+
+
+class Runner:
+    """`session` can read the result of each step by its name."""
+
+    def __init__(self, database: Database, session: Session, work: str) -> None:
+        self._database = database
+        self._session = session
+        self._work = work
+
+    @cached_property
+    def _slices(self) -> list[Bounds]:
+        tokens = self._session.value("select sum(frequency) from model_words")
+        slices = min(-(-tokens // TOKENS_PER_SLICE), _MOST_SLICES)
+        rows = self._session.rows(render("estimation/slices.sql"), slices=slices)
+        return [{"low": low, "high": high} for low, high in rows]
+
+    def run(self, step: Step) -> None:
+        """Outside a transaction, where dropping a table frees its memory at once."""
+        session, name, select = self._session, f"{self._work}.{step.name}", step.select
+        if not step.doing:
+            self._on_worker(lambda worker: worker.run(f"create view {name} as {select}"))
+        elif step.is_sliceable and len(self._slices) > 1:
+            session.run(f"create table {name} as {select} limit 0")
+            insert = f"insert into {name} from ({select}) where prev_1 between $low and $high"
+            deque(self.in_slices(lambda worker, bounds: worker.run(insert, **bounds)), 0)
+        elif step.clustered_by and len(self._slices) > _MOST_SCANS:
+            session.run(f"create table {name} as {select} order by {step.clustered_by}")
+        else:
+            session.run(f"create table {name} as {select}")
+        session.run(f"create temporary view {step.name} as from {name}")
+        if step.reads_last:
+            session.run(f"drop table {self._work}.{step.reads_last}")
+
+    def _on_worker(self, job: Callable[..., Result], *arguments: object) -> Result:
+        with self._database.working() as worker:
+            worker.run(f"use {self._work}")
+            return job(worker, *arguments)
+
+    def in_slices(self, job: Callable[[Session, Bounds], Result]) -> Generator[Result]:
+        """The job's result for each slice, in order, computed only a little ahead of the caller."""
+        threads = self._session.value("select current_setting('threads')")
+        limit = bytes_in(self._session.value("select current_setting('memory_limit')"))
+        workers = max(1, min(threads, limit // _BYTES_PER_WORKER))
+        pending: deque[Future[Result]] = deque()
+        with self._database.limited(None, threads=1), ThreadPoolExecutor(workers) as pool:
+            try:
+                for bounds in self._slices:
+                    pending.append(pool.submit(self._on_worker, job, bounds))
+                    if len(pending) > 2 * workers:
+                        yield pending.popleft().result()
+                while pending:
+                    yield pending.popleft().result()
+            finally:
+                pool.shutdown(cancel_futures=True)

@@ -1,0 +1,15 @@
+-- Cuts the word ids into at most $slices ranges that each cover about as many tokens.
+with words as (
+    select
+        word_id,
+        (sum(frequency) over (order by word_id) - frequency)
+        // (sum(frequency) over () // $slices + 1) as slice
+    from model_words
+)
+
+select
+    min(word_id) as low,
+    max(word_id) as high
+from words
+group by slice
+order by low
