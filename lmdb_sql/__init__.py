@@ -1,9 +1,9 @@
 """N-gram language models in one DuckDB file.
 
-    with lmdb_sql.connect("books.duckdb") as store:
-        store.import_files(["moby_dick.txt"])
-        model = store.train(order=3)
-        model.next_words("the white", k=5)
+with lmdb_sql.connect("books.duckdb") as store:
+    store.import_files(["moby_dick.txt"])
+    model = store.train(order=3)
+    model.next_words("the white", k=5)
 """
 
 from importlib import import_module

@@ -86,7 +86,9 @@ class Model:
         after = _strings("A context", given)
         if len(asked) != len(after):
             raise UsageError(f"There are {len(asked)} words, but {len(after)} contexts.")
-        return self._ask(lambda asking: single_words.prob_many(asking, asked, after)) if asked else []
+        return (
+            self._ask(lambda asking: single_words.prob_many(asking, asked, after)) if asked else []
+        )
 
     def next_words(self, context: str = "", k: int = 10, *, prefix: str = "") -> list[NextWord]:
         """The k likeliest words after the context, among those that begin with the prefix."""

@@ -54,7 +54,7 @@ class ImportSummary(NamedTuple):
 
 
 class Removal(NamedTuple):
-    """What `remove` takes out. `kind` is "model", "corpus" or "documents" (of the corpus `name`)."""
+    """What `remove` takes out. `kind` is "model", "corpus" or "documents" (of a corpus)."""
 
     kind: str
     name: str

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmdb_sql.options import MAX_ORDER
 
@@ -38,6 +38,18 @@ def matching(left: str, left_key: list[str | None], right: str, right_key: list[
     return " and ".join(pairs) or "true"
 
 
+GLOBALS: dict[str, Any] = {
+    "PAD": PAD,
+    "BOS": BOS,
+    "EOS": EOS,
+    "UNK": UNK,
+    "MAX_ORDER": MAX_ORDER,
+    "context_key": context_key,
+    "ngram_key": ngram_key,
+    "matching": matching,
+}
+
+
 def _source(name: str) -> str:
     text = files("lmdb_sql.schema").joinpath(name).read_text(encoding="utf-8")
     return re.sub(r"(?m)^\s*--.*$", "", text)
@@ -50,16 +62,7 @@ def _environment() -> "jinja2.Environment":
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_source), undefined=jinja2.StrictUndefined
     )
-    environment.globals.update(
-        PAD=PAD,
-        BOS=BOS,
-        EOS=EOS,
-        UNK=UNK,
-        MAX_ORDER=MAX_ORDER,
-        context_key=context_key,
-        ngram_key=ngram_key,
-        matching=matching,
-    )
+    environment.globals.update(GLOBALS)
     return environment
 
 

@@ -61,7 +61,9 @@ def _continue(
         rows = asking.session.rows(
             f"select history_number, word from {asking.storage}.sample("
             "cast($histories as varchar[][]), $draws, $temperature, $top_k, $top_p)",
-            histories=[sentences[n][-context_length:] if context_length else [] for n in unfinished],
+            histories=[
+                sentences[n][-context_length:] if context_length else [] for n in unfinished
+            ],
             draws=[dice[n].random() for n in unfinished],
             temperature=float(sampling.temperature or 1),
             top_k=top_k,

@@ -55,7 +55,7 @@ def totals(asking: Asking, texts: list[str | None]) -> tuple[int, int, int, floa
             "select sum(sentences), sum(tokens), sum(oov), sum(log10_prob),"
             " sum(log10_prob_without_oov) from _lm_scores where sentences > 0"
         )
-    return tuple(value or 0 for value in row)
+    return tuple(row) if row[0] else (0, 0, 0, 0, 0)
 
 
 def perplexity(asking: Asking, parts: list[tuple[int, int, int, float, float]]) -> Perplexity:

@@ -87,7 +87,9 @@ def _check_single_words(asking: Asking, words: list[str]) -> None:
         )
 
 
-def next_words_many(asking: Asking, contexts: list[str], k: int, prefix: str) -> list[list[NextWord]]:
+def next_words_many(
+    asking: Asking, contexts: list[str], k: int, prefix: str
+) -> list[list[NextWord]]:
     if len(contexts) == 1:
         return [next_words(asking, contexts[0], k, prefix)]
     answers: list[list[NextWord]] = [[] for _ in contexts]

@@ -26,6 +26,8 @@ class WordIds:
             common = session.arrow(select, {"most": _MOST_WORDS}).to_pydict()
             self._ids = dict(zip(common["word"], common["word_id"], strict=True))
             self._is_complete = len(self._ids) < _MOST_WORDS
-        select = f"select word, word_id from {self._vocabulary} where word in (select unnest($words))"
-        found = {word: word_id for word, word_id in session.rows(select, words=words)}
+        select = (
+            f"select word, word_id from {self._vocabulary} where word in (select unnest($words))"
+        )
+        found = {row.word: row.word_id for row in session.rows(select, words=words)}
         return [found.get(word, UNK) for word in words]

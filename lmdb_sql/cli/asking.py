@@ -98,7 +98,7 @@ def score(
     model: str | None,
     reading: dict[str, Any],
     output: Output,
-    **markers: bool,
+    **markers: Any,
 ) -> None:
     """Score texts by the chain rule, in log10.
 
@@ -128,7 +128,7 @@ def score(
 @parameters.output_options
 @parameters.wait_option
 def explain(
-    store: StoreArgument, text: str, model: str | None, output: Output, **markers: bool
+    store: StoreArgument, text: str, model: str | None, output: Output, **markers: Any
 ) -> None:
     """Show the chain rule for a text, factor by factor.
 

@@ -79,7 +79,9 @@ def _tour(short: "Model", long: "Model") -> None:
     _heading("4. Two things that sound alike. Which was said?")
     scores = long.score_many(SOUND_ALIKES, bos=False, eos=False)
     Output().tables([scores])
-    (low, _), (high, winner) = sorted(zip(scores["log10_prob"].to_pylist(), SOUND_ALIKES, strict=True))
+    (low, _), (high, winner) = sorted(
+        zip(scores["log10_prob"].to_pylist(), SOUND_ALIKES, strict=True)
+    )
     print(f'\n"{winner}" is {10 ** (high - low):,.0f} times as likely.')
 
     _heading("5. Sentences drawn from the model")

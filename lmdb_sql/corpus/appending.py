@@ -28,7 +28,8 @@ class Appender:
         last = session.rows(
             "select sentence_id, token_id from _lmdb.tokens order by token_id desc limit 1"
         )
-        self._last_sentence_id, self._last_token_id = last[0] if last else (0, 0)
+        self._last_sentence_id: int = last[0].sentence_id if last else 0
+        self._last_token_id: int = last[0].token_id if last else 0
         self._last_source_id = 0
         self.new_words = self.misplaced_markers = 0
         session.run(render("corpus/start_import.sql"))
@@ -105,7 +106,8 @@ class Appender:
             ids = session.arrow(render("corpus/word_ids.sql"), {"corpus_id": corpus_id})
         with session.holding("_lm_ids", ids):
             self.new_words += session.value(
-                "insert into _lmdb.words select $corpus_id, word_id, word from _lm_ids where is_new",
+                "insert into _lmdb.words"
+                " select $corpus_id, word_id, word from _lm_ids where is_new",
                 corpus_id=corpus_id,
             )
         word_ids = ids["word_id"].combine_chunks().take(tokens.indices)

@@ -205,7 +205,9 @@ class _Import:
         elif self._added:
             removal.mark_changed(self._session, self._corpus)
         if markers := self._appender.misplaced_markers:
-            log.warning("%s (<s> or </s>) in mid-line counted as <unk>.", counted(markers, "marker"))
+            log.warning(
+                "%s (<s> or </s>) in mid-line counted as <unk>.", counted(markers, "marker")
+            )
         return ImportSummary(self._corpus.name, *sizes, self._appender.new_words, self._skipped)
 
     def _record_sources(self) -> None:

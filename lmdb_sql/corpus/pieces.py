@@ -1,4 +1,4 @@
-"""Sub-word tokens through the `tokenizers` library, packed as `schema/tokenizers/pieces.sql` reads."""
+"""Sub-word tokens through the `tokenizers` library, packed for `tokenizers/pieces.sql`."""
 
 import hashlib
 import re
@@ -15,29 +15,37 @@ from lmdb_sql.templates import MARKERS
 _BETWEEN_SENTENCES, _BETWEEN_PIECES = "\x1e", "\x1f"
 _LINE_BREAK = re.compile(r"[\n\r\x1e]")
 _MARKER = re.compile(r"(</?s>|<unk>)")
-# Encodings are large objects; this many lines of them are in memory at once.
-_LINES_AT_ONCE = 2000
 
 
 class PieceCodec(Codec):
     def __init__(self, definition: str) -> None:
-        self._tokenizer = _library().Tokenizer.from_str(definition)
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        # "<s>" in a text is three characters, even where the tokenizer has it as a token.
-        self._tokenizer.encode_special_tokens = True
+        try:
+            self._tokenizer = _library().Tokenizer.from_str(definition).compile()
+        except ValueError as error:
+            raise UsageError(
+                f"The `tokenizers` library cannot run this tokenizer: {error}"
+            ) from None
+        self._spellings: dict[int, str] = {
+            piece_id: "<unk>" if piece in MARKERS else piece
+            for piece, piece_id in self._tokenizer.get_vocab().items()
+        }
 
     def _pieces(self, lines: list[str]) -> list[list[str]]:
-        pieces = []
-        for start in range(0, len(lines), _LINES_AT_ONCE):
-            part = [line.replace(_BETWEEN_PIECES, " ") for line in lines[start : start + _LINES_AT_ONCE]]
-            for encoding in self._tokenizer.encode_batch(part, add_special_tokens=False):
-                pieces.append(["<unk>" if piece in MARKERS else piece for piece in encoding.tokens])
-        return pieces
+        encodings = self._tokenizer.encode_batch(
+            [line.replace(_BETWEEN_PIECES, " ") for line in lines],
+            add_special_tokens=False,
+            # "<s>" in a text is three characters, even where the tokenizer has it as a token.
+            encode_special_tokens=True,
+            padding=None,
+            truncation=None,
+        )
+        return [[self._spellings[piece_id] for piece_id in line.ids] for line in encodings]
 
     def texts(self, texts: list[str | None]) -> list[str | None]:
         split = [_lines(text or "") for text in texts]
-        packed = map(_BETWEEN_PIECES.join, self._pieces([line for lines in split for line in lines]))
+        packed = map(
+            _BETWEEN_PIECES.join, self._pieces([line for lines in split for line in lines])
+        )
         return [
             None if text is None else _BETWEEN_SENTENCES.join(next(packed) for _ in lines)
             for text, lines in zip(texts, split, strict=True)
@@ -62,7 +70,9 @@ class PieceCodec(Codec):
 
     def join(self, words: list[str]) -> str:
         ids = [self._tokenizer.token_to_id(word) for word in words]
-        return str(self._tokenizer.decode([i for i in ids if i is not None], False))
+        return str(
+            self._tokenizer.decode([i for i in ids if i is not None], skip_special_tokens=False)
+        )
 
 
 def _lines(text: str) -> list[str]:

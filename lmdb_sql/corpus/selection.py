@@ -1,4 +1,4 @@
-"""The part of a corpus that a command works on: all of it, or the documents that `--where` picks."""
+"""The part of a corpus that a command works on: all of it, or what `--where` picks."""
 
 from lmdb_sql.catalog import CorpusRecord
 from lmdb_sql.database.session import Session

@@ -27,7 +27,7 @@ def install_all(session: Session) -> None:
 
 
 def install_counts(session: Session) -> None:
-    """Also runs after each change of text, so that a copy of the file differs once its text does."""
+    """Also runs after each change of text, so that a changed copy of the file differs."""
     for (anchor,) in session.rows(
         "select schema_name from duckdb_schemas() where database_name = current_database()"
         " and regexp_full_match(schema_name, '_lmdb_text_[0-9a-f]{32}')"

@@ -35,7 +35,9 @@ class Session:
         self.connection = connection
         self._driver: Any = connection.connection.dbapi_connection
 
-    def rows(self, statement: str, /, *places: object, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
+    def rows(
+        self, statement: str, /, *places: object, **values: object
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
         return self.connection.exec_driver_sql(statement, places or values).all()
 
     def value(self, statement: str, /, **values: object) -> Any:

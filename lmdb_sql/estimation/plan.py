@@ -30,11 +30,11 @@ def plan(order: int, smoother: Smoother, tokens: int) -> Iterator[Step]:
     names = {"order": order, "smoother": smoother}
     names["count_type"] = "integer" if tokens < 2**31 else "bigint"
 
-    def step(stage: str, n: int, doing: str | None = None, name: str = "", reads_last: str | None = None) -> Step:
+    def step(
+        stage: str, n: int, doing: str | None = None, name: str = "", reads_last: str | None = None
+    ) -> Step:
         weight = "adjusted_count" if smoother.adjusts_counts and n < order else "raw_count"
-        select = render(
-            f"estimation/{stage}.sql", n=n, weight=weight, **names
-        )
+        select = render(f"estimation/{stage}.sql", n=n, weight=weight, **names)
         # An n-gram shares the nearest word of its context with all that it is computed from.
         return Step(name or f"{stage}_{n}", select, doing and doing.format(n=n), n > 1, reads_last)
 

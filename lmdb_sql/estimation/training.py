@@ -87,7 +87,9 @@ def _check_is_refresh(previous: ModelRecord, model: ModelRecord) -> None:
         )
 
 
-def _store(session: Session, runner: Runner, model: ModelRecord, corpus: CorpusRecord, progress: Progress) -> None:
+def _store(
+    session: Session, runner: Runner, model: ModelRecord, corpus: CorpusRecord, progress: Progress
+) -> None:
     storage = quote(model.storage)
     session.run(render("model/tables.sql", storage=storage, order=model.order))
     sizes = []

@@ -65,7 +65,8 @@ def input_files(
     if options.lines == "auto" and not joins_wrapped_lines:
         options = replace(options, lines="unwrapped")
     files = []
-    for name in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        name = os.fspath(given)
         if name != STDIN and os.path.isdir(name):
             found = [file for file in _walk(name) if not _is_store(file, store)]
             if not found:

@@ -11,8 +11,12 @@ _RUN_CHARACTERS = 2**18
 
 
 def read_strings(texts: Any) -> Iterator[Passages]:
-    """Takes one string, or any iterable of them: a list, a file, an Arrow or a data frame column."""
-    if hasattr(texts, "columns") or isinstance(texts, bytes | dict) or not isinstance(texts, Iterable):
+    """Takes one string, or any iterable of them: a list, a file or a table's column."""
+    if (
+        hasattr(texts, "columns")
+        or isinstance(texts, bytes | dict)
+        or not isinstance(texts, Iterable)
+    ):
         raise UsageError(
             f"Expected strings, in a list or one column, but got {type(texts).__name__}."
         )

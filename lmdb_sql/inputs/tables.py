@@ -63,7 +63,9 @@ def grid_rows(grid: Grid, name: str, text_column: str | None) -> Iterator[Row]:
             continue  # Files joined with `cat` repeat their header.
         values = dict.fromkeys(named)
         values.update(
-            (column, cell) for column, cell in zip(columns, cells, strict=False) if not is_blank(cell)
+            (column, cell)
+            for column, cell in zip(columns, cells, strict=False)
+            if not is_blank(cell)
         )
         yield Row(number, values)
 

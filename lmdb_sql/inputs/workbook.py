@@ -54,7 +54,10 @@ def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:
     if options.sheet is not None:
         choice = [sheet for sheet in sheets if sheet.title.casefold() == options.sheet.casefold()]
     else:
-        tops = {sheet: list(islice(filter(filled, sheet.values), HEADER_SEARCH_ROWS)) for sheet in sheets}
+        tops = {
+            sheet: list(islice(filter(filled, sheet.values), HEADER_SEARCH_ROWS))
+            for sheet in sheets
+        }
         choice = [sheet for sheet in sheets if tops[sheet]] or sheets[:1]
         if len(choice) > 1:
             choice = [

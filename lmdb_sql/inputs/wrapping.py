@@ -30,7 +30,9 @@ def looks_wrapped(lines: list[str]) -> bool:
         return len(line) + 1 + len(next_word) >= 0.8 * margin
 
     full = [(line, after) for line, after in continued if is_full(line, after)]
-    short = [line for line, after in pairwise(sample) if line and not (after and is_full(line, after))]
+    short = [
+        line for line, after in pairwise(sample) if line and not (after and is_full(line, after))
+    ]
     broken = [after for line, after in full if not _ENDS_SENTENCE.search(line)]
     return (
         len(broken) >= 0.55 * len(continued)

@@ -15,7 +15,9 @@ def check(session: Session) -> list[Check]:
     for model in all_models(session):
         subject = f"model {model.name}"
         names = {"storage": quote(model.storage), "order": model.order}
-        found = _count_faults(session, subject, render("checks/model.sql", **names), name=model.name)
+        found = _count_faults(
+            session, subject, render("checks/model.sql", **names), name=model.name
+        )
         checks += found
         if all(one.ok for one in found):
             checks.append(_check_sums(session, subject, model, render("checks/sums.sql", **names)))

@@ -1,0 +1,14 @@
+"""Sample values for the names in `schema/`, so that sqlfluff can render each file by itself."""
+
+from lmdb_sql.estimation.smoothers import SMOOTHERS
+from lmdb_sql.templates import GLOBALS
+
+globals().update(GLOBALS)
+
+order, n, length = 4, 3, 3
+smoother = SMOOTHERS["kneser-ney"]
+main, public, storage, anchor, tokenizer = "main", "lm_books", "storage", "anchor", "tokenizer"
+tokens, words, ngrams, rows = "tokens", "words", "ngrams", "ngrams"
+key, weight, count_type = ["prev_1", "prev_2"], "weight", "integer"
+has_fragments = is_interpolated = is_filtered = keeps_counts = True
+keep_case = takes_pieces = False

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+OLD_CLIENTS := 1.4 1.5
+
+.PHONY: demo test lint docs examples
+
+demo: $(VENV)/.product
+	$(BIN)/lmdb-sql demo $(FILES)
+
+test: $(VENV)/.test $(OLD_CLIENTS:%=$(VENV)/clients/%)
+	LMDB_SQL_CLIENTS=$(abspath $(VENV)/clients) $(BIN)/pytest -q -n auto --dist loadfile $(ARGS)
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint schema --processes 0
+
+# Writes the reference at the end of docs/cli.md from the commands' own help.
+docs: $(VENV)/.product
+	$(BIN)/python docs/write_reference.py
+
+# Runs the examples of the README and docs/ against a wheel, outside the checkout.
+examples: $(VENV)/.lint
+	$(BIN)/python .ci/run_examples.py "$(LMDB_SQL_DATA)/data"
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lmdb-sql needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.product: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e '.[$*]'
+	@touch $@
+
+# Analysts open stores with older DuckDB clients, so the tests do too.
+$(VENV)/clients/%: | $(BIN)/python
+	$(INSTALL) --target $@ 'duckdb==$*.*'

@@ -1,0 +1,61 @@
+"""Runs lmdb-sql and its peers in turn, checks that they agree, and prints medians and ratios.
+
+docs/performance.md has the command and the results. It needs GNU time.
+"""
+
+import gzip
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+import against_nltk
+import asking
+import building
+import click
+import duckdb
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PARTS = ["ask", "memory", "nltk", "ten-times"]
+
+
+def unpacked(file: Path, folder: Path) -> Path:
+    if file.suffix != ".gz":
+        return file
+    (folder / file.stem).write_bytes(gzip.decompress(file.read_bytes()))
+    return folder / file.stem
+
+
+@click.command()
+@click.argument("train", type=FILE)
+@click.argument("test", type=FILE)
+@click.option("--score", "to_score", type=FILE, help="The text to score, and to train NLTK on.")
+@click.option("--order", default=5)
+@click.option("--repeats", default=3, help="Of each build.")
+@click.option("--skip", type=click.Choice(PARTS), multiple=True)
+def main(
+    train: Path, test: Path, to_score: Path | None, order: int, repeats: int, skip: list[str]
+) -> None:
+    """TRAIN and TEST are tokenised text, a sentence a line."""
+    print(
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
+        f"DuckDB {duckdb.__version__}\n\n"
+        "| Measure | lmdb-sql | Against | Ratio | Target |\n|---|---|---|---|---|"
+    )
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        train, test, to_score = (unpacked(file, folder) for file in (train, test, to_score or test))
+        setup = building.Setup(train, test, to_score, order, repeats, folder)
+        once = building.build(setup)
+        if "ask" not in skip:
+            asking.ask(setup)
+        if "memory" not in skip:
+            building.flat_memory(setup)
+        if "nltk" not in skip:
+            against_nltk.compare(to_score)
+        if "ten-times" not in skip:
+            building.ten_times(setup, once)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""On random corpora, every way of asking gives the oracle's answer."""
+
+import math
+import random
+from types import SimpleNamespace
+
+import pytest
+from helpers import random_corpus, rows
+from oracle import ORACLES
+from pytest import approx
+
+import lmdb_sql
+
+CASES = [(smoothing, order) for smoothing in ("kneser-ney", "mle") for order in range(1, 9)]
+
+
+def equal(expected):
+    return expected if expected is None else approx(expected, rel=1e-5, abs=1e-12)
+
+
+@pytest.fixture(scope="module", params=CASES, ids=str)
+def case(request, tmp_path_factory):
+    smoothing, order = request.param
+    dice = random.Random(order)
+    # Every third corpus is so small that its discounts fall back.
+    corpus = random_corpus(order, size=6 if order % 3 == 0 else 200, vocabulary=10 + 8 * order)
+    corpus[0].append("<unk>" if order % 2 else "w0")
+    path = tmp_path_factory.mktemp("case") / "case.duckdb"
+    with lmdb_sql.connect(path) as store:
+        store.import_texts(map(" ".join, corpus), tokenizer="whitespace")
+        store.train(order=order, smoothing=smoothing)
+
+    contexts = [[], ["<s>"], ["unseen"], ["w0", "unseen"], ["w3", "w2", "w1"] * 3]
+    for length in range(1, order + 1):
+        words = dice.choice([words for words in corpus if len(words) >= length] or corpus)
+        contexts += [words[-length:], ["<s>", *words[:length]], ["w4", *words[1:length]]]
+    texts = dice.sample(corpus, 4) + random_corpus(-1, size=4) + [[], ["unseen"], ["w0"] * 70]
+    with lmdb_sql.connect(path, read_only=True) as store:
+        oracle = ORACLES[smoothing](corpus, order)
+        yield SimpleNamespace(
+            path=path,
+            store=store,
+            model=store.model(),
+            oracle=oracle,
+            contexts=contexts,
+            texts=texts,
+        )
+
+
+def distributions(case):
+    vocabulary = case.oracle.vocabulary
+    contexts = [" ".join(context) for context in case.contexts for _ in vocabulary]
+    answers = iter(case.model.prob_many(vocabulary * len(case.contexts), contexts))
+    return [(context, {word: next(answers) for word in vocabulary}) for context in case.contexts]
+
+
+def test_probabilities_equal_the_oracle_and_sum_to_one(case):
+    for context, answers in distributions(case):
+        for word, answer in answers.items():
+            assert answer.prob == equal(case.oracle.prob(word, context)), (word, context)
+        if case.oracle.prob("</s>", context) is not None:
+            assert sum(answer.prob for answer in answers.values()) == equal(1)
+
+
+def test_one_question_gets_the_answer_of_many(case):
+    for context, answers in distributions(case):
+        likeliest = max(answers, key=lambda word: answers[word].prob or 0)
+        for word in (likeliest, "</s>", "<unk>", case.oracle.vocabulary[-1]):
+            [alone] = case.model.prob_many([word], " ".join(context))
+            assert alone == answers[word]
+
+
+@pytest.mark.parametrize(("k", "prefix"), [(3, ""), (1000, ""), (2, "w1")])
+def test_next_words_equal_brute_force(case, k, prefix):
+    contexts = [" ".join(context) for context in case.contexts]
+    together = case.model.next_words_many(contexts, k, prefix=prefix)
+    for (context, answers), found in zip(distributions(case), together, strict=True):
+        offered = [
+            (word, answer.prob, answer.log10_prob, answer.matched_order)
+            for word, answer in answers.items()
+            if answer.prob and word != "<unk>" and word.startswith(prefix)
+        ]
+        expected = sorted(offered, key=lambda row: (-row[2], row[0]))[:k]
+        assert found == expected
+        assert case.model.next_words(" ".join(context), k, prefix=prefix) == expected
+
+
+def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case):
+    order = max(1, case.oracle.order - 2)
+    with lmdb_sql.connect() as store:
+        store.import_texts(map(" ".join, case.oracle.sentences), tokenizer="whitespace")
+        shorter = store.train(order=order, smoothing=case.model.smoothing)
+        for context, answers in distributions(case):
+            if len(context) == order - 1 and context[:1] != ["<s>"]:
+                expected = shorter.prob_many(list(answers), " ".join(context))
+                assert [a.prob for a in answers.values()] == [equal(e.prob) for e in expected]
+
+
+@pytest.mark.parametrize(("bos", "eos"), [(True, True), (False, False), (False, True)])
+def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
+    texts = [" ".join(words) for words in case.texts]
+    scores = case.model.score_many(texts, bos=bos, eos=eos)["log10_prob"].to_pylist()
+    assert scores == [equal(case.oracle.score(words, bos, eos)) for words in case.texts]
+    in_sql = rows(
+        case.store,
+        "select lm_main.score(t, bos := $bos, eos := $eos)"
+        " from unnest($texts) with ordinality as u(t, place) order by place",
+        {"texts": texts, "bos": bos, "eos": eos},
+    )
+    assert in_sql == [(score,) for score in scores]
+
+    words = case.texts[0]
+    tokens = ["<s>"] * bos + words + ["</s>"] * eos
+    contexts = [" ".join(tokens[:at]) for at in range(bos, len(tokens))]
+    probs = [answer.prob for answer in case.model.prob_many(tokens[bos:], contexts)]
+    assert [f.prob for f in case.model.explain(texts[0], bos=bos, eos=eos)] == probs
+    assert scores[0] == equal(sum(map(math.log10, probs)))
+
+
+def test_sql_python_and_the_command_line_agree(case, cli):
+    context, text = " ".join(case.contexts[-2]), " ".join(case.texts[0])
+    prob = case.model.prob("w0", context)
+    assert rows(case.store, "select lm_main.prob('w0', ?)", [context]) == [(prob,)]
+    assert cli.rows("prob", case.path, "w0", "--context", context)[0]["prob"] == prob
+
+    for command, macro, answer, argument in [
+        ("next", "next_words", case.model.next_words(context), context),
+        ("explain", "explain", case.model.explain(text), text),
+    ]:
+        expected = [row._asdict() for row in answer]
+        assert case.store.sql(f"from lm_main.{macro}(?)", [argument]).to_pylist() == expected
+        assert cli.rows(command, case.path, argument) == expected
+    assert cli.rows("score", case.path, text) == case.model.score_many([text]).to_pylist()
+
+
+def test_the_store_passes_its_own_check(case):
+    assert [check for check in case.store.check() if not check.ok] == []

@@ -1,0 +1,156 @@
+"""The views and macros, from a bare DuckDB of each supported version."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import rows
+
+import lmdb_sql
+
+TEXT = "We sat on the bank of the river. Mr. Lee sat on the mat! “We sat,” he said."
+TEXTS = ["We sat on the mat. He said so.", None, "", "the " * 50, "bank of the"]
+MODELS = ["kn", "mle", "one"]
+# Every name that our SQL uses for a table or a column is one that an analyst may have.
+NAMES = ["word", "text", "context", "position", "n", "words", "passage", "prob", "k", "start"]
+TABLES = ["tokens", "vocabulary", "ngrams", "models", "discounts", "words", "corpora", "texts"]
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    file = tmp_path_factory.mktemp("clients") / "books.duckdb"
+    with lmdb_sql.connect(file) as store:
+        store.import_texts([TEXT])
+        store.train(model="kn", order=4)
+        store.train(model="mle", order=2, smoothing="mle")
+        store.train(model="one", order=1)
+        store.compact()
+        store.import_texts(["a b c"], corpus="later", tokenizer="chars")
+    return file
+
+
+@pytest.fixture(scope="module")
+def store(path):
+    with lmdb_sql.connect(path, read_only=True) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module", params=["1.4", "1.5", "2."])
+def ask(request, path):
+    environment = dict(os.environ)
+    if request.param != "2.":
+        if "LMDB_SQL_CLIENTS" not in environment:
+            pytest.skip("LMDB_SQL_CLIENTS does not name a folder of older DuckDB clients")
+        environment["PYTHONPATH"] = f"{environment['LMDB_SQL_CLIENTS']}/{request.param}"
+
+    def run(*statements, file=path):
+        client = [sys.executable, Path(__file__).with_name("bare_client.py"), file]
+        output = subprocess.check_output(
+            client, input=json.dumps(statements), env=environment, text=True
+        )
+        answer = json.loads(output)
+        assert answer["version"].startswith(request.param)
+        return answer["results"]
+
+    return run
+
+
+def same(expected):
+    return [
+        [pytest.approx(cell, rel=1e-9) if isinstance(cell, float) else cell for cell in row]
+        for row in expected
+    ]
+
+
+def reviews(column, table="reviews"):
+    values = ", ".join(
+        f"({place}, {'null' if text is None else repr(text)})" for place, text in enumerate(TEXTS)
+    )
+    return f'create or replace temp table {table} as from (values {values}) t(id, "{column}")'
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_macros_give_the_answers_of_python(ask, store, name):
+    model, schema = store.model(name), f"lm_{name}"
+    decoys = [f"create temp table {table} as select 'x' as word, 1 as word_id" for table in TABLES]
+    *_, prob, following, prefixed, factors, scored = ask(
+        *decoys,
+        reviews("text", "tokens"),
+        f"select {schema}.prob('River', 'of the'), {schema}.prob('the'), {schema}.score('we sat')",
+        f"with vocabulary as (select 1) from {schema}.next_words('sat on the', k := 3)",
+        f"from {schema}.next_words('<s>', prefix := 'M')",
+        f"from {schema}.explain('We sat. Zebras sat.')",
+        f"from {schema}.score_table('tokens', 'text')",
+    )
+    assert prob == same([(model.prob("river", "of the"), model.prob("the"), model.score("we sat"))])
+    assert following == same(model.next_words("sat on the", 3))
+    assert prefixed == same(model.next_words("<s>", prefix="m"))
+    assert factors == same(model.explain("We sat. Zebras sat."))
+    expected = model.score_many(TEXTS).to_pylist()
+    assert scored == same((place, *row.values()) for place, row in enumerate(expected))
+
+
+@pytest.mark.parametrize("name", ["kn", "mle"])
+def test_a_column_of_any_name_is_the_analysts_own(ask, store, name):
+    model = store.model(name)
+    expected = [
+        (model.score(text, bos=False), None if text is None else model.prob("river", text))
+        for text in TEXTS
+    ]
+    query = (
+        "select lm_{0}.score({1}, bos := false), lm_{0}.prob('river', {1}) from reviews order by id"
+    )
+    results = ask(*(s for c in NAMES for s in (reviews(c), query.format(name, f'"{c}"'))))
+    assert results[1::2] == [same(expected)] * len(NAMES)
+
+
+def test_a_clashing_column_names_the_prefix(ask):
+    _, clash, prefixed = ask(
+        reviews("Tokens"),
+        "from lm_kn.score_table('reviews', 'tokens')",
+        "select lm_tokens from lm_kn.score_table('reviews', 'tokens', prefix := 'lm_') limit 1",
+    )
+    assert "prefix :=" in clash
+    assert prefixed == [[12]]
+
+
+def test_views(ask, store):
+    queries = [
+        f"from {view} order by all"
+        for view in ["corpora", "tokens", "vocabulary", "trigram_counts", "lm_kn.ngrams"]
+    ]
+    queries += ["from ngram_counts('MAIN', 5) order by all", "select name, is_stale from models"]
+    queries += ["select source, metadata->>'year', words from documents order by all"]
+    assert ask(*queries) == [same(rows(store, query)) for query in queries]
+
+
+def test_an_attached_store_never_reads_the_one_in_front(ask, path, tmp_path):
+    other = shutil.copy(path, tmp_path / "other.duckdb")
+    with lmdb_sql.connect(other) as store:
+        store.import_texts(["The end."], corpus="main")
+        expected = store.train("main", model="kn", order=4).prob("end", "the")
+    _, prob, counts, _, after_use = ask(
+        f"attach '{other}' as other (read_only)",
+        "select other.lm_kn.prob('end', 'the')",
+        "from other.ngram_counts('main', 2)",
+        "use other",
+        "select lm_kn.prob('end', 'the')",
+    )
+    assert "does not exist" in prob
+    assert "does not exist" in counts
+    assert after_use == same([[expected]])
+
+
+def test_every_view_and_macro_has_a_comment(store):
+    ours = "database_name = current_database() and not internal"
+    comments = rows(
+        store,
+        f"select view_name, comment from duckdb_views() where {ours}"
+        f" union all select function_name, comment from duckdb_functions() where {ours}",
+    )
+    assert len(comments) > 40
+    assert [name for name, comment in comments if not comment] == []

@@ -1,0 +1,69 @@
+from collections import Counter
+
+import pyarrow as pa
+import pytest
+from helpers import random_corpus, rows
+
+import lmdb_sql
+
+CORPUS = random_corpus(3, size=60, vocabulary=6)
+
+
+@pytest.fixture(scope="module")
+def counted():
+    with lmdb_sql.connect() as store:
+        store.import_texts(map(" ".join, CORPUS), corpus="a", tokenizer="whitespace")
+        store.import_texts(["w0 w0 w0"], corpus="b", tokenizer="whitespace")
+        yield store
+
+
+def ngrams(n):
+    padded = [("<s>", *words, "</s>") for words in CORPUS]
+    found = (words[at : at + n] for words in padded for at in range(len(words) - n + 1))
+    return Counter(ngram for ngram in found if ngram != ("<s>",))
+
+
+@pytest.mark.parametrize(
+    ("view", "n"),
+    [("unigram_counts", 1), ("bigram_counts", 2), ("trigram_counts", 3)]
+    + [(f"ngram_counts('a', {n})", n) for n in (1, 2, 9)],
+)
+def test_views_equal_a_plain_count(counted, view, n):
+    contexts = Counter(ngram[:-1] for ngram in ngrams(n).elements())
+    assert sorted(rows(counted, f"from {view} where corpus = 'a'")) == sorted(
+        ("a", " ".join(ngram[:-1]), ngram[-1], count, count / contexts[ngram[:-1]])
+        for ngram, count in ngrams(n).items()
+    )
+
+
+@pytest.mark.parametrize("n", [1, 2, 4, 13])
+def test_phrases_equal_a_plain_count(counted, n):
+    for ngram, count in [*ngrams(n).most_common(4), *ngrams(n).most_common()[-2:]]:
+        assert counted.count(" ".join(ngram), corpus="a") == count
+
+
+def test_odd_phrases(counted):
+    assert counted.count("w0 w0", corpus="b") == 2
+    assert counted.count("w0 unseen", corpus="b") == counted.count("</s> <s>", corpus="a") == 0
+    with pytest.raises(lmdb_sql.UsageError, match="empty"):
+        counted.count(" ", corpus="a")
+    with pytest.raises(lmdb_sql.UsageError, match="a, b"):
+        counted.count("w0")
+
+
+def test_top_ngrams_leave_out_punctuation_unless_asked(store):
+    store.import_texts(["Oh, oh, Mr. X! Oh, Mr. X!"])
+    assert store.ngrams(2).to_pylist() == [{"context": "mr.", "word": "x", "count": 2, "prob": 1}]
+    assert store.ngrams(1, top=1)["word"].to_pylist() == ["oh"]
+    assert store.ngrams(2, top=1, all=True).to_pylist()[0]["word"] == ","
+
+
+def test_where_picks_documents(store):
+    store.import_table(pa.table({"text": ["old war", "new war", "new deal"], "year": [1, 2, 3]}))
+    store.import_table(pa.table({"text": ["other"], "year": ["unknown"]}), corpus="other")
+    options = {"corpus": "main", "where": "cast(metadata->>'year' as int) >= 2"}
+    assert store.count("war", **options) == 1
+    assert store.ngrams(1, **options)["word"].to_pylist() == ["new", "deal", "war"]
+    store.train(order=1, **options)
+    words = {word for (word,) in rows(store, "select word from lm_main.ngrams")}
+    assert words == {"new", "deal", "war", "<s>", "</s>", "<unk>"}

@@ -1,0 +1,72 @@
+import json
+
+import pytest
+from helpers import rows, sentences
+
+import lmdb_sql
+
+TEXTS = ["We sat on the bank.", "We sat on the <s> bench.\nNaïve café!"]
+
+
+@pytest.fixture
+def tokenizer_file(tmp_path):
+    words = [
+        "We",
+        "▁sat",
+        "▁on",
+        "▁the",
+        "▁bank.",
+        "▁<s>",
+        "▁bench.",
+        "Naïve",
+        "▁café!",
+        "<s>",
+        "?",
+    ]
+    definition = {
+        "version": "1.0",
+        "added_tokens": [],
+        "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never"},
+        "decoder": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never"},
+        "model": {
+            "type": "WordLevel",
+            "vocab": {word: place for place, word in enumerate(words)},
+            "unk_token": "?",
+        },
+    }
+    (tmp_path / "tokenizer.json").write_text(json.dumps(definition))
+    return tmp_path / "tokenizer.json"
+
+
+def test_the_tokenizer_lives_in_the_store(path, tokenizer_file):
+    with lmdb_sql.connect(path) as store:
+        store.import_texts(TEXTS[:1], tokenizer=f"hf:{tokenizer_file}")
+        tokenizer_file.unlink()
+        store.import_texts(TEXTS[1:])
+        store.train(order=4, smoothing="mle")
+    with lmdb_sql.connect(path, read_only=True) as store:
+        model = store.model()
+        assert sentences(store)[0] == "We ▁sat ▁on ▁the ▁bank."
+        assert store.count("<s> We sat") == 2
+        assert model.prob(" bank.", " sat on the") == model.prob("▁bank.", " sat on the") == 0.5
+        assert model.generate("Naïve", seed=1) == "Naïve café!"
+
+        pieces = sentences(store)[0].split()
+        assert rows(store, "select lm_main.score(?)", [pieces]) == [(model.score(TEXTS[0]),)]
+        assert rows(store, "select word from lm_main.next_words(['We'])") == [("▁sat",)]
+        with pytest.raises(lmdb_sql.QueryError, match="list of pieces"):
+            store.sql("select lm_main.score('We sat')")
+
+
+def test_a_missing_tokenizer_is_named(store, tmp_path):
+    with pytest.raises(lmdb_sql.UsageError, match="Cannot load the tokenizer"):
+        store.import_texts(TEXTS, tokenizer=f"hf:{tmp_path}/none.json")
+
+
+def test_gpt2(shared, store):
+    store.import_files(
+        shared / "data/prose/carroll-alice.txt", tokenizer="hf:openai-community/gpt2"
+    )
+    model = store.train()
+    assert model.next_words("said the Mock", 1)[0].word == "ĠTurtle"
+    assert model.generate("said the Mock", temperature=0).startswith("said the Mock Turtle")

@@ -1,0 +1,116 @@
+import json
+import random
+
+import pytest
+from helpers import random_corpus, rows
+
+import lmdb_sql
+from lmdb_sql.corpus import appending
+from lmdb_sql.estimation import runner
+from lmdb_sql.estimation.plan import plan
+from lmdb_sql.estimation.smoothers import SMOOTHERS
+
+LINES = [" ".join(words) for words in random_corpus(1, size=400, vocabulary=60)]
+
+
+def trained(batches, **options):
+    with lmdb_sql.connect() as store:
+        for batch in batches:
+            store.import_texts(batch, tokenizer="whitespace")
+        model = store.train(order=4, **options)
+        return rows(store, "from lm_main.ngrams order by all"), model.generate(count=3, seed=1)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return trained([LINES])
+
+
+def test_the_order_of_the_text_and_appending_change_nothing(expected):
+    shuffled = random.Random(0).sample(LINES, len(LINES))
+    assert trained([shuffled[:100], shuffled[100:]]) == expected
+
+
+@pytest.mark.parametrize("tokens_per_slice", [500, 40])
+def test_slices_batches_threads_and_memory_change_nothing(expected, monkeypatch, tokens_per_slice):
+    monkeypatch.setattr(runner, "TOKENS_PER_SLICE", tokens_per_slice)
+    monkeypatch.setattr(appending, "BATCH_TOKENS", 1)
+    assert trained([LINES], threads=3, memory_limit="2GB") == expected
+
+
+def test_limits_of_one_training_do_not_outlast_it(store):
+    settings = "select current_setting('threads'), list(database_name) from duckdb_databases()"
+    before = rows(store, settings)
+    store.import_texts(LINES)
+    store.train(threads=7)
+    assert rows(store, settings) == before
+
+
+def test_no_step_has_more_rows_than_the_text_has_tokens(store):
+    """Joined to each other first, the 300 contexts and 300 suffixes of `hub` give 90,000."""
+    store.import_texts([f"a{i} hub b{i}" for i in range(300)] * 2, tokenizer="whitespace")
+    tokens = 600 * 5
+
+    def most_rows(node):
+        return max([node["intermediate_rows"], *map(most_rows, node.get("children", []))])
+
+    with store.engine.connect() as connection:
+        run = connection.exec_driver_sql
+        run("create temp view selected_tokens as from _lmdb.tokens")
+        run("create temp view selected_words as from _lmdb.words")
+        for step in plan(4, SMOOTHERS["kneser-ney"], tokens):
+            profile = json.loads(run(f"explain (analyze, format json) {step.select}").one()[1])
+            assert 0 < most_rows(profile["operator"][0]) <= tokens, step.name
+            run(f"create temp {'table' if step.doing else 'view'} {step.name} as {step.select}")
+
+
+def test_the_same_settings_refresh_a_model_and_others_need_replace(store):
+    store.import_texts(["a b"], corpus="Books")
+    model = store.train(smoothing="mle")
+    store.import_texts(["a c"])
+    assert (model.name, model.is_stale, model.prob("b", "a")) == ("Books", True, 1)
+    store.train(model="BOOKS", smoothing="mle")
+    assert (model.is_stale, model.prob("b", "a")) == (False, 0.5)
+    for other in [{"order": 2, "smoothing": "mle"}, {}, {"smoothing": "mle", "where": "true"}]:
+        with pytest.raises(lmdb_sql.UsageError, match="--replace"):
+            store.train(**other)
+    assert store.train(order=2, replace=True).order == model.order == 2
+    assert rows(store, "select name from models") == [("Books",)]
+
+
+def test_the_fallback_discounts_are_announced(store, caplog):
+    store.import_texts(["a b"])
+    store.train(order=2)
+    assert "orders 1, 2" in caplog.text
+    assert rows(store, "select discounts from models") == [([[0.5, 1, 1.5]] * 2,)]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"order": 0},
+        {"order": 33},
+        {"order": 2.5},
+        {"smoothing": "laplace"},
+        {"model": "a-b"},
+        {"corpus": "other"},
+        {"memory_limit": "lots"},
+        {"where": "false"},
+        {"where": "year > 1"},
+        {"where": "true; drop view tokens"},
+    ],
+)
+def test_refusals_leave_no_model(store, bad):
+    store.import_texts(["a b"])
+    with pytest.raises(lmdb_sql.Error):
+        store.train(**bad)
+    assert rows(store, "select count(*) from models") == [(0,)]
+
+
+@pytest.mark.parametrize("name", ["lm_main.duckdb", "main.db", "notes.csv", "it's 100%.db"])
+def test_the_name_of_the_file_does_not_matter(tmp_path, name):
+    with lmdb_sql.connect(tmp_path / name) as store:
+        store.import_texts(["a b"])
+        store.train(smoothing="mle")
+    with lmdb_sql.connect(tmp_path / name, read_only=True) as store:
+        assert store.model().prob("b", "a") == 1

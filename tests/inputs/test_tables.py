@@ -1,0 +1,164 @@
+import csv
+import gzip
+import io
+import json
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from helpers import rows, sentences
+from pyarrow import parquet
+
+import lmdb_sql
+from lmdb_sql.inputs.files import input_files
+from lmdb_sql.inputs.passage import ReadOptions
+
+TEXTS = ["007", "NA", "#tag", 'He said "hi", twice;\nthen left', "null", "1e3"]
+RECORDS = [{"year": 2000 + place, "Text": text} for place, text in enumerate(TEXTS)]
+
+
+def read(file, **options):
+    [found] = input_files([file], ReadOptions(**options), True, None)
+    return [text for run in found.read() for text in run.texts]
+
+
+def as_csv(records, **form):
+    output = io.StringIO()
+    csv.writer(output, **form).writerows([records[0], *(r.values() for r in records)])
+    return output.getvalue()
+
+
+def as_workbook(*grids):
+    book, output = openpyxl.Workbook(), io.BytesIO()
+    for grid in grids:
+        sheet = book.create_sheet()
+        for number, cells in enumerate(grid, 1):
+            for place, value in enumerate(cells, 1):
+                cell = sheet.cell(number, place, value)
+                cell._value = value  # openpyxl would cut it at Excel's 32,767 characters.
+    book.save(output)
+    return output.getvalue()
+
+
+def as_parquet(records):
+    output = io.BytesIO()
+    parquet.write_table(pa.Table.from_pylist(records), output)
+    return output.getvalue()
+
+
+FORMATS = {
+    "csv": as_csv,
+    "tsv": lambda records: as_csv(records, delimiter="\t"),
+    "json": lambda records: json.dumps({"data": records}, indent=2),
+    "jsonl": lambda records: "\n".join(map(json.dumps, records)),
+    "xlsx": lambda records: as_workbook(
+        [["Title"], [], records[0], *(r.values() for r in records)]
+    ),
+    "parquet": as_parquet,
+    "parquet.gz": lambda records: gzip.compress(as_parquet(records)),
+}
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_text_stays_text_and_the_rest_is_metadata(store, write, suffix):
+    file = write(f"l=zz/a[1].{suffix.upper()}", FORMATS[suffix](RECORDS))
+    assert read(file) == TEXTS
+    store.import_files(file)
+    query = "select json_keys(metadata), metadata->>'year' from documents order by document_id"
+    assert rows(store, query) == [(["year"], str(record["year"])) for record in RECORDS]
+    [scores] = store.train().score_files(file)
+    assert scores["text"].to_pylist() == TEXTS
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.Table.from_pylist])
+def test_data_frames(store, make):
+    store.import_table(
+        make([{"body": "One.", "x": 1.5}, {"body": None, "x": float("nan")}]), text_column="body"
+    )
+    assert rows(store, "select metadata->>'x', words from documents order by document_id") == [
+        ("1.5", 2),
+        (None, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeffid;text\r\n1;a, b\r\n2;c",
+        'My export\n\nid,text\n1,"a, b"\n,\n\n2,c\n',
+        "Export, May;;\n;;\nid;text;\n1;a, b;\n2;c;\n",
+        "sep=;\nid;TEXT \n1;a, b\n2;c\n",
+        'id, text\r1, "a, b"\r2, c\r',
+        "id\ttext\n1\ta, b\n2\tc\n",
+        "text\na, b\nc\n",
+        'review\n"a, b"\nc\n',
+        'id,text\n1,"a, b"\n\ufeffid,text\n2,c\n',
+    ],
+)
+def test_csv_as_people_save_it(write, saved):
+    assert read(write("a.csv", saved)) == ["a, b", "c"]
+
+
+def test_tsv_whose_quotes_are_text(write):
+    assert read(write("a.tsv", 'text\tid\n"Hi," he said\t1\n"open\t2\n')) == [
+        '"Hi," he said',
+        '"open',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id;body\n1;a\n", "--text-column.*'id', 'body'"),
+        ("a.csv", "id,text\n1,a\n2,b, c\n", "Row 3 .* 3 cells"),
+        ("a.csv", "id,text\n1,a\nmore of it\n", "Row 3 .* 1 cell"),
+        ("a.csv", 'id,text\n1,"open\n2,b\n', "Row 2 .* not closed"),
+        ("a.csv", "text,text\na,b\n", "two columns"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "b\n', "line 2"),
+        ("a.jsonl", '{"text": ["a"]}\n', "list"),
+        ("a.jsonl", '{"text": "a", "x": ' + "[" * 101 + "]" * 101 + "}", "nested"),
+        ("a.json", '[{"text": "a"},', "not valid JSON"),
+        ("a.parquet", as_parquet(RECORDS)[:-20], "truncated"),
+        ("a.xlsx", as_workbook([["text"]])[:-20], "truncated"),
+        ("a.xlsx", as_workbook([["text"], ["a"]], [["text"], ["b"]]), "--sheet"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+)
+def test_what_is_unclear_is_refused_with_its_cause(write, name, content, message):
+    with pytest.raises(lmdb_sql.InputError, match=message):
+        read(write(name, content))
+
+
+def test_a_workbook_with_several_sheets(write):
+    file = write(
+        "a.xlsx", as_workbook([["Notes"]], [["id", "text"], [1, 7], [2], [3, "a_x000D_b"]])
+    )
+    assert read(file) == ["7", None, "a\rb"]
+    assert read(file, sheet="sheet1") == []
+
+
+def test_the_format_can_be_overruled(write):
+    assert read(write("a.txt", '{"t": "a"}'), input_format="jsonl") == ["a"]
+    assert read(write("a.csv", "a,b"), input_format="text") == ["a,b"]
+
+
+def test_half_an_emoji_does_not_stop_an_import(store, write):
+    store.import_files(write("a.jsonl", r'{"text": "cut \ud83d", "by": "\ud83d"}'))
+    assert sentences(store) == ["cut \ufffd"]
+
+
+def test_the_inaugural_speeches_count_alike_in_every_format(shared, store, write):
+    original = shared / "data/prose/inaugural.jsonl.gz"
+    records = [json.loads(line) for line in gzip.decompress(original.read_bytes()).splitlines()]
+    store.import_files(original, corpus="original")
+    store.import_table(pd.DataFrame(records), corpus="frame")
+    for suffix in ["csv", "xlsx", "parquet"]:
+        store.import_files(write(f"a.{suffix}", FORMATS[suffix](records)), corpus=suffix)
+    recent = "cast(metadata->>'year' as int) >= 1950"
+    for corpus in ["frame", "csv", "xlsx", "parquet"]:
+        assert sentences(store, corpus) == sentences(store, "original")
+        assert store.count("freedom", corpus=corpus, where=recent) == store.count(
+            "freedom", corpus="original", where=recent
+        )

@@ -1,0 +1,134 @@
+"""Whenever a write dies, the store is whole, and is the state before or the state after.
+
+LMDB_SQL_KILLS is the number of kills in all.
+"""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import duckdb
+import pytest
+from helpers import random_corpus, rows
+
+import lmdb_sql
+from lmdb_sql.database import versions
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+COMMANDS = {
+    "import": ["b.txt", "c.txt", "a.txt", "--replace"],
+    "train": ["--order", "4", "--replace"],
+    "remove": ["--corpus", "main", "--source", "a.txt", "--yes"],
+    "compact": [],
+    "upgrade": [],
+}
+KILLS = int(os.environ.get("LMDB_SQL_KILLS", 15)) // len(COMMANDS)
+FUTURE = Path(__file__).parents[1] / "future_migration"
+
+
+def write_text(file, seed):
+    file.write_text("\n".join(map(" ".join, random_corpus(seed, size=15_000, vocabulary=300))))
+
+
+def state(path):
+    """Read as a reader would after a crash: before any writer has tidied up."""
+    with duckdb.connect(path, read_only=True) as bare:
+        [(revision,)] = bare.sql("from _lmdb.alembic_version").fetchall()
+    with pytest.MonkeyPatch.context() as patch:
+        if revision == "9999":
+            patch.setattr(versions, "VERSION_FOLDERS", [*versions.VERSION_FOLDERS, FUTURE])
+        with lmdb_sql.connect(path, read_only=True) as store:
+            assert [check for check in store.check() if not check.ok] == []
+            found = [
+                rows(store, query)
+                for query in [
+                    "select source, words from documents order by all",
+                    "select count(*), sum(hash(word, position)) from tokens",
+                    "select count(*), sum(hash(ngrams)) from lm_main.ngrams",
+                    "select name, is_stale from models",
+                    "select count(*) from duckdb_columns() where not internal",
+                ]
+            ]
+        lmdb_sql.connect(path).close()
+    assert [file.name for file in path.parent.iterdir() if file.suffix != ".txt"] == [path.name]
+    return revision, found
+
+
+class Trial:
+    def __init__(self, folder, command):
+        self.command = command
+        self.path = folder / "work/store.duckdb"
+        self.original = folder / "original.duckdb"
+        self.path.parent.mkdir()
+        texts = [self.path.with_name(f"{name}.txt") for name in "abcd"]
+        for seed, file in enumerate(texts):
+            write_text(file, seed)
+        with lmdb_sql.connect(self.path) as store:
+            store.import_files(texts[::3], tokenizer="whitespace")
+            store.train(order=2)
+        write_text(texts[0], 9)
+        shutil.copy(self.path, self.original)
+        self.before = state(self.path)
+        with self.start() as process:
+            started = time.monotonic()
+            assert "Error" not in process.stderr.readline()  # Its summary, or first notice.
+            assert process.wait() == 0
+            self.seconds = time.monotonic() - started
+        self.after = state(self.path)
+        assert (self.after != self.before) == (command != "compact")
+
+    def start(self, **environment):
+        shutil.copy(self.original, self.path)
+        victim = Path(__file__).with_name("victim.py")
+        process = subprocess.Popen(
+            [sys.executable, victim, self.command, self.path, *COMMANDS[self.command]],
+            cwd=self.path.parent,
+            env=os.environ | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            # A shell that runs the tests in the background would have this signal ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        assert process.stdout.readline() == "ready\n"
+        return process
+
+    def interrupted(self, signal_number, share):
+        with self.start() as process:
+            time.sleep(share * self.seconds)
+            process.send_signal(signal_number)
+            return process.communicate()[1]
+
+
+@pytest.fixture(scope="module", params=COMMANDS)
+def trial(request, tmp_path_factory):
+    return Trial(tmp_path_factory.mktemp(request.param), request.param)
+
+
+def test_kills_at_random_moments(trial):
+    dice = random.Random(trial.command)
+    for kill in range(KILLS):
+        trial.interrupted(signal.SIGKILL, 0.85 * (kill + dice.random()) / KILLS)
+        assert state(trial.path) in (trial.before, trial.after)
+
+
+def test_ctrl_c(trial):
+    assert "Traceback" not in trial.interrupted(signal.SIGINT, 0.25)
+    assert not list(trial.path.parent.glob(".*"))
+    assert state(trial.path) in (trial.before, trial.after)
+
+
+@pytest.mark.parametrize("share", [0.0001, 0.5])
+def test_a_full_disk(trial, share):
+    with trial.start(LARGEST_FILE=str(int(trial.original.stat().st_size * share))) as process:
+        message = process.communicate()[1]
+    assert "Traceback" not in message
+    assert process.returncode == 0 or "disk" in message or "space" in message
+    is_done = process.returncode == 0 or "is saved" in message
+    assert state(trial.path) == (trial.after if is_done else trial.before)
