@@ -16,7 +16,7 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint schema --processes 0
+	$(BIN)/python .ci/lint_sql.py lint schema --processes 0
 
 # Writes the reference at the end of docs/cli.md from the commands' own help.
 docs: $(VENV)/.product

@@ -9,6 +9,7 @@ order, n, length = 4, 3, 3
 smoother = SMOOTHERS["kneser-ney"]
 main, public, storage, anchor, tokenizer = "main", "lm_books", "storage", "anchor", "tokenizer"
 tokens, words, ngrams, rows = "tokens", "words", "ngrams", "ngrams"
+texts, item, pad = "texts", "word_id", 0
 key, weight, count_type = ["prev_1", "prev_2"], "weight", "integer"
 has_fragments = is_interpolated = is_filtered = keeps_counts = True
 keep_case = takes_pieces = False

@@ -1,5 +1,6 @@
 -- The look-ups of point.sql. _n is the length of the n-gram asked about, and _prev_1, _prev_2, …
 -- are the ids of its context, padded.
+{% from 'answers/steps/match_columns.sql' import match_columns %}
 {% set context = context_key(order) %}
 {% set ids = context | map('replace', 'prev', '_prev') | list %}
 {% set parameters = (['_n'] + ids) | join(', ') %}
@@ -37,7 +38,7 @@
 -- One row: the weights of the context's suffixes and, given a word, its longest stored n-gram.
 {% macro matches(word_id, has_counts) %}
     select
-        {% include 'answers/steps/match_columns.sql' %}
+        {{ match_columns(order) }}
     from (
         {{ endings(ids, longest(has_counts) ~ ' - 1', 'true') }}
         {% if word_id %}

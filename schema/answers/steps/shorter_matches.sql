@@ -1,6 +1,7 @@
 -- In:  _lm_whole: the questions, with the whole n-gram where the model has it.
 -- Out: a row per question that this does not settle, with the longest of its shorter n-grams
 --      and the weights of its contexts. One join fetches both, whatever the order of the model.
+{% from 'answers/steps/match_columns.sql' import match_columns %}
 {% set columns = ngram_key(order) %}
 with _lm_wanted as (
     select
@@ -37,7 +38,7 @@ with _lm_wanted as (
 select
     wanted.sentence_id,
     wanted.position,
-    {% include 'answers/steps/match_columns.sql' %}
+    {{ match_columns(order) }}
 from _lm_wanted as wanted
 inner join {{ storage }}.ngrams as ngrams using ({{ columns | join(', ') }})
 where ngrams.n < {{ order }}
