@@ -14,8 +14,9 @@ def current_page() -> str:
     parts = [PAGE.read_text(encoding="utf-8").partition(HEADING)[0] + HEADING]
     parts.append("This section is written by `make docs`.\n")
     for name, command in cli.commands.items():
-        context = click.Context(command, info_name=f"lmdb-sql {name}", terminal_width=100)
-        context.show_default = True
+        context = click.Context(
+            command, info_name=f"lmdb-sql {name}", terminal_width=100, **cli.context_settings
+        )
         parts.append(f"### {name}\n\n```text\n{command.get_help(context)}\n```\n")
     return "\n".join(parts)
 

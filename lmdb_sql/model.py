@@ -63,6 +63,10 @@ class Model:
         return self._current().smoothing
 
     @property
+    def tokenizer(self) -> str:
+        return self._current().tokenizer.name
+
+    @property
     def ngram_counts(self) -> list[int]:
         """How many n-grams the model has of each order, from 1."""
         return self._current().ngrams

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +13,9 @@ from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.errors import UsageError
 from lmdb_sql.reporting import log
 from lmdb_sql.results import Factor, NextWord, Perplexity
+
+if TYPE_CHECKING:
+    from lmdb_sql import Model
 
 _NO_ESTIMATE = (
     "The model has never seen this context, and mle does not back off, so it has no estimate. "
@@ -117,7 +121,13 @@ def score(
         if files:
             output.tables(asked.score_files(files, **markers, **reading))
         else:
+            _notice_markers(asked, texts)
             output.tables([asked.score_many(texts, **markers)])
+
+
+def _notice_markers(model: "Model", texts: Sequence[str]) -> None:
+    if any("<s>" in text or "</s>" in text for text in texts) and model.tokenizer != "whitespace":
+        log.warning("The markers are added for you. In a text, <s> and </s> are just characters.")
 
 
 @click.command()
@@ -140,13 +150,14 @@ def explain(
       lmdb-sql explain books.duckdb "we sat on the bank of the river"
     """
     with store.model(model) as asked:
-        factors = asked.explain(parameters.text_or_stdin(text), **markers)
+        _notice_markers(asked, [text])
+        factors, order = asked.explain(parameters.text_or_stdin(text), **markers), asked.order
     if any(factor.prob is None for factor in factors):
         log.warning("A factor without a probability has an unseen context: mle does not back off.")
     if output.form == "table":
         from lmdb_sql.cli.pictures import draw_chain_rule
 
-        draw_chain_rule(factors)
+        draw_chain_rule(factors, order, markers["bos"])
     else:
         output.rows(Factor._fields, factors)
 

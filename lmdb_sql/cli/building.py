@@ -51,7 +51,7 @@ def import_(
 
 def report_import(summary: "ImportSummary", started: float) -> None:
     if not summary.documents:
-        say(f"Nothing new for the corpus {summary.corpus}.")
+        say(f"No text was added to the corpus {summary.corpus}.")
         return
     say(
         f"Imported {counted(summary.documents, 'document')} into the corpus {summary.corpus} in "

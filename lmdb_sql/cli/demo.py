@@ -74,7 +74,7 @@ def _tour(short: "Model", long: "Model") -> None:
         print()
 
     _heading("3. A sentence's probability is the product of its words' probabilities", gap=False)
-    draw_chain_rule(long.explain(SENTENCE))
+    draw_chain_rule(long.explain(SENTENCE), long.order)
 
     _heading("4. Two things that sound alike. Which was said?")
     scores = long.score_many(SOUND_ALIKES, bos=False, eos=False)

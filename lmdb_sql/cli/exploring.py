@@ -83,7 +83,7 @@ def ngrams(store: StoreArgument, output: Output, **options: Any) -> None:
     "--allow-path",
     multiple=True,
     metavar="PATH",
-    help="Let the query read and write this file or folder.",
+    help="Let the query read this file, or read and write in this folder.",
 )
 @parameters.output_options
 @parameters.resource_options

@@ -26,6 +26,7 @@ _NUMBER = re.compile(r"[+-]?(\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?")
 # A table takes its column widths from this many rows at a time.
 _PAGE_ROWS = 1000
 _WIDEST_PADDING = 100
+_NARROWEST_FOLD = 22
 
 
 @dataclass(frozen=True)
@@ -123,42 +124,62 @@ def shown(value: Any) -> str:
     """A value for people to read."""
     if isinstance(value, float):
         return f"{value:.2f}" if 1e4 <= abs(value) < 1e15 else f"{value:.6g}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(shown, value))}]"
     return "NULL" if value is None else printable(_text(value))
 
 
 def _write_table(columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
-    header: list[str] | None = [printable(column) for column in columns]
-    while (page := list(islice(rows, _PAGE_ROWS))) or header:
+    names = [printable(column) for column in columns]
+    is_first = True
+    while (page := list(islice(rows, _PAGE_ROWS))) or is_first:
         is_numeric = [
             any(type(row[place]) in (int, float, Decimal) for row in page)
             for place in range(len(columns))
         ]
         write = _write_folded if sys.stdout.isatty() else _write_padded
-        write(header, [[shown(value) for value in row] for row in page], is_numeric)
-        header = None
+        write(names, [[shown(value) for value in row] for row in page], is_numeric, is_first)
+        is_first = False
 
 
-def _write_folded(header: list[str] | None, page: list[list[str]], is_numeric: list[bool]) -> None:
+def _write_folded(
+    names: list[str], page: list[list[str]], is_numeric: list[bool], is_first: bool
+) -> None:
     """For a terminal: long text wraps inside its column."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=bool(header))
-    for place, right in enumerate(is_numeric):
-        title = Text(header[place] if header else "")
-        table.add_column(title, justify="right" if right else "left", overflow="fold")
-    for row in page:
-        table.add_row(*map(Text, row))
-    Console().print(table)
+    console = Console()
+    widths = [
+        min(max(map(len, cells)), _NARROWEST_FOLD) for cells in zip(names, *page, strict=True)
+    ]
+    is_too_wide = sum(widths) + 3 * (len(names) - 1) > console.width
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table.show_header = is_first and not is_too_wide
+    if is_too_wide:  # A line for each column instead.
+        table.add_column(style="bold")
+        table.add_column(overflow="fold")
+        for row in page:
+            for name, cell in zip(names, row, strict=True):
+                table.add_row(Text(name), Text(cell))
+            table.add_row()
+    else:
+        for name, right in zip(names, is_numeric, strict=True):
+            table.add_column(Text(name), justify="right" if right else "left", overflow="fold")
+        for row in page:
+            table.add_row(*map(Text, row))
+    console.print(table)
 
 
-def _write_padded(header: list[str] | None, page: list[list[str]], is_numeric: list[bool]) -> None:
+def _write_padded(
+    names: list[str], page: list[list[str]], is_numeric: list[bool], is_first: bool
+) -> None:
     """For a pipe or a file: a line for each row, however long."""
     from rich.cells import cell_len
 
-    lines = [header, *page] if header else page
+    lines = [names, *page] if is_first else page
     widths = [min(max(map(cell_len, cells)), _WIDEST_PADDING) for cells in zip(*lines, strict=True)]
     for cells in lines:
         padded = []

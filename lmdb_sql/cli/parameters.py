@@ -49,8 +49,10 @@ class StoreArgument:
             if model.is_stale:
                 log.warning(
                     "The model %s is stale: its corpus has changed since it was trained. "
-                    "`lmdb-sql train` with the same options refreshes it.",
+                    "`lmdb-sql train` with the same options (order %d, %s) refreshes it.",
                     model.name,
+                    model.order,
+                    model.smoothing,
                 )
             yield model
 

@@ -61,9 +61,14 @@ def _prob(prob: float | None) -> str:
     return f"{prob:.4f}" if prob >= 1e-3 or prob == 0 else f"{prob:.1e}"
 
 
-def draw_chain_rule(factors: list[Factor]) -> None:
+def draw_chain_rule(factors: list[Factor], order: int, bos: bool = True) -> None:
     table = _table(["", "factor"], ["prob", "log10", "order", "bits"])
+    known = int(bos)
+    has_backed_off = False
     for factor in factors:
+        backs_off = 0 < factor.matched_order < min(known + 1, order)
+        has_backed_off |= backs_off
+        known = 1 if factor.word == "</s>" else known + 1
         term = Text.assemble("P(", (shown(factor.word), "bold"))
         if factor.is_oov:
             term.append(" = <unk>", "yellow")
@@ -74,7 +79,7 @@ def draw_chain_rule(factors: list[Factor]) -> None:
             term,
             _prob(factor.prob),
             "" if factor.log10_prob is None else f"{factor.log10_prob:.3f}",
-            str(factor.matched_order),
+            f"{'↓ ' if backs_off else ''}{factor.matched_order}",
             f"{bits:.1f}",
             _bar(bits / _MOST_BITS, _BAR_WIDTH // 2, "magenta"),
         )
@@ -84,3 +89,7 @@ def draw_chain_rule(factors: list[Factor]) -> None:
     bits = 0 - total * math.log2(10)
     table.add_row("=", "P(text)", product, f"{total:.3f}", "", f"{bits:.1f}", style="bold")
     _print(table)
+    if has_backed_off:
+        print(
+            "\n↓ Backed off: never seen after more context. The factor includes the cost of that."
+        )

@@ -153,6 +153,7 @@ class _Import:
         self._added: list[Source] = []
         self._replaced: list[Source] = []
         self._skipped: list[str] = []
+        self._heirs: dict[int, Input] = {}
         self._empty: list[str] = []
 
     def add(self, given: Input, spool: Spool) -> Iterator[float]:
@@ -173,34 +174,67 @@ class _Import:
             self._appender.add(source.source_id, passages, spool.is_table)
 
     def _admits(self, given: Input, digest: str) -> bool:
-        earlier = [source for source in self._sources.at(given.path) if source.digest != digest]
+        known = self._sources.at(given.path)
+        outdated = [source for source in known if source.digest != digest or not source.is_whole]
         if self._destination.replace:
-            for source in earlier:
-                self._sources.forget(source)
-                self._replaced.append(source)
+            for source in outdated:
+                self._retire(source)
         if same := self._sources.having("digest", digest):
-            twin = "" if same[0].name == given.name else f", from {shown(same[0].name)}"
-            log.warning("Skipped %s: the corpus has its text already%s.", shown(given.name), twin)
-            self._skipped.append(given.name)
+            self._skip(given, same[0])
             return False
-        if earlier and not (self._destination.replace or self._destination.append):
+        if outdated and not (self._destination.replace or self._destination.append):
             raise UsageError(
                 f"The corpus {self._corpus.name} already has {given.name}, with other content. "
-                "Give --replace to swap it for the new, or --append to keep both. "
-                "Nothing was imported."
+                "Give --replace to swap the old text for the new (also for a file that has grown), "
+                "or --append to keep both whole. Nothing was imported."
             )
         return True
+
+    def _skip(self, given: Input, twin: Source) -> None:
+        origin = "" if twin.name == given.name else f", from {shown(twin.name)}"
+        if not twin.is_whole:
+            origin += ", less the rows that were removed (--replace on that file restores them)"
+        log.warning("Skipped %s: the corpus has its text already%s.", shown(given.name), origin)
+        self._skipped.append(given.name)
+        self._heirs[twin.source_id] = given
+
+    def _retire(self, source: Source) -> None:
+        """Marks old text for deletion, unless a file was just skipped for having that very text."""
+        heir = self._heirs.pop(source.source_id, None)
+        if heir is None:
+            self._sources.forget(source)
+            self._replaced.append(source)
+            return
+        path, path_from_store = self._sources.places(heir.path)
+        moved = source._replace(
+            name=storable(heir.name), path=path, path_from_store=path_from_store
+        )
+        self._sources.add(moved)
+        self._session.run(
+            "update _lmdb.sources set name = $name, path = $path,"
+            " path_from_store = $path_from_store where source_id = $source_id",
+            source_id=source.source_id,
+            name=moved.name,
+            path=path,
+            path_from_store=path_from_store,
+        )
 
     def finish(self) -> ImportSummary:
         if not self._added and not self._skipped:
             raise InputError(f"There is no text in {', '.join(self._empty)}. Nothing was imported.")
-        for name in self._empty:
-            log.warning("Skipped %s: it has no text.", name)
+        if self._empty:
+            log.warning("No text came from %s.", ", ".join(self._empty))
         sizes = self._appender.finish()
         if self._added:
             self._record_sources()
         if self._replaced:
-            removal.select_sources(self._session, self._replaced)
+            documents, words = removal.select_sources(self._session, self._replaced)
+            log.warning(
+                "Removed the old text of %s: %s, %s.",
+                ", ".join(dict.fromkeys(source.name for source in self._replaced)),
+                counted(documents, "document"),
+                counted(words, "word"),
+            )
             removal.delete_selected(self._session, self._corpus)
         elif self._added:
             removal.mark_changed(self._session, self._corpus)

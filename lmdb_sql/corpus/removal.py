@@ -28,6 +28,10 @@ def select(
             " from _lmdb.documents where source_id in (select unnest($source_ids)))",
             source_ids=[found.source_id for found in sources],
         )
+    return _selected_size(session)
+
+
+def _selected_size(session: Session) -> tuple[int, int]:
     documents, words = session.rows(
         "select count(*), coalesce(sum(words), 0)"
         " from _lmdb.documents semi join selected_documents using (document_id)"
@@ -47,12 +51,13 @@ def _find_sources(sources: Sources, name: str) -> list[Source]:
     raise NotFoundError(f"The corpus has no source at {path}. {hint}")
 
 
-def select_sources(session: Session, sources: list[Source]) -> None:
+def select_sources(session: Session, sources: list[Source]) -> tuple[int, int]:
     session.run(
         "create or replace temporary table selected_documents as select document_id"
         " from _lmdb.documents where source_id in (select unnest($source_ids))",
         source_ids=[source.source_id for source in sources],
     )
+    return _selected_size(session)
 
 
 def delete_selected(session: Session, corpus: CorpusRecord) -> None:

@@ -14,6 +14,7 @@ class Source(NamedTuple):
     path: str | None
     path_from_store: str | None
     digest: str | None
+    is_whole: bool = True
 
 
 def storable(name: str | Path) -> str:
@@ -27,7 +28,7 @@ class Sources:
         self._by_id: dict[int, Source] = {}
         self._index: dict[tuple[str, str | None], list[int]] = defaultdict(list)
         for row in session.rows(
-            "select source_id, name, path, path_from_store, digest from _lmdb.sources"
+            "select source_id, name, path, path_from_store, digest, is_whole from _lmdb.sources"
             " where corpus_id = $corpus_id",
             corpus_id=corpus_id,
         ):
@@ -43,7 +44,8 @@ class Sources:
 
     def having(self, field: str, value: str | None) -> list[Source]:
         ids = self._index.get((field, value), []) if value is not None else []
-        return [self._by_id[source_id] for source_id in ids if source_id in self._by_id]
+        found = (self._by_id.get(source_id) for source_id in dict.fromkeys(ids))
+        return [source for source in found if source and getattr(source, field) == value]
 
     def places(self, path: Path | None) -> tuple[str | None, str | None]:
         """A file's absolute path, and its path from the store's folder."""

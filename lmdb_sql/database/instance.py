@@ -47,7 +47,7 @@ class Settings:
 class Database:
     def __init__(self, path: Path | None, settings: Settings) -> None:
         if settings.temp_dir and not settings.temp_dir.is_dir():
-            raise UsageError(f"The --temp-dir {settings.temp_dir} is not a folder.")
+            raise UsageError(f"The --temp-dir {settings.temp_dir} is no folder. Create it first.")
         self.path = path
         # Where the store will live: elsewhere than `path` while it is a draft.
         self.home = path

@@ -1,5 +1,6 @@
 """One connection to a store: statements with bound values, and DuckDB's errors as ours."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -113,4 +114,5 @@ def _explained(error: BaseException) -> Error:
         )
     if isinstance(error, duckdb.IOException | duckdb.FatalException):
         return StoreError(message)
-    return QueryError(message)
+    # DuckDB's suggestions would lead with the models' internal schemas.
+    return QueryError(re.sub(r"_lmdb_model_[0-9a-f]{32}\.\w+(, (or )?| or )", "", message))

@@ -38,7 +38,8 @@ def read_frame(frame: Any, text_column: str | None) -> Iterator[Passages]:
         yield from _passages(reader.schema, reader, "the table", text_column)
     except (pa.ArrowException, ValueError) as error:
         raise InputError(
-            f"The table cannot be read as Arrow. Give each column one type and name. ({error})"
+            f"The table cannot be read as Arrow. Give each column one type and name; "
+            f"a single column goes to import_texts. ({error})"
         ) from None
 
 

@@ -3,13 +3,14 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.passage import HEADER_SEARCH_ROWS, MAX_LINE_LENGTH, Passages, ReadOptions
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, ReadOptions
 from lmdb_sql.inputs.streams import shown, text_chunks, too_long
-from lmdb_sql.inputs.tables import Grid, filled, find_header, grid_rows, names_text, passages
+from lmdb_sql.inputs.tables import Grid, find_header, grid_rows, names_text, passages, top_rows
+from lmdb_sql.reporting import log
 
 # A table of one column has no separator, and its text may hold any of the usual ones unquoted.
 _NO_SEPARATOR = "\x1f"
@@ -52,9 +53,17 @@ def _grid(chunks: Iterable[str], form: dict[str, Any], name: str) -> Grid:
     is_tsv = form["delimiter"] == "\t"
     lines = chain.from_iterable(map(_lines, chunks))
     reader = csv.reader(lines, strict=True, skipinitialspace=not is_tsv, **form)
-    start = 1
+    start, may_warn = 1, is_tsv
     try:
         for cells in reader:
+            if may_warn and reader.line_num > start and any("\t" in cell for cell in cells):
+                may_warn = False
+                log.warning(
+                    "Row %d of %s has a quoted cell that spans lines and tabs. If its quotes are "
+                    "just text, give --input-format unquoted-tsv.",
+                    start,
+                    name,
+                )
             yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
@@ -83,12 +92,12 @@ def _separator(sample: str, separators: str, text_column: str | None) -> str:
 
     def merit(separator: str) -> tuple[bool, bool, int]:
         reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
-        top = list(islice(filter(filled, reader), HEADER_SEARCH_ROWS))
+        top = top_rows(enumerate(reader))
         if not top:
             return False, False, 0
         start = find_header(top, text_column)
-        header = top[start]
-        fitting = sum(len(cells) == len(header) for cells in top[start:])
+        header = top[start][1]
+        fitting = sum(len(cells) == len(header) for _, cells in top[start:])
         is_table = len(header) > 1 and (start == 0 or fitting >= 0.9 * (len(top) - start))
         return any(names_text(cell, text_column) for cell in header), is_table, len(header)
 

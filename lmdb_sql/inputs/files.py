@@ -73,7 +73,7 @@ def input_files(
                 raise InputError(f"The folder {name} has no files.")
             files += [InputFile(file, options, is_in_folder=True) for file in found]
         elif name != STDIN and not os.path.exists(name):
-            raise InputError(f"There is no file {name}.")
+            raise InputError(f"There is no file {name!r}. Give a file, a folder or - for input.")
         elif _is_store(name, store):
             raise InputError(f"{name} is the store itself. Give a file of text.")
         elif options.text_column and (options.input_format or _format_of(name)) == "text":
@@ -99,10 +99,12 @@ def _walk(folder: str) -> Iterator[str]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 
-    hidden = (".", "~$", "__MACOSX")
+    hidden = (".", "~$", "__MACOSX", "desktop.ini", "Thumbs.db")
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith(hidden))
+        for link in filter(os.path.islink, (os.path.join(parent, name) for name in folders)):
+            log.warning("Skipped %s: it is a link to a folder. Name it to have it read.", link)
         for name in sorted(names):
             path = os.path.join(parent, name)
-            if not name.startswith(hidden) and os.path.isfile(path):
+            if not name.startswith(hidden) and not name.endswith("~") and os.path.isfile(path):
                 yield path

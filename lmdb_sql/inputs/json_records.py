@@ -9,6 +9,7 @@ from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, MAX_NESTING, Passages, ReadOptions, Row
 from lmdb_sql.inputs.streams import shown, text_chunks
 from lmdb_sql.inputs.tables import names_text, passages
+from lmdb_sql.reporting import log
 
 _DECODER = json.JSONDecoder(strict=False)
 _NEXT_VALUE = re.compile(r"\S")
@@ -38,7 +39,7 @@ def read_json(name: str, options: ReadOptions) -> Iterator[Passages]:
                 "whole. JSON Lines has no such limit: convert it, or give --input-format jsonl."
             )
     values = list(_values("".join(chunks), shown(name), 1))
-    records = _records(values[0], options) if len(values) == 1 else values
+    records = _records(values[0], shown(name), options) if len(values) == 1 else values
     rows = (_row(record, place, shown(name), options) for place, record in enumerate(records, 1))
     yield from passages(rows, shown(name), options.text_column)
 
@@ -61,14 +62,18 @@ def _values(text: str, name: str, first_line: int) -> Iterator[Any]:
         yield value
 
 
-def _records(document: Any, options: ReadOptions) -> list[Any]:
+def _records(document: Any, name: str, options: ReadOptions) -> list[Any]:
     if isinstance(document, list):
         return document
     if isinstance(document, dict):
         texts = [value for key, value in document.items() if names_text(key, options.text_column)]
-        lists = [value for value in document.values() if isinstance(value, list)]
+        lists = [key for key, value in document.items() if isinstance(value, list)]
+        # {"data": [...]}, as web services answer; but not the tags of one record.
         if not texts and len(lists) == 1:
-            return lists[0]  # {"data": [...]}, as web services answer.
+            records: list[Any] = document[lists[0]]
+            if len(document) == 1 or all(isinstance(record, dict) for record in records):
+                log.info("Reading the list %r of %s.", lists[0][:40], name)
+                return records
     return [document]
 
 

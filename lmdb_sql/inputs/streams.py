@@ -1,6 +1,5 @@
 """Opens a file, unpacks it and decodes it, and says what is wrong if it is not text."""
 
-import bz2
 import codecs
 import gzip
 import io
@@ -13,6 +12,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import IO, Any
 
 from lmdb_sql.errors import InputError, UsageError
@@ -28,17 +28,40 @@ class NotTextError(InputError):
     """The file is of a kind that holds no plain text."""
 
 
-def _unzstd(stream: IO[bytes]) -> Any:
+def _through_arrow(codec: str, stream: IO[bytes]) -> Any:
     import pyarrow as pa
 
-    return pa.CompressedInputStream(stream, "zstd")
+    return pa.CompressedInputStream(stream, codec)
 
 
+class _XzStreams(io.RawIOBase):
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._unpacker = lzma.LZMADecompressor()
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not data:
+            packed = b""
+            if self._unpacker.eof:
+                packed = self._unpacker.unused_data
+                while not (packed := packed.lstrip(b"\0")):  # Padding may lie between streams.
+                    if not (packed := self._stream.read(_CHUNK)):
+                        return 0
+                self._unpacker = lzma.LZMADecompressor()
+            elif self._unpacker.needs_input and not (packed := self._stream.read(_CHUNK)):
+                raise EOFError("it ends in mid-stream")
+            data = self._unpacker.decompress(packed, len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+# bz2.open and lzma.open would end, without a word, at a later stream that is damaged.
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _unzstd,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": partial(_through_arrow, "bz2"),
+    rb"\xfd7zXZ\x00": _XzStreams,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": partial(_through_arrow, "zstd"),
 }
 _NOT_TEXT = {
     rb"%PDF-": "a PDF. Extract its text first, for example with pdftotext",
@@ -117,6 +140,8 @@ def text_chunks(name: str, encoding: str, *, newline: str | None = None) -> Iter
         for signature, kind in _NOT_TEXT.items():
             if re.match(signature, stream.peek(), re.DOTALL):
                 raise NotTextError(f"{shown(name)} is not text but {kind}.")
+        if stream.peek().startswith(codecs.BOM_UTF8) and not codec.startswith("utf-8"):
+            raise InputError(f"{shown(name)} is marked as UTF-8. Leave out --encoding for it.")
         # Bad bytes pass as surrogates for now, so that their line can be named.
         text = io.TextIOWrapper(stream, codec, "surrogateescape", newline)
         lines_before = 0

@@ -30,28 +30,38 @@ def filled(cells: Sequence[Any]) -> int:
     return sum(not is_blank(cell) for cell in cells)
 
 
-def find_header(top: Sequence[Sequence[Any]], text_column: str | None) -> int:
-    """The index of the header among the top rows, none of them empty. A title may come first."""
-    widths = [filled(cells) for cells in top]
+def top_rows(rows: Iterator[tuple[int, Sequence[Any]]]) -> list[tuple[int, Sequence[Any]]]:
+    return list(islice((row for row in rows if filled(row[1])), HEADER_SEARCH_ROWS))
+
+
+def find_header(top: Sequence[tuple[int, Sequence[Any]]], text_column: str | None) -> int:
+    """The index of the header among the top rows.
+
+    Rows above it are a title only if they are narrower, or set off by an empty row. Otherwise a
+    cell that reads "text" is a value, and taking it for the header would drop the rows before it.
+    """
+    widths = [filled(cells) for _, cells in top]
     usual = Counter(widths).most_common(1)[0][0]
-    for index, cells in enumerate(top):
+    for index, (number, cells) in enumerate(top):
         if any(names_text(cell, text_column) for cell in cells):
-            return index
-        if widths[index] >= max(usual, 3):
-            break  # From here on, "text" would be a value.
+            is_set_off = index <= 3 and number - top[index - 1][0] > 1
+            if max(widths[:index], default=0) < widths[index] or is_set_off:
+                return index
     return next(index for index, width in enumerate(widths) if width >= usual)
 
 
 def grid_rows(grid: Grid, name: str, text_column: str | None) -> Iterator[Row]:
     rows = ((number, cells) for number, cells in grid if filled(cells))
-    top = list(islice(rows, HEADER_SEARCH_ROWS))
+    top = top_rows(rows)
     if not top:
         return
-    start = find_header([cells for _, cells in top], text_column)
+    start = find_header(top, text_column)
     header = top[start][1]
     columns = _column_names(header, name, text_column)
     named = [column for column, cell in zip(columns, header, strict=True) if not is_blank(cell)]
     text_index = columns.index(choose_text_column(named, name, text_column))
+    if start:
+        log.info("The header of %s is row %d. What is above it is left out.", name, top[start][0])
     for number, cells in chain(top[start + 1 :], rows):
         if filled(cells[len(columns) :]) or len(cells) <= text_index:
             raise InputError(

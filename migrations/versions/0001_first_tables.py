@@ -34,6 +34,8 @@ create table _lmdb.sources (
     path varchar,
     path_from_store varchar,
     digest varchar,
+    -- False once some of its rows have been removed.
+    is_whole boolean not null,
     imported_at timestamp not null
 );
 

@@ -12,7 +12,10 @@
                 cast(_text as varchar) as _lm_text,
                 cast(_bos as boolean) as _lm_bos,
                 cast(_eos as boolean) as _lm_eos
+            -- As in prob.sql, this makes a window function an error instead of a wrong answer.
+            where true or _text is null
         ) as arguments
+        where _lm_bos is not null and _lm_eos is not null
     ) as texts
 {% endset %}
 
@@ -43,7 +46,9 @@ create or replace macro {{ storage }}.score(_text, _bos, _eos) as (
                 words,
                 unnest(range(first_asked, greatest(len(words), first_asked + 1), {{ run }})) as start
             from (
-                {% with texts = one_text %}{% include 'answers/steps/text_sequences.sql' %}{% endwith %}
+                {% with texts = one_text %}
+                    {% include 'answers/steps/text_sequences.sql' %}
+                {% endwith %}
             ) as sequences
         ) as starts
     ) as runs

@@ -2,8 +2,7 @@
 delete from _lmdb.tokens
 where document_id in (select selected.document_id from selected_documents as selected);
 
--- A source that loses some of its rows is no longer the file that its digest stands for.
-update _lmdb.sources set digest = null
+update _lmdb.sources set is_whole = false
 where source_id in (
     select documents.source_id
     from _lmdb.documents as documents

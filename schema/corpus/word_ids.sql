@@ -13,7 +13,7 @@ select
     known.word_id is null as is_new,
     cast(coalesce(
         known.word_id,
-        (select max(known.word_id) from known)
+        (select max(earlier.word_id) from known as earlier)
         + count(case when known.word_id is null then 1 end) over (order by batch.place)
     ) as integer) as word_id
 from _lm_words as batch

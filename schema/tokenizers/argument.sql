@@ -1,4 +1,4 @@
 -- An analyst's text, as the tokenizer's macros take it.
 {% macro argument(name) -%}
-    {% if takes_pieces %}{{ tokenizer }}.packed({{ name }}){% else %}{{ name }}{% endif %}
+    {{ tokenizer ~ '.packed' if takes_pieces else '_lmdb.plain' }}({{ name }})
 {%- endmacro %}

@@ -6,3 +6,10 @@ create or replace macro _lmdb.lines(raw_text) as string_split(
 
 -- nfc_normalize would cut the text at a NUL.
 create or replace macro _lmdb.composed(raw_text) as nfc_normalize(replace(raw_text, chr(0), ' '));
+
+-- A list would otherwise be scored as it is printed, brackets and all.
+create or replace macro _lmdb.plain(raw_text) as case
+    when ends_with(typeof(raw_text), ']')
+        then error('This model takes text, not a list. Join the words with array_to_string.')
+    else cast(raw_text as varchar)
+end;

@@ -32,7 +32,9 @@
 
 -- Stops and their closing quotes. French sets » off by a space, and German closes with “ or «.
 {% set closing %}[{{ closer }}]|[ \x{A0}\x{202F}]?»\B|[“‘«](?:[ \t]|$){% endset %}
-{% set ending %}[{{ stop }}](?:[{{ stop }}]| \.\B|{{ closing }})*{% endset %}
+-- Between spaces a quote opens nothing, so tokens that we print split again as they did before.
+{% set spaced %}(?: [{{ stop }}{{ closer }}])+(?: |(?m:$)){% endset %}
+{% set ending %}[{{ stop }}](?:[{{ stop }}]|{{ closing }}|{{ spaced }})*{% endset %}
 {% set sentence %}(?:{{ word }}|[^{{ stop }}{{ line_break }}])+(?:{{ ending }})?|{{ ending }}{% endset %}
 
 create or replace macro {{ tokenizer }}.visible(raw_text) as _lmdb.composed(

@@ -108,6 +108,18 @@ def test_a_column_of_any_name_is_the_analysts_own(ask, store, name):
     assert results[1::2] == [same(expected)] * len(NAMES)
 
 
+def test_arguments_that_would_be_misread_are_errors(ask, store):
+    window, in_score, listed, flag, aggregate = ask(
+        "select lm_kn.prob(word, lag(word) over (order by position)) from tokens",
+        "select lm_kn.score(string_agg(word) over ()) from tokens",
+        "select lm_kn.score(['we', 'sat'])",
+        "select lm_kn.score('we', bos := null)",
+        "select lm_kn.score(max(word)) from tokens where corpus = 'main'",
+    )
+    assert ("window" in window, "window" in in_score, "not a list" in listed) == (True,) * 3
+    assert (flag, aggregate) == ([[None]], same([[store.model("kn").score("we")]]))
+
+
 def test_a_clashing_column_names_the_prefix(ask):
     _, clash, prefixed = ask(
         reviews("Tokens"),

@@ -58,7 +58,7 @@ def test_next_draws_bars_and_the_rest(cli, store):
 
 def test_explain_draws_the_chain_rule(cli, store):
     drawn = cli("explain", store, "we sat zebra", "--model", "kn").stdout
-    for part in ["P(we | <s>)", "P(sat | <s> we)", "P(zebra = <unk>)", "P(text)"]:
+    for part in ["P(we | <s>)", "P(sat | <s> we)", "P(zebra = <unk>)", "↓ 1", "P(text)"]:
         assert part in drawn
 
 
@@ -101,8 +101,8 @@ def test_any_sql_value_has_a_json_form(cli, store):
         (["next", "--model", "kn", "-k", "0"], "k must be"),
         (["next", "\udce9", "--model", "kn"], "UTF-8"),
         (["sql", "selec"], "syntax error"),
-        (["perplexity", "missing.txt", "--model", "kn"], "no file missing.txt"),
-        (["score", "--file", "missing.txt", "--model", "kn"], "no file missing.txt"),
+        (["perplexity", "missing.txt", "--model", "kn"], "no file 'missing.txt'"),
+        (["score", "--file", "missing.txt", "--model", "kn"], "no file 'missing.txt'"),
     ],
 )
 def test_failure_is_one_message(cli, store, arguments, message):

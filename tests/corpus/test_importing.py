@@ -83,3 +83,23 @@ def test_a_failed_first_import_leaves_no_store(cli, path, write, content):
 def test_texts_must_be_strings(store, bad):
     with pytest.raises(lmdb_sql.UsageError, match="string"):
         store.import_texts(bad)
+
+
+def test_replace_keeps_text_that_moved_to_another_file(store, write, caplog):
+    store.import_files([write("a.txt", "one"), write("b.txt", "two")])
+    moved = write("a.txt", "two")
+    store.import_files([moved, write("b.txt", "three")], replace=True)
+    assert sentences(store) == ["two", "three"]
+    assert "Removed the old text" in caplog.text
+    store.remove(corpus="main", source=moved)
+    assert sentences(store) == ["three"]
+
+
+def test_removed_rows_come_back_only_with_replace(store, write):
+    file = write("a.csv", "kind,text\nkeep,one\nspam,two\n")
+    store.import_files(file)
+    store.remove(corpus="main", where="metadata->>'kind' = 'spam'")
+    store.import_files([file, write("copy.csv", file.read_text())])
+    assert sentences(store) == ["one"]
+    store.import_files(file, replace=True)
+    assert sentences(store) == ["one", "two"]

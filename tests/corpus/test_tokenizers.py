@@ -25,6 +25,7 @@ def split():
         ("See example.com, e.g. today.", "see example.com , e.g. today ."),
         ("'Oh dear!' she said.", "' oh dear ! ' | she said ."),
         ('He left. "Why?" “So.”', 'he left . | " why ? " | " so . "'),
+        ("' oh ! ' ) she . . . said ? !", "' oh ! ' ) | she . . . | said ? !"),
         ("So do I. I DON'T. The end.Next", "so do i . | i don't . | the end . | next"),
         ("It cost $1,000.50 (or .5%).", "it cost $ 1,000.50 ( or .5 % ) ."),
         ("Wait... what?! well-known _it_", "wait . . . | what ? ! | well - known _ it _"),

@@ -50,8 +50,13 @@ def test_a_file_as_people_save_it(store, write, saved):
 def test_compressed_files_whole_joined_and_truncated(write, suffix):
     packed = PACKERS[suffix](CLEAN.encode() * 500)
     assert read(write(f"a.txt.{suffix}", packed * 2)) == CLEAN.splitlines() * 1000
-    with pytest.raises(lmdb_sql.InputError, match="truncated"):
-        read(write(f"b.txt.{suffix}", packed[:-9]))
+    for damaged in [packed[:-9], packed + b"x" + packed, packed + packed[:12] + packed[14:]]:
+        with pytest.raises(lmdb_sql.InputError, match="truncated or damaged"):
+            read(write(f"b.txt.{suffix}", damaged))
+
+
+def test_padding_between_xz_streams(write):
+    assert read(write("a.xz", lzma.compress(b"a\n") + bytes(8) + lzma.compress(b"b"))) == ["a", "b"]
 
 
 def test_other_encodings_are_named_not_guessed(write):

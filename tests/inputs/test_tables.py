@@ -101,6 +101,11 @@ def test_csv_as_people_save_it(write, saved):
     assert read(write("a.csv", saved)) == ["a, b", "c"]
 
 
+def test_a_value_that_reads_text_is_no_header(write):
+    assert read(write("a.csv", "word\napple\ntext\nzebra\n")) == ["apple", "text", "zebra"]
+    assert read(write("a.csv", "My title\n\ntext\nzebra\n")) == ["zebra"]
+
+
 def test_tsv_whose_quotes_are_text(write):
     assert read(write("a.tsv", 'text\tid\n"Hi," he said\t1\n"open\t2\n')) == [
         '"Hi," he said',
@@ -115,6 +120,8 @@ def test_tsv_whose_quotes_are_text(write):
         ("a.csv", "id,text\n1,a\n2,b, c\n", "Row 3 .* 3 cells"),
         ("a.csv", "id,text\n1,a\nmore of it\n", "Row 3 .* 1 cell"),
         ("a.csv", 'id,text\n1,"open\n2,b\n', "Row 2 .* not closed"),
+        ("a.csv", "id,message\n1,call me\n2,Text\n3,bye\n", "'id', 'message'"),
+        ("a.json", '{"body": "long", "tags": ["a", "b"]}', "'body', 'tags'"),
         ("a.csv", "text,text\na,b\n", "two columns"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b\n', "line 2"),
         ("a.jsonl", '{"text": ["a"]}\n', "list"),

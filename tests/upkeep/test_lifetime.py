@@ -27,7 +27,7 @@ class Lifetime(RuleBasedStateMachine):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
         self.store = lmdb_sql.connect(self.folder / "store.duckdb")
-        self.sources = []  # Of name, lines, and whether those are still the whole file.
+        self.sources = []  # Of name, the lines that are left, and those that the file had.
         self.oracle = None
         self.is_stale = False
 
@@ -51,15 +51,15 @@ class Lifetime(RuleBasedStateMachine):
     @rule(name=NAMES, lines=LINES, choice=st.sampled_from(["replace", "append", None]))
     def import_file(self, name, lines, choice):
         (self.folder / name).write_text("\n".join(["text", *lines]))
-        earlier = [old for old in self.sources if old[0] == name and old[1:] != (lines, True)]
-        is_known = any(old[1:] == (lines, True) for old in self.sources)
+        earlier = [old for old in self.sources if old[0] == name and not old[1] == old[2] == lines]
+        kept = [old for old in self.sources if choice != "replace" or old not in earlier]
+        is_known = any(old[2] == lines for old in kept)
         if earlier and not choice and not is_known:
             with pytest.raises(lmdb_sql.UsageError):
                 self.store.import_files(self.folder / name)
             return
         self.store.import_files(self.folder / name, **({choice: True} if choice else {}))
-        kept = [old for old in self.sources if choice != "replace" or old not in earlier]
-        self.become(kept if is_known else [*kept, (name, lines, True)])
+        self.become(kept if is_known else [*kept, (name, lines, lines)])
 
     @precondition(lambda self: self.sources)
     @rule(data=st.data())
@@ -74,9 +74,9 @@ class Lifetime(RuleBasedStateMachine):
         length = len(data.draw(st.sampled_from(self.text())))
         self.store.remove(corpus="main", where=f"words = {length}")
         left = []
-        for name, lines, is_whole in self.sources:
+        for name, lines, original in self.sources:
             if kept := [line for line in lines if len(line.split()) != length]:
-                left.append((name, kept, is_whole and kept == lines))
+                left.append((name, kept, original))
         self.become(left)
 
     @precondition(lambda self: self.sources)
