@@ -1,10 +1,14 @@
 """Turns passages into rows of tokens, a batch at a time, so that memory stays flat."""
 
+from concurrent.futures import Executor, Future
+from typing import NamedTuple
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lmdb_sql.catalog import CorpusRecord
 from lmdb_sql.corpus.codecs import codec_of
+from lmdb_sql.database.instance import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.templates import render
@@ -13,10 +17,23 @@ from lmdb_sql.templates import render
 BATCH_TOKENS = 2_000_000
 
 
+class _Batch(NamedTuple):
+    passages: pa.Table
+    document_ids: pa.ChunkedArray
+    offsets: pa.Array
+    """Where each sentence begins among the tokens."""
+    tokens: pa.DictionaryArray
+
+
 class Appender:
     """Many small files share a batch, and one large file spans many."""
 
-    def __init__(self, session: Session, corpus: CorpusRecord) -> None:
+    def __init__(
+        self, database: Database, session: Session, corpus: CorpusRecord, helper: Executor
+    ) -> None:
+        self._database = database
+        self._helper = helper
+        self._splitting: Future[_Batch] | None = None
         self._session = session
         self._corpus = corpus
         self._codec = codec_of(session, corpus.tokenizer)
@@ -57,6 +74,7 @@ class Appender:
     def finish(self) -> tuple[int, int, int]:
         """Returns the numbers of documents, sentences and words that were added."""
         self._flush()
+        self._flush()
         self._session.run(render("corpus/add_documents.sql"), corpus_id=self._corpus.corpus_id)
         documents, sentences, words = self._session.rows(
             "select count(distinct document_id), sum(sentences), sum(words) from _lm_documents"
@@ -64,43 +82,55 @@ class Appender:
         return documents, sentences or 0, words or 0
 
     def _flush(self) -> None:
-        if not self._pending:
-            return
-        table = in_tasks(pa.Table.from_batches(self._pending))
-        self._pending, self._pending_bytes = [], 0
-        session, tokenizer = self._session, self._corpus.tokenizer
-        with session.holding("_lm_passages", table):
-            split = render("corpus/split_passages.sql", tokenizer=tokenizer.schema)
-            sentences = session.arrow(split)
+        """Starts to split the pending passages, and meanwhile stores the batch before them."""
+        previous, self._splitting = self._splitting, None
+        if self._pending:
+            passages = in_tasks(pa.Table.from_batches(self._pending))
+            self._pending, self._pending_bytes = [], 0
+            self._splitting = self._helper.submit(self._split, passages)
+        if previous:
+            self._store(previous.result())
+
+    def _split(self, passages: pa.Table) -> _Batch:
+        tokenizer = self._corpus.tokenizer
+        with self._database.working() as session, session.holding("_lm_passages", passages):
+            split = session.arrow(render("corpus/split_passages.sql", tokenizer=tokenizer.schema))
             if tokenizer.has_literal_markers:
                 self.misplaced_markers += session.value(
                     f"select coalesce(sum({tokenizer.schema}.misplaced_markers(text)), 0)"
                     " from _lm_passages where contains(text, 's>')"
                 )
-            with session.holding("_lm_sentences", in_tasks(self._numbered(sentences))):
-                session.run(render("corpus/add_tokens.sql"), corpus_id=self._corpus.corpus_id)
-                session.run(render("corpus/note_documents.sql"))
+        words = split["words"].combine_chunks()
+        tokens = words.values.dictionary_encode()
+        return _Batch(passages.drop_columns("text"), split["document_id"], words.offsets, tokens)
 
-    def _numbered(self, sentences: pa.Table) -> pa.Table:
-        word_ids = self._encode(sentences["words"])
-        places = pa.arange(0, len(sentences) + 1)
+    def _store(self, batch: _Batch) -> None:
+        session = self._session
+        with (
+            session.holding("_lm_sentences", in_tasks(self._numbered(batch))),
+            session.holding("_lm_passages", batch.passages),
+        ):
+            session.run(render("corpus/add_tokens.sql"), corpus_id=self._corpus.corpus_id)
+            session.run(render("corpus/note_documents.sql"))
+
+    def _numbered(self, batch: _Batch) -> pa.Table:
+        word_ids = pa.ListArray.from_arrays(batch.offsets, self._encode(batch.tokens))
+        places = pa.arange(0, len(word_ids) + 1)
         # Each sentence starts after the words and the two markers of those before it.
         starts = pc.add(pc.add(word_ids.offsets, pc.multiply(places, 2)), self._last_token_id + 1)
         columns = {
-            "document_id": sentences["document_id"],
+            "document_id": batch.document_ids,
             "sentence_id": pc.add(places[1:], self._last_sentence_id),
             "sentence_start": starts[:-1],
             "word_ids": word_ids,
         }
-        self._last_sentence_id += len(sentences)
+        self._last_sentence_id += len(word_ids)
         self._last_token_id = starts[-1].as_py() - 1
         return pa.table(columns)
 
-    def _encode(self, column: pa.ChunkedArray) -> pa.ListArray:
-        """Lists of words as lists of ids. Only the different words meet the vocabulary."""
+    def _encode(self, tokens: pa.DictionaryArray) -> pa.Array:
+        """Words as ids. Only the different ones meet the vocabulary."""
         session, corpus_id = self._session, self._corpus.corpus_id
-        sentences = column.combine_chunks()
-        tokens = sentences.values.dictionary_encode()
         words = pa.table({"place": pa.arange(0, len(tokens.dictionary)), "word": tokens.dictionary})
         with session.holding("_lm_words", words):
             ids = session.arrow(render("corpus/word_ids.sql"), {"corpus_id": corpus_id})
@@ -110,5 +140,4 @@ class Appender:
                 " select $corpus_id, word_id, word from _lm_ids where is_new",
                 corpus_id=corpus_id,
             )
-        word_ids = ids["word_id"].combine_chunks().take(tokens.indices)
-        return pa.ListArray.from_arrays(sentences.offsets, word_ids)
+        return ids["word_id"].combine_chunks().take(tokens.indices)

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,9 +73,15 @@ def _import(
 ) -> ImportSummary:
     if destination.replace and destination.append:
         raise UsageError("Give --replace or --append, not both.")
-    with database.writing() as session, database.scratch_folder() as folder, session.transaction():
+    with (
+        database.writing() as session,
+        database.scratch_folder() as folder,
+        session.transaction(),
+        ThreadPoolExecutor(1) as helper,
+    ):
         corpus = _open_corpus(session, destination)
-        job = _Import(session, corpus, destination, database.home)
+        appender = Appender(database, session, corpus, helper)
+        job = _Import(session, corpus, destination, database.home, appender)
         inputs = inputs_for(corpus.tokenizer)
         for place, given in enumerate(inputs):
             progress(f"Reading {shown(given.name)}", place / len(inputs))
@@ -142,13 +149,18 @@ def _create_corpus(session: Session, name: str, destination: Destination) -> Cor
 
 class _Import:
     def __init__(
-        self, session: Session, corpus: CorpusRecord, destination: Destination, store: Path | None
+        self,
+        session: Session,
+        corpus: CorpusRecord,
+        destination: Destination,
+        store: Path | None,
+        appender: Appender,
     ) -> None:
         self._session = session
         self._corpus = corpus
         self._destination = destination
         self._sources = Sources(session, corpus.corpus_id, store)
-        self._appender = Appender(session, corpus)
+        self._appender = appender
         self._last_id = session.value("select coalesce(max(source_id), 0) from _lmdb.sources")
         self._added: list[Source] = []
         self._replaced: list[Source] = []

@@ -25,10 +25,13 @@ class Step:
     """The column by which later steps slice this one's rows, if it does not yield them so."""
 
 
+def count_type(tokens: int) -> str:
+    """Counts are a third of the working memory, so they are no wider than the text needs."""
+    return "integer" if tokens < 2**31 else "bigint"
+
+
 def plan(order: int, smoother: Smoother, tokens: int) -> Iterator[Step]:
-    # Counts are a third of the working memory, so they are no wider than the text needs.
-    names = {"order": order, "smoother": smoother}
-    names["count_type"] = "integer" if tokens < 2**31 else "bigint"
+    names = {"order": order, "smoother": smoother, "count_type": count_type(tokens)}
 
     def step(
         stage: str, n: int, doing: str | None = None, name: str = "", reads_last: str | None = None

@@ -12,7 +12,7 @@ from lmdb_sql.database.derived import install_model, uninstall_model
 from lmdb_sql.database.instance import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.plan import plan
+from lmdb_sql.estimation.plan import count_type, plan
 from lmdb_sql.estimation.runner import Runner, running
 from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.options import MAX_ORDER, check_choice, check_integer, check_name
@@ -63,6 +63,8 @@ def train(
         with session.transaction():
             if previous:
                 drop_model(session, previous)
+            names = {"storage": quote(storage), "order": order, "count_type": count_type(tokens)}
+            session.run(render("model/tables.sql", **names))
             _store(session, runner, model, corpus, progress)
             install_model(session, model)
     _report_fallbacks(session, model)
@@ -91,7 +93,6 @@ def _store(
     session: Session, runner: Runner, model: ModelRecord, corpus: CorpusRecord, progress: Progress
 ) -> None:
     storage = quote(model.storage)
-    session.run(render("model/tables.sql", storage=storage, order=model.order))
     sizes = []
     for n in range(1, model.order + 1):
         done = _ESTIMATION_SHARE + (1 - _ESTIMATION_SHARE) * (n - 1) / model.order

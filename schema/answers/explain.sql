@@ -39,8 +39,10 @@ _lm_words as (
 select
     row_number() over (order by factors.sentence_id, factors.position) as position,
     words.word,
+    -- A model that never backs off uses all of the context, also where it finds nothing.
+    {% set first_used = 'factors.n - factors.matched_order + 1' if smoother.backs_off else 1 %}
     coalesce(array_to_string(
-        words.ngram[{% if smoother.backs_off %}factors.n - factors.matched_order + {% endif %}1:factors.n - 1],
+        words.ngram[{{ first_used }}:factors.n - 1],
         ' '
     ), '') as context,
     factors.prob,

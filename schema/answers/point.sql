@@ -15,7 +15,9 @@
         from ({{ parts.matches('_word_id', has_counts) }}) as matches
         {% if has_counts %}
             left join (
-                select counted.* exclude (n), successors.raw_count
+                select
+                    counted.* exclude (n),
+                    successors.raw_count
                 from ({{ parts.counted() }}) as counted
                 left join ({{ parts.successors() }} and word_id = _word_id) as successors on true
             ) as counts on true
@@ -31,7 +33,9 @@
     ) as answer;
 
     -- The candidates are those of steps/distribution.sql.
-    create or replace macro {{ storage }}.{{ kind }}_next_words(_k, _prefix, {{ parts.parameters }}) as table
+    create or replace macro {{ storage }}.{{ kind }}_next_words(
+        _k, _prefix, {{ parts.parameters }}
+    ) as table
     with _lm_followers as (
         select
             n,
@@ -81,7 +85,8 @@
             vocabulary.word,
             {% if has_counts %}counted.* exclude (n),{% endif %}
             {% if smoother.backs_off %}
-                coalesce(candidates.follower_log10_prob, vocabulary.log10_prob) as matched_log10_prob,
+                coalesce(candidates.follower_log10_prob, vocabulary.log10_prob)
+                    as matched_log10_prob,
                 coalesce(candidates.follower_n, 1) as matched_n,
                 weights.backoffs,
             {% endif %}

@@ -25,7 +25,7 @@ create or replace macro {{ storage }}.prob(_word, _context) as (
             cast(0 as bigint) as _lm_id,
             cast(_word as varchar) as _lm_word,
             cast(_context as varchar) as _lm_context
-        -- A window function as an argument would see one row at a time. In a condition it is an error.
+        -- A window function as an argument would see one row at a time. Here it is an error.
         where true or _word is null or _context is null
     ),
 

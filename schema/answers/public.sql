@@ -7,13 +7,13 @@ create or replace macro {{ public }}.prob(word, context := '') as
 {{ storage }}.prob(word, {{ argument('context') }});
 
 comment on macro {{ public }}.prob is
-'P(word | context). Begin the context with <s> for the start of a sentence. NULL without an estimate.';
+'P(word | context). A context that begins with <s> starts a sentence. NULL without an estimate.';
 
 create or replace macro {{ public }}.score(text, bos := true, eos := true) as
 {{ storage }}.score({{ argument('text') }}, bos, eos);
 
 comment on macro {{ public }}.score is
-'log10 P(text) by the chain rule. bos := false drops the first <s>, and eos := false the last </s>.';
+'log10 P(text) by the chain rule. bos := false drops the first <s>; eos := false the last </s>.';
 
 create or replace macro {{ public }}.next_words(context := '', k := 10, prefix := '') as table
 select
@@ -39,7 +39,7 @@ create or replace macro {{ public }}.score_table(
 select * from {{ storage }}.score_table(table_name, text_column, bos, eos, prefix);
 
 comment on macro table {{ public }}.score_table is
-'A table with log10_prob, tokens, oov and perplexity for one of its columns, named after the prefix.';
+'A table with log10_prob, tokens, oov and perplexity for one column, named after the prefix.';
 
 create or replace view {{ public }}.ngrams as
 select
@@ -51,13 +51,14 @@ select
         {% endfor %}
         null
     ) as context,
-    word_id.word,
+    predicted.word,
     cast(ngrams.log10_prob as double) as log10_prob,
     cast({{ 'ngrams.log10_backoff' if smoother.backs_off else 'null' }} as double) as log10_backoff
 from {{ storage }}.ngrams as ngrams
-{% for column in ngram_key(order) %}
+{% for column in context_key(order) %}
     left join {{ storage }}.vocabulary as {{ column }} on ngrams.{{ column }} = {{ column }}.word_id
-{% endfor %};
+{% endfor %}
+inner join {{ storage }}.vocabulary as predicted on ngrams.word_id = predicted.word_id;
 
 comment on view {{ public }}.ngrams is
 'The model itself, as in an ARPA file: each n-gram with its log10 probability and back-off weight.';

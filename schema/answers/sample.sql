@@ -1,7 +1,9 @@
--- Draws one next word for each history (a list of words), given a uniform number in [0, 1) for each.
+-- Draws one next word for each history (a list of words), from a uniform number in [0, 1).
 -- The distribution is sharpened by the temperature, cut to the top k words, then cut to the
 -- fewest that hold top p of what is left.
-create or replace macro {{ storage }}.sample(_histories, _draws, _temperature, _top_k, _top_p) as table
+create or replace macro {{ storage }}.sample(
+    _histories, _draws, _temperature, _top_k, _top_p
+) as table
 with _lm_draws as (
     select
         generate_subscripts(_histories, 1) as text_id,
@@ -29,7 +31,8 @@ _lm_ranked as (
         text_id,
         word,
         row_number() over likeliest_first as rank,
-        pow(10, (log10_prob - first_value(log10_prob) over likeliest_first) / _temperature) as weight
+        pow(10, (log10_prob - first_value(log10_prob) over likeliest_first) / _temperature)
+            as weight
     from (
         {% include 'answers/steps/distribution.sql' %}
     ) as distribution

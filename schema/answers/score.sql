@@ -40,11 +40,13 @@ create or replace macro {{ storage }}.score(_text, _bos, _eos) as (
     from (
         select
             least(start, {{ order - 1 }}) as _lm_first_asked,
-            array_to_string(words[start - _lm_first_asked + 1:start + {{ run }}], chr(10)) as _lm_run
+            array_to_string(words[start - _lm_first_asked + 1:start + {{ run }}], chr(10))
+                as _lm_run
         from (
             select
                 words,
-                unnest(range(first_asked, greatest(len(words), first_asked + 1), {{ run }})) as start
+                unnest(range(first_asked, greatest(len(words), first_asked + 1), {{ run }}))
+                    as start
             from (
                 {% with texts = one_text %}
                     {% include 'answers/steps/text_sequences.sql' %}

@@ -49,18 +49,21 @@ select
     'documents have a source and a corpus' as claim,
     count(*) as faults
 from _lmdb.documents as documents
-left join _lmdb.sources as sources using (corpus_id, source_id)
-left join _lmdb.corpora as corpora using (corpus_id)
+left join _lmdb.sources as sources on documents.source_id = sources.source_id
+left join _lmdb.corpora as corpora on documents.corpus_id = corpora.corpus_id
 where sources.name is null or corpora.name is null
 union all
 select
     'tokens and vocabulary have the same words' as claim,
     count(*) as faults
 from _lmdb.words as words
-full join used_words on words.corpus_id = used_words.corpus_id and words.word_id = used_words.word_id
+full join used_words
+    on words.corpus_id = used_words.corpus_id and words.word_id = used_words.word_id
 where words.word is null or (used_words.word_id is null and words.word_id > {{ UNK }})
 union all
 select
     'words and their ids are unique' as claim,
-    2 * count(*) - count(distinct (corpus_id, word)) - count(distinct (corpus_id, word_id)) as faults
+    2 * count(*)
+    - count(distinct row(corpus_id, word))
+    - count(distinct row(corpus_id, word_id)) as faults
 from _lmdb.words

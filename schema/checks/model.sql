@@ -33,12 +33,13 @@ select
     'words of n-grams are in the vocabulary' as claim,
     count(*) as faults
 from used_words
-anti join {{ storage }}.vocabulary as vocabulary using (word_id)
-where word_id <> {{ PAD }}
+anti join {{ storage }}.vocabulary as vocabulary on used_words.word_id = vocabulary.word_id
+where used_words.word_id <> {{ PAD }}
 union all
 select
     'words have the probabilities of their unigrams' as claim,
     count(*) as faults
 from {{ storage }}.vocabulary as vocabulary
-left join {{ storage }}.ngrams as unigrams on vocabulary.word_id = unigrams.word_id and unigrams.n = 1
+left join {{ storage }}.ngrams as unigrams
+    on vocabulary.word_id = unigrams.word_id and unigrams.n = 1
 where vocabulary.log10_prob is distinct from unigrams.log10_prob

@@ -8,7 +8,8 @@ select
     {% endfor %}
     cast(sum(above.raw_count) as {{ count_type }}) as raw_count,
     case
-        when {{ ngram_key(n) | last }} = {{ BOS }} then cast(sum(above.raw_count) as {{ count_type }})
+        when {{ ngram_key(n) | last }} = {{ BOS }}
+            then cast(sum(above.raw_count) as {{ count_type }})
         else cast(count(*) as integer)
     end as adjusted_count
 from counts_{{ n + 1 }} as above

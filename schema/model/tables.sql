@@ -19,7 +19,7 @@ create table {{ storage }}.ngrams (
     {% endfor %}
     log10_prob decimal(9, 7),
     log10_backoff decimal(9, 7) using compression rle,
-    raw_count bigint default 0
+    raw_count {{ count_type }} default 0
 );
 
 create table {{ storage }}.discounts (

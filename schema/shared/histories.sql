@@ -4,8 +4,8 @@
 select
     *
     {% for distance in range(1, order) %}
-        , lag({{ item | default('word_id') }}, {{ distance }}, {{ pad | default(PAD) }}) over sentence
-            as prev_{{ distance }}
+        , lag({{ item | default('word_id') }}, {{ distance }}, {{ pad | default(PAD) }})
+            over sentence as prev_{{ distance }}
     {% endfor %}
 from {{ tokens }}
 window sentence as (partition by sentence_id order by position)

@@ -18,7 +18,10 @@ create or replace macro {{ tokenizer }}.sentences(raw_text) as list_filter(
             when contains(one_line, 's>')
                 then list_transform(
                     {{ tokenizer }}.inner_words(one_line),
-                    lambda inner_word: case when inner_word in ('<s>', '</s>') then '<unk>' else inner_word end
+                    lambda inner_word: case
+                        when inner_word in ('<s>', '</s>') then '<unk>'
+                        else inner_word
+                    end
                 )
             else {{ tokenizer }}.line_words(one_line)
         end

@@ -13,8 +13,8 @@
 {% set letter %}[^\p{P}\p{S}{{ space }}\p{Han}\p{Hiragana}\p{Katakana}ー]{% endset %}
 {% set alphabetic %}[a-zA-Z0-9\x{C0}-\x{1FFF}]{% endset %}
 
-{% set titles = 'mr|mrs|ms|messrs|mme|mlle|dr|prof|rev|hon|st|mt|capt|col|gen|lt|sgt|gov|sen|jr|sr' %}
-{% set abbreviation %}(?i:{{ titles }}|vs|etc|viz|cf|vol|inc|ltd|ph\.d)\.{% endset %}
+{% set titles = 'mr|mrs|ms|messrs|mme|mlle|dr|prof|rev|hon|st|mt|capt|col|gen|lt|sgt|gov|sen' %}
+{% set abbreviation %}(?i:{{ titles }}|jr|sr|vs|etc|viz|cf|vol|inc|ltd|ph\.d)\.{% endset %}
 -- U.S., e.g., т.е.
 {% set dotted %}(?:[a-zA-ZÀ-ÖØ-öø-ɏΆ-ӿ]\.){2,}(?:[A-Z]\b)?{% endset %}
 -- A capital and a dot; "I." is far more often the end of a sentence.

@@ -31,7 +31,7 @@ comment on view {{ anchor }}.tokens is 'Internal: how ngram_counts reads the tok
     select * from _lm_counts;
 
     comment on view {{ main }}.{{ name }} is
-    'A row per {{ order }}-gram of a corpus, with its count and count(context, word) / count(context).';
+    'A row per {{ order }}-gram, with its count and count(context, word) / count(context).';
 {% endfor %}
 
 create or replace macro {{ main }}.ngram_counts(corpus, n) as table
@@ -48,7 +48,8 @@ _lm_corpora as (
     select
         corpora.name,
         coalesce(
-            corpora.corpus_id, error('There is no corpus ' || arguments._lm_name || '; see corpora.')
+            corpora.corpus_id,
+            error('There is no corpus ' || arguments._lm_name || '; see corpora.')
         ) as corpus_id
     from _lm_arguments as arguments
     left join {{ anchor }}.corpora as corpora on lower(arguments._lm_name) = lower(corpora.name)
@@ -56,7 +57,8 @@ _lm_corpora as (
 ),
 
 _lm_counts as (
-    {% with tokens = anchor ~ '.tokens', words = anchor ~ '.words', order = MAX_ORDER, length = 'n' %}
+    {% with tokens = anchor ~ '.tokens', words = anchor ~ '.words',
+        order = MAX_ORDER, length = 'n' %}
         {% include 'views/ngram_counts.sql' %}
     {% endwith %}
 )

@@ -14,7 +14,8 @@ _lm_last_sentence as (
     select
         text_id,
         asked_word,
-        case when len(sentences) > 1 then ['<s>'] else [] end || coalesce(sentences[-1], []) as words,
+        case when len(sentences) > 1 then ['<s>'] else [] end
+        || coalesce(sentences[-1], []) as words,
         list_max(list_transform(
             words, lambda token, place: case when token in ('<s>', '</s>') then place end
         )) as restart,

@@ -15,7 +15,8 @@ _lm_suffixes as materialized (
         n as whole_n,
         {% if smoother.backs_off %}is_fragment and{% endif %} length = n - 1 as is_counted,
         {% for column in context %}
-            case when length < {{ loop.index }} then {{ PAD }} else questions.{{ column }} end as {{ column }},
+            case when length < {{ loop.index }} then {{ PAD }} else questions.{{ column }} end
+                as {{ column }},
         {% endfor %}
         cast(length + 1 as utinyint) as n
     from (
@@ -74,7 +75,10 @@ _lm_counted as (
             -- With a prefix, the prefix alone narrows the unigrams.
             case when request.prefix = '' then request.k + 2 else 2147483647 end
             {% if not is_interpolated %}
-                + (select count(*) from _lm_followers as seen where seen.text_id = questions.text_id)
+                + (
+                    select count(*) from _lm_followers as seen
+                    where seen.text_id = questions.text_id
+                )
             {% endif %}
                 as depth
         from _lm_questions as questions
@@ -97,7 +101,8 @@ _lm_candidates as (
                 depths.text_id,
                 vocabulary.word_id
             from _lm_depths as depths
-            inner join {{ storage }}.vocabulary as vocabulary on depths.depth >= vocabulary.prob_rank
+            inner join {{ storage }}.vocabulary as vocabulary
+                on depths.depth >= vocabulary.prob_rank
             where starts_with(vocabulary.word, (select prefix from _lm_request))
         {% endif %}
     ) as words

@@ -53,7 +53,8 @@ _lm_evidence as (
     {% if smoother.backs_off %}
         left join (
             {% include 'answers/steps/shorter_matches.sql' %}
-        ) as shorter on whole.sentence_id = shorter.sentence_id and whole.position = shorter.position
+        ) as shorter
+            on whole.sentence_id = shorter.sentence_id and whole.position = shorter.position
     {% endif %}
     left join _lm_counted as counted on {{ matching('whole', context, 'counted', context) }}
 )

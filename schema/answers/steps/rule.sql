@@ -22,7 +22,8 @@
             -- where it weighs by raw counts, so that one step is estimated here.
             else log10(
                 {{ formula.own_share('coalesce(raw_count, 0)') }}
-                + {{ formula.leftover() }} * case when n = 1 then uniform_prob else pow(10, stored_log10_prob) end
+                + {{ formula.leftover() }}
+                * case when n = 1 then uniform_prob else pow(10, stored_log10_prob) end
             )
             {% else %}
             else stored_log10_prob
