@@ -22,6 +22,7 @@ def process(*command: object) -> Run:
     # A child starts with its parent's peak memory, so the small GNU time stands between them.
     with tempfile.NamedTemporaryFile("r") as peak:
         arguments = ["time", "-f", "%M", "-o", peak.name, *map(str, command)]
+        os.sync()  # What the last process wrote should not slow this one.
         started = time.perf_counter()
         result = subprocess.run(arguments, capture_output=True, text=True)
         seconds = time.perf_counter() - started

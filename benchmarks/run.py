@@ -10,13 +10,14 @@ import tempfile
 from pathlib import Path
 
 import against_nltk
+import arpa
 import asking
 import building
 import click
 import duckdb
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-PARTS = ["ask", "memory", "nltk", "ten-times"]
+PARTS = ["build", "ask", "arpa", "memory", "nltk", "ten-times"]
 
 
 def unpacked(file: Path, folder: Path) -> Path:
@@ -29,7 +30,7 @@ def unpacked(file: Path, folder: Path) -> Path:
 @click.command()
 @click.argument("train", type=FILE)
 @click.argument("test", type=FILE)
-@click.option("--score", "to_score", type=FILE, help="The text to score, and to train NLTK on.")
+@click.option("--score", "to_score", type=FILE, help="The text to score; also for ARPA and NLTK.")
 @click.option("--order", default=5)
 @click.option("--repeats", default=3, help="Of each build.")
 @click.option("--skip", type=click.Choice(PARTS), multiple=True)
@@ -46,15 +47,18 @@ def main(
         folder = Path(name)
         train, test, to_score = (unpacked(file, folder) for file in (train, test, to_score or test))
         setup = building.Setup(train, test, to_score, order, repeats, folder)
-        once = building.build(setup)
-        if "ask" not in skip:
-            asking.ask(setup)
-        if "memory" not in skip:
-            building.flat_memory(setup)
+        if "build" not in skip:
+            once = building.build(setup)
+            if "ask" not in skip:
+                asking.ask(setup)
+            if "memory" not in skip:
+                building.flat_memory(setup)
+            if "ten-times" not in skip:
+                building.ten_times(setup, once)
+        if "arpa" not in skip:
+            arpa.exchange(setup)
         if "nltk" not in skip:
             against_nltk.compare(to_score)
-        if "ten-times" not in skip:
-            building.ten_times(setup, once)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from lmdb_sql.corpus.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError, UsageError
-from lmdb_sql.estimation.smoothers import SMOOTHERS
+from lmdb_sql.estimation.smoothers import KINDS, SMOOTHERS, Smoother
 from lmdb_sql.options import check_name
 
 
@@ -29,17 +29,22 @@ class ModelRecord:
     order: int
     smoothing: str
     options: dict[str, Any]
-    ngrams: list[int]
+    ngrams: list[int] = field(default_factory=list)
+    corpus_revisions: tuple[str, ...] = ()
     is_stale: bool = False
+
+    @property
+    def smoother(self) -> Smoother:
+        return KINDS[self.smoothing]
+
+    @property
+    def is_trained(self) -> bool:
+        return self.smoothing in SMOOTHERS
 
     @property
     def has_fragments(self) -> bool:
         """Whether a short fragment needs raw counts to get the answer of the shorter model."""
-        return SMOOTHERS[self.smoothing].adjusts_counts
-
-    @property
-    def is_interpolated(self) -> bool:
-        return SMOOTHERS[self.smoothing].backs_off
+        return self.smoother.adjusts_counts and "prune" not in self.options
 
 
 Record = TypeVar("Record", CorpusRecord, ModelRecord)
@@ -71,6 +76,7 @@ def all_models(session: Session) -> list[ModelRecord]:
             row.smoothing,
             json.loads(row.options),
             row.ngrams,
+            tuple(map(str, row.corpus_revisions)),
             row.is_stale,
         )
         for row in rows

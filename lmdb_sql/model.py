@@ -1,5 +1,6 @@
 """The questions that a model answers."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, overload
@@ -11,14 +12,13 @@ from lmdb_sql.catalog import ModelRecord, find_model
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.database.instance import Database
 from lmdb_sql.errors import QueryError, UsageError
-from lmdb_sql.inputs.passage import Passages, ReadOptions
+from lmdb_sql.inputs.files import Paths, read_files
+from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.options import check_integer, check_text
 from lmdb_sql.results import Factor, NextWord, Perplexity, WordProb
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-    from lmdb_sql.inputs.files import Paths
 
 Answer = TypeVar("Answer")
 
@@ -128,7 +128,7 @@ class Model:
         return pa.concat_tables(self._scores(read_strings(texts), bos, eos))
 
     def score_files(
-        self, paths: "Paths", *, bos: bool = True, eos: bool = True, **reading: str | None
+        self, paths: Paths, *, bos: bool = True, eos: bool = True, **reading: str | None
     ) -> Iterator["pa.Table"]:
         """`score_many` for the lines, paragraphs or rows of files, a table at a time.
 
@@ -136,12 +136,9 @@ class Model:
         """
         return self._scores(self._read(paths, reading), bos, eos)
 
-    def _read(self, paths: "Paths", reading: dict[str, str | None]) -> Iterator[Passages]:
-        from lmdb_sql.inputs.files import input_files
-
+    def _read(self, paths: Paths, reading: dict[str, str | None]) -> Iterator[Passages]:
         joins_lines = self._current().tokenizer.joins_wrapped_lines
-        files = input_files(paths, ReadOptions.of(reading), joins_lines, self._database.path)
-        return (run for file in files for run in file.read())
+        return read_files(paths, reading, self._database.path, joins_lines)
 
     def _scores(self, runs: Iterable[Passages], bos: bool, eos: bool) -> Iterator["pa.Table"]:
         from lmdb_sql.answers import scoring
@@ -171,13 +168,18 @@ class Model:
 
         return self._perplexity(read_strings(texts))
 
-    def perplexity_of_files(self, paths: "Paths", **reading: str | None) -> Perplexity:
+    def perplexity_of_files(self, paths: Paths, **reading: str | None) -> Perplexity:
         """`perplexity` for files, read as `score_files` reads them."""
         return self._perplexity(self._read(paths, reading))
 
     def _perplexity(self, runs: Iterable[Passages]) -> Perplexity:
         from lmdb_sql.answers import scoring
 
+        if not (record := self._current()).smoother.sums_to_one:
+            raise UsageError(
+                f"{record.smoothing} gives scores that do not sum to 1, so it has no perplexity. "
+                "Compare texts with `score`, or train another smoothing."
+            )
         parts = [
             self._ask(partial(scoring.totals, texts=texts))
             for texts in scoring.batches(runs, self._loaded[0])
@@ -205,6 +207,14 @@ class Model:
             )
         )
         return texts[0] if count is None else texts
+
+    def export_arpa(self, file: str | os.PathLike[str]) -> None:
+        """Writes the model as an ARPA file, compressed if the extension says so."""
+        from lmdb_sql.arpa.writing import export_arpa
+        from lmdb_sql.outputs.files import whole_file
+
+        with whole_file(file, self._database.path) as sink, self._database.working() as session:
+            export_arpa(session, find_model(session, self.name), sink)
 
 
 def _strings(what: str, values: Iterable[str]) -> list[str]:

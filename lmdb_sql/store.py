@@ -3,14 +3,17 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import Engine
 
+from lmdb_sql.corpus.tokenizers import tokenizer_named
 from lmdb_sql.database import scratch
 from lmdb_sql.database.instance import Database, Settings
 from lmdb_sql.database.opening import open_database
+from lmdb_sql.inputs.files import Paths, read_files, refuse_store
 from lmdb_sql.model import Model
 from lmdb_sql.reporting import Progress, no_progress
 from lmdb_sql.results import Check, ImportSummary, Removal
@@ -18,7 +21,6 @@ from lmdb_sql.results import Check, ImportSummary, Removal
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from lmdb_sql.inputs.files import Paths
 
 StrPath = str | os.PathLike[str]
 
@@ -98,7 +100,7 @@ class Store:
 
     def import_files(
         self,
-        paths: "Paths",
+        paths: Paths,
         *,
         corpus: str | None = None,
         tokenizer: str | None = None,
@@ -154,30 +156,80 @@ class Store:
         corpus: str | None = None,
         *,
         model: str | None = None,
-        order: int = 3,
-        smoothing: str = "kneser-ney",
-        where: str | None = None,
         replace: bool = False,
         memory_limit: str | None = None,
         threads: int | None = None,
         progress: Progress = no_progress,
+        **settings: Any,
     ) -> Model:
-        """Estimates a model, which is named after the corpus unless `model` names it."""
-        from lmdb_sql.estimation import training
+        """Estimates a model, which is named after the corpus unless `model` names it.
 
+        `settings` takes `order` (3), `smoothing` ("kneser-ney"), `k`, `prune`, `min_count`,
+        `max_vocab`, `vocab_file` and `where`.
+        """
+        from lmdb_sql.estimation import training
+        from lmdb_sql.estimation.settings import Training
+
+        checked = Training(**settings)
         with self._database.writing(memory_limit, threads) as session:
             name = training.train(
                 self._database,
                 session,
+                checked,
                 corpus_name=corpus,
                 model_name=model,
-                order=order,
-                smoothing=smoothing,
-                options={} if where is None else {"where": where},
                 may_replace=replace,
                 progress=progress,
             )
         return self.model(name)
+
+    def mix(
+        self,
+        models: Sequence[str],
+        *,
+        into: str,
+        weights: Sequence[float] | str | None = None,
+        tune: Paths | None = None,
+        replace: bool = False,
+        **reading: str | None,
+    ) -> Model:
+        """Mixes models by the given weights, or by those that fit the files `tune` best."""
+        from lmdb_sql.derivation import mixing
+
+        with self._database.writing() as session:
+            held_out = None if tune is None else partial(read_files, tune, reading, self.path)
+            mixing.mix(session, models, into, weights, held_out, replace)
+        return self.model(into)
+
+    def prune(
+        self, model: str | None = None, *, into: str, entropy: float, replace: bool = False
+    ) -> Model:
+        """Copies a model without the n-grams that raise its perplexity by under `entropy`."""
+        from lmdb_sql.derivation import pruning
+
+        with self._database.writing() as session:
+            pruning.prune(session, model, into, entropy, replace)
+        return self.model(into)
+
+    def import_arpa(
+        self,
+        file: StrPath,
+        *,
+        model: str = "main",
+        tokenizer: str = "whitespace",
+        keep_case: bool = False,
+        encoding: str = "utf-8",
+        replace: bool = False,
+        progress: Progress = no_progress,
+    ) -> Model:
+        """Reads a model from an ARPA file. The tokenizer splits what it is asked about."""
+        from lmdb_sql.arpa import reading
+
+        name, splitter = os.fspath(file), tokenizer_named(tokenizer, keep_case)
+        refuse_store(name, self.path)
+        with self._database.writing() as session:
+            reading.import_arpa(session, name, model, splitter, encoding, replace, progress)
+        return self.model(model)
 
     def model(self, name: str | None = None) -> Model:
         """The model of that name, or the only one."""
@@ -204,6 +256,14 @@ class Store:
 
         with self._database.working() as session:
             return counting.top_ngrams(session, n, top, all, corpus, where)
+
+    def export_ngrams(
+        self, file: StrPath, n: int = 2, *, top: int | None = None, raw: bool = False, **which: Any
+    ) -> None:
+        """Writes `ngrams` as a table or, to `.counts` or `.txt`, in SRILM's format."""
+        from lmdb_sql.corpus.count_files import write_counts
+
+        write_counts(file, self.path, partial(self.ngrams, top=top, **which), n, raw)
 
     def sql(
         self, query: str, parameters: Mapping[str, Any] | Sequence[Any] | None = None

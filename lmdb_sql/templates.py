@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 # Word ids that every corpus and model shares. PAD fills a context that is too short.
 PAD, BOS, EOS, UNK = range(4)
 MARKERS = {"<s>": BOS, "</s>": EOS, "<unk>": UNK}
+# The stored logarithm of 0.
+IMPOSSIBLE = -9999
 
 
 def quote(name: str) -> str:
@@ -43,6 +45,7 @@ GLOBALS: dict[str, Any] = {
     "BOS": BOS,
     "EOS": EOS,
     "UNK": UNK,
+    "IMPOSSIBLE": IMPOSSIBLE,
     "MAX_ORDER": MAX_ORDER,
     "context_key": context_key,
     "ngram_key": ngram_key,

@@ -1,5 +1,6 @@
 """The formulas of docs/mathematics.md in slow, plain Python."""
 
+import functools
 import math
 from collections import Counter, defaultdict
 
@@ -83,4 +84,157 @@ class KneserNey(Oracle):
         return (own + leftover * lower) / followers.total()
 
 
-ORACLES = {"mle": MaximumLikelihood, "kneser-ney": KneserNey}
+class AddHalf(Oracle):
+    def estimate(self, word, context):
+        followers = self.counts.get(context, Counter())
+        return (followers[word] + 0.5) / (followers.total() + 0.5 * len(self.vocabulary))
+
+
+class StupidBackoff(Oracle):
+    def estimate(self, word, context):
+        followers = self.counts.get(context, Counter())
+        if followers[word]:
+            return followers[word] / followers.total()
+        return 0.4 * (self.estimate(word, context[1:]) if context else 1 / followers.total())
+
+
+class OnRawCounts(Oracle):
+    def __init__(self, sentences, order):
+        super().__init__(sentences, order)
+        self.estimate = functools.cache(self.estimate)
+        self.n = [Counter() for _ in range(order)]
+        for context, followers in self.counts.items():
+            self.n[len(context)].update(followers.values())
+
+    def lower(self, word, context):
+        return self.estimate(word, context[1:]) if context else 1 / len(self.vocabulary)
+
+    def estimate(self, word, context):
+        if context not in self.counts:
+            return self.lower(word, context)
+        return self.seen(word, context, self.counts[context])
+
+
+class WittenBell(OnRawCounts):
+    def seen(self, word, context, followers):
+        new = len(followers)
+        return (followers[word] + new * self.lower(word, context)) / (followers.total() + new)
+
+
+class Absolute(OnRawCounts):
+    def seen(self, word, context, followers):
+        n = self.n[len(context)]
+        discount = n[1] / (n[1] + 2 * n[2]) if n[1] and n[2] else 0.5
+        backed_off = discount * len(followers) * self.lower(word, context)
+        return (max(followers[word] - discount, 0) + backed_off) / followers.total()
+
+
+class Katz(OnRawCounts):
+    def discounted(self, count, n):
+        if count > 5:
+            return count
+        if all(n[r] for r in range(1, 6)) and n[1] != 6 * n[6]:
+            cut = 6 * n[6] / n[1]
+            ratios = [((r + 1) * n[r + 1] / (r * n[r]) - cut) / (1 - cut) for r in range(1, 6)]
+            if all(1e-9 < ratio < 1 - 1e-9 for ratio in ratios):
+                return count * ratios[count - 1]
+        return count - 0.5
+
+    def seen(self, word, context, followers):
+        if len(followers) == len(self.vocabulary):
+            return followers[word] / followers.total()
+        total = followers.total() + (min(followers.values()) > 5)
+        probs = {w: self.discounted(c, self.n[len(context)]) / total for w, c in followers.items()}
+        if word in probs:
+            return probs[word]
+        unseen = 1 - sum(self.lower(other, context) for other in probs)
+        return (1 - sum(probs.values())) / unseen * self.lower(word, context)
+
+
+class BackoffModel(Oracle):
+    """ARPA's rule over `probs` and `weights`, both keyed by n-gram."""
+
+    def __init__(self, probs, weights=None):
+        self.probs, self.weights = probs, weights or {}
+        self.order = max(map(len, probs))
+        self.vocabulary = sorted({ngram[0] for ngram in probs} - {BOS})
+        if weights is None:
+            for context, words in sorted(self.followers().items(), key=lambda item: len(item[0])):
+                left = 1 - sum(probs[*context, word] for word in words)
+                below = 1 - sum(self.estimate(word, context[1:]) for word in words)
+                self.weights[context] = left / below if below > 1e-6 else 1
+
+    @classmethod
+    def stored(cls, store, name):
+        rows = store.sql(f"from lm_{name}.ngrams").to_pylist()
+        keyed = {(*row["context"].split(), row["word"]): row for row in rows}
+        return cls(
+            {ngram: 10 ** row["log10_prob"] for ngram, row in keyed.items()},
+            {ngram: 10 ** row["log10_backoff"] for ngram, row in keyed.items()},
+        )
+
+    def followers(self):
+        followers = defaultdict(list)
+        for *context, word in self.probs:
+            if context:
+                followers[tuple(context)].append(word)
+        return followers
+
+    def estimate(self, word, context):
+        if (*context, word) in self.probs:
+            return self.probs[*context, word]
+        return self.weights.get(context, 1) * self.estimate(word, context[1:])
+
+
+def mixed(parts, weights):
+    def prob(ngram):
+        known = [(p, w) for p, w in zip(parts, weights, strict=True) if ngram[-1] in p.vocabulary]
+        return sum(weight * part.prob(ngram[-1], ngram[:-1]) for part, weight in known)
+
+    return BackoffModel({ngram: prob(ngram) for part in parts for ngram in part.probs})
+
+
+def entropy_pruned(model, threshold):
+    """By the definition: the divergence of each context's distribution, summed word by word."""
+    kept = {ngram for ngram in model.probs if len(ngram) == 1}
+    for context, words in model.followers().items():
+        first = EOS if context[0] == BOS else context[0]
+        history = model.probs[(first,)]
+        history *= math.prod(model.probs[context[: at + 1]] for at in range(1, len(context)))
+        old = {word: model.estimate(word, context) for word in model.vocabulary}
+        lower = {word: model.estimate(word, context[1:]) for word in model.vocabulary}
+        for dropped in words:
+            others = [word for word in model.vocabulary if word == dropped or word not in words]
+            weight = sum(old[word] for word in others) / sum(lower[word] for word in others)
+            loss = sum(old[word] * math.log(old[word] / (weight * lower[word])) for word in others)
+            if math.exp(history * loss) - 1 >= threshold:
+                kept.update((*context, dropped)[:length] for length in range(1, len(context) + 2))
+    return BackoffModel({ngram: model.probs[ngram] for ngram in kept})
+
+
+def count_pruned(full, thresholds):
+    """Kneser-Ney as lmplz prunes it: the whole weight of a dropped n-gram is left over."""
+
+    class Pruned(KneserNey):
+        def estimate(self, word, context):
+            lower = self.estimate(word, context[1:]) if context else 1 / len(self.vocabulary)
+            followers = self.weights.get(context, {})
+            own = {
+                other: (weight - self.discounts[len(context)][min(weight, 3)]) / followers.total()
+                for other, weight in followers.items()
+                if self.counts[context][other] > thresholds[len(context)]
+            }
+            return own.get(word, 0) + (1 - sum(own.values())) * lower
+
+    return Pruned(full.sentences, full.order)
+
+
+ORACLES = {
+    "kneser-ney": KneserNey,
+    "mle": MaximumLikelihood,
+    "add-k": AddHalf,
+    "witten-bell": WittenBell,
+    "absolute": Absolute,
+    "katz": Katz,
+    "stupid-backoff": StupidBackoff,
+}

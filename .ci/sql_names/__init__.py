@@ -11,5 +11,8 @@ main, public, storage, anchor, tokenizer = "main", "lm_books", "storage", "ancho
 tokens, words, ngrams, rows = "tokens", "words", "ngrams", "ngrams"
 texts, item, pad = "texts", "word_id", 0
 key, weight, count_type = ["prev_1", "prev_2"], "weight", "integer"
-has_fragments = is_interpolated = is_filtered = keeps_counts = True
-keep_case = takes_pieces = False
+has_fragments = has_shares = has_word_list = has_gaps = is_filtered = keeps_counts = True
+keep_case = takes_pieces = counts_blank_lines = False
+discounts_table, log_type, asked, ids, parsed = "discounts", "double", "asked", "ids", "from lines"
+questions = "select 1 from questions"
+parts = [{"storage": "first_part", "order": 4}, {"storage": "second_part", "order": 2}]

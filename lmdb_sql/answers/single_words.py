@@ -5,7 +5,6 @@ from typing import Any
 
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.results import NextWord, WordProb
 from lmdb_sql.templates import PAD, UNK
 
@@ -31,7 +30,7 @@ def _point_question(asking: Asking, word: str, context: str) -> tuple[str, str, 
     *history_ids, word_id = asking.word_ids.of(asking.session, words)
     padding = [PAD] * (model.order - len(words))
     is_fragment = bool(padding) and words[:-1][:1] != ["<s>"] and model.has_fragments
-    kind = "counted" if is_fragment or not SMOOTHERS[model.smoothing].backs_off else "stored"
+    kind = "counted" if is_fragment or not model.smoother.backs_off else "stored"
     return kind, word, word_id, [len(words), *reversed(history_ids), *padding]
 
 

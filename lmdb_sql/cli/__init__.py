@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from lmdb_sql.cli import asking, building, demo, exploring, upkeep
+from lmdb_sql.cli import asking, building, demo, exploring, models, upkeep
 from lmdb_sql.cli.terminal import printable, show_notices
 from lmdb_sql.errors import Error
 
@@ -22,6 +22,13 @@ SECTIONS = {
         asking.generate,
     ],
     "Look into a store": [exploring.info, exploring.count, exploring.ngrams, exploring.sql],
+    "Combine and exchange models": [
+        models.mix,
+        models.prune,
+        models.import_arpa,
+        models.export_arpa,
+        models.estimate,
+    ],
     "Look after a store": [upkeep.remove, upkeep.compact, upkeep.check, upkeep.upgrade],
 }
 

@@ -44,6 +44,7 @@ def next_(
     """
     with store.model(model) as asked:
         words = asked.next_words(context, k, prefix=prefix)
+        has_rest = asked.smoothing != "stupid-backoff"
         if not words and prefix and asked.next_words(context, 1):
             log.warning("No word that can come next begins with %r.", prefix)
         elif not words:
@@ -51,7 +52,7 @@ def next_(
     if output.form == "table" and words:
         from lmdb_sql.cli.pictures import draw_next_words
 
-        draw_next_words(words)
+        draw_next_words(words, has_rest)
     else:
         output.rows(NextWord._fields, words)
 

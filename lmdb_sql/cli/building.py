@@ -66,6 +66,11 @@ def report_import(summary: "ImportSummary", started: float) -> None:
 @click.option("--model", metavar="NAME", help="[default: the name of the corpus]")
 @click.option("--order", default=3, metavar="N", help=f"The longest n-gram, from 1 to {MAX_ORDER}.")
 @click.option("--smoothing", type=click.Choice(list(SMOOTHERS)), default="kneser-ney")
+@click.option("--k", type=float, metavar="K", help="What add-k adds to each count.  [default: 1]")
+@click.option("--prune", metavar="N,N", help="For each order, the highest count to drop: 0,0,1.")
+@click.option("--min-count", type=int, metavar="N", help="Rarer words become <unk>.")
+@click.option("--max-vocab", type=int, metavar="N", help="Keep only the N commonest words.")
+@click.option("--vocab-file", metavar="FILE", help="The vocabulary exactly, a word on each line.")
 @parameters.where_option
 @click.option("--replace", is_flag=True, help="Overwrite a model that has other settings.")
 @parameters.resource_options

@@ -58,13 +58,16 @@ def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> 
 @click.command()
 @parameters.store_argument
 @click.option("-n", default=2, metavar="N", help="The length of the n-grams.")
-@click.option("--top", default=20, metavar="N", help="How many.")
+@click.option("--top", type=int, metavar="N", help="How many.  [default: 20; all with --output]")
+@click.option("--output", "file", metavar="FILE", help="Write a table, or SRILM's .counts.")
 @click.option("--all", is_flag=True, help="Include those with markers or punctuation.")
 @parameters.corpus_option
 @parameters.where_option
 @parameters.output_options
 @parameters.resource_options
-def ngrams(store: StoreArgument, output: Output, **options: Any) -> None:
+def ngrams(
+    store: StoreArgument, output: Output, top: int | None, file: str | None, **options: Any
+) -> None:
     """List the commonest n-grams of a corpus.
 
     \b
@@ -72,7 +75,10 @@ def ngrams(store: StoreArgument, output: Output, **options: Any) -> None:
       lmdb-sql ngrams books.duckdb -n 3 --top 10
     """
     with store.read() as opened:
-        output.tables([opened.ngrams(**options)])
+        if file is None:
+            output.tables([opened.ngrams(top=20 if top is None else top, **options)])
+        else:
+            opened.export_ngrams(file, top=top, raw=output.raw, **options)
 
 
 @click.command()

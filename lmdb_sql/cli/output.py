@@ -1,28 +1,21 @@
 """Rows on standard output, in each format. They are written as they come."""
 
-import csv
-import json
-import math
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, time
 from decimal import Decimal
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from lmdb_sql.cli.terminal import printable
+from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 FORMATS = ("table", "csv", "tsv", "json", "jsonl")
 
-Rows = Iterable[Sequence[Any]]
 
-_FORMULA = re.compile(r"\s*[=+\-@].|[\t\r].", re.DOTALL)
-_NUMBER = re.compile(r"[+-]?(\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?")
 # A table takes its column widths from this many rows at a time.
 _PAGE_ROWS = 1000
 _WIDEST_PADDING = 100
@@ -38,86 +31,21 @@ class Output:
         if self.form == "table":
             _write_table(columns, iter(rows))
         elif self.form in ("csv", "tsv"):
-            self._write_delimited(columns, rows)
+            write = _write_printable if sys.stdout.isatty() else sys.stdout.write
+            write_delimited(write, self.form, columns, rows, self.raw)
         else:
-            self._write_json(columns, rows)
+            write_json(sys.stdout.write, self.form, columns, rows)
 
     def tables(self, tables: Iterable["pa.Table"]) -> None:
         """Arrow tables with the same columns, as one."""
         remaining = iter(tables)
         first = next(remaining)
         if first.column_names:
-            self.rows(first.column_names, _rows_of(chain([first], remaining)))
-
-    def _write_delimited(self, columns: Sequence[str], rows: Rows) -> None:
-        is_terminal = sys.stdout.isatty()
-
-        def cell(value: Any) -> str:
-            text = _text(value)
-            is_formula = isinstance(value, str) and _FORMULA.match(text)
-            if is_formula and not self.raw and not _NUMBER.fullmatch(text):
-                text = f"'{text}"
-            return printable(text, keep="\n") if is_terminal else text
-
-        # The writer quotes a lone \r only if its lines end in one; _UnixLines takes that off.
-        writer = csv.writer(_UnixLines(), delimiter="," if self.form == "csv" else "\t")
-        writer.writerows(map(cell, row) for row in chain([columns], rows))
-
-    def _write_json(self, columns: Sequence[str], rows: Rows) -> None:
-        keys = [
-            f"{name}_{place + 1}" if name in columns[:place] else name
-            for place, name in enumerate(columns)
-        ]
-        objects = (_json(dict(zip(keys, row, strict=True))) for row in rows)
-        if self.form == "jsonl":
-            sys.stdout.writelines(f"{line}\n" for line in objects)
-            return
-        sys.stdout.write("[")
-        for place, line in enumerate(objects):
-            sys.stdout.write(f",\n {line}" if place else line)
-        sys.stdout.write("]\n")
+            self.rows(first.column_names, rows_of(chain([first], remaining)))
 
 
-class _UnixLines:
-    def write(self, line: str) -> None:
-        sys.stdout.write(line.removesuffix("\r\n") + "\n")
-
-
-def _rows_of(tables: Iterable["pa.Table"]) -> Iterator[Sequence[Any]]:
-    for table in tables:
-        for batch in table.to_batches(_PAGE_ROWS):
-            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
-
-
-def _strict(value: Any) -> Any:
-    """A value that strict JSON can hold."""
-    if isinstance(value, Decimal):
-        value = int(value) if value.as_tuple().exponent == 0 else float(value)
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, dict):
-        return {str(key): _strict(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_strict(inner) for inner in value]
-    if isinstance(value, bytes):
-        return value.hex()
-    return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-def _json(value: Any) -> str:
-    text = json.dumps(_strict(value), ensure_ascii=False)
-    # JSON may leave these as they are, but a terminal obeys some, and others end a line.
-    return re.sub("[\x7f-\x9f\u2028-\u202e]", lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-def _text(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool | list | tuple | dict):
-        return _json(value)
-    return str(value if isinstance(value, str | int | float | Decimal) else _strict(value))
+def _write_printable(line: str) -> None:
+    sys.stdout.write(printable(line, keep="\n\t"))
 
 
 def shown(value: Any) -> str:
@@ -126,7 +54,7 @@ def shown(value: Any) -> str:
         return f"{value:.2f}" if 1e4 <= abs(value) < 1e15 else f"{value:.6g}"
     if isinstance(value, list):
         return f"[{', '.join(map(shown, value))}]"
-    return "NULL" if value is None else printable(_text(value))
+    return "NULL" if value is None else printable(as_text(value))
 
 
 def _write_table(columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:

@@ -49,7 +49,7 @@ class StoreArgument:
             if model.is_stale:
                 log.warning(
                     "The model %s is stale: its corpus has changed since it was trained. "
-                    "`lmdb-sql train` with the same options (order %d, %s) refreshes it.",
+                    "Making it again with the same options (order %d, %s) refreshes it.",
                     model.name,
                     model.order,
                     model.smoothing,

@@ -39,9 +39,9 @@ def _print(table: Table) -> None:
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def draw_next_words(words: list[NextWord]) -> None:
+def draw_next_words(words: list[NextWord], has_rest: bool = True) -> None:
     table = _table(["word"], ["prob", "log10_prob", "matched_order"])
-    rest = max(0, 1 - math.fsum(word.prob for word in words))
+    rest = max(0, 1 - math.fsum(word.prob for word in words)) * has_rest
     for word in words:
         table.add_row(
             Text(shown(word.word), "bold"),
@@ -51,7 +51,8 @@ def draw_next_words(words: list[NextWord]) -> None:
             _bar(word.prob / max(rest, words[0].prob), _BAR_WIDTH, "cyan"),
         )
     bar = _bar(rest / max(rest, words[0].prob), _BAR_WIDTH, "")
-    table.add_row("(all other words)", _prob(round(rest, 6)), "", "", bar, style="dim")
+    if has_rest:
+        table.add_row("(all other words)", _prob(round(rest, 6)), "", "", bar, style="dim")
     _print(table)
 
 

@@ -29,10 +29,20 @@ class Appender:
     """Many small files share a batch, and one large file spans many."""
 
     def __init__(
-        self, database: Database, session: Session, corpus: CorpusRecord, helper: Executor
+        self,
+        database: Database,
+        session: Session,
+        corpus: CorpusRecord,
+        helper: Executor,
+        counts_blank_lines: bool,
     ) -> None:
         self._database = database
         self._helper = helper
+        self._split_sql = render(
+            "corpus/split_passages.sql",
+            tokenizer=corpus.tokenizer.schema,
+            counts_blank_lines=counts_blank_lines,
+        )
         self._splitting: Future[_Batch] | None = None
         self._session = session
         self._corpus = corpus
@@ -94,7 +104,7 @@ class Appender:
     def _split(self, passages: pa.Table) -> _Batch:
         tokenizer = self._corpus.tokenizer
         with self._database.working() as session, session.holding("_lm_passages", passages):
-            split = session.arrow(render("corpus/split_passages.sql", tokenizer=tokenizer.schema))
+            split = session.arrow(self._split_sql)
             if tokenizer.has_literal_markers:
                 self.misplaced_markers += session.value(
                     f"select coalesce(sum({tokenizer.schema}.misplaced_markers(text)), 0)"

@@ -42,6 +42,8 @@ class Destination:
     keep_case: bool | None
     replace: bool = False
     append: bool = False
+    counts_blank_lines: bool = False
+    """As empty sentences, which only `lmplz` does."""
 
 
 def import_files(
@@ -80,7 +82,7 @@ def _import(
         ThreadPoolExecutor(1) as helper,
     ):
         corpus = _open_corpus(session, destination)
-        appender = Appender(database, session, corpus, helper)
+        appender = Appender(database, session, corpus, helper, destination.counts_blank_lines)
         job = _Import(session, corpus, destination, database.home, appender)
         inputs = inputs_for(corpus.tokenizer)
         for place, given in enumerate(inputs):

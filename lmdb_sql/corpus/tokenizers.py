@@ -26,6 +26,9 @@ class Tokenizer:
     def schema(self) -> str:
         return f"_lmdb_{self.macros}{'' if self.keep_case else '_lower'}"
 
+    def splits_like(self, other: "Tokenizer") -> bool:
+        return (self.schema, self.digest) == (other.schema, other.digest)
+
     def __str__(self) -> str:
         return self.name + (" --keep-case" if self.name == "words" and self.keep_case else "")
 

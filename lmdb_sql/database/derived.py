@@ -1,11 +1,11 @@
 """Installs the views and macros, which are derived from `schema/` and hold no data."""
 
 import uuid
+from typing import Any
 
 from lmdb_sql.catalog import ModelRecord, all_models
 from lmdb_sql.corpus.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
-from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.templates import quote, render
 
 _ANSWERS = ["prob", "next_words", "score", "score_table", "explain", "sample", "masses", "point"]
@@ -37,17 +37,21 @@ def install_counts(session: Session) -> None:
     session.run(render("views/counts.sql", main=session.schema("main"), anchor=anchor))
 
 
-def install_model(session: Session, model: ModelRecord) -> None:
-    names = {
+def template_names(model: ModelRecord) -> dict[str, Any]:
+    """What the files of `schema/answers/` need to know of a model."""
+    return {
         "storage": quote(model.storage),
-        "public": session.schema(f"lm_{model.name}"),
+        "discounts_table": f"{quote(model.storage)}.discounts",
         "tokenizer": model.tokenizer.schema,
         "takes_pieces": model.tokenizer.digest is not None,
         "has_fragments": model.has_fragments,
-        "is_interpolated": model.is_interpolated,
         "order": model.order,
-        "smoother": SMOOTHERS[model.smoothing],
+        "smoother": model.smoother,
     }
+
+
+def install_model(session: Session, model: ModelRecord) -> None:
+    names = template_names(model) | {"public": session.schema(f"lm_{model.name}")}
     for answer in [*_ANSWERS, "public"]:
         session.run(render(f"answers/{answer}.sql", **names))
     _comment_internals(session)

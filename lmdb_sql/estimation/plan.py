@@ -1,13 +1,13 @@
 """The stages of estimation, top to bottom, as named selects that any SQL engine could run.
 
-The plan reads `selected_tokens` and `selected_words`. Its results are `model_words`,
-`model_discounts` and one `backoff_form_<n>` for each order.
+The plan reads `selected_tokens`, `selected_words` and the tables of its settings. Its results are
+`model_words`, `model_discounts` and one `backoff_form_<n>` for each order.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from lmdb_sql.estimation.smoothers import Smoother
+from lmdb_sql.estimation.settings import Training
 from lmdb_sql.templates import render
 
 
@@ -23,6 +23,8 @@ class Step:
     """A table that no later step needs."""
     clustered_by: str | None = None
     """The column by which later steps slice this one's rows, if it does not yield them so."""
+    numbered_by: str | None = None
+    """An order by which the runner numbers the rows from 1, in a new column `place`."""
 
 
 def count_type(tokens: int) -> str:
@@ -30,8 +32,18 @@ def count_type(tokens: int) -> str:
     return "integer" if tokens < 2**31 else "bigint"
 
 
-def plan(order: int, smoother: Smoother, tokens: int) -> Iterator[Step]:
-    names = {"order": order, "smoother": smoother, "count_type": count_type(tokens)}
+def plan(training: Training, tokens: int) -> Iterator[Step]:
+    order, smoother = training.order, training.smoother
+    # Where a context's leftover has no formula in its statistics, it is summed from the shares.
+    has_shares = any(training.thresholds) or not smoother.interpolates
+    names = {
+        "order": order,
+        "smoother": smoother,
+        "count_type": count_type(tokens),
+        "discounts_table": "model_discounts",
+        "has_word_list": training.vocab_file is not None,
+        "has_shares": has_shares,
+    }
 
     def step(
         stage: str, n: int, doing: str | None = None, name: str = "", reads_last: str | None = None
@@ -42,6 +54,9 @@ def plan(order: int, smoother: Smoother, tokens: int) -> Iterator[Step]:
         return Step(name or f"{stage}_{n}", select, doing and doing.format(n=n), n > 1, reads_last)
 
     orders = range(1, order + 1)
+    judged = step("judged_words", 0, "Ranking words", "judged_words")
+    yield replace(judged, numbered_by="marker_id nulls last, is_wanted desc, frequency desc, word")
+    yield step("word_map", 0, name="word_map")
     yield step("vocabulary", 0, "Ranking words", "model_words")
     histories = step("histories", 0, "Reading the text", "histories")
     yield replace(histories, clustered_by="prev_1" if order > 1 else None)
@@ -51,12 +66,19 @@ def plan(order: int, smoother: Smoother, tokens: int) -> Iterator[Step]:
         yield step("lower_counts", n, counting, f"counts_{n}")
     for n in orders:
         yield step("ngrams", n)
-    if smoother.has_discounts:
-        yield step("discounts", 0, "Estimating discounts", "model_discounts")
+    yield step("discounts", 0, "Estimating discounts", "model_discounts")
     for n in orders:
         yield step("contexts", n, "Summing the contexts of {n}-grams")
-    for n in orders[:-1]:
-        yield step("probabilities", n, "Estimating {n}-grams", reads_last=f"counts_{n}")
-    yield step("probabilities", order)
+    estimating = "Estimating {n}-grams"
+    for n in orders:
+        if has_shares:
+            yield step("shares", n, estimating)
+            if not smoother.has_fixed_weight:
+                yield step("leftovers", n, estimating)
+            yield step("completed_shares", n, estimating, f"probabilities_{n}", f"shares_{n}")
+        elif n < order:
+            yield step("probabilities", n, estimating, reads_last=f"counts_{n}")
+        else:
+            yield step("probabilities", n)
     for n in orders:
         yield step("backoff_form", n)

@@ -14,6 +14,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeVar
 
+import pyarrow as pa
+
 from lmdb_sql.database.instance import Database, bytes_in
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.plan import Step
@@ -54,10 +56,17 @@ class Runner:
         rows = self._session.rows(render("estimation/slices.sql"), slices=slices)
         return [{"low": low, "high": high} for low, high in rows]
 
+    def provide(self, name: str, table: pa.Table) -> None:
+        with self._session.holding("_lm_given", table):
+            self.run(Step(name, "from _lm_given", "Starting"))
+
     def run(self, step: Step) -> None:
         """Outside a transaction, where dropping a table frees its memory at once."""
         session, name, select = self._session, f"{self._work}.{step.name}", step.select
-        if not step.doing:
+        if step.numbered_by:
+            numbering = f"row_number() over (order by {step.numbered_by})"
+            session.run(f"create table {name} as select *, {numbering} as place from ({select})")
+        elif not step.doing:
             self._on_worker(lambda worker: worker.run(f"create view {name} as {select}"))
         elif step.is_sliceable and len(self._slices) > 1:
             session.run(f"create table {name} as {select} limit 0")

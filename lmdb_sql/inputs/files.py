@@ -47,11 +47,16 @@ class InputFile:
             yield from runs
 
 
-def _format_of(name: str) -> str:
+def suffix_of(name: str) -> str:
+    """The extension that says what a file holds, under its usual name."""
     path = Path(name.lower())
     if path.suffix in COMPRESSION_SUFFIXES:
         path = path.with_suffix("")
-    suffix = _ALIASES.get(path.suffix[1:], path.suffix[1:])
+    return _ALIASES.get(path.suffix[1:], path.suffix[1:])
+
+
+def _format_of(name: str) -> str:
+    suffix = suffix_of(name)
     return suffix if suffix in INPUT_FORMATS else "text"
 
 
@@ -67,6 +72,7 @@ def input_files(
     files = []
     for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
         name = os.fspath(given)
+        refuse_store(name, store)
         if name != STDIN and os.path.isdir(name):
             found = [file for file in _walk(name) if not _is_store(file, store)]
             if not found:
@@ -74,8 +80,6 @@ def input_files(
             files += [InputFile(file, options, is_in_folder=True) for file in found]
         elif name != STDIN and not os.path.exists(name):
             raise InputError(f"There is no file {name!r}. Give a file, a folder or - for input.")
-        elif _is_store(name, store):
-            raise InputError(f"{name} is the store itself. Give a file of text.")
         elif options.text_column and (options.input_format or _format_of(name)) == "text":
             raise UsageError(
                 f"--text-column is for tables, but {name} would be read as plain text. "
@@ -86,6 +90,18 @@ def input_files(
     if not files:
         raise UsageError("No file was given.")
     return files
+
+
+def read_files(
+    paths: Paths, reading: dict[str, str | None], store: Path | None, joins_wrapped_lines: bool
+) -> Iterator[Passages]:
+    files = input_files(paths, ReadOptions.of(reading), joins_wrapped_lines, store)
+    return (run for file in files for run in file.read())
+
+
+def refuse_store(name: str, store: Path | None) -> None:
+    if os.path.exists(name) and _is_store(name, store):
+        raise InputError(f"{name} is the store itself. Give the file to read.")
 
 
 def _is_store(name: str, store: Path | None) -> bool:

@@ -18,7 +18,9 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
     if not first:
         return
     if _ARPA_HEADER.search(first, 0, 20_000):
-        raise NotTextError(f"{shown(name)} is a language model in ARPA format, not a text.")
+        raise NotTextError(
+            f"{shown(name)} is a language model in ARPA format, not a text: see `import-arpa`."
+        )
     runs: Iterable[list[str]] = map(_lines, chain([first], chunks))
     if options.lines == "wrapped":
         runs = paragraphs(runs, shown(name))

@@ -16,7 +16,7 @@ from lmdb_sql.inputs.tables import Grid, filled, grid_rows, names_text, passages
 from lmdb_sql.reporting import log
 
 MAX_UNPACKED_BYTES = 2**30
-_EXCEL_CELL_LIMIT = 32_767
+EXCEL_CELL_LIMIT = 32_767
 
 
 def read(name: str, options: ReadOptions) -> Iterator[Passages]:
@@ -78,7 +78,7 @@ def _grid(sheet: Any, name: str) -> Grid:
     width = 0
     for number, values in enumerate(sheet.values, 1):
         cells = [unescape(value) if isinstance(value, str) else value for value in values]
-        if any(isinstance(cell, str) and len(cell) == _EXCEL_CELL_LIMIT for cell in cells):
+        if any(isinstance(cell, str) and len(cell) == EXCEL_CELL_LIMIT for cell in cells):
             log.warning("A cell in row %d of %s is at Excel's limit, and may be cut.", number, name)
         width = max(width, len(cells))  # A sheet leaves out the empty cells at the end of a row.
         yield number, cells + [None] * (width - len(cells))

@@ -19,8 +19,8 @@ def check(session: Session) -> list[Check]:
             session, subject, render("checks/model.sql", **names), name=model.name
         )
         checks += found
-        if all(one.ok for one in found):
-            checks.append(_check_sums(session, subject, model, render("checks/sums.sql", **names)))
+        if all(one.ok for one in found) and model.smoother.sums_to_one:
+            checks.append(_check_sums(session, subject, model))
     return checks
 
 
@@ -36,8 +36,18 @@ def _count_faults(session: Session, subject: str, statement: str, **values: str)
     ]
 
 
-def _check_sums(session: Session, subject: str, model: ModelRecord, statement: str) -> Check:
+def sampled_sums(session: Session, model: ModelRecord) -> tuple[int, float, float]:
+    """The number of contexts that were tried, and the lowest and the highest sum."""
+    statement = render("checks/sums.sql", storage=quote(model.storage), order=model.order)
     [(contexts, lowest, highest)] = session.rows(statement, per_order=_CONTEXTS_PER_ORDER)
-    is_right = max(abs(lowest - 1), abs(highest - 1)) <= TOLERANCE
+    return contexts, lowest or 0, highest or 0
+
+
+def _check_sums(session: Session, subject: str, model: ModelRecord) -> Check:
+    contexts, lowest, highest = sampled_sums(session, model)
     detail = f"{lowest:.7f} to {highest:.7f} in {contexts} contexts"
-    return Check(subject, "distributions sum to 1", is_right, detail)
+    if model.smoothing == "imported":
+        return Check(subject, "distributions are kept, whatever their sums", True, detail)
+    return Check(
+        subject, "distributions sum to 1", max(1 - lowest, highest - 1) <= TOLERANCE, detail
+    )

@@ -40,4 +40,4 @@ def _copy(database: Database, copy: Path) -> None:
             session.run(f"copy from database {store} to _lm_copy")
             session.run("checkpoint _lm_copy")
         finally:
-            session.run("detach _lm_copy")
+            database.tidy("detach _lm_copy")

@@ -72,7 +72,8 @@ create table _lmdb.models (
     -- The schema of the model's own tables, unique to one training.
     storage varchar not null,
     corpus varchar,
-    corpus_revision uuid,
+    -- Of every corpus that its words came from, also through the models that it was made from.
+    corpus_revisions uuid[] not null,
     tokenizer varchar not null,
     keep_case boolean not null,
     tokenizer_digest varchar,

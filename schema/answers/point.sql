@@ -1,6 +1,7 @@
 -- One question at a time, by word ids. The other macros find their n-grams by joins, which suits a
 -- million questions but takes tens of milliseconds to plan. With constant ids, a few filters do.
 -- Each comes in two kinds: from the stored numbers alone, and with the counts of the context.
+-- The spacing rule trips over the lines that the loop leaves empty. -- noqa: disable=LT01
 {% import 'answers/steps/point_parts.sql' as parts with context %}
 
 {% for has_counts in ([false, true] if has_fragments else [not smoother.backs_off]) %}
@@ -15,12 +16,12 @@
         from ({{ parts.matches('_word_id', has_counts) }}) as matches
         {% if has_counts %}
             left join (
-                select
-                    counted.* exclude (n),
-                    successors.raw_count
-                from ({{ parts.counted() }}) as counted
-                left join ({{ parts.successors() }} and word_id = _word_id) as successors on true
+                select counted.* exclude (n) from ({{ parts.counted() }}) as counted
             ) as counts on true
+            left join (
+                select successors.raw_count
+                from ({{ parts.successors() }} and word_id = _word_id) as successors
+            ) as own on true
         {% endif %}
     )
 
@@ -61,13 +62,13 @@
                 as follower_log10_prob
         from (
             select * from _lm_followers
-            {% if smoother.backs_off %}
+            {% if smoother.covers_unseen %}
                 union all by name
                 select word_id from {{ storage }}.vocabulary
                 where
                     case
                         when _prefix <> '' then starts_with(word, _prefix)
-                        {% if is_interpolated %}
+                        {% if smoother.interpolates %}
                             else prob_rank <= _k + 2
                         {% else %}
                             else prob_rank <= (select count(*) + _k + 2 from _lm_followers)
@@ -108,6 +109,7 @@
     from (
         {% include 'answers/steps/rule.sql' %}
     ) as answers
+    {% if not smoother.interpolates %}where prob > 0{% endif %}
     order by log10_prob desc, word asc
     limit _k;
 {% endfor %}

@@ -52,8 +52,8 @@ select
         null
     ) as context,
     predicted.word,
-    cast(ngrams.log10_prob as double) as log10_prob,
-    cast({{ 'ngrams.log10_backoff' if smoother.backs_off else 'null' }} as double) as log10_backoff
+    _lmdb.logarithm(ngrams.log10_prob) as log10_prob,
+    _lmdb.logarithm({{ 'ngrams.log10_backoff' if smoother.backs_off else 'null' }}) as log10_backoff
 from {{ storage }}.ngrams as ngrams
 {% for column in context_key(order) %}
     left join {{ storage }}.vocabulary as {{ column }} on ngrams.{{ column }} = {{ column }}.word_id

@@ -67,7 +67,8 @@ select
     case when texts.passage is not null then coalesce(totals.log10_prob, 0) end as log10_prob,
     case when texts.passage is not null then coalesce(totals.tokens, 0) end as tokens,
     case when texts.passage is not null then coalesce(totals.oov, 0) end as oov,
-    _lmdb.perplexity(totals.log10_prob, totals.tokens) as perplexity,
+    _lmdb.perplexity({{ 'totals.log10_prob' if smoother.sums_to_one else 'null' }}, totals.tokens)
+        as perplexity,
     totals.log10_prob_without_oov,
     totals.sentences
 from _lm_texts as texts

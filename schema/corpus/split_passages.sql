@@ -2,5 +2,9 @@
 -- Out: a row per sentence. There is no join and no grouping, so they stay in reading order.
 select
     document_id,
-    unnest({{ tokenizer }}.sentences(text)) as words
+    {% if counts_blank_lines %}
+        coalesce({{ tokenizer }}.sentences(text)[1], []) as words
+    {% else %}
+        unnest({{ tokenizer }}.sentences(text)) as words
+    {% endif %}
 from _lm_passages

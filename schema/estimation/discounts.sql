@@ -1,12 +1,12 @@
--- Three discounts per order, from the numbers n1 … n4 of n-grams seen once … four times.
---     Dk = k - (k + 1) Y n(k+1) / nk,  Y = n1 / (n1 + 2 n2)   (Chen and Goodman 1998, eq. 26)
+-- The smoother's discounts, from the numbers n1, n2, … of n-grams seen once, twice, ….
 -- Out: two rows per order. The model uses those of its weights; a short fragment, answered
 --      as if this order were the highest, uses those of the raw counts.
+{% import smoother.file as formula with context %}
 with counts_of_counts as (
     {% for n in range(1, order + 1) %}
         {% for weight in ['weight', 'raw_count'] %}
             select
-                {% for k in range(1, 5) %}
+                {% for k in range(1, formula.discounts | length + 2) %}
                     cast(count(case when {{ weight }} = {{ k }} then 1 end) as double) as n{{ k }},
                 {% endfor %}
                 {{ n }} as n,
@@ -20,19 +20,18 @@ with counts_of_counts as (
 
 estimated as (
     select
+        {% for discount in formula.discounts %}
+            {{ discount }} as d{{ loop.index }},
+        {% endfor %}
         n,
-        for_fragments,
-        1 - 2 * n1 * n2 / nullif((n1 + 2 * n2) * n1, 0) as d1,
-        2 - 3 * n1 * n3 / nullif((n1 + 2 * n2) * n2, 0) as d2,
-        3 - 4 * n1 * n4 / nullif((n1 + 2 * n2) * n3, 0) as d3
+        for_fragments
     from counts_of_counts
 ),
 
--- No Dk can exceed k. One of 0 or less would leave unseen words without probability.
 judged as (
     select
         *,
-        not coalesce(d1 > 0 and d2 > 0 and d3 > 0, false) as is_fallback
+        not coalesce({{ formula.are_valid if formula.discounts else 'true' }}, false) as is_fallback
     from estimated
 )
 
@@ -40,9 +39,10 @@ select
     n,
     for_fragments,
     is_fallback,
-    case when is_fallback then 0.5e0 else d1 end as d1,
-    case when is_fallback then 1.0e0 else d2 end as d2,
-    case when is_fallback then 1.5e0 else d3 end as d3,
+    {% for discount in formula.discounts %}
+        case when is_fallback then {{ formula.fallback[loop.index0] }} else d{{ loop.index }} end
+            as d{{ loop.index }},
+    {% endfor %}
     -- What unigrams interpolate with: every word but <s> alike.
     (select 1e0 / (count(*) - 1) from model_words) as uniform_prob
 from judged

@@ -6,7 +6,7 @@ with model_tokens as (
         tokens.position,
         vocabulary.word_id
     from selected_tokens as tokens
-    inner join model_words as vocabulary on tokens.word_id = vocabulary.corpus_word_id
+    inner join word_map as vocabulary on tokens.word_id = vocabulary.corpus_word_id
 )
 
 select {{ ngram_key(order) | join(', ') }}

@@ -1,7 +1,7 @@
 -- Interpolates order {{ n }} with the order below, and unigrams with the uniform distribution.
 --     P(w | h) = own_share(h w) + leftover(h) P(w | h without its oldest word)
 -- Out: a row per n-gram, with its probability.
-{% import smoother.file as formula %}
+{% import smoother.file as formula with context %}
 with in_context as (
     {% with rows = 'ngrams_' ~ n, key = context_key(n) %}
         {% include 'estimation/with_context.sql' %}

@@ -2,13 +2,15 @@
 -- The columns {{ key | join(', ') }} spell that context, nearest word first.
 -- An outer join, because the optimizer may reorder inner ones: joining contexts to the order
 -- below, on the middle words that they share, multiplies the rows.
+{% import smoother.file as formula with context %}
 select
     source.*,
-    {% if smoother.has_discounts %}
-        discounts.d1,
-        discounts.d2,
-        discounts.d3,
-        discounts.uniform_prob,
+    {% for discount in formula.discounts %}
+        discounts.d{{ loop.index }},
+    {% endfor %}
+    discounts.uniform_prob,
+    {% if not smoother.interpolates %}
+        coalesce(contexts.rarest, 1) as rarest,
     {% endif %}
     coalesce(contexts.total, 1) as total,
     coalesce(contexts.types, 1) as types,
@@ -17,9 +19,7 @@ select
 from {{ rows }} as source
 left join contexts_{{ n }} as contexts
     on {{ matching('source', key, 'contexts', context_key(n)) }}
-{% if smoother.has_discounts %}
-    cross join (
-        select * from model_discounts
-        where n = {{ n }} and not for_fragments
-    ) as discounts
-{% endif %}
+cross join (
+    select * from model_discounts
+    where n = {{ n }} and not for_fragments
+) as discounts

@@ -4,7 +4,7 @@ select
     $name as name,
     $storage as storage,
     $corpus as corpus,
-    $corpus_revision as corpus_revision,
+    $corpus_revisions as corpus_revisions,
     $tokenizer as tokenizer,
     $keep_case as keep_case,
     $tokenizer_digest as tokenizer_digest,
@@ -12,7 +12,8 @@ select
     $smoothing as smoothing,
     $options as options,
     $ngrams as ngrams,
-    list([d1, d2, d3] order by n) as discounts,
+    list(list_filter([d1, d2, d3, d4, d5], lambda d: d is not null) order by n)
+    filter (where d1 is not null) as discounts,
     coalesce(list(n order by n) filter (where is_fallback), []) as fallback_orders,
     make_timestamp(epoch_us(now())) as created_at
 from {{ storage }}.discounts

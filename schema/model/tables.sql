@@ -5,7 +5,7 @@ create schema {{ storage }};
 create table {{ storage }}.vocabulary (
     word varchar using compression uncompressed,
     word_id integer,
-    log10_prob decimal(9, 7),
+    log10_prob {{ log_type }},
     prob_rank integer
 );
 
@@ -17,8 +17,8 @@ create table {{ storage }}.ngrams (
     {% for column in context_key(order) %}
         {{ column }} integer default {{ PAD }},
     {% endfor %}
-    log10_prob decimal(9, 7),
-    log10_backoff decimal(9, 7) using compression rle,
+    log10_prob {{ log_type }},
+    log10_backoff {{ log_type }} using compression rle,
     raw_count {{ count_type }} default 0
 );
 
@@ -29,5 +29,7 @@ create table {{ storage }}.discounts (
     d1 double,
     d2 double,
     d3 double,
+    d4 double,
+    d5 double,
     uniform_prob double
 );

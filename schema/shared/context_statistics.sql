@@ -7,6 +7,9 @@ select
     {% endfor %}
     cast(sum({{ weight }}) as bigint) as total,
     count(*) as types,
+    {% if not smoother.interpolates %}
+        min({{ weight }}) as rarest,
+    {% endif %}
     count(case when {{ weight }} = 1 then 1 end) as seen_once,
     count(case when {{ weight }} = 2 then 1 end) as seen_twice
 from {{ ngrams }}

@@ -78,9 +78,9 @@ select
     models.discounts,
     models.fallback_orders,
     models.created_at,
-    models.corpus is not null and corpora.revision is null as is_stale
+    not list_has_all(corpora.revisions, models.corpus_revisions) as is_stale
 from _lmdb.models as models
-left join _lmdb.corpora as corpora on models.corpus_revision = corpora.revision
+cross join (select coalesce(list(revision), []) as revisions from _lmdb.corpora) as corpora
 order by models.name;
 
 comment on view {{ main }}.models is

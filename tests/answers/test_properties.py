@@ -6,12 +6,44 @@ from types import SimpleNamespace
 
 import pytest
 from helpers import random_corpus, rows
-from oracle import ORACLES
+from oracle import ORACLES, BackoffModel, count_pruned, entropy_pruned, mixed
 from pytest import approx
 
 import lmdb_sql
 
 CASES = [(smoothing, order) for smoothing in ("kneser-ney", "mle") for order in range(1, 9)]
+OTHERS = [*list(ORACLES)[2:], "count-pruned", "entropy-pruned", "mixed", "imported"]
+CASES += [(kind, order) for kind in OTHERS for order in range(1, 6)]
+
+
+def build(store, corpus, kind, order):
+    """Makes the model `main`, and returns its oracle."""
+    store.import_texts(map(" ".join, corpus), corpus="main", tokenizer="whitespace")
+    if kind in ORACLES:
+        store.train(order=order, smoothing=kind, k=0.5 if kind == "add-k" else None)
+        return ORACLES[kind](corpus, order)
+    if kind == "count-pruned":
+        thresholds = [0, 1, 1, 2, 2][:order]
+        store.train(order=order, prune=thresholds)
+        return count_pruned(ORACLES["kneser-ney"](corpus, order), thresholds)
+    store.train(model="first", order=order, smoothing="kneser-ney" if order % 2 else "katz")
+    first = BackoffModel.stored(store, "first")
+    if kind == "mixed":
+        other = [[*words, "extra"] for words in random_corpus(99, size=40, vocabulary=9)]
+        store.import_texts(map(" ".join, other), corpus="second", tokenizer="whitespace")
+        store.train("second", order=max(1, order - 1), smoothing="witten-bell")
+        store.mix(["first", "second"], into="main", weights=[0.7, 0.3])
+        oracle = mixed([first, BackoffModel.stored(store, "second")], [0.7, 0.3])
+        store.remove(model="second")
+    else:
+        pruned = store.prune(into="main", entropy=3e-4)
+        oracle = entropy_pruned(first, 3e-4)
+        assert sum(pruned.ngram_counts) == len(oracle.probs)
+        if kind == "imported":
+            pruned.export_arpa(store.path.with_suffix(".arpa"))
+            store.import_arpa(store.path.with_suffix(".arpa"), replace=True)
+    store.remove(model="first")
+    return oracle
 
 
 def equal(expected):
@@ -27,8 +59,7 @@ def case(request, tmp_path_factory):
     corpus[0].append("<unk>" if order % 2 else "w0")
     path = tmp_path_factory.mktemp("case") / "case.duckdb"
     with lmdb_sql.connect(path) as store:
-        store.import_texts(map(" ".join, corpus), tokenizer="whitespace")
-        store.train(order=order, smoothing=smoothing)
+        oracle = build(store, corpus, smoothing, order)
 
     contexts = [[], ["<s>"], ["unseen"], ["w0", "unseen"], ["w3", "w2", "w1"] * 3]
     for length in range(1, order + 1):
@@ -36,8 +67,9 @@ def case(request, tmp_path_factory):
         contexts += [words[-length:], ["<s>", *words[:length]], ["w4", *words[1:length]]]
     texts = dice.sample(corpus, 4) + random_corpus(-1, size=4) + [[], ["unseen"], ["w0"] * 70]
     with lmdb_sql.connect(path, read_only=True) as store:
-        oracle = ORACLES[smoothing](corpus, order)
         yield SimpleNamespace(
+            kind=smoothing,
+            order=order,
             path=path,
             store=store,
             model=store.model(),
@@ -47,7 +79,20 @@ def case(request, tmp_path_factory):
         )
 
 
+@pytest.fixture
+def thorough(case):
+    """Scores and the three interfaces work alike at all orders, so most kinds try only two."""
+    if case.kind in OTHERS and case.order not in (1, 4):
+        pytest.skip("orders 1 and 4 stand for this one")
+
+
 def distributions(case):
+    if not hasattr(case, "distributions"):
+        case.distributions = ask_everything(case)
+    return case.distributions
+
+
+def ask_everything(case):
     vocabulary = case.oracle.vocabulary
     contexts = [" ".join(context) for context in case.contexts for _ in vocabulary]
     answers = iter(case.model.prob_many(vocabulary * len(case.contexts), contexts))
@@ -58,10 +103,11 @@ def test_probabilities_equal_the_oracle_and_sum_to_one(case):
     for context, answers in distributions(case):
         for word, answer in answers.items():
             assert answer.prob == equal(case.oracle.prob(word, context)), (word, context)
-        if case.oracle.prob("</s>", context) is not None:
+        if case.oracle.prob("</s>", context) is not None and case.kind != "stupid-backoff":
             assert sum(answer.prob for answer in answers.values()) == equal(1)
 
 
+@pytest.mark.usefixtures("thorough")
 def test_one_question_gets_the_answer_of_many(case):
     for context, answers in distributions(case):
         likeliest = max(answers, key=lambda word: answers[word].prob or 0)
@@ -86,16 +132,19 @@ def test_next_words_equal_brute_force(case, k, prefix):
 
 
 def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case):
+    if case.kind not in ORACLES:
+        pytest.skip("such a model has only its back-off numbers")
     order = max(1, case.oracle.order - 2)
     with lmdb_sql.connect() as store:
-        store.import_texts(map(" ".join, case.oracle.sentences), tokenizer="whitespace")
-        shorter = store.train(order=order, smoothing=case.model.smoothing)
+        build(store, case.oracle.sentences, case.kind, order)
+        shorter = store.model()
         for context, answers in distributions(case):
             if len(context) == order - 1 and context[:1] != ["<s>"]:
                 expected = shorter.prob_many(list(answers), " ".join(context))
                 assert [a.prob for a in answers.values()] == [equal(e.prob) for e in expected]
 
 
+@pytest.mark.usefixtures("thorough")
 @pytest.mark.parametrize(("bos", "eos"), [(True, True), (False, False), (False, True)])
 def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
     texts = [" ".join(words) for words in case.texts]
@@ -117,6 +166,7 @@ def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
     assert scores[0] == equal(sum(map(math.log10, probs)))
 
 
+@pytest.mark.usefixtures("thorough")
 def test_sql_python_and_the_command_line_agree(case, cli):
     context, text = " ".join(case.contexts[-2]), " ".join(case.texts[0])
     prob = case.model.prob("w0", context)

@@ -21,6 +21,7 @@ def books(shared):
         store.import_files(shared / "data/corpora/books.train.txt.gz", tokenizer="whitespace")
         for order in (2, 3, 5):
             store.train(model=f"order{order}", order=order)
+        store.train(model="pruned", order=5, prune="0,0,1")
         yield store
 
 
@@ -33,7 +34,7 @@ def test_sizes_discounts_and_perplexities(shared, books, order):
     ]
     sizes = rows(books, f"select count(*) from lm_order{order}.ngrams group by n order by n")
     assert [size for (size,) in sizes] == expected["ngrams"]
-    [(discounts,)] = rows(books, 'select discounts from models where "order" = ?', [order])
+    [(discounts,)] = rows(books, "select discounts from models where name = ?", [f"order{order}"])
     assert discounts == [approx(three, rel=1e-5) for three in expected["discounts"]]
     found = books.model(f"order{order}").perplexity_of_files(
         shared / "data/corpora/books.test.txt.gz"
@@ -64,3 +65,11 @@ def test_a_longer_context_finds_the_river(books):
     context = "we sat on the bank of the"
     assert books.model("order5").next_words(context)[0][:2] == ("river", approx(0.726, abs=5e-4))
     assert books.model("order3").next_words(context)[0].word == "lord"
+
+
+def test_pruning_by_count(shared, books):
+    [expected] = [row for row in reference(shared, "models.jsonl") if "prune" in row]
+    model = books.model("pruned")
+    found = model.perplexity_of_files(shared / "data/corpora/books.test.txt.gz")
+    assert model.ngram_counts == expected["ngrams"]
+    assert found.perplexity == approx(expected["perplexity"], rel=1e-4)

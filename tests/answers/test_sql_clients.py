@@ -14,7 +14,7 @@ import lmdb_sql
 
 TEXT = "We sat on the bank of the river. Mr. Lee sat on the mat! “We sat,” he said."
 TEXTS = ["We sat on the mat. He said so.", None, "", "the " * 50, "bank of the"]
-MODELS = ["kn", "mle", "one"]
+MODELS = ["kn", "mle", "one", "add_k", "stupid", "mixed"]
 # Every name that our SQL uses for a table or a column is one that an analyst may have.
 NAMES = ["word", "text", "context", "position", "n", "words", "passage", "prob", "k", "start"]
 TABLES = ["tokens", "vocabulary", "ngrams", "models", "discounts", "words", "corpora", "texts"]
@@ -28,6 +28,9 @@ def path(tmp_path_factory):
         store.train(model="kn", order=4)
         store.train(model="mle", order=2, smoothing="mle")
         store.train(model="one", order=1)
+        store.train(model="add_k", smoothing="add-k")
+        store.train(model="stupid", smoothing="stupid-backoff")
+        store.mix(["kn", "one"], into="mixed", weights=[0.5, 0.5])
         store.compact()
         store.import_texts(["a b c"], corpus="later", tokenizer="chars")
     return file
@@ -94,7 +97,7 @@ def test_macros_give_the_answers_of_python(ask, store, name):
     assert scored == same((place, *row.values()) for place, row in enumerate(expected))
 
 
-@pytest.mark.parametrize("name", ["kn", "mle"])
+@pytest.mark.parametrize("name", ["kn", "add_k"])
 def test_a_column_of_any_name_is_the_analysts_own(ask, store, name):
     model = store.model(name)
     expected = [

@@ -8,7 +8,7 @@ import lmdb_sql
 from lmdb_sql.corpus import appending
 from lmdb_sql.estimation import runner
 from lmdb_sql.estimation.plan import plan
-from lmdb_sql.estimation.smoothers import SMOOTHERS
+from lmdb_sql.estimation.settings import Training
 
 LINES = [" ".join(words) for words in random_corpus(1, size=400, vocabulary=60)]
 
@@ -58,10 +58,13 @@ def test_no_step_has_more_rows_than_the_text_has_tokens(store):
         run = connection.exec_driver_sql
         run("create temp view selected_tokens as from _lmdb.tokens")
         run("create temp view selected_words as from _lmdb.words")
-        for step in plan(4, SMOOTHERS["kneser-ney"], tokens):
+        run("create temp view settings as select 1 as min_count, 9999 as max_vocab")
+        for step in plan(Training(4), tokens):
             profile = json.loads(run(f"explain (analyze, format json) {step.select}").one()[1])
             assert 0 < most_rows(profile["operator"][0]) <= tokens, step.name
-            run(f"create temp {'table' if step.doing else 'view'} {step.name} as {step.select}")
+            place = f", row_number() over (order by {step.numbered_by}) as place"
+            select = f"select *{place if step.numbered_by else ''} from ({step.select})"
+            run(f"create temp {'table' if step.doing else 'view'} {step.name} as {select}")
 
 
 def test_the_same_settings_refresh_a_model_and_others_need_replace(store):
@@ -92,6 +95,14 @@ def test_the_fallback_discounts_are_announced(store, caplog):
         {"order": 33},
         {"order": 2.5},
         {"smoothing": "laplace"},
+        {"k": 1},
+        {"smoothing": "add-k", "k": 0},
+        {"prune": "1,1"},
+        {"prune": "0,2,1"},
+        {"prune": "0,x"},
+        {"prune": [0, 1], "smoothing": "mle"},
+        {"min_count": 0},
+        {"vocab_file": "missing.txt"},
         {"model": "a-b"},
         {"corpus": "other"},
         {"memory_limit": "lots"},
@@ -114,3 +125,32 @@ def test_the_name_of_the_file_does_not_matter(tmp_path, name):
         store.train(smoothing="mle")
     with lmdb_sql.connect(tmp_path / name, read_only=True) as store:
         assert store.model().prob("b", "a") == 1
+
+
+@pytest.mark.parametrize(
+    "options", [{"smoothing": "katz"}, {"smoothing": "add-k"}, {"prune": "0,1"}], ids=str
+)
+def test_slices_change_nothing_in_the_other_plans(monkeypatch, options):
+    whole = trained([LINES], **options)
+    monkeypatch.setattr(runner, "TOKENS_PER_SLICE", 500)
+    assert trained([LINES], **options) == whole
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"min_count": 2}, {"a": 3, "b": 2, "<unk>": 2}),
+        ({"max_vocab": 3}, {"a": 3, "b": 2, "c": 1, "<unk>": 1}),
+        ({"vocab_file": "\ufeffB\r\n\r\nnever \r\nb\r\n<s>"}, {"b": 2, "never": 0, "<unk>": 5}),
+    ],
+)
+def test_other_words_become_unknown(store, write, options, expected):
+    if "vocab_file" in options:
+        options = {"vocab_file": write("words.txt", options["vocab_file"])}
+    store.import_texts(["a a a b b d c"])
+    store.train(order=1, smoothing="add-k", **options)
+    found = dict(
+        rows(store, "select word, 10 ** log10_prob from lm_main.ngrams where word <> '<s>'")
+    )
+    counts = expected | {"</s>": 1}
+    assert found == pytest.approx({word: (c + 1) / (8 + len(counts)) for word, c in counts.items()})

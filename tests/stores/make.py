@@ -28,6 +28,10 @@ with tempfile.TemporaryDirectory() as folder:
         store.import_texts(TEXTS, corpus="split", tokenizer="whitespace")
         models = [store.train("prose"), store.train("letters", order=4)]
         models.append(store.train("split", order=2, smoothing="mle"))
+        models.append(store.train("prose", model="katz", smoothing="katz", prune="0,0,1"))
+        models.append(store.mix(["prose", "katz"], into="both", weights=[0.5, 0.5]))
+        models[0].export_arpa(Path(folder) / "prose.arpa")
+        models.append(store.import_arpa(Path(folder) / "prose.arpa", model="imported"))
         store.remove(corpus="split", where="source_row = 1")
         store.compact()
         answers = {

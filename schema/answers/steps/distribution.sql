@@ -4,6 +4,7 @@
 -- A word that no stored n-gram puts after the context ranks as it does among the unigrams. So
 -- it is enough to take those that one does, and the top k unigrams besides the two markers. Only
 -- interpolation never lowers a word by storing it; without it, the unigrams go that much deeper.
+{% set has_counts = has_fragments or not smoother.backs_off %}
 {% set context = context_key(order) %}
 with _lm_questions as materialized (
     {% include 'answers/steps/questions.sql' %}
@@ -44,6 +45,7 @@ _lm_followers as materialized (
     inner join {{ storage }}.ngrams as ngrams using ({{ (['n'] + context) | join(', ') }})
 ),
 
+{% if has_counts %}
 _lm_successors as (
     select * from _lm_followers
     where is_counted
@@ -52,6 +54,7 @@ _lm_successors as (
 _lm_counted as (
     {% with key = ['text_id', 'n'] %}{% include 'answers/steps/counted_contexts.sql' %}{% endwith %}
 ),
+{% endif %}
 
 {% if smoother.backs_off %}
     _lm_backoffs as (
@@ -61,20 +64,22 @@ _lm_counted as (
                 {% for length in range(1, order) %}
                     max(case when ngrams.n = {{ length }} then ngrams.log10_backoff end),
                 {% endfor %}
-            ] as decimal(9, 7)[]) as backoffs
+            ] as decimal(12, 7)[]) as backoffs
         from _lm_suffixes as suffixes
         inner join {{ storage }}.ngrams as ngrams
             on {{ matching('suffixes', context + [none], 'ngrams', ngram_key(order)) }}
         where not suffixes.is_counted
         group by suffixes.text_id
     ),
+{% endif %}
 
+{% if smoother.covers_unseen %}
     _lm_depths as (
         select
             questions.text_id,
             -- With a prefix, the prefix alone narrows the unigrams.
             case when request.prefix = '' then request.k + 2 else 2147483647 end
-            {% if not is_interpolated %}
+            {% if not smoother.interpolates %}
                 + (
                     select count(*) from _lm_followers as seen
                     where seen.text_id = questions.text_id
@@ -95,7 +100,7 @@ _lm_candidates as (
         arg_max(log10_prob, case when not is_counted then n end) as follower_log10_prob
     from (
         select * from _lm_followers
-        {% if smoother.backs_off %}
+        {% if smoother.covers_unseen %}
             union all by name
             select
                 depths.text_id,
@@ -116,20 +121,22 @@ _lm_evidence as (
         candidates.word_id,
         candidates.raw_count,
         vocabulary.word,
-        questions.n,
+        {% if has_counts %}counted.* exclude (text_id, n),{% endif %}
         {% if smoother.backs_off %}
             coalesce(candidates.follower_log10_prob, vocabulary.log10_prob) as matched_log10_prob,
             coalesce(candidates.follower_n, 1) as matched_n,
             weights.backoffs,
         {% endif %}
-        counted.* exclude (text_id, n)
+        questions.n
     from _lm_candidates as candidates
     inner join {{ storage }}.vocabulary as vocabulary on candidates.word_id = vocabulary.word_id
     inner join _lm_questions as questions on candidates.text_id = questions.text_id
     {% if smoother.backs_off %}
         left join _lm_backoffs as weights on candidates.text_id = weights.text_id
     {% endif %}
-    left join _lm_counted as counted on candidates.text_id = counted.text_id
+    {% if has_counts %}
+        left join _lm_counted as counted on candidates.text_id = counted.text_id
+    {% endif %}
     where starts_with(vocabulary.word, (select prefix from _lm_request))
 )
 

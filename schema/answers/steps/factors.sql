@@ -1,6 +1,7 @@
--- In:  _lm_sequences.
+-- In:  _lm_sequences, or a select of `questions` in word ids.
 -- Out: a row per word to predict, with its probability: the factors of the chain rule.
 -- The whole n-gram is looked up first, and only what it does not settle goes on.
+{% set has_counts = has_fragments or not smoother.backs_off %}
 {% set context = ['n'] + context_key(order) %}
 with _lm_whole as materialized (
     select
@@ -8,11 +9,16 @@ with _lm_whole as materialized (
         ngrams.log10_prob as whole_log10_prob,
         ngrams.raw_count
     from (
-        {% include 'answers/steps/questions.sql' %}
+        {% if questions is defined %}
+            {{ questions }}
+        {% else %}
+            {% include 'answers/steps/questions.sql' %}
+        {% endif %}
     ) as questions
     left join {{ storage }}.ngrams as ngrams using ({{ ngram_key(order) | join(', ') }})
 ),
 
+{% if has_counts %}
 -- The count is made to depend on both sides of the join. Otherwise DuckDB 2 sums the contexts
 -- of the whole model first, and joins afterwards.
 _lm_successors as (
@@ -37,10 +43,11 @@ _lm_successors as (
 _lm_counted as (
     {% with key = context %}{% include 'answers/steps/counted_contexts.sql' %}{% endwith %}
 ),
+{% endif %}
 
 _lm_evidence as (
     select
-        whole.*,
+        {% if has_counts %}counted.* exclude ({{ context | join(', ') }}),{% endif %}
         {% if smoother.backs_off %}
             whole.whole_log10_prob is not null and not whole.is_fragment as is_settled,
             case when is_settled then whole.whole_log10_prob else shorter.matched_log10_prob end
@@ -48,7 +55,7 @@ _lm_evidence as (
             case when is_settled then whole.n else shorter.matched_n end as matched_n,
             shorter.backoffs,
         {% endif %}
-        counted.* exclude ({{ context | join(', ') }})
+        whole.*
     from _lm_whole as whole
     {% if smoother.backs_off %}
         left join (
@@ -56,7 +63,9 @@ _lm_evidence as (
         ) as shorter
             on whole.sentence_id = shorter.sentence_id and whole.position = shorter.position
     {% endif %}
-    left join _lm_counted as counted on {{ matching('whole', context, 'counted', context) }}
+    {% if has_counts %}
+        left join _lm_counted as counted on {{ matching('whole', context, 'counted', context) }}
+    {% endif %}
 )
 
 select

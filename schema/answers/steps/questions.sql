@@ -31,7 +31,8 @@ select
         {{ column }},
     {% endfor %}
     cast(least(position + 1, {{ order }}) as utinyint) as n,
-    position < {{ order - 1 }} and not starts_sentence as is_fragment
+    {{ 'true' if has_fragments else 'false' }}
+    and position < {{ order - 1 }} and not starts_sentence as is_fragment
 from (
     {% with tokens = '_lm_tokens' %}{% include 'shared/histories.sql' %}{% endwith %}
 ) as histories

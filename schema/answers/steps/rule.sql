@@ -6,16 +6,25 @@
 --        matched_n
 --        backoffs             the back-off weights of the context's last 1, 2, … words.
 -- Out: the same rows, with prob, log10_prob and matched_order.
-{% import smoother.file as formula %}
-{% set has_counts = has_counts | default(true) %}
+{% set has_counts = has_counts | default(has_fragments or not smoother.backs_off) %}
+{% if has_counts or smoother.has_fixed_weight %}
+    {% import smoother.file as formula with context %}
+{% endif %}
 {% if smoother.backs_off %}
     select
         *,
-        -- ARPA's rule: the longest match, times the weight of each longer context.
-        cast(matched_log10_prob + coalesce(list_sum(backoffs[matched_n:]), 0) as double)
+        {% if smoother.has_fixed_weight %}
+            matched_log10_prob + (n - matched_n) * round(log10({{ formula.fixed_weight }}), 7)
+        {% else %}
+            -- ARPA's rule: the longest match, times the weight of each longer context.
+            cast(matched_log10_prob + coalesce(list_sum(backoffs[matched_n:]), 0) as double)
+        {% endif %}
             as stored_log10_prob,
         case
             when word_id = {{ BOS }} then cast('-inf' as double)
+            {% if not smoother.interpolates %}
+            when stored_log10_prob < {{ IMPOSSIBLE }} / 2 then cast('-inf' as double)
+            {% endif %}
             {% if has_counts %}
             when total is null then stored_log10_prob
             -- A fragment. The model of its length differs from this one only at its highest order,
@@ -39,9 +48,14 @@
 {% else %}
     select
         *,
-        {{ formula.own_share('coalesce(raw_count, 0)') }} as prob,
         case when prob > 0 then log10(prob) when prob = 0 then cast('-inf' as double) end
             as log10_prob,
         cast(case when raw_count > 0 then n else 0 end as integer) as matched_order
-    from _lm_evidence
+    from (
+        select
+            *,
+            {{ formula.own_share('coalesce(raw_count, 0)') }}
+            * cast(word_id <> {{ BOS }} as integer) as prob
+        from _lm_evidence
+    ) as estimated
 {% endif %}

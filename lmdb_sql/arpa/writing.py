@@ -1,0 +1,68 @@
+"""Exports a model as an ARPA file, strict enough for every reader."""
+
+from itertools import pairwise
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.database.session import Session
+from lmdb_sql.derivation import drafts
+from lmdb_sql.errors import UsageError
+from lmdb_sql.templates import ngram_key, quote, render
+
+_LINES_AT_ONCE = 2_500_000
+
+
+def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
+    drafts.require_arpa_rule(model, "written as ARPA")
+    storage = quote(model.storage)
+    for (word,) in session.rows(
+        f"select word from {storage}.vocabulary"
+        r" where regexp_matches(word, '[ \t\r\n\x00]') limit 1"
+    ):
+        raise UsageError(f"ARPA separates words by spaces, so it cannot hold the word {word!r}.")
+    has_gaps = model.smoothing == "imported"
+    if has_gaps:
+        _find_missing_contexts(session, model)
+    session.run(render("arpa/exported.sql", storage=storage, has_gaps=has_gaps))
+
+    counts = {
+        row.n: row.size
+        for row in session.rows("select n, count(*) as size from exported group by n")
+    }
+    orders = range(1, model.order + 1)
+    sink.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % (n, counts.get(n, 0)) for n in orders))
+    for n in orders:
+        sink.write(b"\n\\%d-grams:\n" % n)
+        select = render("arpa/lines.sql", storage=storage, order=model.order, n=n)
+        for low, end in pairwise(_cuts(session, n, counts.get(n, 0))):
+            for lines in session.arrow(select, {"low": low, "high": end - 1})["line"].chunks:
+                whole = pa.ListArray.from_arrays([0, len(lines)], lines)
+                sink.write(pc.binary_join(whole, "")[0].as_buffer())
+    sink.write(b"\n\\end\\\n")
+
+
+def _cuts(session: Session, n: int, size: int) -> list[int]:
+    """Ids of first words that cut an order into parts that fit in memory."""
+    parts = -(-size // _LINES_AT_ONCE)
+    cuts = []
+    if parts > 1:
+        cuts = session.value(
+            f"select approx_quantile({ngram_key(n)[-1]}, cast($shares as float[]))"
+            " from exported where n = $n",
+            shares=[part / parts for part in range(1, parts)],
+            n=n,
+        )
+    return sorted({0, *cuts, 2**31})
+
+
+def _find_missing_contexts(session: Session, model: ModelRecord) -> None:
+    session.run(drafts.draft_sql("copy_model", model.order, storage=quote(model.storage)))
+    drafts.add_prefixes(session, model.order)
+    session.run(
+        "create temporary table missing as from numbered where id >= $stored",
+        stored=sum(model.ngrams),
+    )
+    session.run(f"create temporary table added as {drafts.lookup_sql(model, 'missing')}")

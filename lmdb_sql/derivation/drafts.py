@@ -1,0 +1,63 @@
+"""What mixing and pruning share: a set of n-grams, their probabilities, and new weights."""
+
+from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.database.derived import template_names
+from lmdb_sql.database.session import Session
+from lmdb_sql.errors import UsageError
+from lmdb_sql.estimation.smoothers import MIXED
+from lmdb_sql.estimation.storing import store_views
+from lmdb_sql.templates import ngram_key, render
+from lmdb_sql.upkeep.checking import sampled_sums
+
+# Files written with four decimals are within a hundredth of this.
+_FURTHEST_SUM = 0.02
+
+
+def require_arpa_rule(model: ModelRecord, action: str) -> None:
+    if not model.smoother.follows_arpa:
+        how = "backs off by a fixed factor" if model.smoother.backs_off else "does not back off"
+        raise UsageError(
+            f"The model {model.name} cannot be {action}: {model.smoothing} {how}, which ARPA's "
+            "rule cannot express. Train it with kneser-ney, witten-bell, absolute or katz."
+        )
+
+
+def require_distribution(session: Session, model: ModelRecord, action: str) -> None:
+    require_arpa_rule(model, action)
+    if model.smoothing == "imported":
+        _, lowest, highest = sampled_sums(session, model)
+        if max(1 - lowest, highest - 1) > _FURTHEST_SUM:
+            raise UsageError(
+                f"The model {model.name} cannot be {action}: its probabilities sum to between "
+                f"{lowest:.3g} and {highest:.3g}, not to 1."
+            )
+
+
+def draft_sql(stage: str, order: int, **names: object) -> str:
+    return render(f"derivation/{stage}.sql", order=order, smoother=MIXED, **names)
+
+
+def add_prefixes(session: Session, order: int) -> None:
+    """Completes the table `wanted`, and defines the view `numbered` over it."""
+    session.run(draft_sql("add_prefixes", order))
+
+
+def lookup_sql(model: ModelRecord, asked: str) -> str:
+    return render("derivation/lookup.sql", asked=asked, **template_names(model))
+
+
+def make_draft(session: Session, order: int) -> None:
+    """From `numbered` and `probs`, the temporary model `ngrams`, whose distributions sum to 1."""
+    session.run(draft_sql("draft", order))
+    for n in range(2, order + 1):
+        session.run(draft_sql("normalize", order, n=n))
+
+
+def store_draft(session: Session, model: ModelRecord) -> None:
+    for n in range(1, model.order + 1):
+        session.run(
+            f"create temporary view backoff_form_{n} as select {', '.join(ngram_key(n))},"
+            f" log10_prob, log10_backoff, raw_count from temp.main.ngrams where n = {n}"
+        )
+    with session.transaction():
+        store_views(session, model)

@@ -1,0 +1,122 @@
+"""One back-off model from the weighted sum of several."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+import pyarrow as pa
+
+from lmdb_sql.answers.scoring import batches
+from lmdb_sql.catalog import ModelRecord, find_model
+from lmdb_sql.corpus.codecs import codec_of
+from lmdb_sql.database.derived import template_names
+from lmdb_sql.database.session import Session
+from lmdb_sql.derivation import drafts
+from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.estimation.smoothers import MIXED
+from lmdb_sql.estimation.storing import claim_name, new_storage
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.to_arrow import in_tasks, strings
+from lmdb_sql.reporting import log
+from lmdb_sql.templates import render
+
+_MOST_STEPS = 500
+_SETTLED = 1e-6
+# A part keeps at least this, or the words that only it knows would be impossible.
+_LEAST_WEIGHT = 1e-6
+
+
+def mix(
+    session: Session,
+    names: Sequence[str],
+    into: str,
+    weights: Sequence[float] | str | None,
+    held_out: Callable[[bool], Iterable[Passages]] | None,
+    may_replace: bool,
+) -> None:
+    if isinstance(names, str) or len(names) < 2:
+        raise UsageError("Name at least two models to mix.")
+    if (weights is None) == (held_out is None):
+        raise UsageError("Give either --weights, such as 0.7,0.3, or --tune with held-out text.")
+    parts = [find_model(session, name) for name in names]
+    claim_name(session, into, may_replace)
+    for part in parts:
+        drafts.require_distribution(session, part, "mixed")
+        if not part.tokenizer.splits_like(parts[0].tokenizer):
+            raise UsageError(
+                f"{parts[0].name} ({parts[0].tokenizer}) and {part.name} ({part.tokenizer}) have "
+                "different tokenizers, so their words do not mean the same."
+            )
+    if held_out:
+        shares = _tune(session, parts, held_out(parts[0].tokenizer.joins_wrapped_lines))
+    else:
+        shares = _checked(weights or [], len(parts))
+
+    order = max(part.order for part in parts)
+    sources = [template_names(part) for part in parts]
+    session.run(drafts.draft_sql("union", order, parts=sources))
+    drafts.add_prefixes(session, order)
+    session.run("create temporary table weighted (id bigint, prob double)")
+    for place, (source, share) in enumerate(zip(sources, shares, strict=True), 1):
+        session.run(render("derivation/part_probs.sql", ids=f"ids_{place}", **source), weight=share)
+    session.run(
+        "create temporary table probs as select id, sum(prob) as prob from weighted group by id"
+    )
+    drafts.make_draft(session, order)
+    mixed = ModelRecord(
+        name=into,
+        storage=new_storage(),
+        corpus=None,
+        tokenizer=parts[0].tokenizer,
+        order=order,
+        smoothing=MIXED.name,
+        options={"models": [part.name for part in parts], "weights": shares},
+        corpus_revisions=tuple(revision for part in parts for revision in part.corpus_revisions),
+    )
+    drafts.store_draft(session, mixed)
+
+
+def _checked(weights: Sequence[float] | str, parts: int) -> list[float]:
+    try:
+        shares = list(map(float, weights.split(",") if isinstance(weights, str) else weights))
+    except (TypeError, ValueError):
+        shares = []
+    if (
+        len(shares) != parts
+        or not all(share > 0 for share in shares)
+        or abs(sum(shares) - 1) > 0.011
+    ):
+        raise UsageError(
+            f"--weights takes {parts} numbers above 0 that sum to 1, one for each model, with "
+            "commas between them."
+        )
+    return [share / math.fsum(shares) for share in shares]
+
+
+def _tune(session: Session, parts: list[ModelRecord], runs: Iterable[Passages]) -> list[float]:
+    session.run(
+        "create temporary table held_out (part integer, batch integer, sentence_id bigint,"
+        " position integer, prob double, is_oov boolean)"
+    )
+    codec = codec_of(session, parts[0].tokenizer)
+    for batch, texts in enumerate(batches(runs, max(parts, key=lambda part: part.order))):
+        table = pa.table(
+            {"text_id": pa.arange(0, len(texts)), "passage": strings(codec.texts(texts))}
+        )
+        with session.holding("_lm_batch", in_tasks(table)):
+            for place, part in enumerate(parts):
+                statement = render("derivation/held_out_probs.sql", **template_names(part))
+                session.run(statement, part=place, batch=batch)
+    if not session.rows("from held_out limit 1"):
+        raise InputError("There is no text to tune on: every line is blank.")
+    session.run(render("derivation/held_out_tokens.sql", parts=parts))
+
+    step = render("derivation/em_step.sql", parts=parts)
+    weights = [1 / len(parts)] * len(parts)
+    for _ in range(_MOST_STEPS):
+        previous, weights = weights, session.value(step, weights=weights)
+        if math.dist(previous, weights) < _SETTLED:
+            break
+    weights = _checked([max(round(weight, 6), _LEAST_WEIGHT) for weight in weights], len(parts))
+    shown = (f"{part.name} {weight:.4f}" for part, weight in zip(parts, weights, strict=True))
+    log.info("The tuned weights are: %s.", ", ".join(shown))
+    return weights

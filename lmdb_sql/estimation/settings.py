@@ -1,0 +1,116 @@
+"""Checks the options of a training, and turns them into the small tables that its steps read."""
+
+import hashlib
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from lmdb_sql.catalog import CorpusRecord
+from lmdb_sql.database.session import Session
+from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.estimation.smoothers import SMOOTHERS, Smoother
+from lmdb_sql.inputs.files import refuse_store
+from lmdb_sql.inputs.streams import text_chunks
+from lmdb_sql.options import MAX_ORDER, check_choice, check_integer
+
+_NO_LIMIT = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Training:
+    order: int = 3
+    smoothing: str = "kneser-ney"
+    k: float | None = None
+    prune: Sequence[int] | str | None = None
+    min_count: int | None = None
+    max_vocab: int | None = None
+    vocab_file: str | os.PathLike[str] | None = None
+    where: str | None = None
+
+    def __post_init__(self) -> None:
+        check_integer("The order", self.order, 1, MAX_ORDER)
+        check_choice("The smoothing", self.smoothing, SMOOTHERS)
+        if self.k is not None and self.smoothing != "add-k":
+            raise UsageError("--k belongs to --smoothing add-k.")
+        if self.k is not None and not 1e-30 <= self.k < math.inf:
+            raise UsageError(f"--k must be above 0, not {self.k}.")
+        for name, limit in [("--min-count", self.min_count), ("--max-vocab", self.max_vocab)]:
+            if limit is not None:
+                check_integer(name, limit, 1)
+                if self.vocab_file is not None:
+                    raise UsageError(f"--vocab-file is the vocabulary exactly; leave out {name}.")
+        if any(self.thresholds) and not self.smoother.backs_off:
+            raise UsageError(f"{self.smoothing} does not back off, so it cannot be pruned.")
+
+    @property
+    def smoother(self) -> Smoother:
+        return SMOOTHERS[self.smoothing]
+
+    @property
+    def thresholds(self) -> list[int]:
+        """For each order, the highest count that is dropped. The last one given goes on."""
+        given: Sequence[Any] = self.prune or [0]
+        if isinstance(given, str):
+            given = [
+                int(part) if part.isdecimal() else part for part in given.replace(",", " ").split()
+            ]
+        counts = [check_integer("Each count of --prune", count, 0) for count in given or [0]]
+        if len(counts) > self.order or counts[0] or counts != sorted(counts):
+            raise UsageError(
+                "--prune takes a count for each order at most, starting at 0 and never falling, "
+                "such as 0,0,1. To drop rare words, use --min-count."
+            )
+        return counts + counts[-1:] * (self.order - len(counts))
+
+    def tables(
+        self, session: Session, corpus: CorpusRecord, store: Path | None
+    ) -> dict[str, pa.Table]:
+        limits = {"min_count": self.min_count or 1, "max_vocab": self.max_vocab or _NO_LIMIT}
+        tables = {
+            "settings": pa.Table.from_pylist([{"k": float(self.k or 1), **limits}]),
+            "thresholds": pa.table({"n": range(1, self.order + 1), "threshold": self.thresholds}),
+        }
+        if self.vocab_file is not None:
+            tables["listed_words"] = _listed_words(
+                session, corpus, os.fspath(self.vocab_file), store
+            )
+        return tables
+
+    def recorded(self, tables: dict[str, pa.Table]) -> dict[str, Any]:
+        """What `models.options` shows: all that makes this model differ from a plain one."""
+        options = {
+            "k": float(self.k or 1) if self.smoothing == "add-k" else None,
+            "prune": self.thresholds if any(self.thresholds) else None,
+            "min_count": self.min_count and int(self.min_count),
+            "max_vocab": self.max_vocab and int(self.max_vocab),
+            "where": self.where,
+        }
+        if "listed_words" in tables:
+            words = "\n".join(tables["listed_words"]["word"].to_pylist())
+            options["vocab_file"] = f"sha256:{hashlib.sha256(words.encode()).hexdigest()[:16]}"
+        return {name: value for name, value in options.items() if value is not None}
+
+
+def _listed_words(
+    session: Session, corpus: CorpusRecord, name: str, store: Path | None
+) -> pa.Table:
+    refuse_store(name, store)
+    lines = "".join(text_chunks(name, "utf-8")).split("\n")
+    words = [line.strip(" \t") for line in lines]
+    for number, word in enumerate(words, 1):
+        if " " in word or "\t" in word:
+            raise InputError(
+                f"Line {number:,} of {name} is not one word. List a word on each line."
+            )
+    if not any(words):
+        raise InputError(f"{name} lists no words.")
+    with session.holding("_lm_listed", pa.table({"word": words})):
+        return session.arrow(
+            f"select distinct {corpus.tokenizer.schema}.spelling(word) as spelled from _lm_listed"
+            " where spelled <> '' order by spelled"
+        ).rename_columns(["word"])

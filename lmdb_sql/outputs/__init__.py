@@ -1,0 +1,1 @@
+"""Rows and tables as files. Nothing here knows of a store, except not to overwrite one."""

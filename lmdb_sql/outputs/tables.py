@@ -1,0 +1,97 @@
+"""A table as a file, in the format that its extension names."""
+
+import io
+import math
+import os
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date, time
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+
+from lmdb_sql.errors import UsageError
+from lmdb_sql.inputs.files import suffix_of
+from lmdb_sql.inputs.workbook import EXCEL_CELL_LIMIT
+from lmdb_sql.outputs.files import whole_file
+from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
+
+TABLE_FORMATS = ("parquet", "csv", "tsv", "json", "jsonl", "xlsx")
+_EXCEL_ROWS = 2**20
+# Excel keeps 15 digits of a number.
+_EXCEL_LARGEST = 10**15
+
+
+def output_format(file: str | os.PathLike[str], formats: Collection[str] = TABLE_FORMATS) -> str:
+    suffix = suffix_of(os.fspath(file))
+    if suffix not in formats:
+        listed = ", ".join(f".{form}" for form in formats)
+        raise UsageError(f"The extension of {file} chooses its format. Use one of: {listed}.")
+    return suffix
+
+
+def write_tables(
+    file: str | os.PathLike[str], store: Path | None, tables: Iterable[pa.Table], raw: bool
+) -> None:
+    """At least one table, all with the same columns, as one."""
+    from pyarrow import parquet
+
+    form, remaining = output_format(file), iter(tables)
+    first = next(remaining)
+    if form != "parquet":
+        write_rows(file, store, first.column_names, rows_of(chain([first], remaining)), raw)
+        return
+    with whole_file(file, store) as sink, parquet.ParquetWriter(sink, first.schema) as writer:
+        for table in chain([first], remaining):
+            writer.write_table(table)
+
+
+def write_rows(
+    file: str | os.PathLike[str], store: Path | None, columns: Sequence[str], rows: Rows, raw: bool
+) -> None:
+    """In any format but Parquet, which needs types."""
+    form = output_format(file)
+    with whole_file(file, store) as sink:
+        if form == "xlsx":
+            _write_workbook(sink, columns, rows)
+            return
+        text = io.TextIOWrapper(sink, "utf-8", "backslashreplace", newline="")
+        if form in ("csv", "tsv"):
+            write_delimited(text.write, form, columns, rows, raw)
+        else:
+            write_json(text.write, form, columns, rows)
+        text.detach()
+
+
+def _write_workbook(sink: IO[bytes], columns: Sequence[str], rows: Rows) -> None:
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def cell(value: Any, number: int) -> Any:
+        if isinstance(value, int | float) and abs(value) < _EXCEL_LARGEST:
+            return value
+        if isinstance(value, date | time) and not getattr(value, "tzinfo", None):
+            return value
+        if value is None or (isinstance(value, float) and math.isnan(value)):
+            return None
+        # XML has no control characters, so xlsx spells them out.
+        text = ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", as_text(value))
+        if len(text) > EXCEL_CELL_LIMIT:
+            raise UsageError(f"A cell in row {number:,} is too long for xlsx. Use another format.")
+        written = WriteOnlyCell(sheet, text)
+        written.data_type = "s"  # Even if it looks like a formula.
+        return written
+
+    try:
+        for number, row in enumerate(chain([columns], rows), 1):
+            if number > _EXCEL_ROWS:
+                raise UsageError(f"xlsx holds only {_EXCEL_ROWS:,} rows. Use another format.")
+            sheet.append([cell(value, number) for value in row])
+    except BaseException:
+        sheet.close()  # Left open, it would complain when it is collected.
+        raise
+    book.save(sink)

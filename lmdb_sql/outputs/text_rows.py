@@ -1,0 +1,89 @@
+"""Rows as CSV, TSV, JSON or JSON Lines, written as they come."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, time
+from decimal import Decimal
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Rows = Iterable[Sequence[Any]]
+Write = Callable[[str], object]
+
+_FORMULA = re.compile(r"\s*[=+\-@].|[\t\r].", re.DOTALL)
+_NUMBER = re.compile(r"[+-]?(\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?")
+
+
+def rows_of(tables: Iterable["pa.Table"]) -> Iterator[Sequence[Any]]:
+    for table in tables:
+        for batch in table.to_batches(1000):
+            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def write_delimited(write: Write, form: str, columns: Sequence[str], rows: Rows, raw: bool) -> None:
+    def cell(value: Any) -> str:
+        text = as_text(value)
+        is_formula = isinstance(value, str) and _FORMULA.match(text)
+        return f"'{text}" if is_formula and not raw and not _NUMBER.fullmatch(text) else text
+
+    class UnixLines:
+        """The writer quotes a lone \\r only if its lines end in one, so that comes off here."""
+
+        def write(self, line: str) -> None:
+            write(line.removesuffix("\r\n") + "\n")
+
+    writer = csv.writer(UnixLines(), delimiter="," if form == "csv" else "\t")
+    writer.writerows(map(cell, row) for row in chain([columns], rows))
+
+
+def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> None:
+    keys = [
+        f"{name}_{place + 1}" if name in columns[:place] else name
+        for place, name in enumerate(columns)
+    ]
+    objects = (_json(dict(zip(keys, row, strict=True))) for row in rows)
+    if form == "jsonl":
+        for line in objects:
+            write(f"{line}\n")
+        return
+    write("[")
+    for place, line in enumerate(objects):
+        write(f",\n {line}" if place else line)
+    write("]\n")
+
+
+def _strict(value: Any) -> Any:
+    """A value that strict JSON can hold."""
+    if isinstance(value, Decimal):
+        value = int(value) if value.as_tuple().exponent == 0 else float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, dict):
+        return {str(key): _strict(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(inner) for inner in value]
+    if isinstance(value, bytes):
+        return value.hex()
+    return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def _json(value: Any) -> str:
+    text = json.dumps(_strict(value), ensure_ascii=False)
+    # JSON may leave these as they are, but a terminal obeys some, and others end a line.
+    return re.sub("[\x7f-\x9f\u2028-\u202e]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def as_text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool | list | tuple | dict):
+        return _json(value)
+    return str(value if isinstance(value, str | int | float | Decimal) else _strict(value))

@@ -1,0 +1,16 @@
+-- The first line of order n that is malformed, or that repeats an n-gram.
+select
+    line_number,
+    fault
+from encoded_{{ n }}
+where fault is not null
+union all
+select
+    max(line_number) as line_number,
+    'repeats an n-gram' as fault
+from encoded_{{ n }}
+where fault is null
+group by {{ ngram_key(n) | join(', ') }}
+having count(*) > 1
+order by line_number
+limit 1

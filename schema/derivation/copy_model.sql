@@ -1,0 +1,12 @@
+-- A stored model as the start of a new one: its words, and its n-grams as `wanted`.
+create temporary table model_words as
+select
+    word,
+    word_id
+from {{ storage }}.vocabulary;
+
+create temporary table wanted as
+select
+    n,
+    {{ ngram_key(order) | join(', ') }}
+from {{ storage }}.ngrams;

@@ -1,0 +1,28 @@
+-- In:  numbered, and probs (id, prob). Out: the draft of a model, with no weights yet.
+-- The unigrams of an imported model may sum to a little more or less than 1; here they sum to 1.
+create or replace temporary table ngrams as
+with joined as (
+    select
+        numbered.*,
+        probs.prob
+    from numbered
+    inner join probs on numbered.id = probs.id
+),
+
+unigrams as (
+    select sum(prob) as total from joined
+    where n = 1
+)
+
+select
+    * exclude (prob),
+    0 as raw_count,
+    cast(0 as decimal(12, 7)) as log10_backoff,
+    cast(case
+        when word_id = {{ BOS }} then -99
+        when prob = 0 then {{ IMPOSSIBLE }}
+        when n = 1 then log10(prob / (select total from unigrams))
+        else log10(prob)
+    end as decimal(12, 7)) as log10_prob
+from joined
+order by n

@@ -1,0 +1,15 @@
+-- One step of expectation-maximisation: a part's new weight is its mean share of the tokens.
+with mixed as (
+    select
+        probs,
+        list_dot_product(probs, $weights) as prob
+    from held_out_tokens
+)
+
+select [
+    {% for part in parts %}
+        favg(probs[{{ loop.index }}] * $weights[{{ loop.index }}] / prob),
+    {% endfor %}
+] as weights
+from mixed
+where prob > 0

@@ -1,0 +1,42 @@
+-- Relative entropy pruning (Stolcke 1998). Dropping h w gives it p' = P(w | h') by backing off,
+-- and changes the weight of h from a to a'. That raises the entropy of the model by
+--     D = -P(h) [ p (ln p' + ln a' - ln p) + (ln a' - ln a) (1 - sum of p) ]
+-- and its perplexity by the share e^D - 1. Each n-gram is judged as if it alone were dropped.
+-- In:  the draft `ngrams`, and joint_{n-1} with P(h). Out: the n-grams of order n that stay.
+{% import 'shared/normalizing.sql' as normalizing %}
+{% set key = context_key(n) %}
+insert into wanted by name
+with probs as (
+    select
+        *,
+        sum(prob) over same_context as stored,
+        sum(shorter_prob) over same_context as shorter
+    from (
+        {% include 'derivation/shorter_probs.sql' %}
+    ) as ngrams
+    window same_context as (partition by {{ key | join(', ') }})
+),
+
+weights as (
+    select
+        *,
+        ln({{ normalizing.weight('stored', 'shorter') }}) as before,
+        ln({{ normalizing.weight('(stored - prob)', '(shorter - shorter_prob)') }}) as after
+    from probs
+)
+
+select
+    weights.n,
+    {% for column in ngram_key(order) %}
+        weights.{{ column }}{{ '' if loop.last else ',' }}
+    {% endfor %}
+from weights
+inner join joint_{{ n - 1 }} as history
+    on {{ matching('weights', key, 'history', ngram_key(n - 1)) }}
+where
+    weights.prob = 0
+    or weights.shorter_prob = 0
+    or greatest(0, exp(-history.joint * (
+        weights.prob * (ln(weights.shorter_prob) + weights.after - ln(weights.prob))
+        + (weights.after - weights.before) * (1 - weights.stored)
+    )) - 1) >= $threshold

@@ -1,0 +1,129 @@
+import csv
+import gzip
+import math
+import random
+
+import pytest
+from helpers import rows
+from pytest import approx
+
+import lmdb_sql
+
+CLEAN = """\\data\\
+ngram 1=5
+ngram 2=2
+ngram 3=1
+
+\\1-grams:
+-2\t<unk>\t0
+-99\t<s>\t-0.5
+-0.7\t</s>\t0
+-0.5\ta\t-0.25
+-0.6\tb\t0
+
+\\2-grams:
+-0.1\t<s> a\t-0.125
+-1.5\ta a\t0
+
+\\3-grams:
+-0.2\tb a b
+
+\\end\\
+"""
+# <s> a is stored. b backs off twice. b a and a b were pruned away, though b a b was not.
+SCORE = -0.1 + (-0.125 - 0.25 - 0.6) - 0.5 - 0.2 - 2 - 0.7
+
+
+def load(store, write, content):
+    return store.import_arpa(write("model.arpa", content), replace=True)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", " \r\n").replace("\t", "  "),
+        "Made by a toolkit. It starts at\n\\data\\\nngram 1=nr\n\\1-grams:\np w\n\\end\\\n" + CLEAN,
+        CLEAN.replace("\t0\n", "\n").replace("-0.5", "-5E-01").replace("<unk>", "<UNK>").rstrip(),
+        CLEAN.replace("3=1", "3 =  1\nngram 4=0").replace("\\end", "\\4-grams:\n\\end"),
+        gzip.compress(CLEAN.replace("-99", "-inf").encode()),
+    ],
+    ids=range(6),
+)
+def test_what_toolkits_write(store, write, saved):
+    assert load(store, write, saved).score("a b a b zebra") == approx(SCORE)
+
+
+def test_next_words_where_storing_lowers_a_word(store, write):
+    model = load(store, write, CLEAN)
+    assert model.next_words("a", 1)[0][::2] == ("b", approx(-0.85))
+    assert model.next_words_many(["a", "b"], 1)[0] == model.next_words("a", 1)
+
+
+def test_minus_infinity_is_kept(store, write):
+    model = load(store, write, CLEAN.replace("-1.5", "-inf"))
+    assert (model.prob("a", "a"), model.score("a a")) == (0, -math.inf)
+    assert [word.word for word in model.next_words("a")] == ["b", "</s>"]
+    assert rows(store, "select log10_prob from lm_main.ngrams where context = 'a'") == [
+        (-math.inf,)
+    ]
+
+
+def test_missing_markers_and_positive_values_load_with_a_notice(store, write, caplog):
+    model = load(store, write, "\\data\\\nngram 1=1\n\\1-grams:\n0.001 yes\n\\end\\")
+    assert model.score("yes no") == approx(0.001 - 100 - 100)
+    assert all(part in caplog.text for part in ["no <s>", "no </s>", "no <unk>", "above 0"])
+    assert all(check.ok for check in store.check())
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN[: CLEAN.index("-1.5")], "Line 14 .* truncated"),
+        (CLEAN.replace("-1.5\ta a\t0\n", ""), "1 2-grams, but its header says 2"),
+        (CLEAN.replace("-1.5", "nan"), "Line 15 .* number"),
+        (CLEAN.replace("-0.6", "7"), "Line 11 .* above 0"),
+        (CLEAN.replace("a a\t0", "a"), "Line 15 .* fields"),
+        (CLEAN.replace("a a\t0", "a a a"), "Line 15 .* too many"),
+        (CLEAN.replace("a a", "a c"), "Line 15 .* not among"),
+        (CLEAN.replace("a a", "<s> a"), "Line 15 .* repeats"),
+        (CLEAN.replace("2=2", "2=two"), "Line 3 .*ngram 2=COUNT"),
+        (CLEAN.replace("\\3-", "\\4-"), "Line 17 .* heading"),
+        ("Call me Ishmael.", "not an ARPA file"),
+        ("mmap lm http://kheafield.com/code format version 5\n\0", "KenLM binary"),
+    ],
+    ids=range(12),
+)
+def test_refusals_name_the_line_and_store_nothing(store, write, content, message):
+    with pytest.raises(lmdb_sql.InputError, match=message):
+        load(store, write, content)
+    assert rows(store, "from models") == []
+
+
+def test_fuzzed_files_end_in_a_model_or_an_input_error(store, write):
+    dice = random.Random(5)
+    junk = ["", "\n", " ", "\\", "-", "1e999", "inf", "9" * 30, "\0", "é", "<s>", "\\end\\\n", "="]
+    outcomes = set()
+    for _ in range(120):
+        text = CLEAN
+        for _ in range(dice.randint(1, 2)):
+            at = dice.randrange(len(text))
+            text = text[:at] + dice.choice(junk) + text[at + dice.choice([0, 1, 1, 9]) :]
+        try:
+            outcomes.add(math.isnan(load(store, write, text).score("a b")))
+        except lmdb_sql.InputError:
+            outcomes.add("refused")
+    assert outcomes == {False, "refused"}
+
+
+def test_files_of_other_toolkits(shared, store):
+    with open(shared / "reference/arpa_scores.tsv") as table:
+        expected = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+    files = [file for file in (shared / "data/arpa").iterdir() if file.is_file()]
+    assert {file.name for file in files} == {row["file"] for row in expected}
+    for file in files:
+        wanted = [row for row in expected if row["file"] == file.name]
+        scores = store.import_arpa(file, replace=True).score_many(row["text"] for row in wanted)
+        assert scores["log10_prob"].to_pylist() == [
+            approx(float(row["log10_prob"]), abs=1e-3) for row in wanted
+        ], file.name

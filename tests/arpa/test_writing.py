@@ -1,0 +1,85 @@
+import csv
+
+import pytest
+from helpers import random_corpus
+from pyarrow import parquet
+
+import lmdb_sql
+from lmdb_sql.arpa import writing
+
+LINES = [" ".join(words) for words in random_corpus(2)]
+
+
+def sections(text):
+    """The fields of each line, by order, after checking all that a strict reader does."""
+    header, *bodies, end = text.split("\n\n")
+    found = [[line.split("\t") for line in body.splitlines()[1:]] for body in bodies]
+    sizes = [f"ngram {n}={len(lines)}" for n, lines in enumerate(found, 1)]
+    assert (header.splitlines(), end) == (["\\data\\", *sizes], "\\end\\\n")
+    ranks = {fields[1]: rank for rank, fields in enumerate(found[0])}
+    assert {"<s>", "</s>", "<unk>"} <= set(ranks)
+    below = {()}
+    for n, lines in enumerate(found, 1):
+        assert {len(fields) for fields in lines} == {2 if n == len(found) else 3}
+        ngrams = [tuple(ranks[word] for word in fields[1].split(" ")) for fields in lines]
+        assert ngrams == sorted(ngrams)
+        assert {ngram[:-1] for ngram in ngrams} <= below
+        below = set(ngrams)
+    return found
+
+
+@pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz", ".zst"])
+def test_export_then_import_changes_no_score(store, tmp_path, suffix, monkeypatch):
+    monkeypatch.setattr(writing, "_LINES_AT_ONCE", 200)
+    store.import_texts(LINES[:100], tokenizer="whitespace")
+    model = store.train(order=4)
+    model.export_arpa(tmp_path / f"lm.arpa{suffix}")
+    again = store.import_arpa(tmp_path / f"lm.arpa{suffix}", model="again")
+    assert again.score_many(LINES) == model.score_many(LINES)
+    if not suffix:
+        assert list(map(len, sections((tmp_path / "lm.arpa").read_text()))) == model.ngram_counts
+
+
+def test_a_missing_context_is_filled_in(store, write):
+    file = write(
+        "lm.arpa",
+        "\\data\\\nngram 1=2\nngram 2=0\nngram 3=1\n\\1-grams:\n-0.5 a -0.25\n-0.75 b\n"
+        "\\2-grams:\n\\3-grams:\n-0.1 a b a\n\\end\\\n",
+    )
+    store.import_arpa(file).export_arpa(file)
+    assert sections(file.read_text())[1] == [["-1.0000000", "a b", "0.0000000"]]
+
+
+@pytest.mark.parametrize("smoothing", ["mle", "add-k", "stupid-backoff"])
+def test_what_arpa_cannot_express_is_refused_and_no_file_changes(store, write, smoothing):
+    store.import_texts(["a b"])
+    file = write("lm.arpa", "mine")
+    with pytest.raises(lmdb_sql.UsageError, match="ARPA's rule"):
+        store.train(smoothing=smoothing).export_arpa(file)
+    assert [other.read_text() for other in file.parent.iterdir()] == ["mine"]
+
+
+def test_the_store_is_never_overwritten(cli, path):
+    cli("import", path, "-", stdin="a b")
+    cli("train", path)
+    assert "is a store" in cli.error("export-arpa", path, path)
+
+
+def test_estimate_takes_the_options_of_lmplz_and_counts_blank_lines(cli, tmp_path):
+    options = ["--prune", 0, 0, 1, "-o", 3, "--discount_fallback", "-S", "20%", "-T", tmp_path]
+    found = sections(cli("estimate", *options, stdin="A b\n\nA b\nc d\n").stdout)
+    assert "<s> </s>" in [fields[1] for fields in found[1]]
+    assert [fields[1] for fields in found[2]] == ["<s> A b", "A b </s>"]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_counts_go_out_in_three_formats(cli, path):
+    cli("import", path, "-", "--tokenizer", "whitespace", stdin="=a b\n=a b")
+    for suffix in [".counts", ".csv", ".parquet"]:
+        cli("ngrams", path, "--output", path.with_suffix(suffix))
+    assert sorted(path.with_suffix(".counts").read_text().splitlines()) == sorted(
+        f"{ngram}\t2" for ngram in ["<s>", "=a", "b", "</s>", "<s> =a", "=a b", "b </s>"]
+    )
+    with open(path.with_suffix(".csv")) as table:
+        assert list(csv.reader(table))[1:] == [["'=a", "b", "2", "1.0"]]
+    assert parquet.read_table(path.with_suffix(".parquet"))["context"].to_pylist() == ["=a"]

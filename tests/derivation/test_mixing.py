@@ -1,0 +1,79 @@
+"""The probabilities of mixed and pruned models are checked in answers/test_properties.py."""
+
+import gzip
+import json
+
+import pytest
+from helpers import rows
+
+import lmdb_sql
+
+
+@pytest.fixture
+def parts(store):
+    for name in "ab":
+        store.import_texts([" ".join([name] * 50)], corpus=name)
+        store.train(name, order=1, smoothing="witten-bell")
+    return store
+
+
+def test_tuning_finds_the_shares_of_the_held_out_text(parts, write):
+    parts.mix(["a", "b"], into="both", tune=write("dev.txt", "a a a b\n\nzebra\n"))
+    [(options,)] = rows(parts, "select options from models where name = 'both'")
+    # Both parts give </s> and <unk> the same, so only the words decide.
+    assert json.loads(options)["weights"] == pytest.approx([0.75, 0.25], abs=1e-4)
+
+
+def test_a_derived_model_is_stale_with_the_text_behind_it(parts):
+    derived = [parts.mix(["a", "b"], into="both", weights="0.5, 0.5")]
+    derived.append(parts.prune("both", into="small", entropy=1e-6))
+    assert [model.is_stale for model in derived] == [False, False]
+    parts.remove(corpus="b")
+    assert [model.is_stale for model in derived] == [True, True]
+
+
+@pytest.mark.parametrize("weights", [None, [1], [0.5, 0.6], [1, 0], "a,b", "nan,nan"])
+def test_bad_weights(parts, weights):
+    with pytest.raises(lmdb_sql.UsageError, match="--weights"):
+        parts.mix(["a", "b"], into="both", weights=weights)
+
+
+def test_models_that_cannot_be_mixed_or_pruned(parts, write):
+    parts.train("a", model="counts", smoothing="mle")
+    parts.import_arpa(write("lm", "\\data\\\nngram 1=1\n\\1-grams:\n-1 a\n\\end\\"), model="tenth")
+    for name, reason in [("counts", "does not back off"), ("tenth", "sum to")]:
+        with pytest.raises(lmdb_sql.UsageError, match=reason):
+            parts.mix(["a", name], into="both", weights=[0.5, 0.5])
+        with pytest.raises(lmdb_sql.UsageError, match=reason):
+            parts.prune(name, into="small", entropy=1e-6)
+    parts.import_texts(["a"], corpus="chars", tokenizer="chars")
+    parts.train("chars")
+    with pytest.raises(lmdb_sql.UsageError, match="different tokenizers"):
+        parts.mix(["a", "chars"], into="both", weights=[0.5, 0.5])
+    with pytest.raises(lmdb_sql.UsageError, match="--replace"):
+        parts.prune("a", into="B", entropy=1e-6)
+
+
+def test_stupid_backoff_has_no_perplexity(parts):
+    model = parts.train("a", model="stupid", smoothing="stupid-backoff")
+    assert model.score_many(["a"])["perplexity"].to_pylist() == [None]
+    with pytest.raises(lmdb_sql.UsageError, match="do not sum to 1"):
+        model.perplexity(["a"])
+
+
+def test_a_tuned_mix_beats_both_of_its_parts(shared, store, write):
+    prose = shared / "data/prose"
+    lines = gzip.decompress((prose / "inaugural.jsonl.gz").read_bytes()).splitlines()
+    speeches = [json.loads(line)["text"] for line in lines]
+    held_out, test = speeches[3::10], speeches[7::10]
+    store.import_texts([s for s in speeches if s not in held_out + test], corpus="speeches")
+    for book in sorted(prose.glob("*.txt")):
+        store.import_files(book, corpus="books", encoding="latin-1")
+    words = rows(store, "select word from vocabulary group by word having sum(count) > 1")
+    vocabulary = write("words.txt", "\n".join(word for (word,) in words))
+    models = [store.train(name, vocab_file=vocabulary) for name in ("books", "speeches")]
+    tune = write("held_out.json", json.dumps(held_out))
+    both = store.mix(["books", "speeches"], into="both", tune=tune)
+    perplexities = [model.perplexity(test).perplexity for model in [both, *models]]
+    print(perplexities, rows(store, "select options from models where name = 'both'"))
+    assert perplexities[0] < min(perplexities[1:])
