@@ -15,9 +15,10 @@ import asking
 import building
 import click
 import duckdb
+import searching
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-PARTS = ["build", "ask", "arpa", "memory", "nltk", "ten-times"]
+PARTS = ["build", "ask", "arpa", "search", "memory", "nltk", "ten-times"]
 
 
 def unpacked(file: Path, folder: Path) -> Path:
@@ -57,6 +58,8 @@ def main(
                 building.ten_times(setup, once)
         if "arpa" not in skip:
             arpa.exchange(setup)
+        if "search" not in skip:
+            searching.search(setup)
         if "nltk" not in skip:
             against_nltk.compare(to_score)
 

@@ -12,10 +12,10 @@ from lmdb_sql.catalog import ModelRecord, find_model
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.database.instance import Database
 from lmdb_sql.errors import QueryError, UsageError
-from lmdb_sql.inputs.files import Paths, read_files
-from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.files import Paths, input_files
+from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.options import check_integer, check_text
-from lmdb_sql.results import Factor, NextWord, Perplexity, WordProb
+from lmdb_sql.results import Explanation, Factor, NextWord, NextWords, Perplexity, WordProb
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -27,19 +27,19 @@ class Model:
     """A model in a store. It follows its name: trained again, it gives the new answers."""
 
     def __init__(self, database: Database, name: str | None) -> None:
-        self._database = database
+        self.database = database
         self._loaded = self._load(name)
 
     def _load(self, name: str | None) -> tuple[ModelRecord, Codec, WordIds]:
-        with self._database.reading() as session:
+        with self.database.reading() as session:
             record = find_model(session, name)
             return record, codec_of(session, record.tokenizer), WordIds(record)
 
-    def _ask(self, question: Callable[[Asking], Answer]) -> Answer:
+    def ask(self, question: Callable[[Asking], Answer]) -> Answer:
         while True:
             record, codec, word_ids = self._loaded
             try:
-                with self._database.reading() as session:
+                with self.database.reading() as session:
                     return question(Asking(session, record, codec, word_ids))
             except QueryError:
                 self._loaded = self._load(record.name)
@@ -47,7 +47,7 @@ class Model:
                     raise
 
     def _current(self) -> ModelRecord:
-        with self._database.reading() as session:
+        with self.database.reading() as session:
             return find_model(session, self.name)
 
     @property
@@ -91,12 +91,13 @@ class Model:
         if len(asked) != len(after):
             raise UsageError(f"There are {len(asked)} words, but {len(after)} contexts.")
         return (
-            self._ask(lambda asking: single_words.prob_many(asking, asked, after)) if asked else []
+            self.ask(lambda asking: single_words.prob_many(asking, asked, after)) if asked else []
         )
 
-    def next_words(self, context: str = "", k: int = 10, *, prefix: str = "") -> list[NextWord]:
+    def next_words(self, context: str = "", k: int = 10, *, prefix: str = "") -> NextWords:
         """The k likeliest words after the context, among those that begin with the prefix."""
-        return self.next_words_many([context], k, prefix=prefix)[0]
+        [words] = self.next_words_many([context], k, prefix=prefix)
+        return NextWords(words, self._loaded[0].smoother.sums_to_one)
 
     def next_words_many(
         self, contexts: Sequence[str], k: int = 10, *, prefix: str = ""
@@ -104,7 +105,7 @@ class Model:
         """`next_words` for each context, in one statement."""
         after = _strings("A context", contexts)
         k, prefix = check_integer("k", k, 1), check_text("The prefix", prefix)
-        return self._ask(lambda asking: single_words.next_words_many(asking, after, k, prefix))
+        return self.ask(lambda asking: single_words.next_words_many(asking, after, k, prefix))
 
     @overload
     def score(self, text: str, *, bos: bool = ..., eos: bool = ...) -> float: ...
@@ -125,7 +126,7 @@ class Model:
 
         from lmdb_sql.inputs.strings import read_strings
 
-        return pa.concat_tables(self._scores(read_strings(texts), bos, eos))
+        return pa.concat_tables(self.score_passages(read_strings(texts), bos, eos))
 
     def score_files(
         self, paths: Paths, *, bos: bool = True, eos: bool = True, **reading: str | None
@@ -134,20 +135,32 @@ class Model:
 
         `reading` takes `lines`, `encoding`, `input_format`, `text_column` and `sheet`.
         """
-        return self._scores(self._read(paths, reading), bos, eos)
+        return self.score_passages(self.passages(paths, reading), bos, eos)
 
-    def _read(self, paths: Paths, reading: dict[str, str | None]) -> Iterator[Passages]:
-        joins_lines = self._current().tokenizer.joins_wrapped_lines
-        return read_files(paths, reading, self._database.path, joins_lines)
+    def passages(self, paths: Paths, reading: dict[str, Any]) -> Iterator[Passages]:
+        """Reads files for scoring, with a notice for any that the model was trained on."""
+        from lmdb_sql.answers.scoring import with_notice
 
-    def _scores(self, runs: Iterable[Passages], bos: bool, eos: bool) -> Iterator["pa.Table"]:
+        record = self._current()
+        joins_lines = record.tokenizer.joins_wrapped_lines
+        files = input_files(paths, ReadOptions.of(reading), joins_lines, self.database.path)
+        return (run for file in files for run in with_notice(self.database, record, file))
+
+    def batches(self, runs: Iterable[Passages]) -> Iterator[list[str | None]]:
         from lmdb_sql.answers import scoring
 
-        for texts in scoring.batches(runs, self._loaded[0]):
-            scores = self._ask(partial(scoring.scores, texts=texts, bos=bos, eos=eos))
+        return scoring.batches(runs, self._loaded[0].tokenizer, self._loaded[0].order)
+
+    def score_passages(
+        self, runs: Iterable[Passages], bos: bool, eos: bool
+    ) -> Iterator["pa.Table"]:
+        from lmdb_sql.answers import scoring
+
+        for texts in self.batches(runs):
+            scores = self.ask(partial(scoring.scores, texts=texts, bos=bos, eos=eos))
             yield scores.select(scoring.COLUMNS)
 
-    def explain(self, text: str, *, bos: bool = True, eos: bool = True) -> list[Factor]:
+    def explain(self, text: str, *, bos: bool = True, eos: bool = True) -> Explanation:
         """The factors of `score`, each with the context that it really used."""
         check_text("The text", text)
 
@@ -160,7 +173,7 @@ class Model:
             )
             return [Factor(*row) for row in rows]
 
-        return self._ask(factors)
+        return Explanation(self.ask(factors))
 
     def perplexity(self, texts: Iterable[str | None]) -> Perplexity:
         """The perplexity of all the texts together. Blank ones are left out."""
@@ -170,21 +183,21 @@ class Model:
 
     def perplexity_of_files(self, paths: Paths, **reading: str | None) -> Perplexity:
         """`perplexity` for files, read as `score_files` reads them."""
-        return self._perplexity(self._read(paths, reading))
+        return self._perplexity(self.passages(paths, reading))
 
-    def _perplexity(self, runs: Iterable[Passages]) -> Perplexity:
-        from lmdb_sql.answers import scoring
-
+    def require_perplexity(self) -> None:
         if not (record := self._current()).smoother.sums_to_one:
             raise UsageError(
                 f"{record.smoothing} gives scores that do not sum to 1, so it has no perplexity. "
                 "Compare texts with `score`, or train another smoothing."
             )
-        parts = [
-            self._ask(partial(scoring.totals, texts=texts))
-            for texts in scoring.batches(runs, self._loaded[0])
-        ]
-        return self._ask(partial(scoring.perplexity, parts=parts))
+
+    def _perplexity(self, runs: Iterable[Passages]) -> Perplexity:
+        from lmdb_sql.answers import scoring
+
+        self.require_perplexity()
+        parts = [self.ask(partial(scoring.totals, texts=texts)) for texts in self.batches(runs)]
+        return self.ask(partial(scoring.perplexity, parts=parts))
 
     @overload
     def generate(self, prompt: str = ..., *, count: None = ..., **sampling: Any) -> str: ...
@@ -198,7 +211,7 @@ class Model:
         `sampling` takes `seed`, `temperature` (1; 0 always takes the likeliest word), `top_k`,
         `top_p` (1) and `max_words` (100 beyond the prompt).
         """
-        texts = self._ask(
+        texts = self.ask(
             partial(
                 generation.generate,
                 prompt=check_text("The prompt", prompt),
@@ -212,8 +225,10 @@ class Model:
         """Writes the model as an ARPA file, compressed if the extension says so."""
         from lmdb_sql.arpa.writing import export_arpa
         from lmdb_sql.outputs.files import whole_file
+        from lmdb_sql.outputs.guard import spare_inputs
 
-        with whole_file(file, self._database.path) as sink, self._database.working() as session:
+        spare_inputs(self.database, file)
+        with whole_file(file, self.database.path) as sink, self.database.working() as session:
             export_arpa(session, find_model(session, self.name), sink)
 
 

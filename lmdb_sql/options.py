@@ -8,6 +8,7 @@ from lmdb_sql.errors import UsageError
 
 MAX_ORDER = 32
 LINE_MODES = ("auto", "wrapped", "unwrapped")
+MEASURES = ("log-likelihood", "pmi")
 INPUT_FORMATS = {
     # Each with its reader: a module of lmdb_sql.inputs, and a function in it.
     "text": ("plain_text", "read"),

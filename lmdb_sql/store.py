@@ -62,7 +62,7 @@ def creating(path: StrPath, **settings: Any) -> Iterator["Store"]:
         if not scratch.is_present(file):
             draft = stack.enter_context(scratch.drafting(file))
             store = stack.enter_context(connect(draft, **settings))
-            store._database.home = file
+            store.database.home = file
         else:
             store = stack.enter_context(connect(file, **settings))
         yield store
@@ -76,18 +76,18 @@ class Store:
     """Made by `connect`. Threads may share one; its writes take turns, and are all or nothing."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
 
     @property
     def engine(self) -> Engine:
-        return self._database.engine
+        return self.database.engine
 
     @property
     def path(self) -> Path | None:
-        return self._database.path
+        return self.database.path
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -117,7 +117,7 @@ class Store:
         from lmdb_sql.corpus import importing
 
         destination = importing.Destination(corpus, tokenizer, keep_case, replace, append)
-        return importing.import_files(self._database, paths, reading, destination, progress)
+        return importing.import_files(self.database, paths, reading, destination, progress)
 
     def import_texts(
         self,
@@ -132,7 +132,7 @@ class Store:
         from lmdb_sql.inputs.strings import read_strings
 
         destination = importing.Destination(corpus, tokenizer, keep_case)
-        return importing.import_object(self._database, "<texts>", read_strings(texts), destination)
+        return importing.import_object(self.database, "<texts>", read_strings(texts), destination)
 
     def import_table(
         self,
@@ -149,7 +149,7 @@ class Store:
 
         destination = importing.Destination(corpus, tokenizer, keep_case)
         rows = read_frame(table, text_column)
-        return importing.import_object(self._database, "<table>", rows, destination)
+        return importing.import_object(self.database, "<table>", rows, destination)
 
     def train(
         self,
@@ -171,9 +171,9 @@ class Store:
         from lmdb_sql.estimation.settings import Training
 
         checked = Training(**settings)
-        with self._database.writing(memory_limit, threads) as session:
+        with self.database.writing(memory_limit, threads) as session:
             name = training.train(
-                self._database,
+                self.database,
                 session,
                 checked,
                 corpus_name=corpus,
@@ -196,7 +196,7 @@ class Store:
         """Mixes models by the given weights, or by those that fit the files `tune` best."""
         from lmdb_sql.derivation import mixing
 
-        with self._database.writing() as session:
+        with self.database.writing() as session:
             held_out = None if tune is None else partial(read_files, tune, reading, self.path)
             mixing.mix(session, models, into, weights, held_out, replace)
         return self.model(into)
@@ -207,7 +207,7 @@ class Store:
         """Copies a model without the n-grams that raise its perplexity by under `entropy`."""
         from lmdb_sql.derivation import pruning
 
-        with self._database.writing() as session:
+        with self.database.writing() as session:
             pruning.prune(session, model, into, entropy, replace)
         return self.model(into)
 
@@ -227,19 +227,19 @@ class Store:
 
         name, splitter = os.fspath(file), tokenizer_named(tokenizer, keep_case)
         refuse_store(name, self.path)
-        with self._database.writing() as session:
+        with self.database.writing() as session:
             reading.import_arpa(session, name, model, splitter, encoding, replace, progress)
         return self.model(model)
 
     def model(self, name: str | None = None) -> Model:
         """The model of that name, or the only one."""
-        return Model(self._database, name)
+        return Model(self.database, name)
 
     def count(self, phrase: str, *, corpus: str | None = None, where: str | None = None) -> int:
         """How often the phrase occurs within a sentence of the corpus."""
         from lmdb_sql.corpus import counting
 
-        with self._database.working() as session:
+        with self.database.working() as session:
             return counting.count_phrase(session, phrase, corpus, where)
 
     def ngrams(
@@ -254,7 +254,7 @@ class Store:
         """The commonest n-grams of a corpus; those with markers or punctuation only with `all`."""
         from lmdb_sql.corpus import counting
 
-        with self._database.working() as session:
+        with self.database.working() as session:
             return counting.top_ngrams(session, n, top, all, corpus, where)
 
     def export_ngrams(
@@ -262,7 +262,9 @@ class Store:
     ) -> None:
         """Writes `ngrams` as a table or, to `.counts` or `.txt`, in SRILM's format."""
         from lmdb_sql.corpus.count_files import write_counts
+        from lmdb_sql.outputs.guard import spare_inputs
 
+        spare_inputs(self.database, file)
         write_counts(file, self.path, partial(self.ngrams, top=top, **which), n, raw)
 
     def sql(
@@ -270,7 +272,7 @@ class Store:
     ) -> "pa.Table":
         """Runs a query, with `$name` or `?` for the parameters."""
         values = dict(parameters) if isinstance(parameters, Mapping) else tuple(parameters or ())
-        with self._database.reading() as session:
+        with self.database.reading() as session:
             return session.arrow(query, values)
 
     def info(self) -> "pa.Table":
@@ -294,17 +296,17 @@ class Store:
         """
         from lmdb_sql.upkeep.removing import remove
 
-        return remove(self._database, model, corpus, source, where, confirm)
+        return remove(self.database, model, corpus, source, where, confirm)
 
     def compact(self) -> tuple[int, int]:
         """Rewrites the file without what was removed. Returns its bytes before and after."""
         from lmdb_sql.upkeep.compacting import compact
 
-        return compact(self._database)
+        return compact(self.database)
 
     def check(self) -> list[Check]:
         """Verifies that the tables agree, and that sampled distributions sum to 1."""
         from lmdb_sql.upkeep.checking import check
 
-        with self._database.working() as session:
+        with self.database.working() as session:
             return check(session)

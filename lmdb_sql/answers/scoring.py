@@ -6,9 +6,16 @@ import pyarrow as pa
 
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.corpus.tokenizers import Tokenizer
+from lmdb_sql.database.instance import Database
 from lmdb_sql.errors import InputError
+from lmdb_sql.inputs.digests import Digest
+from lmdb_sql.inputs.files import InputFile
 from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.streams import shown
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
+from lmdb_sql.reporting import log
 from lmdb_sql.results import Perplexity
 
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
@@ -17,10 +24,34 @@ COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 BATCH_TOKENS = 2_500_000
 
 
-def batches(runs: Iterable[Passages], model: ModelRecord) -> Iterator[list[str | None]]:
+def with_notice(database: Database, model: ModelRecord, file: InputFile) -> Iterator[Passages]:
+    """The file's passages. A model flatters its own training text, so that is pointed out."""
+    digest = Digest()
+    for run in file.read():
+        digest.add(run)
+        yield run
+    with database.reading() as session:
+        is_known = session.rows(
+            "select 1 from _lmdb.sources as sources inner join _lmdb.corpora as corpora"
+            " using (corpus_id) inner join _lmdb.models as models on corpora.name = models.corpus"
+            " where models.name = ? and digest = ? and imported_at <= created_at",
+            model.name,
+            str(digest),
+        )
+    if is_known:
+        log.warning(
+            "%s is in the corpus that the model was trained on, so even its junk scores well. "
+            "`lmdb-sql outliers` ranks such text under models that never saw it.",
+            shown(file.name),
+        )
+
+
+def batches(
+    runs: Iterable[Passages], tokenizer: Tokenizer, order: int
+) -> Iterator[list[str | None]]:
     """At least one. A token that misses needs about order² ids, so high orders get less text."""
-    tokens = BATCH_TOKENS * min(1, (5 / model.order) ** 2)
-    limit = tokens * model.tokenizer.characters_per_token
+    tokens = BATCH_TOKENS * min(1, (5 / order) ** 2)
+    limit = tokens * tokenizer.characters_per_token
     batch: list[str | None] = []
     size = 0
     for run in runs:
@@ -33,12 +64,21 @@ def batches(runs: Iterable[Passages], model: ModelRecord) -> Iterator[list[str |
     yield batch
 
 
+def numbered(
+    codec: Codec, texts: list[str | None], first: int = 0, given: pa.Array | None = None
+) -> pa.Table:
+    """Texts as SQL takes them: text_id and passage. `given` spares converting them again."""
+    prepared = codec.texts(texts)
+    passages = given if prepared is texts and given is not None else strings(prepared)
+    return in_tasks(
+        pa.table({"text_id": pa.arange(first, first + len(texts)), "passage": passages})
+    )
+
+
 def scores(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> pa.Table:
     """COLUMNS, and what a perplexity needs besides."""
     given = strings(texts)
-    prepared = strings(asking.codec.texts(texts)) if asking.model.tokenizer.digest else given
-    table = pa.table({"text_id": pa.arange(0, len(texts)), "passage": prepared})
-    with asking.session.holding("_lm_batch", in_tasks(table)):
+    with asking.session.holding("_lm_batch", numbered(asking.codec, texts, given=given)):
         scored = asking.session.arrow(
             "with _lm_given as (select *, $bos as has_bos, $eos as has_eos from _lm_batch)"
             f" select * exclude (text_id) from {asking.storage}.score_texts('_lm_given')"

@@ -10,6 +10,7 @@ from lmdb_sql.database.instance import Settings, bytes_in
 from lmdb_sql.database.opening import open_database
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.settings import Training
+from lmdb_sql.outputs.guard import spare_inputs
 from lmdb_sql.reporting import Progress
 from lmdb_sql.store import Store
 
@@ -38,6 +39,7 @@ def estimate_arpa(
     arpa: str,
     order: int,
     prune: str | None,
+    encoding: str,
     progress: Progress,
 ) -> None:
     Training(order, prune=prune)  # Refuses bad options before the text is read.
@@ -45,6 +47,8 @@ def estimate_arpa(
         folder / "estimate.duckdb", Settings(memory_limit=memory or None), True
     )
     with Store(database) as store:
+        spare_inputs(database, arpa, text)
+        reading: dict[str, str | None] = {"input_format": "text", "encoding": encoding}
         destination = importing.Destination(None, "whitespace", None, counts_blank_lines=True)
-        importing.import_files(database, text, {"input_format": "text"}, destination, progress)
+        importing.import_files(database, text, reading, destination, progress)
         store.train(order=order, prune=prune, progress=progress).export_arpa(arpa)

@@ -8,6 +8,7 @@ from lmdb_sql.errors import InputError
 from lmdb_sql.options import MAX_ORDER
 
 _HEADING = re.compile(r"[ \t]*\\(data\\|end\\|([0-9]{1,9})-grams:)[ \t]*(\n|\Z)", re.IGNORECASE)
+_IRSTLM = re.compile(r"\s*([iq]{1,2}ARPA)\b")
 _COUNT = re.compile(r"ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})", re.IGNORECASE)
 
 
@@ -51,9 +52,15 @@ class Sections:
         # The last \data\ so far, with its lines. A preamble may quote one, with no real counts.
         header: list[tuple[int, str]] | None = None
         complaint = None
-        for number, text, heading in _pieces(self._chunks):
+        pieces = _pieces(self._chunks)
+        for number, text, heading in pieces:
             self.last_number = number + text.count("\n", 0, -1) - (not text and not heading)
             if not heading:
+                if number == 1 and (dialect := _IRSTLM.match(text)):
+                    raise InputError(
+                        f"{self._name} is in IRSTLM's own format {dialect[1]}, whose numbers mean "
+                        "something else. Convert it with `compile-lm --text=yes IN OUT`."
+                    )
                 if n and text.strip():
                     yield Lines(n, number, text)
                 elif not n and header is not None and len(header) < 1000:
@@ -65,6 +72,9 @@ class Sections:
                     n = int(complaint is None)
                 header = [] if heading[1].lower() == "data\\" else None
             elif heading[1].lower() == "end\\":
+                for later, _, another in pieces:
+                    if another and another[2]:
+                        raise self.fault(later, "belongs to a second model, after \\end\\")
                 return
             elif heading[2] and n < int(heading[2]) <= len(self.declared):
                 n = int(heading[2])

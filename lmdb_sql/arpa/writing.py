@@ -23,9 +23,9 @@ def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
         r" where regexp_matches(word, '[ \t\r\n\x00]') limit 1"
     ):
         raise UsageError(f"ARPA separates words by spaces, so it cannot hold the word {word!r}.")
-    has_gaps = model.smoothing == "imported"
+    has_gaps = not model.is_trained
     if has_gaps:
-        _find_missing_contexts(session, model)
+        _find_missing_parts(session, model)
     session.run(render("arpa/exported.sql", storage=storage, has_gaps=has_gaps))
 
     counts = {
@@ -58,9 +58,9 @@ def _cuts(session: Session, n: int, size: int) -> list[int]:
     return sorted({0, *cuts, 2**31})
 
 
-def _find_missing_contexts(session: Session, model: ModelRecord) -> None:
+def _find_missing_parts(session: Session, model: ModelRecord) -> None:
     session.run(drafts.draft_sql("copy_model", model.order, storage=quote(model.storage)))
-    drafts.add_prefixes(session, model.order)
+    drafts.add_prefixes(session, model.order, adds_suffixes=True)
     session.run(
         "create temporary table missing as from numbered where id >= $stored",
         stored=sum(model.ngrams),

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from lmdb_sql.cli import asking, building, demo, exploring, models, upkeep
+from lmdb_sql.cli import asking, building, demo, exploring, jobs, models, scoring, upkeep
 from lmdb_sql.cli.terminal import printable, show_notices
 from lmdb_sql.errors import Error
 
@@ -16,12 +16,14 @@ SECTIONS = {
     "Ask it": [
         asking.next_,
         asking.prob,
-        asking.score,
-        asking.explain,
-        asking.perplexity,
+        scoring.score,
+        scoring.explain,
+        scoring.perplexity,
         asking.generate,
     ],
     "Look into a store": [exploring.info, exploring.count, exploring.ngrams, exploring.sql],
+    "Explore a corpus": [jobs.find, jobs.collocations, jobs.keywords, jobs.trend],
+    "Whole jobs": [jobs.study, jobs.rescore, jobs.outliers, jobs.overlap],
     "Combine and exchange models": [
         models.mix,
         models.prune,

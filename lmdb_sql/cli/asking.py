@@ -1,21 +1,17 @@
-"""The commands that ask a model."""
+"""The commands that ask for single words."""
 
-import os
-import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from lmdb_sql.cli import parameters
-from lmdb_sql.cli.output import Output
+from lmdb_sql.cli.output import Output, shown
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.errors import UsageError
-from lmdb_sql.reporting import log
-from lmdb_sql.results import Factor, NextWord, Perplexity
-
-if TYPE_CHECKING:
-    from lmdb_sql import Model
+from lmdb_sql.outputs.text_rows import rows_of
+from lmdb_sql.reporting import counted, log
+from lmdb_sql.results import NextWord, NextWords
 
 _NO_ESTIMATE = (
     "The model has never seen this context, and mle does not back off, so it has no estimate. "
@@ -29,32 +25,71 @@ _NO_ESTIMATE = (
 @click.option("-k", default=10, metavar="N", help="How many words.")
 @click.option("--prefix", default="", show_default=False, help="Only words that begin with this.")
 @parameters.model_option
+@click.option("--unbounded", is_flag=True, help="Count in the corpus instead, with no model.")
+@parameters.corpus_option
+@parameters.where_option
+@parameters.plot_option
 @parameters.output_options
 @parameters.wait_option
 def next_(
-    store: StoreArgument, context: str, k: int, prefix: str, model: str | None, output: Output
+    store: StoreArgument,
+    context: str,
+    k: int,
+    prefix: str,
+    model: str | None,
+    unbounded: bool,
+    plot: str | None,
+    output: Output,
+    **text: Any,
 ) -> None:
     """Show the likeliest words after a context.
 
-    CONTEXT is a fragment of a sentence. Begin it with <s> to mean the start of one.
+    CONTEXT is a fragment of a sentence. Begin it with <s> to mean the start of one. With
+    --unbounded, the words are those after its longest suffix that occurs in the corpus.
 
     \b
     Example:
       lmdb-sql next books.duckdb "the white" -k 5
     """
-    with store.model(model) as asked:
-        words = asked.next_words(context, k, prefix=prefix)
-        has_rest = asked.smoothing != "stupid-backoff"
-        if not words and prefix and asked.next_words(context, 1):
-            log.warning("No word that can come next begins with %r.", prefix)
-        elif not words:
-            log.warning(_NO_ESTIMATE)
+    if (model and unbounded) or (any(text.values()) and not unbounded):
+        raise UsageError("--corpus and --where go with --unbounded, and --model goes without it.")
+    if unbounded:
+        words, columns, rows = _next_unbounded(store, context, k, prefix=prefix, **text)
+    else:
+        with store.model(model) as asked:
+            words = asked.next_words(context, k, prefix=prefix)
+            if not words and not (prefix and asked.next_words(context, 1)):
+                prefix = ""
+                log.warning(_NO_ESTIMATE)
+        columns, rows = list(NextWord._fields), list(words)
+    if not words and prefix:
+        log.warning("No word that can come next begins with %r.", prefix)
+    if plot:
+        from lmdb_sql.pictures.plots import plot_next_words
+
+        plot_next_words(words, plot, context)
     if output.form == "table" and words:
         from lmdb_sql.cli.pictures import draw_next_words
 
-        draw_next_words(words, has_rest)
+        if unbounded:
+            *_, suffix, count = rows[0]
+            print(
+                f"After {shown(suffix or '(no context)')}, which occurs {counted(count, 'time')}:"
+            )
+        draw_next_words(words)
     else:
-        output.rows(NextWord._fields, words)
+        output.rows(columns, rows)
+
+
+def _next_unbounded(
+    store: StoreArgument, context: str, k: int, **options: Any
+) -> tuple[NextWords, list[str], list[Sequence[Any]]]:
+    from lmdb_sql.jobs import next_unbounded
+
+    with store.read() as opened:
+        table = next_unbounded(opened, context, k, **options)
+    rows = list(rows_of([table]))
+    return NextWords(NextWord(*row[:4]) for row in rows), table.column_names, rows
 
 
 @click.command()
@@ -79,117 +114,6 @@ def prob(store: StoreArgument, word: str, context: str, model: str | None, outpu
         log.info("%r is outside the model's vocabulary, so this is the answer for <unk>.", word)
     columns = ["word", "prob", "log10_prob", "matched_order", "is_oov"]
     output.rows(columns, [[getattr(answer, column) for column in columns]])
-
-
-@click.command()
-@parameters.store_argument
-@click.argument("texts", nargs=-1, metavar="[TEXT]...")
-@click.option(
-    "--file",
-    "files",
-    multiple=True,
-    metavar="FILE",
-    help="Score each line, joined paragraph or row of this file.",
-)
-@parameters.marker_options
-@parameters.model_option
-@parameters.reading_options
-@parameters.output_options
-@parameters.resource_options
-def score(
-    store: StoreArgument,
-    texts: tuple[str, ...],
-    files: tuple[str, ...],
-    model: str | None,
-    reading: dict[str, Any],
-    output: Output,
-    **markers: Any,
-) -> None:
-    """Score texts by the chain rule, in log10.
-
-    \b
-    Example:
-      lmdb-sql score books.duckdb "recognize speech" "wreck a nice beach"
-      lmdb-sql score books.duckdb --file reviews.csv --format csv
-    """
-    if not files and (texts == ("-",) or (not texts and not sys.stdin.isatty())):
-        texts, files = (), ("-",)
-    if bool(texts) == bool(files):
-        raise UsageError("Give either texts to score, or --file.")
-    for text in filter(os.path.isfile, texts):
-        log.warning("Scoring the name %r. For that file's content, use --file.", text)
-    with store.model(model) as asked:
-        if files:
-            output.tables(asked.score_files(files, **markers, **reading))
-        else:
-            _notice_markers(asked, texts)
-            output.tables([asked.score_many(texts, **markers)])
-
-
-def _notice_markers(model: "Model", texts: Sequence[str]) -> None:
-    if any("<s>" in text or "</s>" in text for text in texts) and model.tokenizer != "whitespace":
-        log.warning("The markers are added for you. In a text, <s> and </s> are just characters.")
-
-
-@click.command()
-@parameters.store_argument
-@click.argument("text")
-@parameters.marker_options
-@parameters.model_option
-@parameters.output_options
-@parameters.wait_option
-def explain(
-    store: StoreArgument, text: str, model: str | None, output: Output, **markers: Any
-) -> None:
-    """Show the chain rule for a text, factor by factor.
-
-    Each factor has the context that it really used: the longest that the model has seen before
-    that word.
-
-    \b
-    Example:
-      lmdb-sql explain books.duckdb "we sat on the bank of the river"
-    """
-    with store.model(model) as asked:
-        _notice_markers(asked, [text])
-        factors, order = asked.explain(parameters.text_or_stdin(text), **markers), asked.order
-    if any(factor.prob is None for factor in factors):
-        log.warning("A factor without a probability has an unseen context: mle does not back off.")
-    if output.form == "table":
-        from lmdb_sql.cli.pictures import draw_chain_rule
-
-        draw_chain_rule(factors, order, markers["bos"])
-    else:
-        output.rows(Factor._fields, factors)
-
-
-@click.command()
-@parameters.store_argument
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@parameters.model_option
-@parameters.reading_options
-@parameters.output_options
-@parameters.resource_options
-def perplexity(
-    store: StoreArgument,
-    files: tuple[str, ...],
-    model: str | None,
-    reading: dict[str, Any],
-    output: Output,
-) -> None:
-    """Measure how well a model predicts held-out text.
-
-    The files are read as `import` reads them. Lower is better.
-
-    \b
-    Example:
-      lmdb-sql perplexity books.duckdb held_out.txt
-    """
-    with store.model(model) as asked:
-        result = asked.perplexity_of_files(files, **reading)
-    if result.log10_prob == float("-inf"):
-        log.warning("The model gives a token no probability at all. kneser-ney never does.")
-    output.rows(Perplexity._fields, [result])
 
 
 @click.command()

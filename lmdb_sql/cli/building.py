@@ -60,7 +60,7 @@ def report_import(summary: "ImportSummary", started: float) -> None:
     )
 
 
-@click.command()
+@click.command(cls=parameters.WithLists)
 @parameters.store_argument
 @parameters.corpus_option
 @click.option("--model", metavar="NAME", help="[default: the name of the corpus]")

@@ -15,6 +15,7 @@ from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.errors import UsageError
 
 _into_option = click.option("--into", required=True, metavar="NAME", help="The new model.")
+_encoding_option = click.option("--encoding", default="utf-8", metavar="NAME", help="Of the input.")
 _replace_option = click.option("--replace", is_flag=True, help="Overwrite a model of that name.")
 
 
@@ -70,7 +71,7 @@ def prune(store: StoreArgument, **options: Any) -> None:
 @click.option("--model", metavar="NAME", default="main", help="The name to give it.")
 @click.option("--tokenizer", metavar="NAME", default="whitespace", help="Splits what is asked.")
 @click.option("--keep-case", is_flag=True, help="With the tokenizer words, do not lower-case.")
-@click.option("--encoding", default="utf-8", metavar="NAME", help="The encoding of the file.")
+@_encoding_option
 @_replace_option
 @parameters.resource_options
 def import_arpa(store: StoreArgument, file: str, **options: Any) -> None:
@@ -106,22 +107,7 @@ def export_arpa(store: StoreArgument, file: str, model: str | None) -> None:
         say(f"Wrote the model {exported.name} to {'standard output' if file == '-' else file}.")
 
 
-class _LikeLmplz(click.Command):
-    """lmplz lets an option take any number of values. Here they are joined into one."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        joined: list[str] = []
-        for argument in args:
-            takes_numbers = joined and joined[-1].startswith(("--prune=", "--discount_fallback="))
-            if takes_numbers and re.fullmatch(r"[\d., ]+", argument):
-                joined[-1] += f" {argument}"
-            else:
-                is_list = argument in ("--prune", "--discount_fallback")
-                joined.append(f"{argument}=" if is_list else argument)
-        return super().parse_args(ctx, joined)
-
-
-@click.command(cls=_LikeLmplz)
+@click.command(cls=parameters.WithLists)
 @click.option("-o", "--order", type=int, required=True, metavar="N", help="The order.")
 @click.option("--text", default="-", metavar="FILE", help="Tokenised text, a sentence a line.")
 @click.option("--arpa", default="-", metavar="FILE", help="Where the model goes.")
@@ -129,6 +115,7 @@ class _LikeLmplz(click.Command):
 @click.option("-S", "--memory", metavar="SIZE", help="Such as 4G or 50%.")
 @click.option("-T", "--temp_prefix", type=click.Path(path_type=Path), metavar="FOLDER")
 @click.option("--discount_fallback", metavar="", help="Always on: 0.5, 1 and 1.5, with a notice.")
+@_encoding_option
 def estimate(
     memory: str | None, temp_prefix: Path | None, discount_fallback: str | None, **options: Any
 ) -> None:

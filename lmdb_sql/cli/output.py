@@ -51,7 +51,7 @@ def _write_printable(line: str) -> None:
 def shown(value: Any) -> str:
     """A value for people to read."""
     if isinstance(value, float):
-        return f"{value:.2f}" if 1e4 <= abs(value) < 1e15 else f"{value:.6g}"
+        return f"{value:.2f}".removesuffix(".00") if 1e4 <= abs(value) < 1e15 else f"{value:.6g}"
     if isinstance(value, list):
         return f"[{', '.join(map(shown, value))}]"
     return "NULL" if value is None else printable(as_text(value))

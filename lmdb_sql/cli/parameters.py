@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
+_NUMBER_LISTS = ("--prune", "--discount_fallback")
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,24 @@ class StoreArgument:
             yield model
 
 
+class WithLists(click.Command):
+    """Lets some options take several values in a row, as in `lmplz --prune 0 0 1`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        joined: list[str] = []
+        for argument in args:
+            last = joined[-1].partition("=") if joined else ("", "", "")
+            if argument in (*_NUMBER_LISTS, "--input"):
+                joined.append(f"{argument}=")
+            elif last[0] in _NUMBER_LISTS and re.fullmatch(r"[\d., ]+", argument):
+                joined[-1] += f" {argument}"
+            elif last[0] == "--input" and not argument.startswith("-"):
+                joined[-1:] = [*joined[-1:] * bool(last[2]), f"--input={argument}"]
+            else:
+                joined.append(argument)
+        return super().parse_args(ctx, joined)
+
+
 def _stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda c, add: add(c), reversed(decorators), command)
 
@@ -73,6 +93,14 @@ def _bundled(name: str, build: Callable[..., Any], keys: list[str]) -> Decorator
         return run
 
     return decorate
+
+
+def _checked_plot(context: click.Context, option: click.Parameter, file: str | None) -> str | None:
+    if file is not None:
+        from lmdb_sql.pictures.plots import check_plot
+
+        check_plot(file)
+    return file
 
 
 store_argument = _stacked(
@@ -115,6 +143,10 @@ where_option: Decorator = click.option(
     "--where", metavar="SQL", help="Use only the documents that meet this condition."
 )
 
+plot_option: Decorator = click.option(
+    "--plot", metavar="FILE", help="Also draw it, as .png or .svg.", callback=_checked_plot
+)
+
 reading_options = _stacked(
     click.option(
         "--lines",
@@ -143,6 +175,8 @@ output_options = _stacked(
     click.option("--raw", is_flag=True, help="In CSV and TSV, do not escape spreadsheet formulas."),
     _bundled("output", Output, ["form", "raw"]),
 )
+
+corpus_job_options = _stacked(corpus_option, where_option, output_options, resource_options)
 
 
 def text_or_stdin(argument: str) -> str:

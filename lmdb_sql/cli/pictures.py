@@ -1,20 +1,22 @@
-"""The table format of `next` and `explain`: bars, and the chain rule."""
+"""The table format of `next`, `explain` and `find`: bars, the chain rule and a concordance."""
 
 import math
+import os
 import sys
+from typing import Any
 
 from rich import box
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from lmdb_sql.cli.output import shown
-from lmdb_sql.results import Factor, NextWord
+from lmdb_sql.pictures.scales import MOST_BITS, shown_prob
+from lmdb_sql.results import Factor, NextWords
 
 _BAR_WIDTH = 24
 _PARTIAL_BLOCKS = " ▏▎▍▌▋▊▉"
-# A factor this surprising fills its bar: about one in a million.
-_MOST_BITS = 20
 
 
 def _bar(share: float, width: int, style: str) -> Text:
@@ -39,27 +41,21 @@ def _print(table: Table) -> None:
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def draw_next_words(words: list[NextWord], has_rest: bool = True) -> None:
+def draw_next_words(words: NextWords) -> None:
     table = _table(["word"], ["prob", "log10_prob", "matched_order"])
-    rest = max(0, 1 - math.fsum(word.prob for word in words)) * has_rest
+    rest = words.rest or 0
     for word in words:
         table.add_row(
             Text(shown(word.word), "bold"),
-            _prob(word.prob),
+            shown_prob(word.prob),
             f"{word.log10_prob:.3f}",
             str(word.matched_order),
             _bar(word.prob / max(rest, words[0].prob), _BAR_WIDTH, "cyan"),
         )
     bar = _bar(rest / max(rest, words[0].prob), _BAR_WIDTH, "")
-    if has_rest:
-        table.add_row("(all other words)", _prob(round(rest, 6)), "", "", bar, style="dim")
+    if words.rest is not None:
+        table.add_row("(all other words)", shown_prob(round(rest, 6)), "", "", bar, style="dim")
     _print(table)
-
-
-def _prob(prob: float | None) -> str:
-    if prob is None:
-        return "none"
-    return f"{prob:.4f}" if prob >= 1e-3 or prob == 0 else f"{prob:.1e}"
 
 
 def draw_chain_rule(factors: list[Factor], order: int, bos: bool = True) -> None:
@@ -78,14 +74,14 @@ def draw_chain_rule(factors: list[Factor], order: int, bos: bool = True) -> None
         table.add_row(
             "×" if factor.position > 1 else "",
             term,
-            _prob(factor.prob),
+            shown_prob(factor.prob),
             "" if factor.log10_prob is None else f"{factor.log10_prob:.3f}",
             f"{'↓ ' if backs_off else ''}{factor.matched_order}",
             f"{bits:.1f}",
-            _bar(bits / _MOST_BITS, _BAR_WIDTH // 2, "magenta"),
+            _bar(bits / MOST_BITS, _BAR_WIDTH // 2, "magenta"),
         )
     total = math.fsum(-math.inf if f.log10_prob is None else f.log10_prob for f in factors)
-    product = _prob(10**total) if total > -300 or total == -math.inf else f"1e{total:.0f}"
+    product = shown_prob(10**total) if total > -300 or total == -math.inf else f"1e{total:.0f}"
     table.add_section()
     bits = 0 - total * math.log2(10)
     table.add_row("=", "P(text)", product, f"{total:.3f}", "", f"{bits:.1f}", style="bold")
@@ -94,3 +90,28 @@ def draw_chain_rule(factors: list[Factor], order: int, bos: bool = True) -> None
         print(
             "\n↓ Backed off: never seen after more context. The factor includes the cost of that."
         )
+
+
+def draw_concordance(hits: list[dict[str, Any]]) -> None:
+    """The matches in one column. In a terminal, the words around them are cut to fit."""
+    places = [
+        shown(os.path.basename(hit["source"]))
+        + (f":{hit['source_row']}" if hit["source_row"] else "")
+        for hit in hits
+    ]
+    before, matches, after = (
+        [shown(hit[part]) for hit in hits] for part in ("before", "match", "after")
+    )
+    left, middle, right, last = (
+        max(map(cell_len, part)) for part in (before, matches, after, places)
+    )
+    emphasis = "{}"
+    if sys.stdout.isatty():
+        room = max(10, (Console().width - middle - last - 6) // 2)
+        left, right, emphasis = min(left, room), min(right, room), "\x1b[1m{}\x1b[0m"
+    for start, match, end, place in zip(before, matches, after, places, strict=True):
+        while cell_len(start) > left:
+            start = start[1:]
+        start = " " * (left - cell_len(start)) + start
+        match = emphasis.format(set_cell_size(match, middle))
+        print(start, match, set_cell_size(end, right), place, sep="  ")

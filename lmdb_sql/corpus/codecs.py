@@ -7,11 +7,17 @@ from lmdb_sql.database.session import Session
 class Codec:
     """Hands text to the tokenizer's macros as it is."""
 
+    joins_without_spaces = False
+
     def texts(self, texts: list[str | None]) -> list[str | None]:
         return texts
 
     def contexts(self, contexts: list[str]) -> list[str]:
         return contexts
+
+    def patterns(self, phrases: list[str]) -> list[str]:
+        """As `contexts`, with * as a word of its own."""
+        return phrases
 
     def words(self, words: list[str]) -> list[str]:
         return words
@@ -21,6 +27,8 @@ class Codec:
 
 
 class CharacterCodec(Codec):
+    joins_without_spaces = True
+
     def join(self, words: list[str]) -> str:
         return "".join(words).replace("▁", " ")
 

@@ -18,6 +18,8 @@ _MARKER = re.compile(r"(</?s>|<unk>)")
 
 
 class PieceCodec(Codec):
+    joins_without_spaces = True
+
     def __init__(self, definition: str) -> None:
         try:
             self._tokenizer = _library().Tokenizer.from_str(definition).compile()
@@ -53,6 +55,13 @@ class PieceCodec(Codec):
 
     def contexts(self, contexts: list[str]) -> list[str]:
         return [_BETWEEN_SENTENCES.join(map(self._marked, _lines(text))) for text in contexts]
+
+    def patterns(self, phrases: list[str]) -> list[str]:
+        split = [re.split(r" ?(\*)", phrase) for phrase in phrases]
+        packed = (
+            [part if part == "*" else self._marked(part) for part in parts] for parts in split
+        )
+        return [_BETWEEN_PIECES.join(filter(None, parts)) for parts in packed]
 
     def _marked(self, line: str) -> str:
         parts = _MARKER.split(re.sub(" *(</?s>) *", r"\1", line))

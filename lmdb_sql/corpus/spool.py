@@ -4,13 +4,12 @@ That gives its digest, which decides whether it is imported at all, and finds it
 The text waits in an Arrow file, so a pipe is read once and memory stays flat.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
+from lmdb_sql.inputs.digests import Digest
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import as_json, strings
 
@@ -25,32 +24,19 @@ class Spool:
         self.has_text = False
         self.is_table = False
         self.runs = 0
-        digest = hashlib.sha256()
+        digest = Digest()
         with open(file, "wb") as sink, pa.ipc.new_stream(sink, _SCHEMA) as writer:
             for run in runs:
                 self.is_table = run.row_numbers is not None
                 self.has_text = self.has_text or any(text and text.strip() for text in run.texts)
                 self.runs += 1
-                digest.update(_content(run).encode(errors="surrogatepass"))
+                digest.add(run)
                 writer.write_batch(_batch(run))
-        self.digest = digest.hexdigest()
+        self.digest = str(digest)
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         with open(self._file, "rb") as source:
             yield from pa.ipc.open_stream(source)
-
-
-def _content(run: Passages) -> str:
-    """What makes two inputs the same: not their format, their line ends or their blank lines."""
-    lines = run.texts
-    if run.metadata:
-        lines = [_row_content(*row) for row in zip(run.texts, run.metadata, strict=True)]
-    return "\n".join([*filter(None, lines), ""])
-
-
-def _row_content(text: str | None, cells: dict[str, Any]) -> str:
-    others = (f"\0{name}={value}" for name, value in sorted(cells.items()) if value is not None)
-    return "".join([(text or "").replace("\r\n", "\n"), *others])
 
 
 def _batch(run: Passages) -> pa.RecordBatch:

@@ -15,6 +15,8 @@ class Tokenizer:
     joins_wrapped_lines: bool = False
     has_literal_markers: bool = False
     characters_per_token: int = 5
+    rare_length: int = 8
+    """So many tokens in a row seldom recur by chance."""
     digest: str | None = None
     """The key of a sub-word tokenizer's definition in the store."""
 
@@ -38,7 +40,7 @@ TOKENIZERS = [
     Tokenizer("words", "words", keep_case=False, joins_wrapped_lines=True),
     Tokenizer("words", "words", joins_wrapped_lines=True),
     Tokenizer("whitespace", "whitespace", has_literal_markers=True),
-    Tokenizer("chars", "chars", characters_per_token=1),
+    Tokenizer("chars", "chars", characters_per_token=1, rare_length=16),
     _PIECES,
 ]
 

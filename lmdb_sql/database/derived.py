@@ -3,7 +3,7 @@
 import uuid
 from typing import Any
 
-from lmdb_sql.catalog import ModelRecord, all_models
+from lmdb_sql.catalog import ModelRecord, all_corpora, all_models
 from lmdb_sql.corpus.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
 from lmdb_sql.templates import quote, render
@@ -20,6 +20,7 @@ def install_all(session: Session) -> None:
             render(tokenizer.file, tokenizer=tokenizer.schema, keep_case=tokenizer.keep_case)
         )
     session.run(render("views/catalog.sql", main=session.schema("main")))
+    session.run(render("jobs/rescore_macro.sql", main=session.schema("main")))
     install_counts(session)
     for model in all_models(session):
         install_model(session, model)
@@ -34,7 +35,14 @@ def install_counts(session: Session) -> None:
     ):
         session.run(f"drop schema {quote(anchor)} cascade")
     anchor = f"_lmdb_text_{uuid.uuid4().hex}"
-    session.run(render("views/counts.sql", main=session.schema("main"), anchor=anchor))
+    names = {"main": session.schema("main"), "anchor": anchor}
+    session.run(render("views/counts.sql", **names))
+    # Each tokenizer costs every call its patterns, so a macro knows only those in use.
+    in_use = dict.fromkeys(corpus.tokenizer for corpus in all_corpora(session))
+    if in_use:
+        seed = max(tokenizer.rare_length for tokenizer in in_use)
+        tokenizers = [tokenizer for tokenizer in in_use if not tokenizer.digest]
+        session.run(render("jobs/macros.sql", tokenizers=tokenizers, seed=seed, **names))
 
 
 def template_names(model: ModelRecord) -> dict[str, Any]:

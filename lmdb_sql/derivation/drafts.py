@@ -18,7 +18,8 @@ def require_arpa_rule(model: ModelRecord, action: str) -> None:
         how = "backs off by a fixed factor" if model.smoother.backs_off else "does not back off"
         raise UsageError(
             f"The model {model.name} cannot be {action}: {model.smoothing} {how}, which ARPA's "
-            "rule cannot express. Train it with kneser-ney, witten-bell, absolute or katz."
+            "rule of back-off weights cannot express. Train it with kneser-ney, witten-bell, "
+            "absolute or katz."
         )
 
 
@@ -28,8 +29,8 @@ def require_distribution(session: Session, model: ModelRecord, action: str) -> N
         _, lowest, highest = sampled_sums(session, model)
         if max(1 - lowest, highest - 1) > _FURTHEST_SUM:
             raise UsageError(
-                f"The model {model.name} cannot be {action}: its probabilities sum to between "
-                f"{lowest:.3g} and {highest:.3g}, not to 1."
+                f"The model {model.name} cannot be {action}: its probabilities after some contexts "
+                f"sum to {lowest if 1 - lowest > highest - 1 else highest:.3g}, not to 1."
             )
 
 
@@ -37,9 +38,9 @@ def draft_sql(stage: str, order: int, **names: object) -> str:
     return render(f"derivation/{stage}.sql", order=order, smoother=MIXED, **names)
 
 
-def add_prefixes(session: Session, order: int) -> None:
+def add_prefixes(session: Session, order: int, adds_suffixes: bool = False) -> None:
     """Completes the table `wanted`, and defines the view `numbered` over it."""
-    session.run(draft_sql("add_prefixes", order))
+    session.run(draft_sql("add_prefixes", order, adds_suffixes=adds_suffixes))
 
 
 def lookup_sql(model: ModelRecord, asked: str) -> str:

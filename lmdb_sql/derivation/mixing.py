@@ -3,9 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
-import pyarrow as pa
-
-from lmdb_sql.answers.scoring import batches
+from lmdb_sql.answers.scoring import batches, numbered
 from lmdb_sql.catalog import ModelRecord, find_model
 from lmdb_sql.corpus.codecs import codec_of
 from lmdb_sql.database.derived import template_names
@@ -15,7 +13,6 @@ from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.smoothers import MIXED
 from lmdb_sql.estimation.storing import claim_name, new_storage
 from lmdb_sql.inputs.passage import Passages
-from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import render
 
@@ -98,11 +95,9 @@ def _tune(session: Session, parts: list[ModelRecord], runs: Iterable[Passages]) 
         " position integer, prob double, is_oov boolean)"
     )
     codec = codec_of(session, parts[0].tokenizer)
-    for batch, texts in enumerate(batches(runs, max(parts, key=lambda part: part.order))):
-        table = pa.table(
-            {"text_id": pa.arange(0, len(texts)), "passage": strings(codec.texts(texts))}
-        )
-        with session.holding("_lm_batch", in_tasks(table)):
+    order = max(part.order for part in parts)
+    for batch, texts in enumerate(batches(runs, parts[0].tokenizer, order)):
+        with session.holding("_lm_batch", numbered(codec, texts)):
             for place, part in enumerate(parts):
                 statement = render("derivation/held_out_probs.sql", **template_names(part))
                 session.run(statement, part=place, batch=batch)

@@ -19,6 +19,7 @@ import pyarrow as pa
 from lmdb_sql.database.instance import Database, bytes_in
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.plan import Step
+from lmdb_sql.reporting import Progress
 from lmdb_sql.templates import render
 
 TOKENS_PER_SLICE = 500_000
@@ -34,7 +35,7 @@ Result = TypeVar("Result")
 @contextmanager
 def running(database: Database, session: Session) -> Iterator["Runner"]:
     work = f"_lm_work_{uuid.uuid4().hex}"
-    session.run(f"attach ':memory:' as {work}")
+    session.run(f"attach ':memory:' as {work} (read_write)")
     try:
         yield Runner(database, session, work)
     finally:
@@ -47,7 +48,7 @@ class Runner:
     def __init__(self, database: Database, session: Session, work: str) -> None:
         self._database = database
         self._session = session
-        self._work = work
+        self.work = work
 
     @cached_property
     def _slices(self) -> list[Bounds]:
@@ -56,13 +57,18 @@ class Runner:
         rows = self._session.rows(render("estimation/slices.sql"), slices=slices)
         return [{"low": low, "high": high} for low, high in rows]
 
-    def provide(self, name: str, table: pa.Table) -> None:
-        with self._session.holding("_lm_given", table):
-            self.run(Step(name, "from _lm_given", "Starting"))
+    def run_all(self, tables: dict[str, pa.Table], steps: list[Step], progress: Progress) -> None:
+        for name, table in tables.items():
+            with self._session.holding("_lm_given", table):
+                self._run(Step(name, "from _lm_given", "Starting"))
+        for number, step in enumerate(steps):
+            if step.doing:
+                progress(step.doing, number / len(steps))
+            self._run(step)
 
-    def run(self, step: Step) -> None:
+    def _run(self, step: Step) -> None:
         """Outside a transaction, where dropping a table frees its memory at once."""
-        session, name, select = self._session, f"{self._work}.{step.name}", step.select
+        session, name, select = self._session, f"{self.work}.{step.name}", step.select
         if step.numbered_by:
             numbering = f"row_number() over (order by {step.numbered_by})"
             session.run(f"create table {name} as select *, {numbering} as place from ({select})")
@@ -76,13 +82,13 @@ class Runner:
             session.run(f"create table {name} as {select} order by {step.clustered_by}")
         else:
             session.run(f"create table {name} as {select}")
-        session.run(f"create temporary view {step.name} as from {name}")
+        session.run(f"create or replace temporary view {step.name} as from {name}")
         if step.reads_last:
-            session.run(f"drop table {self._work}.{step.reads_last}")
+            session.run(f"drop table {self.work}.{step.reads_last}")
 
     def _on_worker(self, job: Callable[..., Result], *arguments: object) -> Result:
         with self._database.working() as worker:
-            worker.run(f"use {self._work}")
+            worker.run(f"use {self.work}")
             return job(worker, *arguments)
 
     def in_slices(self, job: Callable[[Session, Bounds], Result]) -> Generator[Result]:

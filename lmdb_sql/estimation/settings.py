@@ -1,8 +1,8 @@
 """Checks the options of a training, and turns them into the small tables that its steps read."""
 
 import hashlib
-import math
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,8 +37,8 @@ class Training:
         check_choice("The smoothing", self.smoothing, SMOOTHERS)
         if self.k is not None and self.smoothing != "add-k":
             raise UsageError("--k belongs to --smoothing add-k.")
-        if self.k is not None and not 1e-30 <= self.k < math.inf:
-            raise UsageError(f"--k must be above 0, not {self.k}.")
+        if self.k is not None and not 1e-30 <= self.k <= 1e30:
+            raise UsageError(f"--k must be from 1e-30 to 1e30, not {self.k}.")
         for name, limit in [("--min-count", self.min_count), ("--max-vocab", self.max_vocab)]:
             if limit is not None:
                 check_integer(name, limit, 1)
@@ -63,7 +63,7 @@ class Training:
         if len(counts) > self.order or counts[0] or counts != sorted(counts):
             raise UsageError(
                 "--prune takes a count for each order at most, starting at 0 and never falling, "
-                "such as 0,0,1. To drop rare words, use --min-count."
+                "such as 0,0,1. To drop rare words, use `train --min-count`."
             )
         return counts + counts[-1:] * (self.order - len(counts))
 
@@ -100,7 +100,12 @@ def _listed_words(
     session: Session, corpus: CorpusRecord, name: str, store: Path | None
 ) -> pa.Table:
     refuse_store(name, store)
-    lines = "".join(text_chunks(name, "utf-8")).split("\n")
+    try:
+        lines = "".join(text_chunks(name, "utf-8")).split("\n")
+    except InputError as error:
+        raise InputError(
+            re.sub(r"(Name its encoding|If it is UTF-16).*", "Save it as UTF-8.", str(error))
+        ) from None
     words = [line.strip(" \t") for line in lines]
     for number, word in enumerate(words, 1):
         if " " in word or "\t" in word:

@@ -13,8 +13,8 @@ from lmdb_sql.estimation.runner import Runner, running
 from lmdb_sql.estimation.settings import Training
 from lmdb_sql.estimation.storing import insert_into, new_storage, store_model
 from lmdb_sql.options import check_name
-from lmdb_sql.reporting import Progress, log
-from lmdb_sql.templates import render
+from lmdb_sql.reporting import Progress, log, part_of
+from lmdb_sql.templates import UNK, render
 
 # Measured on a 5-gram model; only the progress bar depends on it.
 _ESTIMATION_SHARE = 0.6
@@ -55,13 +55,9 @@ def train(
         which = " in the documents that --where selects" if training.where else ""
         raise UsageError(f"The corpus {corpus.name} has no text{which}, so there is no model.")
     with running(database, session) as runner:
-        for name, table in tables.items():
-            runner.provide(name, table)
-        steps = list(plan(training, tokens))
-        for number, step in enumerate(steps):
-            if step.doing:
-                progress(step.doing, _ESTIMATION_SHARE * number / len(steps))
-            runner.run(step)
+        runner.run_all(
+            tables, list(plan(training, tokens)), part_of(progress, 0, _ESTIMATION_SHARE)
+        )
 
         def store_order(n: int) -> int:
             done = _ESTIMATION_SHARE + (1 - _ESTIMATION_SHARE) * (n - 1) / model.order
@@ -115,6 +111,13 @@ def _report(session: Session, model: ModelRecord) -> None:
             ", ".join(map(str, orders)),
             ", ".join(f"{discount:g}" for discount in discounts[orders[0] - 1]),
         )
+    if model.options.keys() & {"min_count", "max_vocab", "vocab_file"}:
+        unknown = session.value(
+            "select sum(frequency) filter (word_id = $unk)"
+            " / sum(frequency) filter (word_id >= $unk) from model_words",
+            unk=UNK,
+        )
+        log.info("With this vocabulary, %.1f%% of the words of the text are <unk>.", 100 * unknown)
     if "prune" in model.options:
         counts = [f"(select count(*) from ngrams_{n})" for n in range(1, model.order + 1)]
         report_kept(sizes, list(session.rows(f"select {', '.join(counts)}")[0]))

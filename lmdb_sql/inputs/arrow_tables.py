@@ -20,7 +20,7 @@ def read_parquet(name: str, options: ReadOptions) -> Iterator[Passages]:
         try:
             file = parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
             batches = file.iter_batches(_BATCH_ROWS)
-            yield from _passages(file.schema_arrow, batches, shown(name), options.text_column)
+            yield from _passages(file.schema_arrow, batches, shown(name), options)
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(
                 f"{shown(name)} is truncated, damaged or not Parquet. ({error})"
@@ -35,7 +35,9 @@ def read_frame(frame: Any, text_column: str | None) -> Iterator[Passages]:
         )
     try:
         reader = pa.RecordBatchReader.from_stream(frame)
-        yield from _passages(reader.schema, reader, "the table", text_column)
+        yield from _passages(
+            reader.schema, reader, "the table", ReadOptions(text_column=text_column)
+        )
     except (pa.ArrowException, ValueError) as error:
         raise InputError(
             f"The table cannot be read as Arrow. Give each column one type and name; "
@@ -44,18 +46,24 @@ def read_frame(frame: Any, text_column: str | None) -> Iterator[Passages]:
 
 
 def _passages(
-    schema: pa.Schema, batches: Iterable[pa.RecordBatch], name: str, text_column: str | None
+    schema: pa.Schema, batches: Iterable[pa.RecordBatch], name: str, options: ReadOptions
 ) -> Iterator[Passages]:
     # pandas adds an index without a name as a column; the user never saw one.
     columns = [column for column in schema.names if not column.startswith("__index_level_")]
-    choose_text_column(columns, name, text_column)
+    if options.wants_text:
+        choose_text_column(columns, name, options.text_column)
+    unread = schema.empty_table()
 
     def rows() -> Iterator[Row]:
+        nonlocal unread
         number = 0
         for batch in batches:
+            unread = pa.concat_tables([unread, pa.table(batch)])
             for start in range(0, len(batch), _BATCH_ROWS):
                 for cells in batch.slice(start, _BATCH_ROWS).select(columns).to_pylist():
                     number += 1
                     yield Row(number, cells)
 
-    return passages(rows(), name, text_column)
+    for run in passages(rows(), name, options):
+        original, unread = unread.slice(0, len(run.texts)), unread.slice(len(run.texts))
+        yield run._replace(original=original)

@@ -42,7 +42,7 @@ def _read(
     }
     grid = _grid(chain([first], chunks), form, shown(name))
     rows = grid_rows(grid, shown(name), options.text_column)
-    yield from passages(rows, shown(name), options.text_column)
+    yield from passages(rows, shown(name), options)
 
 
 def _lines(chunk: str) -> Iterable[str]:

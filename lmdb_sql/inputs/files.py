@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.passage import Passages, ReadOptions
@@ -60,6 +61,12 @@ def _format_of(name: str) -> str:
     return suffix if suffix in INPUT_FORMATS else "text"
 
 
+def names_in(paths: Paths) -> list[str]:
+    return [
+        os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
+    ]
+
+
 def input_files(
     paths: Paths, options: ReadOptions, joins_wrapped_lines: bool, store: Path | None
 ) -> list[InputFile]:
@@ -70,8 +77,7 @@ def input_files(
     if options.lines == "auto" and not joins_wrapped_lines:
         options = replace(options, lines="unwrapped")
     files = []
-    for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        name = os.fspath(given)
+    for name in names_in(paths):
         refuse_store(name, store)
         if name != STDIN and os.path.isdir(name):
             found = [file for file in _walk(name) if not _is_store(file, store)]
@@ -93,7 +99,7 @@ def input_files(
 
 
 def read_files(
-    paths: Paths, reading: dict[str, str | None], store: Path | None, joins_wrapped_lines: bool
+    paths: Paths, reading: dict[str, Any], store: Path | None, joins_wrapped_lines: bool
 ) -> Iterator[Passages]:
     files = input_files(paths, ReadOptions.of(reading), joins_wrapped_lines, store)
     return (run for file in files for run in file.read())

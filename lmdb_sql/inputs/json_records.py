@@ -24,7 +24,7 @@ def read_json_lines(name: str, options: ReadOptions) -> Iterator[Passages]:
                 for value in _values(line, shown(name), number):
                     yield _row(value, number, shown(name), options)
 
-    return passages(rows(), shown(name), options.text_column)
+    return passages(rows(), shown(name), options)
 
 
 def read_json(name: str, options: ReadOptions) -> Iterator[Passages]:
@@ -41,7 +41,7 @@ def read_json(name: str, options: ReadOptions) -> Iterator[Passages]:
     values = list(_values("".join(chunks), shown(name), 1))
     records = _records(values[0], shown(name), options) if len(values) == 1 else values
     rows = (_row(record, place, shown(name), options) for place, record in enumerate(records, 1))
-    yield from passages(rows, shown(name), options.text_column)
+    yield from passages(rows, shown(name), options)
 
 
 def _values(text: str, name: str, first_line: int) -> Iterator[Any]:

@@ -16,6 +16,8 @@ class ReadOptions:
     lines: str = "auto"
     text_column: str | None = None
     sheet: str | None = None
+    wants_text: bool = True
+    """If not, the rows of JSON and Parquet need no column of text, and have only `original`."""
 
     @classmethod
     def of(cls, keywords: dict[str, Any]) -> "ReadOptions":
@@ -29,6 +31,8 @@ class Passages(NamedTuple):
     texts: list[str | None]
     row_numbers: list[int] | None = None
     metadata: list[dict[str, Any]] | None = None
+    original: Any = None
+    """The whole rows of a table: an Arrow table where it has types, else a list of dicts."""
 
 
 class Row(NamedTuple):

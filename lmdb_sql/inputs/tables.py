@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.passage import HEADER_SEARCH_ROWS, MAX_LINE_LENGTH, Passages, Row
+from lmdb_sql.inputs.passage import HEADER_SEARCH_ROWS, MAX_LINE_LENGTH, Passages, ReadOptions, Row
 from lmdb_sql.inputs.streams import too_long
 from lmdb_sql.reporting import counted, log
 
@@ -71,12 +71,11 @@ def grid_rows(grid: Grid, name: str, text_column: str | None) -> Iterator[Row]:
             )
         if len(named) > 1 and list(cells) == list(header):
             continue  # Files joined with `cat` repeat their header.
-        values = dict.fromkeys(named)
-        values.update(
-            (column, cell)
-            for column, cell in zip(columns, cells, strict=False)
-            if not is_blank(cell)
-        )
+        values = {
+            column: None if is_blank(cell) else cell
+            for column, cell in zip_longest(columns, cells[: len(columns)])
+            if not is_blank(cell) or column in named
+        }
         yield Row(number, values)
 
 
@@ -106,19 +105,27 @@ def choose_text_column(columns: Sequence[str], name: str, text_column: str | Non
     )
 
 
-def passages(rows: Iterable[Row], name: str, text_column: str | None) -> Iterator[Passages]:
+def passages(rows: Iterable[Row], name: str, options: ReadOptions) -> Iterator[Passages]:
     """Each row is a passage, and its other cells are its metadata."""
-    column = None
+    text_column, column = options.text_column, None
     without_text = 0
     for run in _runs(iter(rows)):
+        numbers, original = [row.number for row in run], [row.cells for row in run]
+        if not options.wants_text:
+            yield Passages([None] * len(run), numbers, None, original)
+            continue
         if column is None:
             columns = list(dict.fromkeys(key for row in run for key in row.cells))
             column = choose_text_column(columns, name, text_column)
             if not names_text(column, text_column):
                 log.info("Reading the only column of %s, headed %r.", name, column[:40])
-        texts = [_text(row.cells.pop(column, None), row.number, name) for row in run]
+        others = [dict(cells) for cells in original]
+        texts = [
+            _text(cells.pop(column, None), number, name)
+            for number, cells in zip(numbers, others, strict=True)
+        ]
         without_text += texts.count(None)
-        yield Passages(texts, [row.number for row in run], [row.cells for row in run])
+        yield Passages(texts, numbers, others, original)
     if without_text:
         log.info("%s has %s with nothing in %r.", name, counted(without_text, "row"), column)
 

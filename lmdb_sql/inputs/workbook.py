@@ -25,7 +25,7 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
             with closing(_open(stream, shown(name))) as book:
                 sheet = _choose_sheet(book, shown(name), options)
                 rows = grid_rows(_grid(sheet, shown(name)), shown(name), options.text_column)
-                yield from passages(rows, shown(name), options.text_column)
+                yield from passages(rows, shown(name), options)
         except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, OSError, ValueError) as error:
             raise InputError(
                 f"{shown(name)} is truncated, damaged, protected by a password or not xlsx "

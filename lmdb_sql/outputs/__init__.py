@@ -1,1 +1,1 @@
-"""Rows and tables as files. Nothing here knows of a store, except not to overwrite one."""
+"""Rows and tables as files. Each appears whole, and never in place of a store or an input."""

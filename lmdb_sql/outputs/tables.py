@@ -18,6 +18,7 @@ from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
 
 TABLE_FORMATS = ("parquet", "csv", "tsv", "json", "jsonl", "xlsx")
+_ROW_GROUP_BYTES = 2**26
 _EXCEL_ROWS = 2**20
 # Excel keeps 15 digits of a number.
 _EXCEL_LARGEST = 10**15
@@ -43,8 +44,14 @@ def write_tables(
         write_rows(file, store, first.column_names, rows_of(chain([first], remaining)), raw)
         return
     with whole_file(file, store) as sink, parquet.ParquetWriter(sink, first.schema) as writer:
-        for table in chain([first], remaining):
-            writer.write_table(table)
+        group, size = [first], first.nbytes
+        for table in remaining:
+            if size > _ROW_GROUP_BYTES:
+                writer.write_table(pa.concat_tables(group))
+                group, size = [], 0
+            group.append(table)
+            size += table.nbytes
+        writer.write_table(pa.concat_tables(group))
 
 
 def write_rows(

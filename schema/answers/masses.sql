@@ -7,17 +7,9 @@ with _lm_request as (
 ),
 
 _lm_sequences as (
-    select
-        text_id,
-        text_id as sentence_id,
-        len(history) as first_asked,
-        history || ['</s>'] as words
-    from (
-        select
-            generate_subscripts(all_histories, 1) as text_id,
-            unnest(all_histories) as history
-        from (select _histories as all_histories) as arguments
-    ) as histories
+    {% with histories = '_histories' %}
+        {% include 'answers/steps/history_sequences.sql' %}
+    {% endwith %}
 )
 
 select sum(prob) as mass

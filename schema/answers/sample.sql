@@ -6,8 +6,7 @@ create or replace macro {{ storage }}.sample(
 ) as table
 with _lm_draws as (
     select
-        generate_subscripts(_histories, 1) as text_id,
-        unnest(_histories) as history,
+        generate_subscripts(_draws, 1) as text_id,
         unnest(_draws) as draw
 ),
 
@@ -18,12 +17,9 @@ _lm_request as (
 ),
 
 _lm_sequences as (
-    select
-        text_id,
-        text_id as sentence_id,
-        len(history) as first_asked,
-        history || ['</s>'] as words
-    from _lm_draws
+    {% with histories = '_histories' %}
+        {% include 'answers/steps/history_sequences.sql' %}
+    {% endwith %}
 ),
 
 _lm_ranked as (

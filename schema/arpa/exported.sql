@@ -1,5 +1,5 @@
--- The n-grams to write. Readers need every context to be an n-gram itself, so one that an imported
--- model lacks is added, with the probability that the model gives it. That changes no answer.
+-- The n-grams to write. Readers need every context and suffix to be an n-gram itself, so one that
+-- a model lacks is added, with the probability that the model gives it. That changes no score.
 create temporary view exported as
 select * from {{ storage }}.ngrams
 {% if has_gaps %}

@@ -1,23 +1,25 @@
 -- Adds to `wanted` (n, word_id, prev_1, …) the contexts that it lacks, from the top order down.
--- A context must be an n-gram itself, to carry its back-off weight.
+-- A context must be an n-gram itself, to carry its back-off weight. KenLM needs the suffixes too.
 {% set columns = ngram_key(order) %}
 {% for n in range(order, 2, -1) %}
-    insert into wanted (n, {{ columns | join(', ') }})
-    select
-        {{ n - 1 }} as n,
-        {% for column in columns[1:] %}
-            {{ column }},
-        {% endfor %}
-        {{ PAD }} as padding
-    from wanted
-    where n = {{ n }}
-    except
-    select
-        n,
-        {{ columns | join(', ') }}
-    from wanted
-    where n = {{ n - 1 }};
+    {% for part in [columns[1:n], columns[:n - 1]][:2 if adds_suffixes else 1] %}
+        insert into wanted (n, {{ columns | join(', ') }})
+        select
+            {{ n - 1 }} as n,
+            {% for column in columns %}
+                {{ part[loop.index0] | default(PAD) }} as new_{{ column }}{{ '' if loop.last else ',' }}
+            {% endfor %}
+        from wanted
+        where n = {{ n }}
+        except
+        select
+            n,
+            {{ columns | join(', ') }}
+        from wanted
+        where n = {{ n - 1 }};
+    {% endfor %}
 {% endfor %}
+
 create or replace temporary view numbered as
 select
     rowid as id,

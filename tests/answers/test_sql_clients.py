@@ -143,6 +143,21 @@ def test_views(ask, store):
     assert ask(*queries) == [same(rows(store, query)) for query in queries]
 
 
+def test_the_macros_of_jobs(ask, store):
+    queries = [
+        "from find('main', 'On the *')",
+        "from find('later', 'a b')",
+        "from next_unbounded('main', 'He sat on the')",
+        "from collocations('main', min_count := 2)",
+        "from keywords('main', 'main')",
+        "from trend('main', ['we sat'], 'year')",
+        "with words as (select 'We sat on the bank of the river. Mr. Lee ran.' as n)"
+        " from overlap('main', 'words', 'n', n := 3)",
+        "select rescored(-1, -2, 3, 0.5, 0.25)",
+    ]
+    assert ask(*queries) == [same(rows(store, query)) for query in queries]
+
+
 def test_an_attached_store_never_reads_the_one_in_front(ask, path, tmp_path):
     other = shutil.copy(path, tmp_path / "other.duckdb")
     with lmdb_sql.connect(other) as store:

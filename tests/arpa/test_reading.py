@@ -89,10 +89,12 @@ def test_missing_markers_and_positive_values_load_with_a_notice(store, write, ca
         (CLEAN.replace("a a", "<s> a"), "Line 15 .* repeats"),
         (CLEAN.replace("2=2", "2=two"), "Line 3 .*ngram 2=COUNT"),
         (CLEAN.replace("\\3-", "\\4-"), "Line 17 .* heading"),
+        ("iARPA\n\n" + CLEAN, "compile-lm"),
+        (CLEAN + CLEAN, "Line 26 .* second model"),
         ("Call me Ishmael.", "not an ARPA file"),
         ("mmap lm http://kheafield.com/code format version 5\n\0", "KenLM binary"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_refusals_name_the_line_and_store_nothing(store, write, content, message):
     with pytest.raises(lmdb_sql.InputError, match=message):

@@ -23,7 +23,7 @@ def sections(text):
         assert {len(fields) for fields in lines} == {2 if n == len(found) else 3}
         ngrams = [tuple(ranks[word] for word in fields[1].split(" ")) for fields in lines]
         assert ngrams == sorted(ngrams)
-        assert {ngram[:-1] for ngram in ngrams} <= below
+        assert {part for ngram in ngrams for part in (ngram[:-1], ngram[1:])} <= below
         below = set(ngrams)
     return found
 
@@ -40,14 +40,17 @@ def test_export_then_import_changes_no_score(store, tmp_path, suffix, monkeypatc
         assert list(map(len, sections((tmp_path / "lm.arpa").read_text()))) == model.ngram_counts
 
 
-def test_a_missing_context_is_filled_in(store, write):
+def test_a_missing_context_or_suffix_is_filled_in(store, write):
     file = write(
         "lm.arpa",
         "\\data\\\nngram 1=2\nngram 2=0\nngram 3=1\n\\1-grams:\n-0.5 a -0.25\n-0.75 b\n"
         "\\2-grams:\n\\3-grams:\n-0.1 a b a\n\\end\\\n",
     )
     store.import_arpa(file).export_arpa(file)
-    assert sections(file.read_text())[1] == [["-1.0000000", "a b", "0.0000000"]]
+    assert sections(file.read_text())[1] == [
+        ["-1.0000000", "a b", "0.0000000"],
+        ["-0.5000000", "b a", "0.0000000"],
+    ]
 
 
 @pytest.mark.parametrize("smoothing", ["mle", "add-k", "stupid-backoff"])

@@ -20,8 +20,15 @@ def parts(store):
 def test_tuning_finds_the_shares_of_the_held_out_text(parts, write):
     parts.mix(["a", "b"], into="both", tune=write("dev.txt", "a a a b\n\nzebra\n"))
     [(options,)] = rows(parts, "select options from models where name = 'both'")
-    # Both parts give </s> and <unk> the same, so only the words decide.
+    # Both parts give </s> the same, so only the words decide.
     assert json.loads(options)["weights"] == pytest.approx([0.75, 0.25], abs=1e-4)
+
+
+def test_a_part_gains_nothing_by_expecting_unknown_words(parts, write):
+    parts.train("b", model="ignorant", order=1, min_count=99)
+    parts.mix(["a", "ignorant"], into="both", tune=write("dev.txt", "a a zebra zebra zebra"))
+    [(options,)] = rows(parts, "select options from models where name = 'both'")
+    assert json.loads(options)["weights"][1] < 1e-3
 
 
 def test_a_derived_model_is_stale_with_the_text_behind_it(parts):
@@ -75,5 +82,4 @@ def test_a_tuned_mix_beats_both_of_its_parts(shared, store, write):
     tune = write("held_out.json", json.dumps(held_out))
     both = store.mix(["books", "speeches"], into="both", tune=tune)
     perplexities = [model.perplexity(test).perplexity for model in [both, *models]]
-    print(perplexities, rows(store, "select options from models where name = 'both'"))
     assert perplexities[0] < min(perplexities[1:])

@@ -5,7 +5,8 @@ with _lm_split as (
     select
         text_id,
         asked_word,
-        {{ tokenizer }}.marked_sentences(context_text) as sentences
+        {{ sentences if sentences is defined else tokenizer ~ '.marked_sentences(context_text)' }}
+            as sentences
     from _lm_contexts
     where context_text is not null and asked_word is not null
 ),

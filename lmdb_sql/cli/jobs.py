@@ -1,0 +1,232 @@
+"""The commands of whole jobs."""
+
+from typing import Any
+
+import click
+
+from lmdb_sql.cli import parameters
+from lmdb_sql.cli.output import Output
+from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.terminal import progress_bar, say
+from lmdb_sql.options import MEASURES
+from lmdb_sql.reporting import counted
+
+_top_option = click.option("--top", default=20, metavar="N", help="How many.")
+_min_count_option = click.option(
+    "--min-count", default=5, metavar="N", help="Leave out rarer ones."
+)
+_all_option = click.option("--all", is_flag=True, help="Include punctuation.")
+
+
+@click.command()
+@parameters.store_argument
+@click.option("--test", metavar="FILE", help="Held-out text.  [default: a tenth of the corpus]")
+@click.option("--max-order", default=8, metavar="N", help="The highest order to try.")
+@parameters.plot_option
+@parameters.reading_options
+@parameters.corpus_job_options
+def study(
+    store: StoreArgument, plot: str | None, reading: dict[str, Any], output: Output, **options: Any
+) -> None:
+    """Find how much context a corpus can support.
+
+    \b
+    Example:
+      lmdb-sql study books.duckdb --test held_out.txt --plot study.png
+    """
+    from lmdb_sql import jobs
+
+    with store.read() as opened, progress_bar() as progress:
+        table = jobs.study(opened, progress=progress, **options, **reading)
+    if plot:
+        from lmdb_sql.pictures.plots import plot_study
+
+        plot_study(table, plot)
+    output.tables([table])
+    order = table["is_recommended"].to_pylist().index(True) + 1
+    more = " A higher --max-order may do better." if order == len(table) else ""
+    say(f"Recommended: --order {order}, the lowest within 1% of the best perplexity.{more}")
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("file")
+@click.option("--tune", metavar="FILE", help="Find both weights on these lists with references.")
+@click.option("--alpha", type=float, metavar="A", help="The weight of ln P(text).  [default: 1]")
+@click.option("--beta", type=float, metavar="B", help="The bonus for each word.  [default: 0]")
+@click.option("--best", is_flag=True, help="Only the first of each list.")
+@click.option("--id-column", metavar="NAME", help="[default: id]")
+@click.option("--score-column", metavar="NAME", help="[default: score or am_score]")
+@click.option("--reference-column", metavar="NAME", help="[default: reference or output]")
+@parameters.model_option
+@parameters.reading_options
+@parameters.output_options
+@parameters.resource_options
+def rescore(
+    store: StoreArgument,
+    best: bool,
+    model: str | None,
+    reading: dict[str, Any],
+    output: Output,
+    **options: Any,
+) -> None:
+    """Rank a speech recogniser's n-best lists again.
+
+    The rank is by acoustic score + A · ln P(text) + B · words. FILE has a row for each hypothesis,
+    or for each list; higher scores are better.
+
+    \b
+    Example:
+      lmdb-sql rescore flights.duckdb test.json --tune dev.json --best
+    """
+    import pyarrow.compute as pc
+
+    from lmdb_sql import jobs
+
+    with store.model(model) as asked:
+        result = jobs.rescore(asked, **options, **reading)
+    output.tables([result.ranked.filter(pc.field("rank") == 1) if best else result.ranked])
+    say(f"Ranked with --alpha {result.alpha:.6g} --beta {result.beta:.6g}.")
+    if result.wer_before is not None:
+        say(
+            f"Word error rate: {result.wer_before:.2%} before, {result.wer_after:.2%} after, "
+            f"{result.wer_oracle:.2%} for the oracle."
+        )
+
+
+@click.command()
+@parameters.store_argument
+@_top_option
+@click.option("--order", default=3, metavar="N", help="Of the models that judge.")
+@parameters.corpus_job_options
+def outliers(store: StoreArgument, output: Output, **options: Any) -> None:
+    """Find the junk in a corpus.
+
+    Each row of a table, and each sentence of a text file, is scored by a model that never saw it.
+
+    \b
+    Example:
+      lmdb-sql outliers shop.duckdb --top 10
+    """
+    from lmdb_sql import jobs
+
+    with store.read() as opened, progress_bar() as progress:
+        table = jobs.outliers(opened, progress=progress, **options)
+    output.tables([table])
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("phrase")
+@click.option("--width", default=5, metavar="N", help="How many words to show on each side.")
+@click.option("--limit", type=int, metavar="N", help="Only the first N hits.")
+@parameters.corpus_job_options
+def find(store: StoreArgument, output: Output, **options: Any) -> None:
+    """Show where a phrase occurs. * is any one word.
+
+    \b
+    Example:
+      lmdb-sql find books.duckdb "bank of the *"
+    """
+    from lmdb_sql import jobs
+
+    with store.read() as opened:
+        hits = jobs.find(opened, **options)
+    if output.form != "table":
+        output.tables([hits])
+    elif len(hits):
+        from lmdb_sql.cli.pictures import draw_concordance
+
+        draw_concordance(hits.to_pylist())
+    say(f"{counted(len(hits), 'hit')}.")
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("paths", nargs=-1, required=True, metavar="FILE...")
+@click.option("-n", default=13, metavar="N", help="The length of the n-grams.")
+@parameters.reading_options
+@parameters.corpus_job_options
+def overlap(store: StoreArgument, reading: dict[str, Any], output: Output, **options: Any) -> None:
+    """Find how much of a test set is in a corpus.
+
+    \b
+    Example:
+      lmdb-sql overlap books.duckdb test.jsonl --format csv
+    """
+    from lmdb_sql import jobs
+
+    with store.read() as opened:
+        table = jobs.overlap_of_files(opened, **options, **reading)
+    output.tables([table])
+    shares = table["share"].drop_null().to_pylist()
+    say(
+        f"Of {counted(len(shares), 'item')}, {sum(map(bool, shares)):,} overlap with the corpus, "
+        f"{shares.count(1):,} of them in every n-gram."
+    )
+
+
+@click.command()
+@parameters.store_argument
+@click.option("--by", type=click.Choice(MEASURES), default=MEASURES[0], help="What to rank by.")
+@_top_option
+@_min_count_option
+@_all_option
+@parameters.corpus_job_options
+def collocations(store: StoreArgument, output: Output, **options: Any) -> None:
+    """List the pairs of words that belong together.
+
+    \b
+    Example:
+      lmdb-sql collocations books.duckdb --by pmi
+    """
+    from lmdb_sql import jobs
+
+    with store.read() as opened:
+        output.tables([jobs.collocations(opened, **options)])
+
+
+@click.command()
+@parameters.store_argument
+@click.option(
+    "--against", metavar="NAME", help="[default: the other corpus, or with --where the rest]"
+)
+@_top_option
+@_min_count_option
+@_all_option
+@parameters.corpus_job_options
+def keywords(store: StoreArgument, output: Output, **options: Any) -> None:
+    """List the words that set one corpus apart from another.
+
+    \b
+    Example:
+      lmdb-sql keywords books.duckdb --corpus speeches --against books
+    """
+    from lmdb_sql import jobs
+
+    with store.read() as opened:
+        output.tables([jobs.keywords(opened, **options)])
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("phrases", nargs=-1, required=True, metavar="PHRASE...")
+@click.option("--by", required=True, metavar="FIELD", help="A field of the documents' metadata.")
+@parameters.plot_option
+@parameters.corpus_job_options
+def trend(store: StoreArgument, plot: str | None, output: Output, **options: Any) -> None:
+    """Show how common phrases are, by year or any other field.
+
+    \b
+    Example:
+      lmdb-sql trend speeches.duckdb freedom liberty --by year --plot trend.png
+    """
+    from lmdb_sql import jobs
+
+    with store.read() as opened:
+        table = jobs.trend(opened, **options)
+    if plot:
+        from lmdb_sql.pictures.plots import plot_trend
+
+        plot_trend(table, plot)
+    output.tables([table])

@@ -1,0 +1,186 @@
+"""The commands that score texts."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lmdb_sql.cli import parameters
+from lmdb_sql.cli.output import Output
+from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.terminal import say
+from lmdb_sql.errors import UsageError
+from lmdb_sql.reporting import counted, log
+from lmdb_sql.results import Factor, Perplexity
+
+if TYPE_CHECKING:
+    from lmdb_sql import Model
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("texts", nargs=-1, metavar="[TEXT]...")
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    metavar="FILE",
+    help="Score each line, joined paragraph or row of this file.",
+)
+@click.option(
+    "--output", "file", metavar="FILE", help="Write all its columns here, with the scores."
+)
+@click.option("--column-prefix", default="", show_default=False, help="For the score columns.")
+@click.option("--buckets", metavar="P,P", help="Label head, middle and tail at these percentiles.")
+@parameters.marker_options
+@parameters.model_option
+@parameters.reading_options
+@parameters.output_options
+@parameters.resource_options
+def score(
+    store: StoreArgument,
+    texts: tuple[str, ...],
+    files: tuple[str, ...],
+    file: str | None,
+    column_prefix: str,
+    buckets: str | None,
+    model: str | None,
+    reading: dict[str, Any],
+    output: Output,
+    **markers: Any,
+) -> None:
+    """Score texts by the chain rule, in log10.
+
+    \b
+    Example:
+      lmdb-sql score books.duckdb "recognize speech" "wreck a nice beach"
+      lmdb-sql score books.duckdb --file reviews.csv --output scored.parquet --buckets 30,60
+    """
+    if not files and (texts == ("-",) or (not texts and not sys.stdin.isatty())):
+        texts, files = (), ("-",)
+    if bool(texts) == bool(files):
+        raise UsageError("Give either texts to score, or --file.")
+    for text in filter(os.path.isfile, texts):
+        log.warning("Scoring the name %r. For that file's content, use --file.", text)
+    if (file and not files) or (column_prefix and not file):
+        raise UsageError("--output goes with --file, and --column-prefix with both.")
+    with store.model(model) as asked:
+        if file:
+            from lmdb_sql.jobs import score_file
+
+            options: dict[str, Any] = {"column_prefix": column_prefix, **markers, **reading}
+            rows = score_file(asked, files, file, buckets=buckets, raw=output.raw, **options)
+            say(f"Wrote {counted(rows, 'row')} to {file}.")
+            return
+        _notice_markers(asked, texts)
+        tables = (
+            asked.score_files(files, **markers, **reading)
+            if files
+            else iter([asked.score_many(texts, **markers)])
+        )
+        if buckets is not None:
+            import pyarrow as pa
+
+            from lmdb_sql.jobs.scored_files import percentiles, with_buckets
+
+            cuts = percentiles(asked, buckets)
+            tables = iter([with_buckets(asked, pa.concat_tables(tables), cuts)])
+        output.tables(tables)
+
+
+def _notice_markers(model: "Model", texts: Sequence[str]) -> None:
+    if any("<s>" in text or "</s>" in text for text in texts) and model.tokenizer != "whitespace":
+        log.warning("The markers are added for you. In a text, <s> and </s> are just characters.")
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("text", required=False)
+@click.option("--html", metavar="FILE", help="Also write a page with the text shaded by surprisal.")
+@click.option("--file", "files", multiple=True, metavar="FILE", help="Explain all texts of a file.")
+@click.option("--output", "file", metavar="FILE", help="Write the rows of --file here.")
+@parameters.marker_options
+@parameters.model_option
+@parameters.reading_options
+@parameters.output_options
+@parameters.resource_options
+def explain(
+    store: StoreArgument,
+    text: str | None,
+    html: str | None,
+    files: tuple[str, ...],
+    file: str | None,
+    model: str | None,
+    reading: dict[str, Any],
+    output: Output,
+    **markers: Any,
+) -> None:
+    """Show the chain rule for a text, factor by factor.
+
+    Each factor has the context that it really used: the longest that the model has seen before
+    that word.
+
+    \b
+    Example:
+      lmdb-sql explain books.duckdb "we sat on the bank of the river"
+    """
+    if (text is None) != bool(files) or (html and files) or (file and not files):
+        raise UsageError(
+            "Give either a text, perhaps with --html, or --file, perhaps with --output."
+        )
+    with store.model(model) as asked:
+        if text is None:
+            from lmdb_sql.jobs import explain_file, explain_files
+
+            if file:
+                explain_file(asked, files, file, raw=output.raw, **markers, **reading)
+                say(f"Wrote {file}.")
+            else:
+                output.tables(explain_files(asked, files, **markers, **reading))
+            return
+        text = parameters.text_or_stdin(text)
+        _notice_markers(asked, [text])
+        if html:
+            from lmdb_sql.jobs import explain_html
+
+            explain_html(asked, text, html, **markers)
+        factors, order = asked.explain(text, **markers), asked.order
+    if any(factor.prob is None for factor in factors):
+        log.warning("A factor without a probability has an unseen context: mle does not back off.")
+    if output.form == "table":
+        from lmdb_sql.cli.pictures import draw_chain_rule
+
+        draw_chain_rule(factors, order, markers["bos"])
+    else:
+        output.rows(Factor._fields, factors)
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@parameters.model_option
+@parameters.reading_options
+@parameters.output_options
+@parameters.resource_options
+def perplexity(
+    store: StoreArgument,
+    files: tuple[str, ...],
+    model: str | None,
+    reading: dict[str, Any],
+    output: Output,
+) -> None:
+    """Measure how well a model predicts held-out text.
+
+    The files are read as `import` reads them. Lower is better.
+
+    \b
+    Example:
+      lmdb-sql perplexity books.duckdb held_out.txt
+    """
+    with store.model(model) as asked:
+        result = asked.perplexity_of_files(files, **reading)
+    if result.log10_prob == float("-inf"):
+        log.warning("The model gives a token no probability at all. kneser-ney never does.")
+    output.rows(Perplexity._fields, [result])

@@ -1,0 +1,30 @@
+"""Whole jobs for analysts, each one call. They build on the core, which never imports them.
+
+from lmdb_sql import jobs
+jobs.find(store, "bank of the *")
+"""
+
+from lmdb_sql.jobs.held_out import outliers, study
+from lmdb_sql.jobs.rescoring import Rescoring, rescore
+from lmdb_sql.jobs.scored_files import score_file
+from lmdb_sql.jobs.searching import find, next_unbounded, overlap, overlap_of_files
+from lmdb_sql.jobs.statistics import collocations, keywords, trend
+from lmdb_sql.jobs.surprisals import explain_file, explain_files, explain_html
+
+__all__ = [
+    "Rescoring",
+    "collocations",
+    "explain_file",
+    "explain_files",
+    "explain_html",
+    "find",
+    "keywords",
+    "next_unbounded",
+    "outliers",
+    "overlap",
+    "overlap_of_files",
+    "rescore",
+    "score_file",
+    "study",
+    "trend",
+]

@@ -1,0 +1,137 @@
+"""Jobs that train models for a moment, to score text that those never saw. None is stored."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+
+from lmdb_sql.answers.scoring import batches, numbered
+from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.estimation.plan import count_type, plan
+from lmdb_sql.estimation.runner import running
+from lmdb_sql.estimation.settings import Training
+from lmdb_sql.inputs.files import Paths, read_files
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.jobs.text import Text, text_of, with_column
+from lmdb_sql.options import check_integer
+from lmdb_sql.reporting import Progress, log, no_progress, part_of
+from lmdb_sql.store import Store
+from lmdb_sql.templates import render
+
+_STUDY_FOLDS = 10
+_OUTLIER_FOLDS = 5
+_WORDS_SHOWN = 100
+# A higher order is recommended only if it lowers the perplexity by more than this share.
+_WORTHWHILE = 0.01
+
+
+def study(
+    store: Store,
+    test: Paths | None = None,
+    *,
+    max_order: int = 8,
+    corpus: str | None = None,
+    where: str | None = None,
+    progress: Progress = no_progress,
+    **reading: Any,
+) -> pa.Table:
+    """A row for each order: how sparse it is, and its perplexity on `test` or a held-out tenth."""
+    training = Training(max_order)
+    with text_of(store, corpus, where) as text:
+        session = text.session
+        if test is None:
+            folds = _deal(text, _STUDY_FOLDS, by_document=False)
+            _hold_out(text, folds[0])
+            log.info("Testing on about a tenth of the corpus's sentences, held out of training.")
+        else:
+            joins_lines = text.corpus.tokenizer.joins_wrapped_lines
+            _ask_about(text, read_files(test, reading, store.path, joins_lines))
+        with _model(store, text, training, part_of(progress, 0, 0.7)) as names:
+            rows = session.arrow(text.sql("study", **names))
+            perplexities = []
+            for n in range(1, max_order + 1):
+                progress(f"Testing order {n}", 0.7 + 0.3 * (n - 1) / max_order)
+                perplexities.append(session.value(text.sql("study_perplexity", n=n, **names)))
+    enough = min(perplexities) * (1 + _WORTHWHILE)
+    chosen = [perplexity <= enough for perplexity in perplexities].index(True)
+    rows = rows.append_column("perplexity", [perplexities])
+    return rows.append_column("is_recommended", [[n == chosen for n in range(max_order)]])
+
+
+def outliers(
+    store: Store,
+    *,
+    top: int | None = 20,
+    order: int = 3,
+    corpus: str | None = None,
+    where: str | None = None,
+    progress: Progress = no_progress,
+) -> pa.Table:
+    """The rows of tables, and sentences of text files, that the rest of a corpus predicts worst."""
+    training = Training(order)
+    limit = None if top is None else check_integer("top", top, 1)
+    with text_of(store, corpus, where) as text:
+        folds = _deal(text, _OUTLIER_FOLDS, by_document=True)
+        for done, fold in enumerate(folds):
+            _hold_out(text, fold)
+            stage = part_of(progress, done / len(folds), 1 / len(folds))
+            with _model(store, text, training, stage) as names:
+                start = "insert into fold_scores" if done else "create temp table fold_scores as"
+                text.session.run(f"{start} {text.sql('fold_scores', **names)}")
+        rows = text.session.arrow(text.sql("outliers"), {"top": limit, "words": _WORDS_SHOWN + 1})
+        shown = [
+            text.codec.join(words[:_WORDS_SHOWN]) + " …" * (len(words) > _WORDS_SHOWN)
+            for words in rows["text"].to_pylist()
+        ]
+        return with_column(rows, "text", shown)
+
+
+def _deal(text: Text, folds: int, by_document: bool) -> list[int]:
+    """Returns the folds that have text."""
+    text.session.run(text.sql("folds"), folds=folds, by_document=by_document)
+    filled = [fold for (fold,) in text.session.rows("select distinct fold from folds order by 1")]
+    if len(filled) < 2:
+        raise UsageError("There is too little different text to hold some of it out. Import more.")
+    return filled
+
+
+def _hold_out(text: Text, fold: int) -> None:
+    text.session.run("set variable fold = $fold", fold=fold)
+    text.session.run(text.sql("hold_out"))
+
+
+def _ask_about(text: Text, runs: Iterable[Passages]) -> None:
+    session, done = text.session, 0
+    session.run("create temp table asked_tokens (sentence_id bigint, position int, word varchar)")
+    for texts in batches(runs, text.corpus.tokenizer, order=1):
+        with session.holding("_lm_batch", numbered(text.codec, texts, done)):
+            session.run(text.sql("ask_texts"))
+        done += len(texts)
+    if not session.rows("from asked_tokens limit 1"):
+        raise InputError("There is no text to test on: every line is blank.")
+
+
+@contextmanager
+def _model(
+    store: Store, text: Text, training: Training, progress: Progress
+) -> Iterator[dict[str, Any]]:
+    """Trains on `selected_tokens`, fills `asked`, and yields the names that the SQL needs."""
+    session = text.session
+    tokens = session.value("select count(*) from selected_tokens")
+    if not tokens:
+        raise UsageError("There is no text to train on.")
+    with running(store.database, session) as runner:
+        tables = training.tables(session, text.corpus, store.path)
+        runner.run_all(tables, list(plan(training, tokens)), progress)
+        storage = f"{runner.work}.model"
+        names = {"storage": storage, "order": training.order, "smoother": training.smoother}
+        types = {"count_type": count_type(tokens), "log_type": "decimal(9, 7)"}
+        session.run(render("model/tables.sql", **names, **types))
+        session.run(f"insert into {storage}.discounts by name from model_discounts")
+        for n in range(1, training.order + 1):
+            session.run(
+                f"insert into {storage}.ngrams by name select $n as n, * from backoff_form_{n}", n=n
+            )
+        session.run(text.sql("asked", **names))
+        yield names | {"has_fragments": True}

@@ -1,0 +1,114 @@
+"""Jobs that look for words in the text itself, and need no model."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from lmdb_sql.answers.scoring import batches, numbered
+from lmdb_sql.answers.single_words import last_sentence
+from lmdb_sql.inputs.files import Paths, read_files
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.strings import read_strings
+from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.jobs.text import Text, text_of, with_column
+from lmdb_sql.options import check_integer, check_text
+from lmdb_sql.store import Store
+
+_WIDEST = 1000
+
+
+def find(
+    store: Store,
+    phrase: str,
+    *,
+    width: int = 5,
+    limit: int | None = None,
+    corpus: str | None = None,
+    where: str | None = None,
+) -> pa.Table:
+    """A row for each place where the phrase occurs. `*` stands for any one word."""
+    with text_of(store, corpus, where) as text:
+        hits = text.ask(
+            text.sql("find"),
+            phrase=text.codec.patterns([check_text("The phrase", phrase)])[0],
+            width=check_integer("width", width, 0, _WIDEST),
+            limit=2**62 if limit is None else check_integer("limit", limit, 1),
+        )
+        return _as_written(text, hits, ["before", "match", "after"])
+
+
+def _as_written(text: Text, table: pa.Table, columns: list[str]) -> pa.Table:
+    """Characters and sub-words are joined again."""
+    for name in columns if text.codec.joins_without_spaces else []:
+        joined = [text.codec.join(cell.split(" ")) for cell in table[name].to_pylist()]
+        table = with_column(table, name, joined)
+    return table
+
+
+def next_unbounded(
+    store: Store,
+    context: str = "",
+    k: int = 10,
+    *,
+    prefix: str = "",
+    corpus: str | None = None,
+    where: str | None = None,
+) -> pa.Table:
+    """The k commonest words after the longest suffix of the context that occurs in the corpus."""
+    with text_of(store, corpus, where) as text:
+        [context] = text.codec.contexts([check_text("The context", context)])
+        tokenizer = text.corpus.tokenizer.schema
+        [(sentences, prefix)] = text.session.rows(
+            f"select {tokenizer}.marked_sentences(?), {tokenizer}.spelling(?)",
+            context,
+            check_text("The prefix", prefix),
+        )
+        asked = {"context": context, "k": check_integer("k", k, 1), "prefix": prefix}
+        # Long suffixes first: they have few candidates, and each miss halves the next try.
+        least = most = max(1, len(last_sentence(sentences)))
+        while True:
+            select = text.sql("unbounded", may_be_empty=least == 1)
+            words = text.ask(select, least=least, most=most, **asked)
+            if len(words) or least == 1:
+                return _as_written(text, words.filter(words["word"].is_valid()), ["suffix"])
+            least, most = least // 2, least - 1
+
+
+def overlap(
+    store: Store,
+    texts: Iterable[str | None],
+    n: int = 13,
+    *,
+    corpus: str | None = None,
+    where: str | None = None,
+) -> pa.Table:
+    """For each text, the share of its n-grams that the corpus has, and its longest match."""
+    with text_of(store, corpus, where) as text:
+        return pa.concat_tables(_overlaps(text, read_strings(texts), n))
+
+
+def overlap_of_files(
+    store: Store,
+    paths: Paths,
+    n: int = 13,
+    *,
+    corpus: str | None = None,
+    where: str | None = None,
+    **reading: Any,
+) -> pa.Table:
+    """`overlap` for the lines, paragraphs or rows of files."""
+    with text_of(store, corpus, where) as text:
+        runs = read_files(paths, reading, store.path, text.corpus.tokenizer.joins_wrapped_lines)
+        return pa.concat_tables(_overlaps(text, runs, n))
+
+
+def _overlaps(text: Text, runs: Iterable[Passages], n: int) -> Iterator[pa.Table]:
+    n, tokenizer, done = check_integer("n", n, 1), text.corpus.tokenizer, 0
+    items = "with _lm_items as (select text_id as item, passage from _lm_batch)"
+    select = f"{items} from ({text.sql('overlap', seed=tokenizer.rare_length)})"
+    for texts in batches(runs, tokenizer, order=1):
+        with text.session.holding("_lm_batch", numbered(text.codec, texts, done + 1)):
+            found = text.ask(select, n=n)
+        done += len(texts)
+        yield found.add_column(1, "text", strings(texts).cast(pa.string()))

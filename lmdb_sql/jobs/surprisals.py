@@ -1,0 +1,95 @@
+"""The surprisal of every token: of a data set as rows, or of a text as a page."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from lmdb_sql.answers.asking import Asking
+from lmdb_sql.answers.scoring import numbered
+from lmdb_sql.database.derived import template_names
+from lmdb_sql.errors import UsageError
+from lmdb_sql.inputs.files import Paths, names_in
+from lmdb_sql.model import Model
+from lmdb_sql.options import check_text
+from lmdb_sql.outputs.files import whole_file
+from lmdb_sql.outputs.guard import spare_inputs
+from lmdb_sql.outputs.tables import output_format, write_tables
+from lmdb_sql.pictures.pages import Alternatives, page
+from lmdb_sql.results import Factor
+from lmdb_sql.templates import render
+
+MOST_TOKENS_ON_A_PAGE = 5000
+_ALTERNATIVES = 5
+# A common context has thousands of candidates.
+_CONTEXTS_AT_ONCE = 200
+
+
+def explain_files(
+    model: Model, paths: Paths, *, bos: bool = True, eos: bool = True, **reading: Any
+) -> Iterator[pa.Table]:
+    """The columns of `explain`, after `item`: the number of the line, paragraph or row."""
+    done = 0
+    for texts in model.batches(model.passages(paths, reading)):
+        yield model.ask(partial(_factors, texts=texts, first=done + 1, bos=bos, eos=eos))
+        done += len(texts)
+
+
+def explain_file(
+    model: Model, file: Paths, output: str | os.PathLike[str], *, raw: bool = False, **options: Any
+) -> None:
+    """Writes `explain_files` to `output`."""
+    file = names_in(file)
+    output_format(output)
+    spare_inputs(model.database, output, file)
+    write_tables(output, model.database.path, explain_files(model, file, **options), raw)
+
+
+def _factors(
+    asking: Asking,
+    texts: list[str | None],
+    bos: bool,
+    eos: bool,
+    first: int = 1,
+    keeps_history: bool = False,
+) -> pa.Table:
+    select = render(
+        "jobs/surprisals.sql", keeps_history=keeps_history, **template_names(asking.model)
+    )
+    with asking.session.holding("_lm_batch", numbered(asking.codec, texts, first)):
+        return asking.session.arrow(select, {"bos": bool(bos), "eos": bool(eos)})
+
+
+def explain_html(
+    model: Model, text: str, file: str | os.PathLike[str], *, bos: bool = True, eos: bool = True
+) -> None:
+    """Writes one self-contained page, with the text shaded by surprisal."""
+    spare_inputs(model.database, file)
+    html = model.ask(partial(_page, text=check_text("The text", text), bos=bos, eos=eos))
+    with whole_file(file, model.database.path) as sink:
+        sink.write(html.encode())
+
+
+def _page(asking: Asking, text: str, bos: bool, eos: bool) -> str:
+    too_long = UsageError(
+        f"A page holds at most {MOST_TOKENS_ON_A_PAGE:,} tokens. Give a part of the text, or get "
+        "rows with `explain --file`."
+    )
+    if len(text) > 100 * MOST_TOKENS_ON_A_PAGE:
+        raise too_long
+    rows = _factors(asking, [text], bos, eos, keeps_history=True).to_pylist()
+    if len(rows) > MOST_TOKENS_ON_A_PAGE:
+        raise too_long
+    histories = list(dict.fromkeys(tuple(row["history"]) for row in rows))
+    likeliest: dict[tuple[str, ...], Alternatives] = defaultdict(list)
+    select = render("jobs/alternatives.sql", **template_names(asking.model))
+    for start in range(0, len(histories), _CONTEXTS_AT_ONCE):
+        some = histories[start : start + _CONTEXTS_AT_ONCE]
+        found = asking.session.rows(select, histories=list(map(list, some)), k=_ALTERNATIVES)
+        for number, word, prob in found:
+            likeliest[some[number - 1]].append((word, prob))
+    factors = [Factor(*map(row.get, Factor._fields)) for row in rows]
+    return page(asking.model.name, factors, [likeliest[tuple(row["history"])] for row in rows])

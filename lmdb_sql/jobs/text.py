@@ -1,0 +1,44 @@
+"""The text that a job works on, and the way to run a file of `schema/jobs/` over it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from lmdb_sql.catalog import CorpusRecord, find_corpus
+from lmdb_sql.corpus.codecs import Codec, codec_of
+from lmdb_sql.corpus.selection import select_text
+from lmdb_sql.database.session import Session
+from lmdb_sql.store import Store
+from lmdb_sql.templates import render
+
+
+@dataclass(frozen=True)
+class Text:
+    session: Session
+    corpus: CorpusRecord
+    codec: Codec
+
+    def sql(self, job: str, **names: object) -> str:
+        return render(f"jobs/{job}.sql", tokenizer=self.corpus.tokenizer.schema, **names)
+
+    def ask(self, select: str, **arguments: Any) -> pa.Table:
+        """Binds the arguments as the row `_lm_arguments`, as a job's macro does."""
+        row = ", ".join(f"${name} as _lm_{name}" for name in arguments)
+        statement = f"with _lm_arguments as (select {row}) from ({select})"
+        return self.session.arrow(statement, arguments)
+
+
+@contextmanager
+def text_of(store: Store, corpus: str | None, where: str | None) -> Iterator[Text]:
+    with store.database.working() as session:
+        record = find_corpus(session, corpus)
+        select_text(session, record, where)
+        session.run(render("jobs/select_sources.sql", is_filtered=where is not None))
+        yield Text(session, record, codec_of(session, record.tokenizer))
+
+
+def with_column(table: pa.Table, name: str, values: list[str]) -> pa.Table:
+    return table.set_column(table.column_names.index(name), name, pa.array(values, pa.string()))

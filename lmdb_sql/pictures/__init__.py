@@ -1,0 +1,1 @@
+"""Results as web pages and plots. Nothing here reads a store."""

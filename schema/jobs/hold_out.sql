@@ -1,0 +1,16 @@
+-- Splits the text: the fold in the variable `fold` is to be asked about, and the rest is selected.
+create or replace temporary view selected_tokens as
+select tokens.*
+from _lmdb.tokens as tokens
+inner join folds on tokens.sentence_id = folds.sentence_id
+where folds.fold <> getvariable('fold');
+
+create or replace temporary view asked_tokens as
+select
+    tokens.sentence_id,
+    tokens.position,
+    words.word
+from _lmdb.tokens as tokens
+inner join folds on tokens.sentence_id = folds.sentence_id
+inner join selected_words as words on tokens.word_id = words.word_id
+where folds.fold = getvariable('fold');

@@ -1,0 +1,36 @@
+-- Out: the $top of fold_scores with the highest perplexity, each with its first $words words.
+with worst as materialized (
+    select
+        *,
+        _lmdb.perplexity(log10_prob, tokens) as perplexity
+    from fold_scores
+    order by perplexity desc, unit_id asc
+    limit $top
+),
+
+texts as (
+    select
+        folds.unit_id,
+        arg_min(words.word, tokens.token_id, $words) as words
+    from _lmdb.tokens as tokens
+    inner join folds on tokens.sentence_id = folds.sentence_id
+    inner join worst on folds.unit_id = worst.unit_id
+    inner join selected_words as words on tokens.word_id = words.word_id
+    where tokens.word_id > {{ EOS }}
+    group by folds.unit_id
+)
+
+select
+    texts.words as text,
+    worst.perplexity,
+    worst.log10_prob,
+    worst.tokens,
+    worst.oov,
+    sources.source,
+    sources.source_row,
+    worst.document_id,
+    case when not worst.is_document then worst.unit_id end as sentence_id
+from worst
+inner join texts on worst.unit_id = texts.unit_id
+inner join selected_sources as sources on worst.document_id = sources.document_id
+order by worst.perplexity desc, worst.unit_id asc

@@ -1,0 +1,114 @@
+import csv
+import json
+from datetime import datetime
+from decimal import Decimal
+
+import openpyxl
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+import lmdb_sql
+from lmdb_sql import jobs
+from lmdb_sql.answers import scoring
+
+TEXTS = ["a b c", "=b a\x07", None, "zebra", "a b"]
+ADDED = ["log10_prob", "tokens", "oov", "perplexity"]
+
+
+@pytest.fixture(scope="module")
+def model():
+    with lmdb_sql.connect() as store:
+        store.import_texts(["a b c", "a b"])
+        yield store.train()
+
+
+def test_parquet_keeps_its_types_and_its_order(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(scoring, "BATCH_TOKENS", 3000)
+    size = 2505
+    table = pa.table(
+        {
+            "id": pa.array(range(size), pa.uint16()),
+            "body": TEXTS * (size // 5),
+            "price": [Decimal("1.10")] * size,
+            "seen": pa.array([datetime(2020, 1, 2)] * size, pa.timestamp("ms", "UTC")),
+            "tags": [{"kinds": ["x"]}] * size,
+        }
+    )
+    parquet.write_table(table, tmp_path / "in.parquet", row_group_size=700)
+    jobs.score_file(model, tmp_path / "in.parquet", tmp_path / "out.parquet", text_column="body")
+    found = parquet.read_table(tmp_path / "out.parquet")
+    assert found.drop_columns(ADDED) == parquet.read_table(tmp_path / "in.parquet")
+    assert found.select(ADDED) == model.score_many(table["body"]).select(ADDED)
+
+
+def read_back(file):
+    if file.suffix == ".parquet":
+        return parquet.read_table(file).to_pylist()
+    if file.suffix == ".xlsx":
+        header, *rows = openpyxl.load_workbook(file, data_only=True).active.values
+        return [dict(zip(header, row, strict=True)) for row in rows]
+    if file.suffix == ".json":
+        return json.loads(file.read_text())
+    with file.open(newline="") as text:
+        return list(csv.DictReader(text))
+
+
+@pytest.mark.parametrize(
+    ("form", "formula"),
+    [("csv", "'=b a\x07"), ("json", TEXTS[1]), ("parquet", TEXTS[1]), ("xlsx", "=b a_x0007_")],
+)
+def test_records_of_any_shape_go_to_any_format(model, write, form, formula):
+    records = [{"id": "007", "text": text} for text in TEXTS] * 300 + [{"id": 1, "late": "yes"}]
+    file = write("in.jsonl", "\n".join(map(json.dumps, records)))
+    assert jobs.score_file(model, file, file.with_suffix(f".{form}"), buckets="30,60") == 1501
+    found = read_back(file.with_suffix(f".{form}"))
+    assert list(found[0]) == ["id", "text", "late", *ADDED, "bucket"]
+    assert (found[0]["id"], found[1]["text"], found[-1]["late"]) == ("007", formula, "yes")
+    # Four texts with a score, a quarter each: the cuts fall on the second and the third.
+    ranked = sorted((float(row["perplexity"]), row["bucket"]) for row in found[:5] if row["bucket"])
+    assert [bucket for _, bucket in ranked] == ["head", "head", "middle", "tail"]
+
+
+def test_a_clash_names_the_prefix(model, write):
+    file = write("in.csv", "text,Tokens\na b,mine\n")
+    output = file.with_name("out.csv")
+    with pytest.raises(lmdb_sql.UsageError, match="--column-prefix"):
+        jobs.score_file(model, file, output)
+    jobs.score_file(model, file, output, column_prefix="lm_")
+    assert [(row["Tokens"], row["lm_tokens"]) for row in read_back(output)] == [("mine", "3")]
+
+
+def test_no_output_takes_the_place_of_an_input(cli, path, write):
+    source, other = write("source.csv", "text\na b\n"), write("other.csv", "text\nb a\n")
+    cli("import", path, source)
+    cli("train", path)
+    for arguments in [
+        ["ngrams", path, "--output", source],
+        ["export-arpa", path, source],
+        ["explain", path, "a", "--html", source],
+        ["score", path, "--file", other, "--output", other],
+        ["explain", path, "--file", other, "--output", other],
+        ["estimate", "-o", 2, "--text", other, "--arpa", other],
+    ]:
+        assert "is an input" in cli.error(*arguments)
+    assert source.read_text() + other.read_text() == "text\na b\ntext\nb a\n"
+
+
+def test_every_token_of_a_file(model, write, monkeypatch):
+    monkeypatch.setattr(scoring, "BATCH_TOKENS", 3)
+    found = pa.concat_tables(jobs.explain_files(model, write("in.json", json.dumps(TEXTS))))
+    assert found.to_pylist() == [
+        {"item": item} | factor._asdict()
+        for item, text in enumerate(TEXTS, 1)
+        for factor in (model.explain(text) if text else [])
+    ]
+
+
+def test_scoring_the_training_text_points_to_outliers(cli, path, write):
+    cli("import", path, write("old.txt", "a b\n"))
+    cli("train", path)
+    cli("import", path, write("new.txt", "b a\n"))
+    for command in (["score", path, "--file"], ["perplexity", path]):
+        assert "outliers" in cli(*command, write("copy.txt", "a b\r\n")).stderr
+        assert "outliers" not in cli(*command, path.with_name("new.txt")).stderr
