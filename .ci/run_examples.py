@@ -28,7 +28,7 @@ def install(folder: Path) -> Path:
     subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], **quietly)
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], **quietly)
     [wheel] = folder.glob("*.whl")
-    subprocess.run([folder / "venv/bin/pip", "install", wheel], **quietly)
+    subprocess.run([folder / "venv/bin/pip", "install", f"{wheel}[plot]"], **quietly)
     return folder / "venv/bin"
 
 
@@ -57,6 +57,8 @@ def main(data: Path) -> None:
         start.mkdir()
         shutil.copy(data / "prose/melville-moby_dick.txt", start / "moby_dick.txt")
         shutil.copy(data / "prose/carroll-alice.txt", start / "alice.txt")
+        for name in ("atis.train.json", "atis.test.json"):
+            shutil.copy(data / "nbest" / name, start)
         speeches = gzip.decompress((data / "prose/inaugural.jsonl.gz").read_bytes())
         (start / "speeches.jsonl").write_bytes(speeches)
         run_page(ROOT / "README.md", start, programs)
