@@ -42,6 +42,16 @@ class ModelRecord:
         return self.smoothing in SMOOTHERS
 
     @property
+    def external(self) -> str | None:
+        """The folder of the model's Parquet files, if they are not in the store."""
+        return self.options.get("external")
+
+    @property
+    def keeps_top_counts(self) -> bool:
+        """Raw counts answer fragments, which are shorter than the top order, and all of mle."""
+        return not self.smoother.backs_off
+
+    @property
     def has_fragments(self) -> bool:
         """Whether a short fragment needs raw counts to get the answer of the shorter model."""
         return self.smoother.adjusts_counts and "prune" not in self.options

@@ -8,6 +8,8 @@ from lmdb_sql.errors import UsageError
 
 MAX_ORDER = 32
 LINE_MODES = ("auto", "wrapped", "unwrapped")
+# Begins the name of the folder of a training on Spark.
+JOB_PREFIX = "lmdb-sql-job-"
 MEASURES = ("log-likelihood", "pmi")
 INPUT_FORMATS = {
     # Each with its reader: a module of lmdb_sql.inputs, and a function in it.

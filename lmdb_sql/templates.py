@@ -17,9 +17,14 @@ MARKERS = {"<s>": BOS, "</s>": EOS, "<unk>": UNK}
 IMPOSSIBLE = -9999
 
 
-def quote(name: str) -> str:
-    """The one way in which a name enters SQL."""
-    return '"' + name.replace('"', '""') + '"'
+def quote(name: str, sign: str = '"') -> str:
+    """The one way in which a name enters SQL. Spark's sign is the backtick."""
+    return sign + name.replace(sign, 2 * sign) + sign
+
+
+def literal(text: str) -> str:
+    """For the paths in a view, which can take no parameters."""
+    return "'" + text.replace("'", "''") + "'"
 
 
 def context_key(n: int) -> list[str]:
@@ -50,6 +55,7 @@ GLOBALS: dict[str, Any] = {
     "context_key": context_key,
     "ngram_key": ngram_key,
     "matching": matching,
+    "literal": literal,
 }
 
 

@@ -30,7 +30,7 @@ _NO_ESTIMATE = (
 @parameters.where_option
 @parameters.plot_option
 @parameters.output_options
-@parameters.wait_option
+@parameters.opening_options
 def next_(
     store: StoreArgument,
     context: str,
@@ -98,7 +98,7 @@ def _next_unbounded(
 @click.option("--context", default="", show_default=False, help="The words before it.")
 @parameters.model_option
 @parameters.output_options
-@parameters.wait_option
+@parameters.opening_options
 def prob(store: StoreArgument, word: str, context: str, model: str | None, output: Output) -> None:
     """Show the probability of a word after a context.
 
@@ -127,7 +127,7 @@ def prob(store: StoreArgument, word: str, context: str, model: str | None, outpu
 @click.option("--max-words", default=100, metavar="N", help="The most words to add to the prompt.")
 @parameters.model_option
 @parameters.output_options
-@parameters.wait_option
+@parameters.opening_options
 def generate(
     store: StoreArgument,
     prompt: str,

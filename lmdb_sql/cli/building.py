@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lmdb_sql.cli import parameters
+from lmdb_sql.cli import cluster, parameters
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.estimation.smoothers import SMOOTHERS
@@ -73,8 +73,9 @@ def report_import(summary: "ImportSummary", started: float) -> None:
 @click.option("--vocab-file", metavar="FILE", help="The vocabulary exactly, a word on each line.")
 @parameters.where_option
 @click.option("--replace", is_flag=True, help="Overwrite a model that has other settings.")
+@cluster.options
 @parameters.resource_options
-def train(store: StoreArgument, **options: Any) -> None:
+def train(store: StoreArgument, on_spark: dict[str, Any], **options: Any) -> None:
     """Estimate a model from a corpus.
 
     Training again under the same name and settings refreshes a model.
@@ -82,8 +83,13 @@ def train(store: StoreArgument, **options: Any) -> None:
     \b
     Example:
       lmdb-sql train books.duckdb --order 5 --model long
+      lmdb-sql train web.duckdb --engine spark --master yarn --input pages/ --work-dir work
     """
     started = time.monotonic()
+    if cluster.is_chosen(on_spark):
+        with cluster.training(store, on_spark, options) as model:
+            report_model("Trained", model, started)
+        return
     with store.write() as opened:
         with progress_bar() as progress:
             model = opened.train(progress=progress, **options)

@@ -13,7 +13,7 @@ from lmdb_sql.cli.terminal import printable, size
 @click.command()
 @parameters.store_argument
 @parameters.output_options
-@parameters.wait_option
+@parameters.opening_options
 def info(store: StoreArgument, output: Output) -> None:
     """List the corpora and the models.
 
@@ -43,7 +43,7 @@ def info(store: StoreArgument, output: Output) -> None:
 @parameters.corpus_option
 @parameters.where_option
 @parameters.output_options
-@parameters.wait_option
+@parameters.opening_options
 def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> None:
     """Count a phrase of any length in a corpus.
 
@@ -85,12 +85,6 @@ def ngrams(
 @parameters.store_argument
 @click.argument("query")
 @click.option("--write", is_flag=True, help="Let the query change the store.")
-@click.option(
-    "--allow-path",
-    multiple=True,
-    metavar="PATH",
-    help="Let the query read this file, or read and write in this folder.",
-)
 @parameters.output_options
 @parameters.resource_options
 def sql(store: StoreArgument, query: str, write: bool, output: Output) -> None:

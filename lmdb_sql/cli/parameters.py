@@ -77,11 +77,11 @@ class WithLists(click.Command):
         return super().parse_args(ctx, joined)
 
 
-def _stacked(*decorators: Decorator) -> Decorator:
+def stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda c, add: add(c), reversed(decorators), command)
 
 
-def _bundled(name: str, build: Callable[..., Any], keys: list[str]) -> Decorator:
+def bundled(name: str, build: Callable[..., Any], keys: list[str]) -> Decorator:
     """Hands a command several of its parameters as one."""
 
     def decorate(command: Command) -> Command:
@@ -103,25 +103,32 @@ def _checked_plot(context: click.Context, option: click.Parameter, file: str | N
     return file
 
 
-store_argument = _stacked(
+store_argument = stacked(
     click.argument("path", metavar="STORE", type=click.Path(path_type=Path, readable=False)),
-    _bundled(
+    bundled(
         "store",
         lambda path, **settings: StoreArgument(path.absolute(), settings),
         ["path", "wait", "memory_limit", "threads", "temp_dir", "allow_path"],
     ),
 )
 
-wait_option: Decorator = click.option(
-    "--wait",
-    type=click.FloatRange(min=0),
-    default=0,
-    show_default=False,
-    metavar="SECONDS",
-    help="Wait this long for a store that is in use.",
+opening_options = stacked(
+    click.option(
+        "--allow-path",
+        multiple=True,
+        metavar="PATH",
+        help="Let queries reach this file or folder, such as that of an external model.",
+    ),
+    click.option(
+        "--wait",
+        type=click.FloatRange(min=0),
+        default=0,
+        show_default=False,
+        metavar="SECONDS",
+        help="Wait this long for a store that is in use.",
+    ),
 )
-
-resource_options = _stacked(
+resource_options = stacked(
     click.option("--memory-limit", metavar="SIZE", help="Such as 2GB.  [default: 40% of memory]"),
     click.option("--threads", type=int, metavar="N", help="[default: one for each core]"),
     click.option(
@@ -130,7 +137,7 @@ resource_options = _stacked(
         metavar="FOLDER",
         help="For work that exceeds the memory limit.  [default: beside the store]",
     ),
-    wait_option,
+    opening_options,
 )
 
 model_option: Decorator = click.option(
@@ -147,7 +154,7 @@ plot_option: Decorator = click.option(
     "--plot", metavar="FILE", help="Also draw it, as .png or .svg.", callback=_checked_plot
 )
 
-reading_options = _stacked(
+reading_options = stacked(
     click.option(
         "--lines",
         type=click.Choice(LINE_MODES),
@@ -162,21 +169,21 @@ reading_options = _stacked(
     ),
     click.option("--text-column", metavar="NAME", help="The column of a table that has the text."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-    _bundled("reading", dict, ["lines", "encoding", "input_format", "text_column", "sheet"]),
+    bundled("reading", dict, ["lines", "encoding", "input_format", "text_column", "sheet"]),
 )
 
-marker_options = _stacked(
+marker_options = stacked(
     click.option("--bos/--no-bos", default=True, help="Whether the text starts a sentence."),
     click.option("--eos/--no-eos", default=True, help="Whether the text ends a sentence."),
 )
 
-output_options = _stacked(
+output_options = stacked(
     click.option("--format", "form", type=click.Choice(FORMATS), default="table"),
     click.option("--raw", is_flag=True, help="In CSV and TSV, do not escape spreadsheet formulas."),
-    _bundled("output", Output, ["form", "raw"]),
+    bundled("output", Output, ["form", "raw"]),
 )
 
-corpus_job_options = _stacked(corpus_option, where_option, output_options, resource_options)
+corpus_job_options = stacked(corpus_option, where_option, output_options, resource_options)
 
 
 def text_or_stdin(argument: str) -> str:

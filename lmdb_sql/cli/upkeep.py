@@ -101,7 +101,7 @@ def check(store: StoreArgument, output: Output) -> None:
 
 @click.command()
 @parameters.store_argument
-@parameters.wait_option
+@parameters.opening_options
 def upgrade(store: StoreArgument) -> None:
     """Bring a store of an older release up to date.
 

@@ -100,7 +100,12 @@ def _library() -> Any:
 
 
 def fetch(session: Session, tokenizer: Tokenizer) -> Tokenizer:
-    """Saves the tokenizer that the user named in the store: the one use of the network."""
+    """Saves the tokenizer that the user named in the store."""
+    return save(session, tokenizer, download(tokenizer))
+
+
+def download(tokenizer: Tokenizer) -> str:
+    """The tokenizer's definition: the one use of the network."""
     name = tokenizer.name.removeprefix(HF_PREFIX)
     path = Path(name).expanduser()
     loader = _library().Tokenizer
@@ -115,8 +120,15 @@ def fetch(session: Session, tokenizer: Tokenizer) -> Tokenizer:
             f"Cannot load the tokenizer {name!r}: {cause} Give a model's name on Hugging Face, "
             "or the path of a tokenizer.json."
         ) from None
-    definition = loaded.to_str()
-    digest = hashlib.sha256(definition.encode()).hexdigest()
+    return str(loaded.to_str())
+
+
+def digest_of(definition: str) -> str:
+    return hashlib.sha256(definition.encode()).hexdigest()
+
+
+def save(session: Session, tokenizer: Tokenizer, definition: str) -> Tokenizer:
+    digest = digest_of(definition)
     session.run(
         "insert into _lmdb.tokenizers select $digest, $definition"
         " where $digest not in (select digest from _lmdb.tokenizers)",
@@ -127,9 +139,13 @@ def fetch(session: Session, tokenizer: Tokenizer) -> Tokenizer:
 
 
 def load(session: Session, digest: str) -> PieceCodec:
+    return PieceCodec(saved(session, digest))
+
+
+def saved(session: Session, digest: str) -> str:
     definition = session.value(
         "select definition from _lmdb.tokenizers where digest = $digest", digest=digest
     )
     if definition is None:
         raise StoreError("The store has lost its tokenizer. Restore it from a copy.")
-    return PieceCodec(definition)
+    return str(definition)

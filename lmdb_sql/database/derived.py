@@ -23,7 +23,10 @@ def install_all(session: Session) -> None:
     session.run(render("jobs/rescore_macro.sql", main=session.schema("main")))
     install_counts(session)
     for model in all_models(session):
-        install_model(session, model)
+        if model.external:
+            _install_over_stand_ins(session, model)
+        else:
+            install_model(session, model)
     _comment_internals(session)
 
 
@@ -63,6 +66,25 @@ def install_model(session: Session, model: ModelRecord) -> None:
     for answer in [*_ANSWERS, "public"]:
         session.run(render(f"answers/{answer}.sql", **names))
     _comment_internals(session)
+
+
+def tables_sql(model: ModelRecord, count_type: str) -> str:
+    log_type = "decimal(9, 7)" if model.is_trained else "decimal(12, 7)"
+    return render(
+        "model/tables.sql", count_type=count_type, log_type=log_type, **template_names(model)
+    )
+
+
+def _install_over_stand_ins(session: Session, model: ModelRecord) -> None:
+    """Making a macro reads its tables, and an upgrade must not need an external model's files."""
+    storage, tables = quote(model.storage), ("ngrams", "vocabulary")
+    for table in tables:
+        session.run(f"alter view {storage}.{table} rename to external_{table}")
+    session.run(tables_sql(model, "bigint"))
+    install_model(session, model)
+    for table in tables:
+        session.run(f"drop table {storage}.{table}")
+        session.run(f"alter view {storage}.external_{table} rename to {table}")
 
 
 def uninstall_model(session: Session, model: ModelRecord) -> None:

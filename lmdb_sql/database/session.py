@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from os.path import dirname
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -10,6 +11,7 @@ from sqlalchemy import Connection, Row
 from sqlalchemy.exc import StatementError
 
 from lmdb_sql.errors import Error, QueryError, StoreError
+from lmdb_sql.options import JOB_PREFIX
 from lmdb_sql.templates import quote
 
 if TYPE_CHECKING:
@@ -104,6 +106,15 @@ def _explained(error: BaseException) -> Error:
         return QueryError(
             "Out of memory or temporary space. Raise --memory-limit, lower --threads or give a "
             f"roomier --temp-dir. ({headline})"
+        )
+    if folder := re.search(rf"""['"]([^'"]*/{JOB_PREFIX}[0-9a-f]+)/""", headline):
+        if isinstance(error, duckdb.PermissionException):
+            return QueryError(
+                f"The model is external. Open its files with --allow-path {dirname(folder[1])}."
+            )
+        return StoreError(
+            f"A file of an external model is missing or damaged. Mount or move its folder back to "
+            f"{folder[1]}, or train the model again. ({headline})"
         )
     if isinstance(error, duckdb.PermissionException):
         return QueryError(f"{headline}. Queries reach only the files named by --allow-path.")

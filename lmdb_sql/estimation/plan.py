@@ -1,7 +1,7 @@
 """The stages of estimation, top to bottom, as named selects that any SQL engine could run.
 
 The plan reads `selected_tokens`, `selected_words` and the tables of its settings. Its results are
-`model_words`, `model_discounts` and one `backoff_form_<n>` for each order.
+`model_words`, `model_discounts`, `model_summary` and one `backoff_form_<n>` for each order.
 """
 
 from collections.abc import Iterator
@@ -43,6 +43,7 @@ def plan(training: Training, tokens: int) -> Iterator[Step]:
         "discounts_table": "model_discounts",
         "has_word_list": training.vocab_file is not None,
         "has_shares": has_shares,
+        "is_pruned": any(training.thresholds),
     }
 
     def step(
@@ -67,6 +68,7 @@ def plan(training: Training, tokens: int) -> Iterator[Step]:
     for n in orders:
         yield step("ngrams", n)
     yield step("discounts", 0, "Estimating discounts", "model_discounts")
+    yield step("summary", 0, "Estimating discounts", "model_summary")
     for n in orders:
         yield step("contexts", n, "Summing the contexts of {n}-grams")
     estimating = "Estimating {n}-grams"

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from lmdb_sql.catalog import CorpusRecord
+from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.smoothers import SMOOTHERS, Smoother
@@ -68,7 +68,7 @@ class Training:
         return counts + counts[-1:] * (self.order - len(counts))
 
     def tables(
-        self, session: Session, corpus: CorpusRecord, store: Path | None
+        self, session: Session, tokenizer: Tokenizer, store: Path | None
     ) -> dict[str, pa.Table]:
         limits = {"min_count": self.min_count or 1, "max_vocab": self.max_vocab or _NO_LIMIT}
         tables = {
@@ -77,7 +77,7 @@ class Training:
         }
         if self.vocab_file is not None:
             tables["listed_words"] = _listed_words(
-                session, corpus, os.fspath(self.vocab_file), store
+                session, tokenizer, os.fspath(self.vocab_file), store
             )
         return tables
 
@@ -97,7 +97,7 @@ class Training:
 
 
 def _listed_words(
-    session: Session, corpus: CorpusRecord, name: str, store: Path | None
+    session: Session, tokenizer: Tokenizer, name: str, store: Path | None
 ) -> pa.Table:
     refuse_store(name, store)
     try:
@@ -116,6 +116,6 @@ def _listed_words(
         raise InputError(f"{name} lists no words.")
     with session.holding("_lm_listed", pa.table({"word": words})):
         return session.arrow(
-            f"select distinct {corpus.tokenizer.schema}.spelling(word) as spelled from _lm_listed"
+            f"select distinct {tokenizer.schema}.spelling(word) as spelled from _lm_listed"
             " where spelled <> '' order by spelled"
         ).rename_columns(["word"])

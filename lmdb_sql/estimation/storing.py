@@ -1,14 +1,11 @@
-"""Puts a finished model into the store, in one transaction, however it was made.
-
-The session must be able to read the model's `model_words`.
-"""
+"""Puts a finished model into the store, in one transaction, however it was made."""
 
 import json
 import uuid
 from collections.abc import Callable
 
 from lmdb_sql.catalog import ModelRecord, all_models, named
-from lmdb_sql.database.derived import install_model, uninstall_model
+from lmdb_sql.database.derived import install_model, tables_sql, uninstall_model
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.options import check_name
@@ -39,24 +36,17 @@ def insert_into(model: ModelRecord) -> str:
     return f"insert into {quote(model.storage)}.ngrams by name select $n as n, * from"
 
 
-def store_model(
-    session: Session,
-    model: ModelRecord,
-    store_order: Callable[[int], int],
-    count_type: str = "integer",
-) -> None:
-    """`store_order` adds the n-grams of one order, and returns their number."""
-    names = {"storage": quote(model.storage), "order": model.order, "smoother": model.smoother}
+def begin_model(session: Session, model: ModelRecord, count_type: str = "integer") -> None:
+    """Replaces any model of that name with empty tables and their macros."""
     if previous := named(all_models(session), model.name):
         drop_model(session, previous)
-    log_type = "decimal(9, 7)" if model.is_trained else "decimal(12, 7)"
-    session.run(render("model/tables.sql", count_type=count_type, log_type=log_type, **names))
-    sizes = [store_order(n) for n in range(1, model.order + 1)]
-    session.run(render("model/store_vocabulary.sql", **names))
-    if model.is_trained:
-        session.run(f"insert into {names['storage']}.discounts by name from model_discounts")
+    session.run(tables_sql(model, count_type))
+    install_model(session, model)
+
+
+def register_model(session: Session, model: ModelRecord, sizes: list[int]) -> None:
     session.run(
-        render("model/register.sql", **names),
+        render("model/register.sql", storage=quote(model.storage)),
         name=model.name,
         storage=model.storage,
         corpus=model.corpus,
@@ -69,7 +59,30 @@ def store_model(
         options=json.dumps(model.options),
         ngrams=sizes,
     )
-    install_model(session, model)
+
+
+def store_model(
+    session: Session,
+    model: ModelRecord,
+    store_order: Callable[[int], int],
+    count_type: str = "integer",
+) -> None:
+    """`store_order` adds the n-grams of one order, and returns their number.
+
+    The session must be able to read the model's `model_words`.
+    """
+    begin_model(session, model, count_type)
+    sizes = [store_order(n) for n in range(1, model.order + 1)]
+    storage = quote(model.storage)
+    session.run(render("model/store_vocabulary.sql", storage=storage, ranking=word_ranking(model)))
+    if model.is_trained:
+        session.run(f"insert into {storage}.discounts by name from model_discounts")
+    register_model(session, model, sizes)
+
+
+def word_ranking(model: ModelRecord) -> str:
+    """Without backing off, the words that were not seen after a context all tie."""
+    return "log10_prob desc, word" if model.smoother.backs_off else "word"
 
 
 def store_views(session: Session, model: ModelRecord) -> None:

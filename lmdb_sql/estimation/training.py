@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from lmdb_sql.catalog import ModelRecord, all_models, find_corpus, named
 from lmdb_sql.corpus.selection import select_text
@@ -14,7 +15,7 @@ from lmdb_sql.estimation.settings import Training
 from lmdb_sql.estimation.storing import insert_into, new_storage, store_model
 from lmdb_sql.options import check_name
 from lmdb_sql.reporting import Progress, log, part_of
-from lmdb_sql.templates import UNK, render
+from lmdb_sql.templates import render
 
 # Measured on a 5-gram model; only the progress bar depends on it.
 _ESTIMATION_SHARE = 0.6
@@ -32,7 +33,7 @@ def train(
 ) -> str:
     """Returns the name of the model."""
     corpus = find_corpus(session, corpus_name)
-    tables = training.tables(session, corpus, database.path)
+    tables = training.tables(session, corpus.tokenizer, database.path)
     model = ModelRecord(
         name=corpus.name if model_name is None else model_name,
         storage=new_storage(),
@@ -43,12 +44,7 @@ def train(
         options=training.recorded(tables),
         corpus_revisions=(corpus.revision,),
     )
-    check_name("model", model.name)
-    if previous := named(all_models(session), model.name):
-        model = replace(model, name=previous.name)
-        if not may_replace:
-            _check_is_refresh(previous, model)
-
+    model = with_free_name(session, model, may_replace)
     select_text(session, corpus, training.where)
     tokens = session.value("select count(*) from selected_tokens")
     if not tokens:
@@ -66,27 +62,34 @@ def train(
 
         with session.transaction():
             store_model(session, model, store_order, count_type(tokens))
-        _report(session, model)
+        report(session, model, session.arrow("from model_summary").to_pylist()[0])
     return model.name
 
 
-def _settings(model: ModelRecord) -> str:
-    options = "".join(f", {name} {value}" for name, value in sorted(model.options.items()))
-    return f"order {model.order}, {model.smoothing}, corpus {model.corpus}{options}"
-
-
-def _check_is_refresh(previous: ModelRecord, model: ModelRecord) -> None:
-    if _settings(previous) != _settings(model) or previous.tokenizer != model.tokenizer:
+def with_free_name(session: Session, model: ModelRecord, may_replace: bool) -> ModelRecord:
+    """A name is free if it is new, or if the model only refreshes the one that has it."""
+    check_name("model", model.name)
+    previous = named(all_models(session), model.name)
+    if previous is None:
+        return model
+    if not may_replace and _settings(previous) != _settings(model):
         raise UsageError(
             f"There is already a model {previous.name}, with other settings ({_settings(previous)})"
             ". Overwrite it with --replace, or name a new one with --model."
         )
+    return replace(model, name=previous.name)
+
+
+def _settings(model: ModelRecord) -> str:
+    # An external model's folder is new whenever its input has changed.
+    named_ones = model.options | {"corpus": model.corpus, "external": bool(model.external)}
+    options = "".join(f", {name} {value}" for name, value in sorted(named_ones.items()) if value)
+    return f"order {model.order}, {model.smoothing}, tokenizer {model.tokenizer}{options}"
 
 
 def _store_order(session: Session, runner: Runner, model: ModelRecord, n: int) -> int:
     """Workers sort the slices; only this session can add them to its transaction."""
-    # Raw counts answer fragments, which are shorter than the top order, and all of mle.
-    keeps_counts = n < model.order or not model.smoother.backs_off
+    keeps_counts = n < model.order or model.keeps_top_counts
     select = render("model/sorted_ngrams.sql", n=n, keeps_counts=keeps_counts)
     if n == 1:
         return int(session.value(f"{insert_into(model)} ({select})", n=n))
@@ -98,7 +101,7 @@ def _store_order(session: Session, runner: Runner, model: ModelRecord, n: int) -
     return size
 
 
-def _report(session: Session, model: ModelRecord) -> None:
+def report(session: Session, model: ModelRecord, summary: dict[str, Any]) -> None:
     [(orders, discounts, sizes)] = session.rows(
         "select fallback_orders, discounts, ngrams from _lmdb.models where name = ?", model.name
     )
@@ -112,15 +115,10 @@ def _report(session: Session, model: ModelRecord) -> None:
             ", ".join(f"{discount:g}" for discount in discounts[orders[0] - 1]),
         )
     if model.options.keys() & {"min_count", "max_vocab", "vocab_file"}:
-        unknown = session.value(
-            "select sum(frequency) filter (word_id = $unk)"
-            " / sum(frequency) filter (word_id >= $unk) from model_words",
-            unk=UNK,
-        )
+        unknown = summary["unknown_share"] or 0
         log.info("With this vocabulary, %.1f%% of the words of the text are <unk>.", 100 * unknown)
     if "prune" in model.options:
-        counts = [f"(select count(*) from ngrams_{n})" for n in range(1, model.order + 1)]
-        report_kept(sizes, list(session.rows(f"select {', '.join(counts)}")[0]))
+        report_kept(sizes, [summary[f"unpruned_{n}"] for n in range(1, model.order + 1)])
 
 
 def report_kept(after: list[int], before: list[int]) -> None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from lmdb_sql.inputs.passage import MAX_LINE_LENGTH
 from lmdb_sql.inputs.streams import too_long
 
-_SAMPLE_LINES = 3000
+SAMPLE_LINES = 3000
 _ENDS_SENTENCE = re.compile(r"""[.!?…。！？؟۔।:]["'’”»)\]_*」]*$""")
 
 
@@ -16,7 +16,7 @@ def looks_wrapped(lines: list[str]) -> bool:
 
     Transcripts, lists and text with a sentence a line each fail one of these.
     """
-    sample = [line.rstrip() for line in lines[:_SAMPLE_LINES]] + [""]
+    sample = [line.rstrip() for line in lines[:SAMPLE_LINES]] + [""]
     lengths = sorted(len(line) for line in sample if line)
     continued = [(line, after.lstrip()) for line, after in pairwise(sample) if line and after]
     if len(continued) < 2:

@@ -122,7 +122,7 @@ def _model(
     if not tokens:
         raise UsageError("There is no text to train on.")
     with running(store.database, session) as runner:
-        tables = training.tables(session, text.corpus, store.path)
+        tables = training.tables(session, text.corpus.tokenizer, store.path)
         runner.run_all(tables, list(plan(training, tokens)), progress)
         storage = f"{runner.work}.model"
         names = {"storage": storage, "order": training.order, "smoother": training.smoother}

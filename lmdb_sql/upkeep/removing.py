@@ -9,6 +9,7 @@ from lmdb_sql.corpus import removal
 from lmdb_sql.database.instance import Database
 from lmdb_sql.errors import NotFoundError, UsageError
 from lmdb_sql.estimation.storing import drop_model
+from lmdb_sql.reporting import log
 from lmdb_sql.results import Removal
 
 
@@ -48,4 +49,8 @@ def remove(
                 " where not exists (from _lmdb.corpora where tokenizer_digest = digest)"
                 " and not exists (from _lmdb.models where tokenizer_digest = digest)"
             )
+    if model_name is not None and model.external:
+        log.info(
+            "Its files are still in %s. Delete them if no other store uses them.", model.external
+        )
     return going

@@ -4,10 +4,7 @@ select
     words.word,
     words.word_id,
     unigrams.log10_prob,
-    -- Without backing off, the words that were not seen after a context all tie.
-    row_number() over (
-        order by {% if smoother.backs_off %}unigrams.log10_prob desc,{% endif %} words.word asc
-    ) as prob_rank
+    row_number() over (order by {{ ranking }}) as prob_rank
 from model_words as words
 left join {{ storage }}.ngrams as unigrams on words.word_id = unigrams.word_id and unigrams.n = 1
 order by words.word

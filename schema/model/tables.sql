@@ -1,5 +1,5 @@
 -- The tables of one model. They read no corpus table, so the model outlives its text.
-create schema {{ storage }};
+create schema if not exists {{ storage }};
 
 -- Sorted by word and not compressed, so that a look-up reads little and decodes nothing.
 create table {{ storage }}.vocabulary (
@@ -22,7 +22,7 @@ create table {{ storage }}.ngrams (
     raw_count {{ count_type }} default 0
 );
 
-create table {{ storage }}.discounts (
+create table if not exists {{ storage }}.discounts (
     n integer,
     for_fragments boolean,
     is_fallback boolean,

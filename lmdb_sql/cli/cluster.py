@@ -1,0 +1,74 @@
+"""`train --engine spark`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lmdb_sql.cli import parameters
+from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.terminal import progress_bar
+from lmdb_sql.errors import UsageError
+from lmdb_sql.options import LINE_MODES
+
+if TYPE_CHECKING:
+    from lmdb_sql import Model
+
+_REQUIRED = ["master", "input", "work_dir"]
+_OPTIONAL = ["external", "tokenizer", "keep_case", "text_column", "input_format", "lines", "conf"]
+
+options = parameters.stacked(
+    click.option("--engine", type=click.Choice(["duckdb", "spark"]), default="duckdb"),
+    click.option("--master", metavar="URL", help="Spark: the cluster, such as yarn or local[*]."),
+    click.option("--input", multiple=True, metavar="PATH...", help="Spark: files and folders."),
+    click.option("--work-dir", metavar="URI", help="Spark: a folder that all machines reach."),
+    click.option("--external", is_flag=True, help="Spark: leave the model in the work folder."),
+    click.option("--tokenizer", metavar="NAME", help="Spark: as for import."),
+    click.option("--keep-case", is_flag=True, help="Spark: as for import."),
+    click.option("--text-column", metavar="NAME", help="Spark: as for import."),
+    click.option("--input-format", metavar="NAME", help="Spark: text, jsonl or parquet."),
+    click.option("--lines", type=click.Choice(LINE_MODES), help="Spark: as for import."),
+    click.option("--conf", multiple=True, metavar="KEY=VALUE", help="Spark: one of its settings."),
+    parameters.bundled("on_spark", dict, ["engine", *_REQUIRED, *_OPTIONAL]),
+)
+
+
+def is_chosen(on_spark: dict[str, Any]) -> bool:
+    if on_spark["engine"] == "spark":
+        return True
+    if given := [name for name in _REQUIRED + _OPTIONAL if on_spark[name]]:
+        raise UsageError(
+            f"--{given[0].replace('_', '-')} goes with --engine spark. Without Spark, `import` "
+            "reads the text first."
+        )
+    return False
+
+
+@contextmanager
+def training(
+    store: StoreArgument, on_spark: dict[str, Any], settings: dict[str, Any]
+) -> Iterator["Model"]:
+    if not all(on_spark[name] for name in _REQUIRED) or settings["corpus"] or settings["where"]:
+        raise UsageError(
+            "--engine spark needs --master, --input and --work-dir, and takes neither --corpus "
+            "nor --where."
+        )
+    if not all("=" in setting for setting in on_spark["conf"]):
+        raise UsageError("--conf takes KEY=VALUE, such as spark.executor.memory=8g.")
+    from lmdb_sql.spark import train
+    from lmdb_sql.spark.cluster import started
+    from lmdb_sql.spark.files import absolute, local_path
+
+    given = {name: value for name, value in (on_spark | settings).items() if value is not None}
+    del given["engine"]
+    master, conf = given.pop("master"), dict(setting.split("=", 1) for setting in given.pop("conf"))
+    if given["external"] and (work := local_path(absolute(given["work_dir"]))):
+        work.mkdir(parents=True, exist_ok=True)
+        allowed = (*store.settings["allow_path"], work)
+        store = replace(store, settings=store.settings | {"allow_path": allowed})
+    with store.write_or_create() as opened:
+        with started(master, conf) as spark, progress_bar() as progress:
+            model = train(opened, spark, progress=progress, **given)
+        yield model

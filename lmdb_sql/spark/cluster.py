@@ -1,0 +1,63 @@
+"""A SparkSession for the command line, and Spark's errors as ours."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from lmdb_sql.errors import InputError, QueryError, UsageError
+
+# Marks a message of ours inside the traceback that Spark sends from an executor.
+BAD_INPUT = "Bad input: "
+
+
+def require_java() -> None:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=os.path.join(home, "bin") if home else None)
+    said = subprocess.run([java, "-version"], capture_output=True, text=True).stderr if java else ""
+    version = re.search(r'version "(\d+)', said)
+    if not version or int(version[1]) < 17:
+        raise UsageError(
+            "Spark needs Java 17 or later, on the PATH or in JAVA_HOME. Install it, for example as "
+            "the package openjdk-17-jre-headless."
+        )
+
+
+@contextmanager
+def started(master: str, settings: dict[str, str]) -> Iterator[SparkSession]:
+    require_java()
+    defaults = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": "false"}
+    if master.startswith("local"):
+        # On one machine, nothing listens on its network, and executors run this very Python.
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        defaults["spark.ui.enabled"] = "false"
+    with spark_errors("Spark did not start"):
+        builder = SparkSession.builder.appName("lmdb-sql").master(master)
+        spark = builder.config(map={**defaults, **settings}).getOrCreate()
+    try:
+        yield spark
+    finally:
+        with suppress(Py4JError, OSError):  # After Ctrl-C, Java has gone already.
+            spark.stop()
+
+
+@contextmanager
+def spark_errors(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (PySparkException, Py4JError) as error:
+        message = str(error)
+        if ours := re.findall(f"{BAD_INPUT}(.*)", message):
+            raise InputError(ours[-1].partition(" SQLSTATE")[0]) from None
+        if "No module named 'lmdb_sql" in message:
+            raise UsageError("Install lmdb-sql in the Python of the executors too.") from None
+        cause = re.sub(r"(?m)^(An error occurred while|\s+at |\s+\.\.\. ).*\n?", "", message)
+        raise QueryError(f"{what}: {cause.strip(': ')[:1500].strip()}") from error

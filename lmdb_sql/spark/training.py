@@ -1,0 +1,208 @@
+"""Runs the plan of estimation on Spark, and brings the model into a store."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import parquet
+from pyspark.sql import SparkSession
+
+from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.corpus import pieces
+from lmdb_sql.corpus.tokenizers import HF_PREFIX, tokenizer_named
+from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.estimation.plan import Step, plan
+from lmdb_sql.estimation.settings import Training
+from lmdb_sql.estimation.storing import new_storage, word_ranking
+from lmdb_sql.estimation.training import report, with_free_name
+from lmdb_sql.inputs.files import Paths, names_in
+from lmdb_sql.inputs.passage import ReadOptions
+from lmdb_sql.model import Model
+from lmdb_sql.options import JOB_PREFIX
+from lmdb_sql.reporting import Progress, log, no_progress
+from lmdb_sql.spark import reading
+from lmdb_sql.spark.cluster import spark_errors
+from lmdb_sql.spark.files import PATTERN_SIGNS, File, Files, absolute, local_path
+from lmdb_sql.spark.runner import Runner, own_session
+from lmdb_sql.spark.storing import ROWS_AT_ONCE, WORDS, order_name, store_parts
+from lmdb_sql.store import Store
+from lmdb_sql.templates import render
+
+# More than any text has, so that counts get the widest type.
+_MANY_TOKENS = 2**62
+
+
+@dataclass(frozen=True)
+class _Job:
+    """All that decides the result. Its digest names the folder in which a later run resumes."""
+
+    files: list[File]
+    options: ReadOptions
+    splitter: reading.Splitter
+    tables: dict[str, dict[str, list[Any]]]
+    steps: list[Step]
+    is_external: bool
+
+    @property
+    def name(self) -> str:
+        return JOB_PREFIX + hashlib.sha256(ascii(self).encode()).hexdigest()[:24]
+
+
+def train(
+    store: Store,
+    spark: SparkSession,
+    input: Paths,
+    *,
+    work_dir: str | os.PathLike[str],
+    model: str = "main",
+    external: bool = False,
+    tokenizer: str = "words",
+    keep_case: bool = False,
+    text_column: str | None = None,
+    input_format: str | None = None,
+    lines: str = "auto",
+    replace: bool = False,
+    progress: Progress = no_progress,
+    **settings: Any,
+) -> Model:
+    """Estimates a model from files. `settings` are those of `Store.train`, without `where`."""
+    training, work = Training(**settings), absolute(work_dir)
+    if training.where is not None:
+        raise UsageError("--where picks documents of a corpus, and Spark reads files.")
+    _check_work_dir(store, work, external)
+    uris = list(map(absolute, names_in(input)))
+    record, tables, definition = _new_model(store, training, model, tokenizer, keep_case)
+    if lines == "auto" and not record.tokenizer.joins_wrapped_lines:
+        lines = "unwrapped"
+    options = ReadOptions(input_format, lines=lines, text_column=text_column)
+    with spark_errors("The job failed, and resumes if it is run again"):
+        files = Files(spark)
+        job = _Job(
+            sorted({file for uri in uris for file in files.named(uri)}),
+            options,
+            reading.Splitter.of(record.tokenizer, definition),
+            {name: table.to_pydict() for name, table in tables.items()},
+            _steps(training, record),
+            external,
+        )
+        reading.by_format(job.files, options)
+        folder = f"{work}/{job.name}"
+        record.options.update(
+            {"input": uris} | ({"text_column": text_column} if text_column else {})
+        )
+        if external:
+            record.options["external"] = str(local_path(folder))
+        with store.database.reading() as session:
+            record = with_free_name(session, record, replace)
+        own = own_session(spark, sum(file.size for file in job.files))
+        runner = Runner(own, folder)
+        results = _results(record)
+        if not all(map(runner.is_done, results)):
+            _run(own, runner, job, progress)
+        progress("Storing", 0.95)
+        _store(store, record, definition, runner, files)
+        steps = ["sentences", *(step.name for step in job.steps if step.doing)]
+        runner.forget([name for name in steps if not (external and name in results)])
+    return store.model(record.name)
+
+
+def _check_work_dir(store: Store, work: str, is_external: bool) -> None:
+    if store.database.settings.read_only:
+        raise UsageError("The store is open read-only. Connect without read_only to change it.")
+    if PATTERN_SIGNS.search(work):
+        raise UsageError(
+            "Spark would read the --work-dir as a pattern. Name it without * ? [ or {."
+        )
+    path, allowed = local_path(work), store.database.settings.allow_path
+    if is_external and path is None:
+        raise UsageError("With --external, the --work-dir must be a mounted path, not a URI.")
+    if (
+        is_external
+        and path
+        and not any(path.is_relative_to(one) and one.is_dir() for one in allowed)
+    ):
+        raise UsageError(
+            f"Create the folder {path}, and connect to the store with it as allow_path."
+        )
+
+
+def _new_model(
+    store: Store, training: Training, name: str, tokenizer_name: str, keep_case: bool
+) -> tuple[ModelRecord, dict[str, pa.Table], str | None]:
+    """Also the tables of the settings, and the definition of a sub-word tokenizer."""
+    tokenizer, definition = tokenizer_named(tokenizer_name, keep_case), None
+    if tokenizer.name.startswith(HF_PREFIX):
+        definition = pieces.download(tokenizer)
+        tokenizer = replace(tokenizer, digest=pieces.digest_of(definition))
+    with store.database.working() as session:
+        tables = training.tables(session, tokenizer, store.path)
+    order, options = int(training.order), training.recorded(tables)
+    record = ModelRecord(name, new_storage(), None, tokenizer, order, training.smoothing, options)
+    return record, tables, definition
+
+
+def _steps(training: Training, model: ModelRecord) -> list[Step]:
+    """The plan, between the steps that shape its input and its result."""
+    steps = [
+        Step(name, render(f"spark/{name}.sql")) for name in ("selected_tokens", "selected_words")
+    ]
+    steps += plan(training, _MANY_TOKENS)
+    for n in range(1, model.order + 1):
+        keeps_counts = n < model.order or model.keeps_top_counts
+        select = render(
+            "spark/stored_ngrams.sql", n=n, order=model.order, keeps_counts=keeps_counts
+        )
+        steps.append(Step(order_name(n), select, f"Sorting {n}-grams"))
+    ranked = render("spark/ranked_words.sql")
+    steps.append(Step("ranked_words", ranked, "Sorting words", numbered_by=word_ranking(model)))
+    return [*steps, Step(WORDS, render("spark/stored_words.sql"), "Sorting words")]
+
+
+def _results(model: ModelRecord) -> dict[str, str | None]:
+    """The steps that make up the model, each with its table in the store."""
+    orders = dict.fromkeys(map(order_name, range(1, model.order + 1)), "ngrams")
+    return {"model_summary": None, "model_discounts": "discounts", WORDS: "vocabulary", **orders}
+
+
+def _run(spark: SparkSession, runner: Runner, job: _Job, progress: Progress) -> None:
+    kept = ["sentences", *(step.name for step in job.steps if step.doing)]
+    if finished := sum(map(runner.is_done, kept)):
+        log.info("Resuming: %d of %d steps are finished.", finished, len(kept))
+    progress("Splitting the text", 0)
+    sentences = runner.keep(
+        "sentences", lambda: reading.sentences(spark, job.files, job.options, job.splitter)
+    )
+    if sentences.isEmpty():
+        runner.forget(["sentences"])
+        raise InputError("There is no text in the input.")
+    for name, columns in job.tables.items():
+        spark.createDataFrame(pa.table(columns)).createOrReplaceTempView(name)
+    for number, step in enumerate(job.steps):
+        if step.doing:
+            progress(step.doing, 0.1 + 0.85 * number / len(job.steps))
+        runner.run(step)
+
+
+def _store(
+    store: Store, model: ModelRecord, definition: str | None, runner: Runner, files: Files
+) -> None:
+    def rows_of(step: str, scratch: Path) -> Iterator[pa.Table]:
+        for uri in runner.files_of(step):
+            files.download(uri, scratch / "part")
+            with parquet.ParquetFile(scratch / "part") as part:
+                yield from map(pa.table, part.iter_batches(ROWS_AT_ONCE))
+
+    with store.database.writing() as session, store.database.scratch_folder() as scratch:
+        parts = (
+            (table, rows)
+            for step, table in _results(model).items()
+            if table == "discounts" or (table and not model.external)
+            for rows in rows_of(step, scratch)
+        )
+        store_parts(session, model, parts, definition)
+        [summary] = [row for rows in rows_of("model_summary", scratch) for row in rows.to_pylist()]
+        report(session, model, summary)
