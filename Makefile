@@ -4,13 +4,17 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 OLD_CLIENTS := 1.4 1.5
 
-.PHONY: demo test lint docs examples
+.PHONY: demo test test-spark lint docs examples ready
 
 demo: $(VENV)/.product
 	$(BIN)/lmdb-sql demo $(FILES)
 
 test: $(VENV)/.test $(OLD_CLIENTS:%=$(VENV)/clients/%)
 	LMDB_SQL_CLIENTS=$(abspath $(VENV)/clients) $(BIN)/pytest -q -n auto --dist loadfile $(ARGS)
+
+# Needs Java 17. LMDB_SQL_SPARK=1 adds every smoother, and a cluster whose processes are killed.
+test-spark: $(VENV)/.test $(VENV)/.spark
+	$(BIN)/pytest -q tests/spark/test_*.py $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -34,7 +38,10 @@ $(VENV)/.product: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
+# Installs everything, so that the targets above can run side by side.
+ready: $(VENV)/.test $(VENV)/.spark $(VENV)/.lint $(OLD_CLIENTS:%=$(VENV)/clients/%)
+
+$(VENV)/.test $(VENV)/.spark $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e '.[$*]'
 	@touch $@
 

@@ -74,7 +74,9 @@ def next_(
         if unbounded:
             *_, suffix, count = rows[0]
             print(
-                f"After {shown(suffix or '(no context)')}, which occurs {counted(count, 'time')}:"
+                f"After {shown(suffix)}, which occurs {counted(count, 'time')}:"
+                if suffix
+                else f"No suffix of the context occurs. Among all {counted(count, 'token')}:"
             )
         draw_next_words(words)
     else:

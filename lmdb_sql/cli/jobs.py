@@ -138,7 +138,8 @@ def find(store: StoreArgument, output: Output, **options: Any) -> None:
         from lmdb_sql.cli.pictures import draw_concordance
 
         draw_concordance(hits.to_pylist())
-    say(f"{counted(len(hits), 'hit')}.")
+    more = ", up to the --limit" if len(hits) == options["limit"] else ""
+    say(f"{counted(len(hits), 'hit')}{more}.")
 
 
 @click.command()
@@ -159,10 +160,13 @@ def overlap(store: StoreArgument, reading: dict[str, Any], output: Output, **opt
     with store.read() as opened:
         table = jobs.overlap_of_files(opened, **options, **reading)
     output.tables([table])
-    shares = table["share"].drop_null().to_pylist()
+    items = [item for item in table.select(["share", "tokens"]).to_pylist() if item["tokens"]]
+    long = [item["share"] for item in items if item["tokens"] >= options["n"]]
+    short = [item["share"] for item in items if item["tokens"] < options["n"]]
     say(
-        f"Of {counted(len(shares), 'item')}, {sum(map(bool, shares)):,} overlap with the corpus, "
-        f"{shares.count(1):,} of them in every n-gram."
+        f"The corpus has {options['n']}-grams of {sum(map(bool, long)):,} of "
+        f"{counted(len(long), 'item')}, and the whole of {short.count(1):,} of "
+        f"{len(short):,} shorter ones."
     )
 
 

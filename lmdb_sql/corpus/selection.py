@@ -20,6 +20,8 @@ def select_documents(session: Session, corpus: CorpusRecord, where: str) -> None
         session.run(f"create or replace temporary table selected_documents as {select}")
     except Exception as error:
         cause = str(getattr(error, "orig", error)).partition("\n\nLINE")[0]
+        if "not found" in cause:
+            cause += "\nThe other columns of a table are metadata: metadata->>'year' = '1961'."
         raise QueryError(f"The --where condition failed on the view `documents`. {cause}") from None
 
 

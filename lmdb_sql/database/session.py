@@ -107,7 +107,7 @@ def _explained(error: BaseException) -> Error:
             "Out of memory or temporary space. Raise --memory-limit, lower --threads or give a "
             f"roomier --temp-dir. ({headline})"
         )
-    if folder := re.search(rf"""['"]([^'"]*/{JOB_PREFIX}[0-9a-f]+)/""", headline):
+    if folder := re.search(rf"""['"](.*/{JOB_PREFIX}[0-9a-f]+)/""", headline):
         if isinstance(error, duckdb.PermissionException):
             return QueryError(
                 f"The model is external. Open its files with --allow-path {dirname(folder[1])}."

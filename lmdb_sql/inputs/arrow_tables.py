@@ -64,6 +64,8 @@ def _passages(
                     number += 1
                     yield Row(number, cells)
 
+    if options.is_verbatim:
+        yield Passages([], [], [], unread)  # Even a table without rows has columns.
     for run in passages(rows(), name, options):
         original, unread = unread.slice(0, len(run.texts)), unread.slice(len(run.texts))
         yield run._replace(original=original)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -14,6 +15,7 @@ from lmdb_sql.reporting import log
 
 # A table of one column has no separator, and its text may hold any of the usual ones unquoted.
 _NO_SEPARATOR = "\x1f"
+_QUOTED = re.compile(r'(?<! )"[^"]*"')
 
 
 def read_csv(name: str, options: ReadOptions) -> Iterator[Passages]:
@@ -36,12 +38,18 @@ def _read(
     first = next(chunks, "")
     if is_quoted is None:
         is_quoted = _quotes_like_a_spreadsheet(first)
+    separator = _separator(first, separators, options.text_column)
+    # People type a space after each separator. A quote after one, or the first line, shows that.
+    is_spaced = (
+        f'{separator} "' in _QUOTED.sub("", first) or f"{separator} " in first.partition("\n")[0]
+    )
     form = {
-        "delimiter": _separator(first, separators, options.text_column),
+        "delimiter": separator,
         "quoting": csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+        "skipinitialspace": separator != "\t" and (is_spaced or not options.is_verbatim),
     }
     grid = _grid(chain([first], chunks), form, shown(name))
-    rows = grid_rows(grid, shown(name), options.text_column)
+    rows = grid_rows(grid, shown(name), options)
     yield from passages(rows, shown(name), options)
 
 
@@ -52,7 +60,7 @@ def _lines(chunk: str) -> Iterable[str]:
 def _grid(chunks: Iterable[str], form: dict[str, Any], name: str) -> Grid:
     is_tsv = form["delimiter"] == "\t"
     lines = chain.from_iterable(map(_lines, chunks))
-    reader = csv.reader(lines, strict=True, skipinitialspace=not is_tsv, **form)
+    reader = csv.reader(lines, strict=True, **form)
     start, may_warn = 1, is_tsv
     try:
         for cells in reader:

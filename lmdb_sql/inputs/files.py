@@ -62,6 +62,8 @@ def _format_of(name: str) -> str:
 
 
 def names_in(paths: Paths) -> list[str]:
+    if hasattr(paths, "columns"):
+        raise UsageError("Expected the names of files, but got a table. Save it as Parquet first.")
     return [
         os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
     ]

@@ -16,6 +16,8 @@ class ReadOptions:
     lines: str = "auto"
     text_column: str | None = None
     sheet: str | None = None
+    is_verbatim: bool = False
+    """Whether spaces around cells, and rows of empty cells, are kept to be written out again."""
     wants_text: bool = True
     """If not, the rows of JSON and Parquet need no column of text, and have only `original`."""
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
-from itertools import chain, islice, zip_longest
+from itertools import islice, tee, zip_longest
 from typing import Any
 
 from lmdb_sql.errors import InputError
@@ -50,9 +50,11 @@ def find_header(top: Sequence[tuple[int, Sequence[Any]]], text_column: str | Non
     return next(index for index, width in enumerate(widths) if width >= usual)
 
 
-def grid_rows(grid: Grid, name: str, text_column: str | None) -> Iterator[Row]:
-    rows = ((number, cells) for number, cells in grid if filled(cells))
-    top = top_rows(rows)
+def grid_rows(grid: Grid, name: str, options: ReadOptions) -> Iterator[Row]:
+    text_column = options.text_column
+    rows, again = tee(grid)
+    top = top_rows(again)
+    del again  # Or it would keep every row.
     if not top:
         return
     start = find_header(top, text_column)
@@ -62,7 +64,11 @@ def grid_rows(grid: Grid, name: str, text_column: str | None) -> Iterator[Row]:
     text_index = columns.index(choose_text_column(named, name, text_column))
     if start:
         log.info("The header of %s is row %d. What is above it is left out.", name, top[start][0])
-    for number, cells in chain(top[start + 1 :], rows):
+    is_empty = (lambda cell: cell in (None, "")) if options.is_verbatim else is_blank
+    for number, cells in rows:
+        is_spelled_out = options.is_verbatim and len(cells) > text_index and cells[0] is not None
+        if number <= top[start][0] or not (filled(cells) or is_spelled_out):
+            continue
         if filled(cells[len(columns) :]) or len(cells) <= text_index:
             raise InputError(
                 f"Row {number:,} of {name} has {counted(len(cells), 'cell')}, but the header in "
@@ -72,7 +78,7 @@ def grid_rows(grid: Grid, name: str, text_column: str | None) -> Iterator[Row]:
         if len(named) > 1 and list(cells) == list(header):
             continue  # Files joined with `cat` repeat their header.
         values = {
-            column: None if is_blank(cell) else cell
+            column: None if is_empty(cell) else cell
             for column, cell in zip_longest(columns, cells[: len(columns)])
             if not is_blank(cell) or column in named
         }

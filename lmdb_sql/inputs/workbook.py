@@ -24,7 +24,7 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
         try:
             with closing(_open(stream, shown(name))) as book:
                 sheet = _choose_sheet(book, shown(name), options)
-                rows = grid_rows(_grid(sheet, shown(name)), shown(name), options.text_column)
+                rows = grid_rows(_grid(sheet, shown(name)), shown(name), options)
                 yield from passages(rows, shown(name), options)
         except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, OSError, ValueError) as error:
             raise InputError(

@@ -45,7 +45,10 @@ def read_lists(paths: Paths, store: Path | None, options: dict[str, Any]) -> Lis
         if isinstance(texts, list):  # The row is the list, even if its id comes again.
             list_id = list_ids.setdefault(object(), len(list_ids))
         elif key is None:
-            raise InputError(f"Row {number:,} has no id. Name its column with --id-column.")
+            raise InputError(
+                f"Row {number:,} has no id. Each row needs one, in the column `id` or that of "
+                f"--id-column. The columns are: {', '.join(row)}."
+            )
         else:
             list_id = list_ids.setdefault(str(key), len(list_ids))
             texts, scores = [texts], [scores]
@@ -89,7 +92,10 @@ def _cell(row: dict[str, Any], role: str, named: str | None, number: int) -> Any
 
 def _text(cell: object, number: int) -> str:
     if isinstance(cell, list | dict | bytes):
-        raise InputError(f"Row {number:,} has a {type(cell).__name__} where a text belongs.")
+        raise InputError(
+            f"Row {number:,} has a {type(cell).__name__} where a text belongs. JSON must be a list "
+            'of records, as pandas writes with orient="records".'
+        )
     return "" if cell is None else str(cell)
 
 
@@ -99,4 +105,8 @@ def _score(cell: Any, number: int) -> float:
             return score
     except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError(f"The score {cell!r} in row {number:,} is not a number such as -12.5.")
+    found = "empty" if cell is None else repr(cell)
+    raise InputError(
+        f"The score in row {number:,} is not a number with a decimal point, such as -12.5, "
+        f"but {found}."
+    )

@@ -56,7 +56,8 @@ def rescore(
     if words := sum(len(reference.split()) for reference in lists.references.values()):
         errors = [_errors_of_first(ranked, key) for key in ("rank_before", "rank", "errors")]
         rates = [count / words for count in errors]
-    return Rescoring(ranked.select(_COLUMNS), weights["alpha"], weights["beta"], *rates)
+    columns = _COLUMNS + ["errors", "reference"] * bool(lists.references)
+    return Rescoring(ranked.select(columns), weights["alpha"], weights["beta"], *rates)
 
 
 def _query(model: Model, job: str, hypotheses: pa.Table, values: Any = None) -> pa.Table:
@@ -80,6 +81,7 @@ def _scored(model: Model, lists: Lists) -> pa.Table:
             "log10_prob": model.score_many(texts)["log10_prob"],
             "words": [len(text.split()) for text in texts],
             "errors": errors,
+            "reference": strings(list(map(lists.references.get, list_ids))),
         }
     )
 

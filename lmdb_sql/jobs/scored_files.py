@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from lmdb_sql.answers.scoring import COLUMNS
-from lmdb_sql.errors import UsageError
+from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import strings
@@ -46,8 +46,11 @@ def score_file(
     added = [column_prefix + name for name in COLUMNS[1:] + ["bucket"] * bool(cuts)]
     with database.scratch_folder() as folder:
         rows = _WaitingRows(folder / "rows", added, needs_types=form == "parquet")
-        scored = model.score_passages(rows.keeping(model.passages(file, reading)), bos, eos)
+        runs = model.passages(file, reading | {"is_verbatim": True})
+        scored = model.score_passages(rows.keeping(runs), bos, eos)
         scores = pa.concat_tables(table.drop_columns("text") for table in scored)
+        if not rows.types:
+            raise InputError(f"There are no rows in {', '.join(file)}. Nothing was written.")
         scores = (with_buckets(model, scores, cuts) if cuts else scores).rename_columns(added)
         if form == "parquet":
             write_tables(output, database.path, rows.tables_with(scores), raw)
@@ -61,8 +64,8 @@ def percentiles(model: Model, buckets: Sequence[float] | str) -> dict[str, float
         head, middle = map(float, buckets.split(",") if isinstance(buckets, str) else buckets)
     except (TypeError, ValueError):
         head = middle = 0
-    if not 0 < head <= middle <= 100:
-        raise UsageError("--buckets takes two rising percentiles, such as 30,60.")
+    if not 0 < head <= middle <= 100 or middle < 1:
+        raise UsageError("--buckets takes two rising percentiles out of 100, such as 30,60.")
     model.require_perplexity()
     return {"head": head / 100, "middle": middle / 100}
 

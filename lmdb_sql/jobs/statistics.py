@@ -23,7 +23,7 @@ def collocations(
     where: str | None = None,
 ) -> pa.Table:
     """Pairs of words that stand together more often than by chance, best first."""
-    check_choice("--by", by, MEASURES)
+    check_choice("--by", str(by).replace("_", "-"), MEASURES)
     with text_of(store, corpus, where) as text:
         order = f"{by.replace('-', '_')} desc, count desc, first, second"
         return _best(

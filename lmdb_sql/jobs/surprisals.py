@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.scoring import numbered
+from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.database.derived import template_names
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, names_in
@@ -92,4 +93,15 @@ def _page(asking: Asking, text: str, bos: bool, eos: bool) -> str:
         for number, word, prob in found:
             likeliest[some[number - 1]].append((word, prob))
     factors = [Factor(*map(row.get, Factor._fields)) for row in rows]
-    return page(asking.model.name, factors, [likeliest[tuple(row["history"])] for row in rows])
+    spell = partial(_spelled, asking.codec)
+    return page(
+        asking.model.name,
+        [one._replace(word=spell(one.word), context=spell(one.context)) for one in factors],
+        [[(spell(word), p) for word, p in likeliest[tuple(row["history"])]] for row in rows],
+    )
+
+
+def _spelled(codec: Codec, tokens: str) -> str:
+    """Sub-words as text, except for markers, spaces and parts of a character."""
+    decoded = ((token, codec.join([token]).strip()) for token in tokens.split(" "))
+    return " ".join(text if text and "\ufffd" not in text else token for token, text in decoded)

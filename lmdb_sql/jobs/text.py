@@ -11,6 +11,7 @@ from lmdb_sql.catalog import CorpusRecord, find_corpus
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.session import Session
+from lmdb_sql.errors import NotFoundError
 from lmdb_sql.store import Store
 from lmdb_sql.templates import render
 
@@ -36,6 +37,8 @@ def text_of(store: Store, corpus: str | None, where: str | None) -> Iterator[Tex
     with store.database.working() as session:
         record = find_corpus(session, corpus)
         select_text(session, record, where)
+        if where is not None and not session.rows("from selected_documents limit 1"):
+            raise NotFoundError(f"No document of {record.name} meets the --where condition.")
         session.run(render("jobs/select_sources.sql", is_filtered=where is not None))
         yield Text(session, record, codec_of(session, record.tokenizer))
 

@@ -16,9 +16,11 @@ from lmdb_sql.inputs.files import suffix_of
 from lmdb_sql.inputs.workbook import EXCEL_CELL_LIMIT
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
+from lmdb_sql.reporting import counted, log
 
 TABLE_FORMATS = ("parquet", "csv", "tsv", "json", "jsonl", "xlsx")
 _ROW_GROUP_BYTES = 2**26
+_EXCEL_FIRST_YEAR = 1900
 _EXCEL_ROWS = 2**20
 # Excel keeps 15 digits of a number.
 _EXCEL_LARGEST = 10**15
@@ -64,10 +66,13 @@ def write_rows(
             _write_workbook(sink, columns, rows)
             return
         text = io.TextIOWrapper(sink, "utf-8", "backslashreplace", newline="")
-        if form in ("csv", "tsv"):
-            write_delimited(text.write, form, columns, rows, raw)
-        else:
+        if form in ("json", "jsonl"):
             write_json(text.write, form, columns, rows)
+        elif escaped := write_delimited(text.write, form, columns, rows, raw):
+            log.warning(
+                "A spreadsheet would evaluate %s, so each has a leading '. --raw turns that off.",
+                counted(escaped, "cell"),
+            )
         text.detach()
 
 
@@ -81,14 +86,18 @@ def _write_workbook(sink: IO[bytes], columns: Sequence[str], rows: Rows) -> None
     def cell(value: Any, number: int) -> Any:
         if isinstance(value, int | float) and abs(value) < _EXCEL_LARGEST:
             return value
-        if isinstance(value, date | time) and not getattr(value, "tzinfo", None):
+        is_local = isinstance(value, date | time) and not getattr(value, "tzinfo", None)
+        if is_local and getattr(value, "year", _EXCEL_FIRST_YEAR) >= _EXCEL_FIRST_YEAR:
             return value
         if value is None or (isinstance(value, float) and math.isnan(value)):
             return None
         # XML has no control characters, so xlsx spells them out.
         text = ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", as_text(value))
         if len(text) > EXCEL_CELL_LIMIT:
-            raise UsageError(f"A cell in row {number:,} is too long for xlsx. Use another format.")
+            raise UsageError(
+                f"A cell in row {number:,} is longer than the {EXCEL_CELL_LIMIT:,} characters that "
+                "xlsx holds. Use another format."
+            )
         written = WriteOnlyCell(sheet, text)
         written.data_type = "s"  # Even if it looks like a formula.
         return written

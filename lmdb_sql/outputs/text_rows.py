@@ -26,11 +26,18 @@ def rows_of(tables: Iterable["pa.Table"]) -> Iterator[Sequence[Any]]:
             yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
-def write_delimited(write: Write, form: str, columns: Sequence[str], rows: Rows, raw: bool) -> None:
+def write_delimited(write: Write, form: str, columns: Sequence[str], rows: Rows, raw: bool) -> int:
+    """Returns the number of cells that were escaped."""
+    escaped = 0
+
     def cell(value: Any) -> str:
+        nonlocal escaped
         text = as_text(value)
         is_formula = isinstance(value, str) and _FORMULA.match(text)
-        return f"'{text}" if is_formula and not raw and not _NUMBER.fullmatch(text) else text
+        if raw or not is_formula or _NUMBER.fullmatch(text):
+            return text
+        escaped += 1
+        return f"'{text}"
 
     class UnixLines:
         """The writer quotes a lone \\r only if its lines end in one, so that comes off here."""
@@ -40,6 +47,7 @@ def write_delimited(write: Write, form: str, columns: Sequence[str], rows: Rows,
 
     writer = csv.writer(UnixLines(), delimiter="," if form == "csv" else "\t")
     writer.writerows(map(cell, row) for row in chain([columns], rows))
+    return escaped
 
 
 def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> None:
@@ -61,6 +69,8 @@ def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> N
 def _strict(value: Any) -> Any:
     """A value that strict JSON can hold."""
     if isinstance(value, Decimal):
+        if Decimal(repr(float(value))) != value and value.as_tuple().exponent != 0:
+            return str(value)  # As a number, readers would round it.
         value = int(value) if value.as_tuple().exponent == 0 else float(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -33,6 +34,7 @@ def require_java() -> None:
 @contextmanager
 def started(master: str, settings: dict[str, str]) -> Iterator[SparkSession]:
     require_java()
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # None is used.
     defaults = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": "false"}
     if master.startswith("local"):
         # On one machine, nothing listens on its network, and executors run this very Python.

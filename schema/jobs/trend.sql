@@ -33,8 +33,11 @@ _lm_sizes as (
         value,
         cast(sum(words) as bigint) as tokens
     from _lm_values
-    where value is not null
     group by value
+    qualify case
+        when count(value) over () = 0 then error('No document has a value in that field.')
+        else value is not null
+    end
 ),
 
 _lm_counts as (

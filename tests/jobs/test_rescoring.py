@@ -34,7 +34,7 @@ def test_both_layouts_are_ranked_by_the_weighted_sum(model, write):
     # Of 4 words: 4 + 2 errors before, and only "there" is missing after.
     assert result[3:] == (6 / 4, 1 / 4, 1 / 4)
     lists = jobs.rescore(model, write("lists.json", json.dumps(LISTS)), alpha=2, beta=0.5)
-    assert (lists.ranked, lists.wer_after) == (result.ranked, None)
+    assert (lists.ranked, lists.wer_after) == (result.ranked.drop(["errors", "reference"]), None)
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,20 @@ def test_records_of_any_shape_go_to_any_format(model, write, form, formula):
     assert [bucket for _, bucket in ranked] == ["head", "head", "middle", "tail"]
 
 
+def test_spaces_and_rows_of_empty_cells_are_kept(model, write):
+    content = 'id,text,note\n1,   a b,  \n,,\n\n3,"b, ""a"", ", x\n'
+    file = write("in.csv", content)
+    jobs.score_file(model, file, file.with_name("out.csv"))
+    found = [list(row.values())[:3] for row in read_back(file.with_name("out.csv"))]
+    assert found == [["1", "   a b", "  "], ["", "", ""], ["3", 'b, "a", ', " x"]]
+
+
+def test_parquet_without_rows_keeps_its_columns(model, tmp_path):
+    parquet.write_table(pa.table({"id": [1], "text": ["a"]}).slice(0, 0), tmp_path / "in.parquet")
+    assert jobs.score_file(model, tmp_path / "in.parquet", tmp_path / "out.parquet") == 0
+    assert parquet.read_schema(tmp_path / "out.parquet").names == ["id", "text", *ADDED]
+
+
 def test_a_clash_names_the_prefix(model, write):
     file = write("in.csv", "text,Tokens\na b,mine\n")
     output = file.with_name("out.csv")

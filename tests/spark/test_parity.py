@@ -1,0 +1,122 @@
+"""Spark gives the models and the scores that DuckDB does."""
+
+import gzip
+import json
+import os
+import textwrap
+
+import pyarrow as pa
+import pytest
+from helpers import random_corpus, rows
+from pyarrow import parquet
+from pytest import approx
+
+import lmdb_sql
+from lmdb_sql import spark as on_spark
+from lmdb_sql.database.derived import install_all
+from lmdb_sql.estimation.smoothers import SMOOTHERS
+from lmdb_sql.spark.cluster import started
+
+LINES = [" ".join(words) for words in random_corpus(4, size=300, vocabulary=60)]
+TEXTS = [*LINES[:5], "", None, "W0 zebra. W1!"]
+SAME = (0, approx(0, abs=1e-6))
+KINDS = [
+    {"smoothing": "katz", "prune": "0,1", "max_vocab": 30},
+    *({"smoothing": name, "min_count": 9} for name in SMOOTHERS),
+    {"order": 1, "vocab_file": "words.txt"},
+    {"order": 4, "prune": "0,0,1"},
+]
+
+
+@pytest.fixture(scope="module")
+def spark(quick):
+    with started("local[2]", quick) as session:
+        yield session
+
+
+def stop_at(step):
+    def progress(doing, _):
+        if doing == step:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+def test_without_java_the_message_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    with pytest.raises(lmdb_sql.UsageError, match="Java 17"), started("local", {}):
+        pass
+
+
+def test_an_external_model_from_all_formats(spark, differences, cli, path, write, caplog):
+    folder, work = path.with_name("input"), path.with_name("it's work")
+    prose = [textwrap.fill(". ".join(LINES[at : at + 20]) + ".", 60) for at in range(0, 100, 20)]
+    write("input/a [1] é%20.txt", "\ufeff" + "\n\n".join(prose).replace("\n", "\r\n"))
+    write("input/b.txt.gz", gzip.compress("\n".join(LINES[100:200]).encode()))
+    write("input/c.jsonl", "\n".join(json.dumps({"id": 1, "Text": text}) for text in TEXTS))
+    parquet.write_table(pa.table({"body": LINES[200:]}), folder / "d.parquet")
+    mine = write("it's work/mine.txt", "mine")
+    with lmdb_sql.connect(path, allow_path=work) as store:
+        options = {"work_dir": work, "model": "far", "external": True}
+        with pytest.raises(KeyboardInterrupt):
+            on_spark.train(store, spark, folder, progress=stop_at("Counting 2-grams"), **options)
+        assert rows(store, "from models") == []
+        [marker] = work.glob("*/sentences/_DONE")
+        with caplog.at_level("INFO"):
+            far = on_spark.train(store, spark, folder, **options)
+        assert "Resuming: 5 of" in caplog.text
+        assert (marker.exists(), mine.read_text()) == (False, "mine")
+
+        store.import_files(folder)
+        near = store.train(model="near")
+        assert differences(store, "far", "near") == SAME
+        assert (far.is_stale, all(check.ok for check in store.check())) == (False, True)
+        for context in ("", "w0", "<s> w1"):
+            assert far.next_words(context) == near.next_words(context)
+        frame = spark.createDataFrame(list(enumerate(TEXTS)), "id int, body string")
+        expected = [list(row.values()) for row in near.score_many(TEXTS).to_pylist()]
+        for model in (far, near):
+            scored = on_spark.score(frame, model, "body").orderBy("id").collect()
+            assert [list(row)[1:] for row in scored] == expected
+
+    assert f"--allow-path {work}" in cli.error("next", path, "--model", "far")
+    cli("next", path, "--model", "far", "--allow-path", work)
+    next(work.glob("*/stored_2/part-*")).unlink()
+    assert "missing" in cli.error("next", path, "w0", "--model", "far", "--allow-path", work)
+    # Neither an upgrade nor the other commands that write need the files.
+    with lmdb_sql.connect(path) as store:
+        with store.database.writing() as session, session.transaction():
+            install_all(session)
+        store.compact()
+        store.remove(model="far")
+
+
+@pytest.mark.parametrize(
+    "settings", KINDS if os.environ.get("LMDB_SQL_SPARK") else KINDS[:1], ids=str
+)
+def test_a_copied_model(spark, differences, store, write, tmp_path, monkeypatch, settings):
+    monkeypatch.chdir(tmp_path)
+    file = write("text.txt", "\n".join([*LINES, "<s> w1 <unk> </s> w2 </s>"]))
+    write("words.txt", "w0\nw1\nunseen")
+    settings = {"order": 2} | settings
+    far = on_spark.train(store, spark, file, work_dir="work", tokenizer="whitespace", **settings)
+    assert list((tmp_path / "work").iterdir()) == []
+    store.import_files(file, tokenizer="whitespace")
+    near = store.train(model="near", **settings)
+    assert differences(store, "main", "near") == SAME
+    assert far.next_words("w1", 99) == near.next_words("w1", 99)
+    assert rows(store, "select count(distinct (ngrams, fallback_orders)) from models") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("latin.txt", b"caf\xe9", "latin.txt is not UTF-8"),
+        ("blank.txt", "\n \n", "no text"),
+        ("rows.jsonl", '{"a": "x", "b": "y"}', "--text-column"),
+        ("rows.csv", "text\na", "Spark cannot read"),
+    ],
+)
+def test_bad_input(spark, store, write, tmp_path, name, content, message):
+    with pytest.raises(lmdb_sql.Error, match=message):
+        on_spark.train(store, spark, write(name, content), work_dir=tmp_path / "work")
