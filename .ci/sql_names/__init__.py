@@ -1,5 +1,6 @@
 """Sample values for the names in `schema/`, so that sqlfluff can render each file by itself."""
 
+from lmdb_sql.corpus.tokenizers import TOKENIZERS
 from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.templates import GLOBALS
 
@@ -16,3 +17,6 @@ keep_case = takes_pieces = counts_blank_lines = False
 discounts_table, log_type, asked, ids, parsed = "discounts", "double", "asked", "ids", "from lines"
 questions = "select 1 from questions"
 parts = [{"storage": "first_part", "order": 4}, {"storage": "second_part", "order": 2}]
+has_wildcards = may_be_empty = is_rest = is_pruned = keeps_history = adds_suffixes = True
+tokenizers, seed, sentences, histories = TOKENIZERS[:2], 3, "split(context_text)", "histories"
+ranking, word_files, ngram_files = "word", ["words.parquet"], ["1.parquet", "2.parquet"]

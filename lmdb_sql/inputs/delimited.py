@@ -23,7 +23,7 @@ def read_csv(name: str, options: ReadOptions) -> Iterator[Passages]:
 
 
 def read_tsv(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, "\t", is_quoted=None)
+    return _read(name, options, "\t,;", is_quoted=None)
 
 
 def read_unquoted_tsv(name: str, options: ReadOptions) -> Iterator[Passages]:
@@ -100,7 +100,7 @@ def _separator(sample: str, separators: str, text_column: str | None) -> str:
 
     def merit(separator: str) -> tuple[bool, bool, int]:
         reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
-        top = top_rows(enumerate(reader))
+        top = top_rows(row for row in enumerate(reader) if row[1] != ["```"])
         if not top:
             return False, False, 0
         start = find_header(top, text_column)
@@ -110,4 +110,7 @@ def _separator(sample: str, separators: str, text_column: str | None) -> str:
         return any(names_text(cell, text_column) for cell in header), is_table, len(header)
 
     best = max(separators, key=merit)
-    return best if merit(best)[1] or best == separators else _NO_SEPARATOR
+    has_text_column, is_table, _ = merit(best)
+    if separators.startswith("\t"):  # A file that is called TSV has to show that it is not.
+        return best if has_text_column and is_table else "\t"
+    return best if is_table else _NO_SEPARATOR

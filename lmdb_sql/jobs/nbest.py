@@ -50,7 +50,7 @@ def read_lists(paths: Paths, store: Path | None, options: dict[str, Any]) -> Lis
                 f"--id-column. The columns are: {', '.join(row)}."
             )
         else:
-            list_id = list_ids.setdefault(str(key), len(list_ids))
+            list_id = list_ids.setdefault(str(key).strip(), len(list_ids))
             texts, scores = [texts], [scores]
         if not texts or not isinstance(scores, list) or len(texts) != len(scores):
             raise InputError(f"Row {number:,} needs hypotheses, and one score for each of them.")

@@ -7,7 +7,8 @@
         select
             {{ n - 1 }} as n,
             {% for column in columns %}
-                {{ part[loop.index0] | default(PAD) }} as new_{{ column }}{{ '' if loop.last else ',' }}
+                {{ part[loop.index0] | default(PAD) }}
+                    as new_{{ column }}{{ '' if loop.last else ',' }}
             {% endfor %}
         from wanted
         where n = {{ n }}

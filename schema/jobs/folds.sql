@@ -1,5 +1,5 @@
 -- Deals the text into $folds folds, by a hash of content: copies share a fold, and the order of
--- the text changes nothing. What is dealt is a sentence or, if $by_document, a whole row of a table.
+-- the text changes nothing. What is dealt is a sentence or, if $by_document, a row of a table.
 -- Out: a row per sentence, with the first sentence of what it was dealt with.
 create temporary table folds as
 with sentences as (
@@ -22,7 +22,8 @@ select
     sentences.sentence_id,
     $by_document and sources.source_row is not null as is_document,
     min(sentences.sentence_id) over unit as unit_id,
-    cast(abs(md5_number(cast(sum(sentences.code) over unit as varchar)) % $folds) as integer) as fold
+    cast(abs(md5_number(cast(sum(sentences.code) over unit as varchar)) % $folds) as integer)
+        as fold
 from sentences
 inner join selected_sources as sources on sentences.document_id = sources.document_id
 window unit as (

@@ -83,7 +83,9 @@ order by items.item;
 comment on macro table {{ main }}.overlap is
 'A row per row of the table: the share of its n-grams that the corpus has, and its longest match.';
 
-create or replace macro {{ main }}.collocations(corpus, min_count := 5, everything := false) as table
+create or replace macro {{ main }}.collocations(
+    corpus, min_count := 5, everything := false
+) as table
 with _lm_arguments as (
     select
         cast(min_count as bigint) as _lm_min_count,

@@ -55,7 +55,7 @@ _lm_text as not materialized (
         {% else %}
             from _lm_found_{{ length - 1 }} as found
         {% endif %}
-        semi join _lm_asked as asked using ({{ ngram_key(length) | join(', ') }})
+        semi join _lm_asked using ({{ ngram_key(length) | join(', ') }})
     ),
 {% endfor %}
 
@@ -109,7 +109,8 @@ _lm_matches as (
         item,
         position,
         document_id,
-        {{ seed }} + position - min(position) over (partition by item, stretch, shift, run) as length
+        {{ seed }} + position - min(position) over (partition by item, stretch, shift, run)
+            as length
     from _lm_pairs
     {% for length in range(1, seed) %}
         union all
@@ -144,8 +145,9 @@ _lm_totals as (
         sizes.tokens,
         case
             when sizes.tokens > 0
-                then count(distinct case when matches.length >= sizes.span then matches.position end)
-                    / (sizes.tokens - sizes.span + 1)
+                then count(distinct case
+                    when matches.length >= sizes.span then matches.position
+                end) / (sizes.tokens - sizes.span + 1)
         end as share,
         case when sizes.tokens is not null then coalesce(max(matches.length), 0) end
             as longest_match,

@@ -10,7 +10,9 @@ with spreads as (
 ),
 
 scale as (
-    select cast(coalesce(nullif(sqrt(avg(acoustic) / nullif(avg(language), 0)), 0), 1) as float) as unit
+    select
+        cast(coalesce(nullif(sqrt(avg(acoustic) / nullif(avg(language), 0)), 0), 1) as float)
+            as unit
     from spreads
 ),
 

@@ -1,10 +1,15 @@
 -- Stores the words, ranked by unigram probability: next_words reads only the head of that list.
 insert into {{ storage }}.vocabulary (word, word_id, log10_prob, prob_rank)
 select
-    words.word,
-    words.word_id,
-    unigrams.log10_prob,
+    *,
     row_number() over (order by {{ ranking }}) as prob_rank
-from model_words as words
-left join {{ storage }}.ngrams as unigrams on words.word_id = unigrams.word_id and unigrams.n = 1
-order by words.word
+from (
+    select
+        words.word,
+        words.word_id,
+        unigrams.log10_prob
+    from model_words as words
+    left join {{ storage }}.ngrams as unigrams
+        on words.word_id = unigrams.word_id and unigrams.n = 1
+) as vocabulary
+order by word

@@ -10,7 +10,9 @@ create view {{ anchor }}.words as select * from _lmdb.words;
 
 create view {{ anchor }}.tokens as select * from _lmdb.tokens;
 
-create view {{ anchor }}.sources as {% include 'shared/sources.sql' %};
+create view {{ anchor }}.sources as select * from (
+    {% include 'shared/sources.sql' %}
+) as sources;
 comment on view {{ anchor }}.sources is 'Internal: how the macros of jobs read the documents.';
 comment on view {{ anchor }}.corpora is 'Internal: how ngram_counts reads the corpora.';
 

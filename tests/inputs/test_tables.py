@@ -169,3 +169,14 @@ def test_the_inaugural_speeches_count_alike_in_every_format(shared, store, write
         assert store.count("freedom", corpus=corpus, where=recent) == store.count(
             "freedom", corpus="original", where=recent
         )
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_a_file_called_tsv_with_another_separator(store, write, separator):
+    store.import_files(write("a.tsv", 'id,text\n1,"a, b"\n'.replace(",", separator)))
+    assert sentences(store) == [f"a {separator} b"]
+
+
+def test_a_markdown_fence_does_not_turn_a_table_into_one_column(store, write):
+    with pytest.raises(lmdb_sql.InputError, match="Row 4"):
+        store.import_files(write("a.csv", "```csv\nid,text\n1,a\n```\n"))
