@@ -99,6 +99,11 @@ class Database:
     def sweep(self) -> None:
         if self.path and self._is_first and not self.settings.read_only:
             scratch.sweep(self.path, self.settings.temp_dir)
+            if scratch.log_of(self.path).exists():
+                # A log that was cut off before its first commit outlives a checkpoint, and would
+                # keep the file that `compact` moves in from opening.
+                self._checkpoint()
+                scratch.log_of(self.path).unlink(missing_ok=True)
 
     def _connect(self) -> DriverConnection:
         native = self._open_root().cursor()

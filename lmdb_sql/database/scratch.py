@@ -29,6 +29,10 @@ def _prefix(store: Path | None, temp_dir: Path | None) -> Path:
     return temp_dir / f"lmdb-sql-{owner}.tmp-"
 
 
+def log_of(store: Path) -> Path:
+    return Path(f"{store}.wal")
+
+
 def new_name(store: Path | None, temp_dir: Path | None = None) -> Path:
     return Path(f"{_prefix(store, temp_dir)}{uuid.uuid4().hex[:_SUFFIX_LENGTH]}")
 
@@ -47,6 +51,11 @@ def drafting(store: Path) -> Iterator[Path]:
         raise StoreError(f"Cannot create {store}: the folder {store.parent} does not exist.")
     if not os.access(store.parent, os.W_OK):
         raise StoreError(f"Cannot create {store}: the folder {store.parent} is not writable.")
+    if log_of(store).exists():
+        raise StoreError(
+            f"Cannot create {store}: {log_of(store)} is the log of an earlier store of that name. "
+            "Move it beside that store, or delete it."
+        )
     folder = new_name(store)
     folder.mkdir()
     try:

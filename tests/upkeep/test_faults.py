@@ -132,3 +132,25 @@ def test_a_full_disk(trial, share):
     assert process.returncode == 0 or "disk" in message or "space" in message
     is_done = process.returncode == 0 or "is saved" in message
     assert state(trial.path) == (trial.after if is_done else trial.before)
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_compacting_after_a_kill_in_mid_commit(path, is_committed):
+    with lmdb_sql.connect(path) as store:
+        store.import_texts(["a b"])
+    with duckdb.connect(path) as bare:
+        bare.execute("pragma disable_checkpoint_on_shutdown; create table mine as from range(99)")
+    log = path.with_name("store.duckdb.wal")
+    log.write_bytes(log.read_bytes()[: None if is_committed else -3])
+    with lmdb_sql.connect(path) as store:
+        store.compact()
+        store.import_texts(["a b"])
+    with lmdb_sql.connect(path, read_only=True) as store:
+        assert store.count("a b") == 2
+        assert len(store.sql("from duckdb_tables() where table_name = 'mine'")) == is_committed
+
+
+def test_the_log_of_a_store_that_has_moved_is_left_alone(cli, path, write):
+    log = write("store.duckdb.wal", "changes")
+    assert "earlier store" in cli.error("import", path, "-", stdin="a b")
+    assert (path.exists(), log.read_text()) == (False, "changes")
