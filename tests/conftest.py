@@ -9,6 +9,14 @@ import lmdb_sql
 from lmdb_sql.cli import cli as commands
 
 
+def pytest_collection_modifyitems(items):
+    def applies(item):
+        mark = item.get_closest_marker("cases")
+        return mark is None or mark.kwargs["where"](*item.callspec.params["case"])
+
+    items[:] = filter(applies, items)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder with `data/` and `reference/`. Once it is named, a missing file fails."""

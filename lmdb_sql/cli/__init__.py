@@ -1,8 +1,10 @@
 """The command line. Commands import the API when they run, so that `--help` is instant."""
 
 import io
+import logging
 import signal
 import sys
+import threading
 from typing import Any
 
 import click
@@ -35,6 +37,15 @@ SECTIONS = {
 }
 
 
+_interrupted = threading.Event()
+
+
+def _interrupt(*signal_and_frame: object) -> None:
+    _interrupted.set()
+    logging.disable()  # Or they would log it, with a traceback.
+    raise KeyboardInterrupt
+
+
 class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
@@ -47,7 +58,12 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with show_notices():
-                return super().invoke(ctx)
+                try:
+                    return super().invoke(ctx)
+                except Exception:
+                    if _interrupted.is_set():  # Libraries turn it into errors of their own.
+                        raise KeyboardInterrupt from None
+                    raise
         except BrokenPipeError:
             raise  # As after `| head`; click leaves quietly.
         except (Error, OSError) as error:
@@ -80,6 +96,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Like Ctrl-C, so that `kill` and `timeout` also leave no temporary files.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGTERM too, so that `kill` and `timeout` also leave no temporary files.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
     cli(prog_name="lmdb-sql")

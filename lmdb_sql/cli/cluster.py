@@ -50,11 +50,10 @@ def is_chosen(on_spark: dict[str, Any]) -> bool:
 def training(
     store: StoreArgument, on_spark: dict[str, Any], settings: dict[str, Any]
 ) -> Iterator["Model"]:
-    if not all(on_spark[name] for name in _REQUIRED) or settings["corpus"] or settings["where"]:
-        raise UsageError(
-            "--engine spark needs --master, --input and --work-dir, and takes neither --corpus "
-            "nor --where."
-        )
+    if missing := [name for name in _REQUIRED if not on_spark[name]]:
+        raise UsageError(f"--engine spark needs --{missing[0].replace('_', '-')}.")
+    if settings["corpus"] or settings["where"]:
+        raise UsageError("--engine spark reads --input, and takes neither --corpus nor --where.")
     if not all("=" in setting for setting in on_spark["conf"]):
         raise UsageError("--conf takes KEY=VALUE, such as spark.executor.memory=8g.")
     from lmdb_sql.spark import train
@@ -65,7 +64,6 @@ def training(
     del given["engine"]
     master, conf = given.pop("master"), dict(setting.split("=", 1) for setting in given.pop("conf"))
     if given["external"] and (work := local_path(absolute(given["work_dir"]))):
-        work.mkdir(parents=True, exist_ok=True)
         allowed = (*store.settings["allow_path"], work)
         store = replace(store, settings=store.settings | {"allow_path": allowed})
     with store.write_or_create() as opened:

@@ -86,7 +86,7 @@ class Database:
         allowed = self.settings.allow_path
         folder = scratch.new_name(self.path, self.settings.temp_dir)
         root.execute("set temp_directory = ?", [str(folder)]).fetchall()
-        folders = [str(path) for path in allowed if path.is_dir()]
+        folders = [str(path) for path in allowed if not path.is_file()]
         if self.path and not self.settings.read_only:
             folders.append(str(self.workbench))
         files = [str(path) for path in allowed if not path.is_dir()]

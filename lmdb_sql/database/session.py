@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from os.path import dirname
+from os.path import dirname, isdir
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -108,7 +108,7 @@ def _explained(error: BaseException) -> Error:
             f"roomier --temp-dir. ({headline})"
         )
     if folder := re.search(rf"""['"](.*/{JOB_PREFIX}[0-9a-f]+)/""", headline):
-        if isinstance(error, duckdb.PermissionException):
+        if isinstance(error, duckdb.PermissionException) and isdir(folder[1]):
             return QueryError(
                 f"The model is external. Open its files with --allow-path {dirname(folder[1])}."
             )

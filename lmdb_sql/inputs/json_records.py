@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lmdb_sql.errors import InputError
@@ -16,15 +16,18 @@ _NEXT_VALUE = re.compile(r"\S")
 
 
 def read_json_lines(name: str, options: ReadOptions) -> Iterator[Passages]:
-    def rows() -> Iterator[Row]:
-        number = 0
-        for chunk in text_chunks(name, options.encoding):
-            for line in chunk.removesuffix("\n").split("\n"):
-                number += 1
-                for value in _values(line, shown(name), number):
-                    yield _row(value, number, shown(name), options)
+    chunks = text_chunks(name, options.encoding)
+    lines = (line for chunk in chunks for line in chunk.removesuffix("\n").split("\n"))
+    return parse_json_lines(lines, shown(name), options)
 
-    return passages(rows(), shown(name), options)
+
+def parse_json_lines(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator[Passages]:
+    rows = (
+        _row(value, number, name, options)
+        for number, line in enumerate(lines, 1)
+        for value in _values(line, name, number)
+    )
+    return passages(rows, name, options)
 
 
 def read_json(name: str, options: ReadOptions) -> Iterator[Passages]:

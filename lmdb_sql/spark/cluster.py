@@ -33,8 +33,12 @@ def require_java() -> None:
 
 @contextmanager
 def started(master: str, settings: dict[str, str]) -> Iterator[SparkSession]:
+    if not re.match(r"yarn$|local(-cluster)?(\[.+\])?$|\w+://", master):
+        raise UsageError(
+            f"--master is local[*], yarn or a URL such as spark://HOST:7077, not {master}."
+        )
     require_java()
-    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # None is used.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     defaults = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": "false"}
     if master.startswith("local"):
         # On one machine, nothing listens on its network, and executors run this very Python.
@@ -62,4 +66,7 @@ def spark_errors(what: str) -> Iterator[None]:
         if "No module named 'lmdb_sql" in message:
             raise UsageError("Install lmdb-sql in the Python of the executors too.") from None
         cause = re.sub(r"(?m)^(An error occurred while|\s+at |\s+\.\.\. ).*\n?", "", message)
-        raise QueryError(f"{what}: {cause.strip(': ')[:1500].strip()}") from error
+        cause = cause.strip(": ")[:1500].strip()
+        if re.search(r"FAILED_READ_FILE|CANNOT_READ_FILE", message):
+            raise InputError(f"A file is truncated, damaged or gone: {cause}") from error
+        raise QueryError(f"{what}: {cause}") from error

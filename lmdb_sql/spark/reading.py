@@ -1,5 +1,6 @@
 """From files to sentences, on the executors, through the tokenizer's own SQL in DuckDB."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -17,11 +18,13 @@ from lmdb_sql.corpus.pieces import PieceCodec
 from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.files import suffix_of
+from lmdb_sql.inputs.json_records import parse_json_lines
 from lmdb_sql.inputs.passage import ReadOptions
 from lmdb_sql.inputs.tables import choose_text_column
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.inputs.wrapping import SAMPLE_LINES, looks_wrapped, paragraphs
 from lmdb_sql.options import INPUT_FORMATS, LINE_MODES, check_choice
+from lmdb_sql.outputs.text_rows import rows_of
 from lmdb_sql.reporting import counted, log
 from lmdb_sql.spark.cluster import BAD_INPUT
 from lmdb_sql.spark.files import File, unpatterned
@@ -69,8 +72,8 @@ def by_format(files: list[File], options: ReadOptions) -> dict[str, list[str]]:
         form = "jsonl" if form == "json" else form  # As Spark itself names JSON Lines.
         if form not in _FORMATS or name.lower().endswith((".xz", ".zip", ".pdf", ".duckdb")):
             raise UsageError(
-                f"Spark cannot read {file.uri}. It takes text, JSON Lines and Parquet, plain or as "
-                "gz, bz2 or zst."
+                f"Spark cannot read {file.uri}. It takes Parquet, and text or JSON Lines that is "
+                "plain, gz, bz2 or zst."
             )
         if name.startswith((".", "_")):
             raise UsageError(f"Spark skips names that begin with . or _, so rename {file.uri}.")
@@ -87,9 +90,9 @@ def sentences(
     spark: SparkSession, files: list[File], options: ReadOptions, splitter: Splitter
 ) -> DataFrame:
     """A row for each, with a sentence_id and its words between the markers."""
+    readers = {"text": _lines, "jsonl": _records, "parquet": _cells}
     frames = [
-        _lines(spark, uris, options) if form == "text" else _cells(spark, form, uris, options)
-        for form, uris in by_format(files, options).items()
+        readers[form](spark, uris, options) for form, uris in by_format(files, options).items()
     ]
     texts = reduce(DataFrame.union, frames)
     tasks = spark.sparkContext.defaultParallelism
@@ -101,19 +104,32 @@ def sentences(
 
 
 def _checked(frame: DataFrame, column: str) -> DataFrame:
-    """The columns `text` and `file`. Spark itself passes bytes that are not UTF-8."""
+    """`text`, `file` and `file_block_start`. Spark itself passes bytes that are not UTF-8."""
     text, file = frame[column].cast("string"), f.col("_metadata.file_path")
     complaint = f.concat(f.lit(BAD_INPUT), file, f.lit(" is not UTF-8 text. Convert it first."))
     is_text = f.is_valid_utf8(text) & ~text.contains("\0")
     checked = f.when(text.isNull() | is_text, text).otherwise(f.raise_error(complaint))
-    return frame.select(checked.alias("text"), file.alias("file"))
+    return frame.select(checked.alias("text"), file.alias("file"), "_metadata.file_block_start")
 
 
-def _cells(spark: SparkSession, form: str, uris: list[str], options: ReadOptions) -> DataFrame:
-    if form == "parquet":
-        frame = spark.read.option("mergeSchema", True).parquet(*uris)
-    else:
-        frame = spark.read.json(uris, primitivesAsString=True, mode="FAILFAST")
+def _records(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFrame:
+    """Spark's own reader would take an object for text, and could not say where a fault is."""
+
+    def parse(batches: Batches) -> Iterator[pa.RecordBatch]:
+        for (file, start), rows in groupby(rows_of(map(pa.table, batches)), lambda row: row[1:]):
+            name = f"{file} (counted from byte {start:,})" if start else file
+            try:
+                for run in parse_json_lines((row[0] for row in rows), name, options):
+                    yield pa.record_batch({"text": strings(run.texts).cast(pa.string())})
+            except InputError as error:
+                cause = re.sub("; for one list of records.*", ".", str(error))
+                raise InputError(BAD_INPUT + cause) from None
+
+    return _checked(spark.read.text(uris), "value").mapInArrow(parse, "text string")
+
+
+def _cells(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFrame:
+    frame = spark.read.option("mergeSchema", True).parquet(*uris)
     name = choose_text_column(frame.columns, uris[0], options.text_column)
     if isinstance(frame.schema[name].dataType, ArrayType | MapType | StructType | BinaryType):
         raise InputError(f"The column {name} is not text. Choose another with --text-column.")
@@ -142,15 +158,13 @@ def _lines(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFr
 
 
 def _wrapped_files(batches: Batches) -> Iterator[pa.RecordBatch]:
-    rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
-    for file, lines in groupby(rows, lambda row: row[1]):
-        if looks_wrapped([line for line, _ in islice(lines, SAMPLE_LINES)]):
+    for file, rows in groupby(rows_of(map(pa.table, batches)), lambda row: row[1]):
+        if looks_wrapped([row[0] for row in islice(rows, SAMPLE_LINES)]):
             yield pa.record_batch({"file": [file]})
 
 
 def _paragraphs(batches: Batches) -> Iterator[pa.RecordBatch]:
-    for batch in batches:
-        for text, file in zip(*batch.to_pydict().values(), strict=True):
-            lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-            for run in paragraphs([lines], file):
-                yield pa.record_batch({"text": pa.array(run, pa.string())})
+    for text, file, _ in rows_of(map(pa.table, batches)):
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        for run in paragraphs([lines], file):
+            yield pa.record_batch({"text": pa.array(run, pa.string())})

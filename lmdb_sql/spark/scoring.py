@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pyarrow as pa
 from pyspark import SparkFiles
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as f
 from pyspark.sql.types import DoubleType, LongType, StringType, StructField, StructType
 
 from lmdb_sql.answers.scoring import BATCH_TOKENS
@@ -18,7 +19,6 @@ from lmdb_sql.catalog import ModelRecord, find_model
 from lmdb_sql.corpus import pieces
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.tables import choose_text_column
 from lmdb_sql.model import Model
 from lmdb_sql.spark.storing import ROWS_AT_ONCE, store_parts
 from lmdb_sql.store import connect
@@ -30,14 +30,14 @@ _COLUMNS = {
     "oov": LongType(),
     "perplexity": DoubleType(),
 }
-# The file of each model that has been sent, by the application that has it.
+# Which application has been sent which model.
 _SENT: set[tuple[str, str]] = set()
 
 
 def score(
     dataframe: DataFrame,
     model: Model,
-    text_column: str | None = None,
+    text_column: str | Column = "text",
     *,
     bos: bool = True,
     eos: bool = True,
@@ -45,11 +45,10 @@ def score(
     memory_limit: str = "1GB",
 ) -> DataFrame:
     """Adds log10_prob, tokens, oov and perplexity. `memory_limit` is DuckDB's, for each task."""
-    column = choose_text_column(dataframe.columns, "The DataFrame", text_column)
-    if not isinstance(dataframe.schema[column].dataType, StringType):
-        raise UsageError(f"The column {column} is not a string. Cast it, or name another.")
-    added = [StructField(column_prefix + name, kind) for name, kind in _COLUMNS.items()]
-    if taken := {name.lower() for name in dataframe.columns} & {f.name.lower() for f in added}:
+    text = _text(dataframe, text_column)
+    connect(memory_limit=memory_limit).close()  # Refuses a bad one here, and not in every task.
+    added = [column_prefix + name for name in _COLUMNS]
+    if taken := {name.lower() for name in dataframe.columns} & set(map(str.lower, added)):
         raise UsageError(
             f"The DataFrame already has a column {min(taken)}. Name the score columns apart with "
             "column_prefix, such as lm_."
@@ -61,8 +60,23 @@ def score(
         if (context.applicationId, file) not in _SENT:
             context.addFile(str(_copy_alone(session, record, file)))
             _SENT.add((context.applicationId, file))
-    scorer = partial(_scored, file, record.external, memory_limit, column, column_prefix, bos, eos)
-    return dataframe.mapInArrow(scorer, StructType([*dataframe.schema.fields, *added]))
+    # By place, because mapInArrow trips over names that have a dot or come twice.
+    places = [f"column_{place}" for place in range(len(dataframe.columns))]
+    given = dataframe.select("*", f.make_valid_utf8(text)).toDF(*places, "text")
+    scorer = partial(_scored, file, record.external, memory_limit, bos, eos)
+    fields = [*given.schema.fields[:-1], *(StructField(*column) for column in _COLUMNS.items())]
+    return given.mapInArrow(scorer, StructType(fields)).toDF(*dataframe.columns, *added)
+
+
+def _text(dataframe: DataFrame, column: str | Column) -> Column:
+    if isinstance(column, str):
+        names = [name for name in dataframe.columns if name.lower() == column.lower()]
+        if len(names) != 1:
+            raise UsageError(f"text_column must name one of: {', '.join(dataframe.columns)}.")
+        column = dataframe[quote(names[0], "`")]
+    if not isinstance(dataframe.select(column).schema[0].dataType, StringType):
+        raise UsageError("The text_column is not a string. Cast it, or name another.")
+    return column
 
 
 def _copy_alone(session: Session, model: ModelRecord, name: str) -> Path:
@@ -96,8 +110,6 @@ def _scored(
     file: str,
     external: str | None,
     memory_limit: str,
-    column: str,
-    prefix: str,
     bos: bool,
     eos: bool,
     batches: Iterable[pa.RecordBatch],
@@ -111,9 +123,10 @@ def _scored(
     ) as store:
         model = store.model()
         for table in _gathered(batches):
-            scores = model.score_many(table[column].to_pylist(), bos=bos, eos=eos)
+            scores = model.score_many(table["text"].to_pylist(), bos=bos, eos=eos)
+            table = table.drop_columns("text")
             for name in _COLUMNS:
-                table = table.append_column(prefix + name, scores[name])
+                table = table.append_column(name, scores[name])
             yield from table.to_batches()
 
 

@@ -120,14 +120,8 @@ def _check_work_dir(store: Store, work: str, is_external: bool) -> None:
     path, allowed = local_path(work), store.database.settings.allow_path
     if is_external and path is None:
         raise UsageError("With --external, the --work-dir must be a mounted path, not a URI.")
-    if (
-        is_external
-        and path
-        and not any(path.is_relative_to(one) and one.is_dir() for one in allowed)
-    ):
-        raise UsageError(
-            f"Create the folder {path}, and connect to the store with it as allow_path."
-        )
+    if is_external and path and not any(map(path.is_relative_to, allowed)):
+        raise UsageError(f"For an external model, connect to the store with {path} as allow_path.")
 
 
 def _new_model(

@@ -29,6 +29,8 @@ def _count_faults(session: Session, subject: str, statement: str, **values: str)
         with translated_errors():
             rows = session.rows(statement, **values)
     except (QueryError, StoreError) as error:
+        if "--allow-path" in str(error):  # Out of reach is not damaged.
+            raise
         return [Check(subject, "can be read", False, str(error).partition("\n")[0])]
     return [
         Check(subject, claim, not faults, f"{faults:,} do not" if faults else "")

@@ -15,6 +15,9 @@ CASES = [(smoothing, order) for smoothing in ("kneser-ney", "mle") for order in 
 OTHERS = [*list(ORACLES)[2:], "count-pruned", "entropy-pruned", "mixed", "imported"]
 CASES += [(kind, order) for kind in OTHERS for order in range(1, 6)]
 
+# Scores and the three interfaces work alike at all orders, so the other kinds try only two.
+thorough = pytest.mark.cases(where=lambda kind, order: kind not in OTHERS or order in (1, 4))
+
 
 def build(store, corpus, kind, order):
     """Makes the model `main`, and returns its oracle."""
@@ -69,7 +72,6 @@ def case(request, tmp_path_factory):
     with lmdb_sql.connect(path, read_only=True) as store:
         yield SimpleNamespace(
             kind=smoothing,
-            order=order,
             path=path,
             store=store,
             model=store.model(),
@@ -77,13 +79,6 @@ def case(request, tmp_path_factory):
             contexts=contexts,
             texts=texts,
         )
-
-
-@pytest.fixture
-def thorough(case):
-    """Scores and the three interfaces work alike at all orders, so most kinds try only two."""
-    if case.kind in OTHERS and case.order not in (1, 4):
-        pytest.skip("orders 1 and 4 stand for this one")
 
 
 def distributions(case):
@@ -107,7 +102,7 @@ def test_probabilities_equal_the_oracle_and_sum_to_one(case):
             assert sum(answer.prob for answer in answers.values()) == equal(1)
 
 
-@pytest.mark.usefixtures("thorough")
+@thorough
 def test_one_question_gets_the_answer_of_many(case):
     for context, answers in distributions(case):
         likeliest = max(answers, key=lambda word: answers[word].prob or 0)
@@ -131,9 +126,8 @@ def test_next_words_equal_brute_force(case, k, prefix):
         assert case.model.next_words(" ".join(context), k, prefix=prefix) == expected
 
 
+@pytest.mark.cases(where=lambda kind, order: kind in ORACLES)
 def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case):
-    if case.kind not in ORACLES:
-        pytest.skip("such a model has only its back-off numbers")
     order = max(1, case.oracle.order - 2)
     with lmdb_sql.connect() as store:
         build(store, case.oracle.sentences, case.kind, order)
@@ -144,7 +138,7 @@ def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case):
                 assert [a.prob for a in answers.values()] == [equal(e.prob) for e in expected]
 
 
-@pytest.mark.usefixtures("thorough")
+@thorough
 @pytest.mark.parametrize(("bos", "eos"), [(True, True), (False, False), (False, True)])
 def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
     texts = [" ".join(words) for words in case.texts]
@@ -166,7 +160,7 @@ def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
     assert scores[0] == equal(sum(map(math.log10, probs)))
 
 
-@pytest.mark.usefixtures("thorough")
+@thorough
 def test_sql_python_and_the_command_line_agree(case, cli):
     context, text = " ".join(case.contexts[-2]), " ".join(case.texts[0])
     prob = case.model.prob("w0", context)

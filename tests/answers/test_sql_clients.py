@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from helpers import rows
 
@@ -24,7 +25,7 @@ TABLES = ["tokens", "vocabulary", "ngrams", "models", "discounts", "words", "cor
 def path(tmp_path_factory):
     file = tmp_path_factory.mktemp("clients") / "books.duckdb"
     with lmdb_sql.connect(file) as store:
-        store.import_texts([TEXT])
+        store.import_table(pa.table({"text": [TEXT], "year": [1851]}))
         store.train(model="kn", order=4)
         store.train(model="mle", order=2, smoothing="mle")
         store.train(model="one", order=1)

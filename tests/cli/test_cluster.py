@@ -6,18 +6,19 @@ import sys
 import click
 
 from lmdb_sql.cli import building
+from lmdb_sql.cli import cli as commands
 
 
 def test_input_takes_several_paths():
     arguments = ["s", "--input", "a", "b c", "--prune", "0", "1", "--input=d", "--order", "2"]
-    context = click.Context(building.train)
+    context = click.Context(building.train, **commands.context_settings)
     building.train.parse_args(context, arguments)
     assert (context.params["input"], context.params["prune"]) == (("a", "b c", "d"), " 0 1")
 
 
 def test_options_of_the_other_engine_are_refused(cli, path):
     assert "--engine spark" in cli.error("train", path, "--input", "a.txt")
-    assert "--work-dir" in cli.error("train", path, "--engine", "spark", "--input", "a.txt")
+    assert "needs --master" in cli.error("train", path, "--engine", "spark", "--input", "a.txt")
     assert not path.exists()
 
 

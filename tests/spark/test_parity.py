@@ -81,6 +81,10 @@ def test_an_external_model_from_all_formats(spark, differences, cli, path, write
 
     assert f"--allow-path {work}" in cli.error("next", path, "--model", "far")
     cli("next", path, "--model", "far", "--allow-path", work)
+    assert "is external" in cli.error("check", path)
+    work.rename(path.with_name("moved"))
+    assert "move its folder back" in cli.error("next", path, "--model", "far")
+    path.with_name("moved").rename(work)
     next(work.glob("*/stored_2/part-*")).unlink()
     assert "missing" in cli.error("next", path, "w0", "--model", "far", "--allow-path", work)
     # Neither an upgrade nor the other commands that write need the files.
@@ -114,9 +118,20 @@ def test_a_copied_model(spark, differences, store, write, tmp_path, monkeypatch,
         ("latin.txt", b"caf\xe9", "latin.txt is not UTF-8"),
         ("blank.txt", "\n \n", "no text"),
         ("rows.jsonl", '{"a": "x", "b": "y"}', "--text-column"),
+        ("rows.jsonl", '"a"\n{"text": {"x": 1}}', "row 2 of .*rows.jsonl is of type dict"),
+        ("rows.json", '[\n"a"\n]', "rows.json is not valid JSON at line 1"),
         ("rows.csv", "text\na", "Spark cannot read"),
     ],
 )
 def test_bad_input(spark, store, write, tmp_path, name, content, message):
     with pytest.raises(lmdb_sql.Error, match=message):
         on_spark.train(store, spark, write(name, content), work_dir=tmp_path / "work")
+
+
+def test_any_dataframe_is_scored(spark, store):
+    store.import_texts(LINES)
+    model = store.train()
+    frame = spark.sql("select 1 id, 2 id, 3 `a.b`, cast(x'ff20' || x'7730' as string) `the text`")
+    scored = on_spark.score(frame, model, "The Text", column_prefix="lm_").drop("the text")
+    assert scored.columns[:4] == ["id", "id", "a.b", "lm_log10_prob"]
+    assert list(scored.first())[:4] == [1, 2, 3, model.score("\ufffd w0")]
