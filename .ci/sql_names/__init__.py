@@ -14,7 +14,7 @@ texts, item, pad = "texts", "word_id", 0
 key, weight, count_type = ["prev_1", "prev_2"], "weight", "integer"
 has_fragments = has_shares = has_word_list = has_gaps = is_filtered = keeps_counts = True
 keep_case = takes_pieces = counts_blank_lines = False
-discounts_table, log_type, asked, ids, parsed = "discounts", "double", "asked", "ids", "from lines"
+discounts_table, log_type, asked, ids = "discounts", "double", "asked", "ids"
 questions = "select 1 from questions"
 parts = [{"storage": "first_part", "order": 4}, {"storage": "second_part", "order": 2}]
 has_wildcards = may_be_empty = is_rest = is_pruned = keeps_history = adds_suffixes = True

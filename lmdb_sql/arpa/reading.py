@@ -1,11 +1,13 @@
 """Imports an ARPA file as a model."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from lmdb_sql.arpa.fields import fields_of
 from lmdb_sql.arpa.sections import Lines, Sections
 from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.corpus.sources import storable
@@ -14,11 +16,11 @@ from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.smoothers import IMPORTED
 from lmdb_sql.estimation.storing import claim_name, new_storage, store_views
 from lmdb_sql.inputs.streams import shown, text_chunks
-from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.reporting import Progress, counted, log
-from lmdb_sql.templates import render
+from lmdb_sql.templates import ngram_key, render
 
-_BATCH_CHARACTERS = 2**25
+_BATCH_CHARACTERS = 2**23
+_MOST_WORKERS = 4
 
 
 def import_arpa(
@@ -60,43 +62,56 @@ def import_arpa(
         store_views(session, model)
 
 
-def _batches(runs: Iterable[Lines]) -> Iterator[pa.Table]:
+def _batches(runs: Iterable[Lines], limit: int) -> Iterator[list[Lines]]:
     """At least one, if only to give a table its columns."""
-    tables = [pa.table({"line_number": pa.arange(0, 0), "line": strings([])})]
+    batch: list[Lines] = []
     size = 0
-    for _, first, text in runs:
-        lines = pc.split_pattern(strings([text]), "\n").flatten()
-        tables.append(
-            pa.table({"line_number": pa.arange(first, first + len(lines)), "line": lines})
-        )
-        size += len(text)
-        if size > _BATCH_CHARACTERS:
-            yield pa.concat_tables(tables)
-            tables, size = tables[:1], 0
-    yield pa.concat_tables(tables)
+    for run in runs:
+        batch.append(run)
+        size += len(run.text)
+        if size > limit:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Table]:
+    """The fields of each batch, cut a little ahead of the caller."""
+    spellings, limit = None, _BATCH_CHARACTERS
+    if n > 1:  # Unigrams stay words, because they make the vocabulary that encodes the rest.
+        words = session.arrow("select spelling from model_words order by word_id")["spelling"]
+        spellings = words.combine_chunks().cast(pa.large_string())
+        limit = max(limit, 8 * spellings.nbytes)  # Each batch hashes the vocabulary.
+    workers = min(session.value("select current_setting('threads')"), _MOST_WORKERS)
+    pending: deque[Future[pa.Table]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for batch in _batches(runs, limit):
+            pending.append(pool.submit(fields_of, n, batch, spellings))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lines]) -> int:
-    parse = render("arpa/parse.sql", n=n)
-    # Unigrams wait as words, because they make the vocabulary that encodes the rest.
-    table = "arpa_1" if n == 1 else f"encoded_{n}"
-    select = parse if n == 1 else render("arpa/encode.sql", n=n, parsed=parse)
-    size = 0
-    for place, batch in enumerate(_batches(runs)):
-        with session.holding("_lm_lines", in_tasks(batch)):
+    parse, table, key = render("arpa/parse.sql", n=n), f"encoded_{n}", ", ".join(ngram_key(n))
+    for place, fields in enumerate(_tables(session, n, runs)):
+        with session.holding("_lm_fields", fields):
             start = f"insert into {table}" if place else f"create temporary table {table} as"
-            size += session.value(f"{start} {select}")
+            session.run(f"{start} {parse}")
+    [(size, hashes, faults)] = session.rows(
+        f"select count(*), count(distinct hash({key})), count(fault) from {table}"
+    )
+    # Hashes rule out repeats at a third of the cost of the exact search.
+    if faults or hashes < size:
+        for number, fault in session.rows(render("arpa/first_fault.sql", n=n)):
+            raise sections.fault(number, fault)
     if n == 1:
         session.run(render("arpa/vocabulary.sql"))
-        encode = render("arpa/encode.sql", n=1, parsed="from arpa_1")
-        session.run(f"create temporary table encoded_1 as {encode}")
-    for number, fault in session.rows(render("arpa/first_fault.sql", n=n)):
-        raise sections.fault(number, fault)
     session.run(
         f"create temporary view backoff_form_{n} as"
-        f" select * exclude (line_number, fault), 0 as raw_count from encoded_{n}"
+        f" select {key}, log10_prob, log10_backoff, 0 as raw_count from {table}"
     )
-    return size
+    return int(size)
 
 
 def _report_oddities(session: Session, name: str, order: int, tokenizer: Tokenizer) -> None:

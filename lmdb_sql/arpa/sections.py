@@ -1,4 +1,4 @@
-"""Finds the sections of an ARPA file. SQL parses the n-gram lines, which pass through in bulk."""
+"""Finds the sections of an ARPA file. The n-gram lines pass through in bulk."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -42,7 +42,13 @@ class Sections:
         self._chunks = chunks
         self._name = name
         self.declared: list[int] = []
-        self.last_number = 0
+        self._last_piece = (1, "")
+
+    @property
+    def last_number(self) -> int:
+        """Of the last line that has been read."""
+        number, text = self._last_piece
+        return number + text.count("\n", 0, -1)
 
     def fault(self, number: int, what: str) -> InputError:
         return InputError(f"Line {number:,} of {self._name} {what}. Nothing was stored.")
@@ -54,14 +60,15 @@ class Sections:
         complaint = None
         pieces = _pieces(self._chunks)
         for number, text, heading in pieces:
-            self.last_number = number + text.count("\n", 0, -1) - (not text and not heading)
+            if text or heading:
+                self._last_piece = number, text
             if not heading:
                 if number == 1 and (dialect := _IRSTLM.match(text)):
                     raise InputError(
                         f"{self._name} is in IRSTLM's own format {dialect[1]}, whose numbers mean "
                         "something else. Convert it with `compile-lm --text=yes IN OUT`."
                     )
-                if n and text.strip():
+                if n and text and not text.isspace():
                     yield Lines(n, number, text)
                 elif not n and header is not None and len(header) < 1000:
                     lines = enumerate(map(str.strip, text.split("\n")), number)

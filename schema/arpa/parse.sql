@@ -1,26 +1,6 @@
--- In:  _lm_lines (line_number, line): lines of the section of order n.
--- Out: a row per line that is not blank, with its words and numbers, or with what is wrong with it.
-with split as (
-    select
-        line_number,
-        list_filter(string_split(replace(line, chr(9), ' '), ' '), lambda part: part <> '')
-            as fields
-    from _lm_lines
-),
-
-numbers as (
-    select
-        line_number,
-        {% for column in ngram_key(n) %}
-            fields[{{ n + 2 - loop.index }}] as {{ column }}_word,
-        {% endfor %}
-        len(fields) as width,
-        try_cast(fields[1] as double) as stated_prob,
-        try_cast(coalesce(fields[{{ n + 2 }}], '0') as double) as stated_backoff
-    from split
-    where len(fields) > 0
-)
-
+-- In:  _lm_fields: a row per line of order n that is not blank, with its `width` in fields, its
+--      numbers and its words. Above order 1 those are ids, and NULL for one that is unknown.
+-- Out: the same rows, each with what is wrong with it.
 select
     * exclude (width, stated_prob, stated_backoff),
     greatest(stated_prob, {{ IMPOSSIBLE }}) as log10_prob,
@@ -32,5 +12,8 @@ select
         when stated_prob > 0.1 then 'has a log probability well above 0'
         when stated_backoff is null or not stated_backoff < 1000
             then 'has a word too many, or a back-off weight that is no usable number'
+        {% for column in ngram_key(n) %}
+            when {{ column }} is null then 'has a word that is not among the 1-grams'
+        {% endfor %}
     end as fault
-from numbers
+from _lm_fields

@@ -1,15 +1,15 @@
--- In:  arpa_1. Out: its words with ids, the markers first. Some toolkits write <UNK>.
+-- In:  encoded_1, still in words. Out: its words with ids, the markers first. Some toolkits write <UNK>.
 create temporary table model_words as
 with spelled as (
     select
-        word_id_word as spelling,
+        word_id as spelling,
         max(log10_prob) as log10_prob,
         case
-            when word_id_word = '<UNK>' and not bool_or(word_id_word = '<unk>') over () then '<unk>'
-            else word_id_word
+            when spelling = '<UNK>' and not bool_or(spelling = '<unk>') over () then '<unk>'
+            else spelling
         end as word
-    from arpa_1
-    group by word_id_word
+    from encoded_1
+    group by spelling
 ),
 
 with_markers as (
@@ -35,14 +35,15 @@ select
 from with_markers;
 
 -- As in KenLM: no <unk> means -100, and no </s> makes that an unknown word.
-insert into arpa_1 by name
+create or replace temporary table encoded_1 as
 select
-    0 as line_number,
-    word as word_id_word,
-    0 as log10_backoff,
-    case
-        when word_id = {{ BOS }} then -99
-        else max(case when word_id = {{ UNK }} then coalesce(log10_prob, -100) end) over ()
-    end as log10_prob
-from model_words
-qualify is_missing;
+    words.word_id,
+    coalesce(unigrams.log10_backoff, 0) as log10_backoff,
+    coalesce(unigrams.log10_prob, case
+        when words.word_id = {{ BOS }} then -99
+        else max(case
+            when words.word_id = {{ UNK }} then coalesce(words.log10_prob, -100)
+        end) over ()
+    end) as log10_prob
+from model_words as words
+left join encoded_1 as unigrams on words.spelling = unigrams.word_id;

@@ -8,6 +8,8 @@ from helpers import rows
 from pytest import approx
 
 import lmdb_sql
+from lmdb_sql.arpa import reading
+from lmdb_sql.inputs import streams
 
 CLEAN = """\\data\\
 ngram 1=5
@@ -52,6 +54,14 @@ def load(store, write, content):
 )
 def test_what_toolkits_write(store, write, saved):
     assert load(store, write, saved).score("a b a b zebra") == approx(SCORE)
+
+
+def test_a_fault_in_a_later_batch_has_its_line(store, write, monkeypatch):
+    monkeypatch.setattr(reading, "_BATCH_CHARACTERS", 50)
+    monkeypatch.setattr(streams, "_CHUNK", 7)
+    assert load(store, write, CLEAN.replace("-0.2\t", "-.2\t")).score("a b a b c") == approx(SCORE)
+    with pytest.raises(lmdb_sql.InputError, match=r"Line 11 .* number"):
+        load(store, write, CLEAN.replace("-0.6", "x").replace("-0.7", "+0.0"))
 
 
 def test_next_words_where_storing_lowers_a_word(store, write):
