@@ -1,4 +1,5 @@
--- In:  encoded_1, still in words. Out: its words with ids, the markers first. Some toolkits write <UNK>.
+-- In:  encoded_1, still in words. Out: its words with ids, the markers first.
+-- Some toolkits write <UNK>.
 create temporary table model_words as
 with spelled as (
     select
