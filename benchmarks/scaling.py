@@ -65,7 +65,6 @@ def measure(text: str, folder: Path) -> str:
         f"{tokens / 1e6:.1f}M",
         *(f"{size / tokens:.0f}" for size in (shuffled, written, kept)),
         f"{max(max(rows) / mean(rows) for rows in large):.1f}",
-        f"{max(max(rows) / sum(rows) for rows in large):.0%}",
         f"{to_driver / 1e6:.0f} MB",
         f"{seconds:.0f} s",
         f"{seconds / alone:.0f}",
@@ -75,8 +74,8 @@ def measure(text: str, folder: Path) -> str:
 
 if __name__ == "__main__":
     print(
-        "| Text | Tokens | Shuffled | Written | Model | Skew | Largest share | To the driver "
-        "| Time | Against DuckDB |\n" + "|---" * 10 + "|"
+        "| Text | Tokens | Shuffled | Written | Model | Skew | To the driver "
+        "| Time | Against DuckDB |\n" + "|---" * 9 + "|"
     )
     for name in sys.argv[1:]:
         with tempfile.TemporaryDirectory() as scratch:
