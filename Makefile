@@ -1,8 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --no-warn-conflicts
 OLD_CLIENTS := 1.4 1.5
+
+# Modules are compiled on first use, and the tests start hundreds of processes.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-spark lint docs examples ready
 
@@ -39,7 +42,9 @@ $(VENV)/.product: pyproject.toml | $(BIN)/python
 	@touch $@
 
 # Installs everything, so that the targets above can run side by side.
-ready: $(VENV)/.test $(VENV)/.spark $(VENV)/.lint $(OLD_CLIENTS:%=$(VENV)/clients/%)
+ready: $(OLD_CLIENTS:%=$(VENV)/clients/%)
+	$(INSTALL) -e '.[test,spark,lint]'
+	@touch $(VENV)/.test $(VENV)/.spark $(VENV)/.lint
 
 $(VENV)/.test $(VENV)/.spark $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e '.[$*]'

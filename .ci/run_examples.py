@@ -28,7 +28,9 @@ def install(folder: Path) -> Path:
     subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], **quietly)
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], **quietly)
     [wheel] = folder.glob("*.whl")
-    subprocess.run([folder / "venv/bin/pip", "install", f"{wheel}[plot]"], **quietly)
+    subprocess.run(
+        [folder / "venv/bin/pip", "install", "--no-compile", f"{wheel}[plot]"], **quietly
+    )
     return folder / "venv/bin"
 
 

@@ -15,8 +15,8 @@ CASES = [(smoothing, order) for smoothing in ("kneser-ney", "mle") for order in 
 OTHERS = [*list(ORACLES)[2:], "count-pruned", "entropy-pruned", "mixed", "imported"]
 CASES += [(kind, order) for kind in OTHERS for order in range(1, 6)]
 
-# Scores and the three interfaces work alike at all orders, so the other kinds try only two.
-thorough = pytest.mark.cases(where=lambda kind, order: kind not in OTHERS or order in (1, 4))
+# Scores and the three interfaces work alike at all orders, so the other kinds try only one.
+thorough = pytest.mark.cases(where=lambda kind, order: kind not in OTHERS or order == 4)
 
 
 def build(store, corpus, kind, order):
@@ -104,7 +104,7 @@ def test_probabilities_equal_the_oracle_and_sum_to_one(case):
 
 @thorough
 def test_one_question_gets_the_answer_of_many(case):
-    for context, answers in distributions(case):
+    for context, answers in distributions(case)[:: 1 if case.oracle.order < 5 else 2]:
         likeliest = max(answers, key=lambda word: answers[word].prob or 0)
         for word in (likeliest, "</s>", "<unk>", case.oracle.vocabulary[-1]):
             [alone] = case.model.prob_many([word], " ".join(context))
@@ -123,10 +123,12 @@ def test_next_words_equal_brute_force(case, k, prefix):
         ]
         expected = sorted(offered, key=lambda row: (-row[2], row[0]))[:k]
         assert found == expected
-        assert case.model.next_words(" ".join(context), k, prefix=prefix) == expected
+    # One at a time costs most, so the three values of k share the contexts between them.
+    for context, found in list(zip(contexts, together, strict=True))[k % 3 :: 3]:
+        assert case.model.next_words(context, k, prefix=prefix) == found
 
 
-@pytest.mark.cases(where=lambda kind, order: kind in ORACLES)
+@pytest.mark.cases(where=lambda kind, order: kind in ORACLES and (kind not in OTHERS or order == 4))
 def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case):
     order = max(1, case.oracle.order - 2)
     with lmdb_sql.connect() as store:

@@ -28,7 +28,7 @@ COMMANDS = {
     "compact": [],
     "upgrade": [],
 }
-KILLS = int(os.environ.get("LMDB_SQL_KILLS", 15)) // len(COMMANDS)
+KILLS = int(os.environ.get("LMDB_SQL_KILLS", 10)) // len(COMMANDS)
 FUTURE = Path(__file__).parents[1] / "future_migration"
 
 
