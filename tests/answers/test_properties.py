@@ -115,7 +115,7 @@ def test_one_question_gets_the_answer_of_many(case):
 def test_next_words_equal_brute_force(case, k, prefix):
     contexts = [" ".join(context) for context in case.contexts]
     together = case.model.next_words_many(contexts, k, prefix=prefix)
-    for (context, answers), found in zip(distributions(case), together, strict=True):
+    for (_, answers), found in zip(distributions(case), together, strict=True):
         offered = [
             (word, answer.prob, answer.log10_prob, answer.matched_order)
             for word, answer in answers.items()
