@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 from building import Setup, has_kenlm, import_afresh
-from measuring import agree, medians, ours, process, row
+from measuring import Run, agree, medians, ours, process, row
 
 import lmdb_sql
 
@@ -15,9 +15,9 @@ def exchange(setup: Setup) -> None:
     ours("train", store, "--order", setup.order)
     lmplz = ["lmplz", "-o", setup.order, "-S", "1G", "-T", setup.folder, "--text", setup.to_score]
 
-    def import_arpa(_: int) -> None:
+    def import_arpa(_: int) -> Run:
         imported.unlink(missing_ok=True)
-        ours("import-arpa", imported, theirs if has_kenlm() else exported)
+        return ours("import-arpa", imported, theirs if has_kenlm() else exported)
 
     writing, estimating, reading, building = medians(
         range(setup.repeats),

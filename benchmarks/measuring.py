@@ -47,8 +47,11 @@ def medians(items: Iterable[Item], *calls: Callable[[Item], object]) -> list[flo
     for item in items:
         for call, taken in zip(calls, times, strict=True):
             started = time.perf_counter()
-            call(item)
-            taken.append(time.perf_counter() - started)
+            result = call(item)
+            # A process is not charged for the flush of what the one before it wrote.
+            taken.append(
+                result.seconds if isinstance(result, Run) else time.perf_counter() - started
+            )
     return [statistics.median(taken) for taken in times]
 
 

@@ -1,8 +1,7 @@
 """Imports an ARPA file as a model."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import groupby
 
 import pyarrow as pa
@@ -15,7 +14,8 @@ from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.smoothers import IMPORTED
 from lmdb_sql.estimation.storing import claim_name, new_storage, store_views
-from lmdb_sql.inputs.streams import shown, text_chunks
+from lmdb_sql.inputs.streams import numbered_chunks, shown
+from lmdb_sql.parallel import map_ahead
 from lmdb_sql.reporting import Progress, counted, log
 from lmdb_sql.templates import ngram_key, render
 
@@ -33,7 +33,7 @@ def import_arpa(
     progress: Progress,
 ) -> None:
     claim_name(session, name, may_replace)
-    sections = Sections(text_chunks(file, encoding), shown(file))
+    sections = Sections(numbered_chunks(file, encoding), shown(file))
     sizes: dict[int, int] = {}
     for n, runs in groupby(sections, lambda lines: lines.n):
         if n > 1 and not sizes:
@@ -80,26 +80,22 @@ def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Tabl
     spellings, limit = None, _BATCH_CHARACTERS
     if n > 1:  # Unigrams stay words, because they make the vocabulary that encodes the rest.
         words = session.arrow("select spelling from model_words order by word_id")["spelling"]
-        spellings = words.combine_chunks().cast(pa.large_string())
+        spellings = words.cast(pa.large_string()).combine_chunks()
         limit = max(limit, 8 * spellings.nbytes)  # Each batch hashes the vocabulary.
     workers = min(session.value("select current_setting('threads')"), _MOST_WORKERS)
-    pending: deque[Future[pa.Table]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
-        for batch in _batches(runs, limit):
-            pending.append(pool.submit(fields_of, n, batch, spellings))
-            if len(pending) > workers:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+    cut = partial(fields_of, n, spellings=spellings)
+    return map_ahead(cut, _batches(runs, limit), workers, ahead=workers)
 
 
 def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lines]) -> int:
-    parse, table, key = render("arpa/parse.sql", n=n), f"encoded_{n}", ", ".join(ngram_key(n))
     for place, fields in enumerate(_tables(session, n, runs)):
         with session.holding("_lm_fields", fields):
-            start = f"insert into {table}" if place else f"create temporary table {table} as"
-            session.run(f"{start} {parse}")
+            start = f"insert into fields_{n}" if place else f"create temporary table fields_{n} as"
+            session.run(f"{start} from _lm_fields")
+    session.run(render("arpa/parse.sql", n=n))
+    key = ", ".join(ngram_key(n))
     [(size, hashes, faults)] = session.rows(
-        f"select count(*), count(distinct hash({key})), count(fault) from {table}"
+        f"select count(*), count(distinct hash({key})), count(fault) from parsed_{n}"
     )
     # Hashes rule out repeats at a third of the cost of the exact search.
     if faults or hashes < size:
@@ -108,8 +104,8 @@ def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lin
     if n == 1:
         session.run(render("arpa/vocabulary.sql"))
     session.run(
-        f"create temporary view backoff_form_{n} as"
-        f" select {key}, log10_prob, log10_backoff, 0 as raw_count from {table}"
+        f"create temporary view backoff_form_{n} as select {key}, log10_prob, log10_backoff,"
+        f" 0 as raw_count from {f'parsed_{n}' if n > 1 else 'unigrams'}"
     )
     return int(size)
 
@@ -119,7 +115,7 @@ def _report_oddities(session: Session, name: str, order: int, tokenizer: Tokeniz
         value = {"<s>": "-99", "</s>": "that of <unk>", "<unk>": "-100"}[marker]
         log.warning("%s has no %s. It is added, with the log probability %s.", name, marker, value)
     positive = sum(
-        session.value(f"select count(*) from encoded_{n} where log10_prob > 0")
+        session.value(f"select count(*) from backoff_form_{n} where log10_prob > 0")
         for n in range(1, order + 1)
     )
     if positive:

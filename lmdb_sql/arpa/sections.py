@@ -18,10 +18,9 @@ class Lines(NamedTuple):
     text: str
 
 
-def _pieces(chunks: Iterable[str]) -> Iterator[tuple[int, str, re.Match[str] | None]]:
+def _pieces(chunks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, re.Match[str] | None]]:
     """Runs of lines and single headings, each with the number of its first line."""
-    number = 1
-    for chunk in chunks:
+    for number, chunk in chunks:
         start = position = 0
         while (slash := chunk.find("\\", position)) >= 0:
             line_start = chunk.rfind("\n", 0, slash) + 1
@@ -32,13 +31,12 @@ def _pieces(chunks: Iterable[str]) -> Iterator[tuple[int, str, re.Match[str] | N
                 yield number, "", heading
                 number, start = number + 1, position
         yield number, chunk[start:], None
-        number += chunk.count("\n", start)
 
 
 class Sections:
     """Iterating yields the n-gram lines. `declared` is then the header's count for each order."""
 
-    def __init__(self, chunks: Iterable[str], name: str) -> None:
+    def __init__(self, chunks: Iterable[tuple[int, str]], name: str) -> None:
         self._chunks = chunks
         self._name = name
         self.declared: list[int] = []

@@ -1,5 +1,7 @@
 """The command line. Commands import the API when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import logging
 import signal
@@ -93,6 +95,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Searching the libraries' modules for cycles, as they load and again at exit, takes 0.2 s.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

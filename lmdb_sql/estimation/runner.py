@@ -9,9 +9,8 @@ zone maps skip the rest, since those tables were written in the same slices.
 import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import pyarrow as pa
@@ -19,6 +18,7 @@ import pyarrow as pa
 from lmdb_sql.database.instance import Database, bytes_in
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.plan import Step
+from lmdb_sql.parallel import map_ahead
 from lmdb_sql.reporting import Progress
 from lmdb_sql.templates import render
 
@@ -96,14 +96,5 @@ class Runner:
         threads = self._session.value("select current_setting('threads')")
         limit = bytes_in(self._session.value("select current_setting('memory_limit')"))
         workers = max(1, min(threads, limit // _BYTES_PER_WORKER))
-        pending: deque[Future[Result]] = deque()
-        with self._database.limited(None, threads=1), ThreadPoolExecutor(workers) as pool:
-            try:
-                for bounds in self._slices:
-                    pending.append(pool.submit(self._on_worker, job, bounds))
-                    if len(pending) > 2 * workers:
-                        yield pending.popleft().result()
-                while pending:
-                    yield pending.popleft().result()
-            finally:
-                pool.shutdown(cancel_futures=True)
+        with self._database.limited(None, threads=1):
+            yield from map_ahead(partial(self._on_worker, job), self._slices, workers, 2 * workers)

@@ -135,6 +135,13 @@ def shown(name: str) -> str:
 
 def text_chunks(name: str, encoding: str, *, newline: str | None = None) -> Iterator[str]:
     """The decoded text, in pieces that end at line ends, which become \\n unless `newline=""`."""
+    return (chunk for _, chunk in numbered_chunks(name, encoding, newline=newline))
+
+
+def numbered_chunks(
+    name: str, encoding: str, *, newline: str | None = None
+) -> Iterator[tuple[int, str]]:
+    """The same pieces, each with the number of its first line."""
     codec = _codec(encoding)
     with open_bytes(name) as stream:
         for signature, kind in _NOT_TEXT.items():
@@ -148,6 +155,7 @@ def text_chunks(name: str, encoding: str, *, newline: str | None = None) -> Iter
         try:
             while chunk := text.read(_CHUNK):
                 _check_decoded(chunk, name, encoding, lines_before)
+                number = lines_before + 1
                 lines_before += chunk.count("\n")
                 started = len(chunk) - max(chunk.rfind("\n"), chunk.rfind("\r"))
                 rest = text.readline(MAX_LINE_LENGTH - started + 2)
@@ -156,7 +164,7 @@ def text_chunks(name: str, encoding: str, *, newline: str | None = None) -> Iter
                 _check_decoded(rest, name, encoding, lines_before)
                 lines_before += 1
                 # Files joined with `cat` bring a BOM each.
-                yield (chunk + rest).removeprefix("\ufeff").replace("\n\ufeff", "\n")
+                yield number, (chunk + rest).removeprefix("\ufeff").replace("\n\ufeff", "\n")
         except UnicodeError as error:
             raise InputError(
                 f"{shown(name)} is not valid {encoding} after line {lines_before:,} ({error}). "
@@ -193,6 +201,8 @@ def _check_decoded(text: str, name: str, encoding: str, lines_before: int) -> No
             f"{shown(name)} has a NUL byte at {line_of(text.index(chr(0)))}, so it is not "
             f"{encoding} text. If it is UTF-16, as Windows saves it, give --encoding utf-16."
         )
+    if text.isascii():
+        return
     try:
         text.encode()
     except UnicodeEncodeError as error:

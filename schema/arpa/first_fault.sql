@@ -2,13 +2,13 @@
 select
     line_number,
     fault
-from encoded_{{ n }}
+from parsed_{{ n }}
 where fault is not null
 union all
 select
     max(line_number) as line_number,
     'repeats an n-gram' as fault
-from encoded_{{ n }}
+from parsed_{{ n }}
 where fault is null
 group by {{ ngram_key(n) | join(', ') }}
 having count(*) > 1

@@ -1,6 +1,7 @@
--- In:  _lm_fields: a row per line of order n that is not blank, with its `width` in fields, its
+-- In:  fields_<n>: a row per line of order n that is not blank, with its `width` in fields, its
 --      numbers and its words. Above order 1 those are ids, and NULL for one that is unknown.
 -- Out: the same rows, each with what is wrong with it.
+create temporary view parsed_{{ n }} as
 select
     * exclude (width, stated_prob, stated_backoff),
     greatest(stated_prob, {{ IMPOSSIBLE }}) as log10_prob,
@@ -16,4 +17,4 @@ select
             when {{ column }} is null then 'has a word that is not among the 1-grams'
         {% endfor %}
     end as fault
-from _lm_fields
+from fields_{{ n }}

@@ -1,4 +1,4 @@
--- In:  encoded_1, still in words. Out: its words with ids, the markers first.
+-- In:  parsed_1, still in words. Out: its words with ids, the markers first.
 -- Some toolkits write <UNK>.
 create temporary table model_words as
 with spelled as (
@@ -9,7 +9,7 @@ with spelled as (
             when spelling = '<UNK>' and not bool_or(spelling = '<unk>') over () then '<unk>'
             else spelling
         end as word
-    from encoded_1
+    from parsed_1
     group by spelling
 ),
 
@@ -36,15 +36,15 @@ select
 from with_markers;
 
 -- As in KenLM: no <unk> means -100, and no </s> makes that an unknown word.
-create or replace temporary table encoded_1 as
+create temporary table unigrams as
 select
     words.word_id,
-    coalesce(unigrams.log10_backoff, 0) as log10_backoff,
-    coalesce(unigrams.log10_prob, case
+    coalesce(stated.log10_backoff, 0) as log10_backoff,
+    coalesce(stated.log10_prob, case
         when words.word_id = {{ BOS }} then -99
         else max(case
             when words.word_id = {{ UNK }} then coalesce(words.log10_prob, -100)
         end) over ()
     end) as log10_prob
 from model_words as words
-left join encoded_1 as unigrams on words.spelling = unigrams.word_id;
+left join parsed_1 as stated on words.spelling = stated.word_id;
