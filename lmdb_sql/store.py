@@ -12,7 +12,7 @@ from sqlalchemy import Engine
 from lmdb_sql.corpus.tokenizers import tokenizer_named
 from lmdb_sql.database import scratch
 from lmdb_sql.database.instance import Database, Settings
-from lmdb_sql.database.opening import open_database
+from lmdb_sql.database.opening import new_database, open_database
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
 from lmdb_sql.model import Model
 from lmdb_sql.reporting import Progress, no_progress
@@ -41,14 +41,13 @@ def connect(
     A writer creates the file unless `create=False`, and upgrades an older one. `wait` is how
     many seconds to wait for another process's lock. Queries reach no file but `allow_path`.
     """
-    allowed = [allow_path] if isinstance(allow_path, str | os.PathLike) else allow_path
-    settings = Settings(
+    settings = _settings(
+        temp_dir,
+        allow_path,
         read_only=read_only,
         wait=wait,
         memory_limit=memory_limit,
         threads=threads,
-        temp_dir=None if temp_dir is None else _absolute(temp_dir),
-        allow_path=tuple(map(_absolute, allowed)),
     )
     file = None if path in (None, ":memory:") else _absolute(path or "")
     return Store(open_database(file, settings, create))
@@ -61,11 +60,19 @@ def creating(path: StrPath, **settings: Any) -> Iterator["Store"]:
     with ExitStack() as stack:
         if not scratch.is_present(file):
             draft = stack.enter_context(scratch.drafting(file))
-            store = stack.enter_context(connect(draft, **settings))
+            store = stack.enter_context(Store(new_database(draft, _settings(**settings))))
             store.database.home = file
         else:
             store = stack.enter_context(connect(file, **settings))
         yield store
+
+
+def _settings(
+    temp_dir: StrPath | None = None, allow_path: StrPath | Iterable[StrPath] = (), **others: Any
+) -> Settings:
+    allowed = [allow_path] if isinstance(allow_path, str | os.PathLike) else allow_path
+    folder = None if temp_dir is None else _absolute(temp_dir)
+    return Settings(temp_dir=folder, allow_path=tuple(map(_absolute, allowed)), **others)
 
 
 def _absolute(path: StrPath) -> Path:

@@ -93,16 +93,13 @@ def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lin
             start = f"insert into fields_{n}" if place else f"create temporary table fields_{n} as"
             session.run(f"{start} from _lm_fields")
     session.run(render("arpa/parse.sql", n=n))
-    key = ", ".join(ngram_key(n))
-    [(size, hashes, faults)] = session.rows(
-        f"select count(*), count(distinct hash({key})), count(fault) from parsed_{n}"
-    )
-    # Hashes rule out repeats at a third of the cost of the exact search.
-    if faults or hashes < size:
+    [(size, is_suspect)] = session.rows(render("arpa/screen.sql", n=n))
+    if is_suspect:
         for number, fault in session.rows(render("arpa/first_fault.sql", n=n)):
             raise sections.fault(number, fault)
     if n == 1:
         session.run(render("arpa/vocabulary.sql"))
+    key = ", ".join(ngram_key(n))
     session.run(
         f"create temporary view backoff_form_{n} as select {key}, log10_prob, log10_backoff,"
         f" 0 as raw_count from {f'parsed_{n}' if n > 1 else 'unigrams'}"

@@ -12,13 +12,18 @@ def open_database(path: Path | None, settings: Settings, may_create: bool) -> Da
     if path is None:
         if settings.read_only:
             raise UsageError("A store in memory starts empty, so it cannot be read-only.")
-        return _opened(None, settings, is_new=True)
+        return new_database(None, settings)
     if not scratch.is_present(path):
         if settings.read_only or not may_create:
             raise NotFoundError(f"There is no store at {path}. `lmdb-sql import` creates one.")
         with scratch.drafting(path) as draft:
-            _opened(draft, settings, is_new=True).close()
+            new_database(draft, settings).close()
     return _opened(path, settings, is_new=False)
+
+
+def new_database(path: Path | None, settings: Settings) -> Database:
+    """An empty store, in a place that nobody else knows of."""
+    return _opened(path, settings, is_new=True)
 
 
 def _opened(path: Path | None, settings: Settings, is_new: bool) -> Database:
