@@ -35,11 +35,12 @@ def import_arpa(
     claim_name(session, name, may_replace)
     sections = Sections(numbered_chunks(file, encoding), shown(file))
     sizes: dict[int, int] = {}
+    positives: dict[int, int] = {}
     for n, runs in groupby(sections, lambda lines: lines.n):
         if n > 1 and not sizes:
             break
         progress(f"Reading {n}-grams", 0.8 * sum(sizes.values()) / max(sum(sections.declared), 1))
-        sizes[n] = _read_order(session, sections, n, runs)
+        sizes[n], positives[n] = _read_order(session, sections, n, runs)
     if not sizes:
         raise sections.fault(sections.last_number, "is reached without a single 1-gram")
     for n, declared in enumerate(sections.declared, 1):
@@ -48,7 +49,7 @@ def import_arpa(
             raise sections.fault(sections.last_number, f"ends a model with {found}")
         if n not in sizes:
             _read_order(session, sections, n, [])
-    _report_oddities(session, shown(file), len(sections.declared), tokenizer)
+    _report_oddities(session, shown(file), sum(positives.values()), tokenizer)
 
     progress("Storing", 0.8)
     with session.transaction():
@@ -87,13 +88,16 @@ def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Tabl
     return map_ahead(cut, _batches(runs, limit), workers, ahead=workers)
 
 
-def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lines]) -> int:
+def _read_order(
+    session: Session, sections: Sections, n: int, runs: Iterable[Lines]
+) -> tuple[int, int]:
+    """Returns the number of n-grams, and how many have a log probability above 0."""
     for place, fields in enumerate(_tables(session, n, runs)):
         with session.holding("_lm_fields", fields):
             start = f"insert into fields_{n}" if place else f"create temporary table fields_{n} as"
             session.run(f"{start} from _lm_fields")
     session.run(render("arpa/parse.sql", n=n))
-    [(size, is_suspect)] = session.rows(render("arpa/screen.sql", n=n))
+    [(size, positives, is_suspect)] = session.rows(render("arpa/screen.sql", n=n))
     if is_suspect:
         for number, fault in session.rows(render("arpa/first_fault.sql", n=n)):
             raise sections.fault(number, fault)
@@ -104,17 +108,13 @@ def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lin
         f"create temporary view backoff_form_{n} as select {key}, log10_prob, log10_backoff,"
         f" 0 as raw_count from {f'parsed_{n}' if n > 1 else 'unigrams'}"
     )
-    return int(size)
+    return size, positives
 
 
-def _report_oddities(session: Session, name: str, order: int, tokenizer: Tokenizer) -> None:
+def _report_oddities(session: Session, name: str, positive: int, tokenizer: Tokenizer) -> None:
     for (marker,) in session.rows("select word from model_words where is_missing order by word_id"):
         value = {"<s>": "-99", "</s>": "that of <unk>", "<unk>": "-100"}[marker]
         log.warning("%s has no %s. It is added, with the log probability %s.", name, marker, value)
-    positive = sum(
-        session.value(f"select count(*) from backoff_form_{n} where log10_prob > 0")
-        for n in range(1, order + 1)
-    )
     if positive:
         log.warning("%s has %s slightly above 0.", name, counted(positive, "log probability value"))
     if not tokenizer.keep_case and session.value(

@@ -1,4 +1,4 @@
--- The size of order n, and whether first_fault.sql, which is slower, might find anything in it.
+-- A summary of order n. Only if it is suspect can first_fault.sql, which is slower, find anything.
 -- Sorting hashes is the quickest way to rule out repeated n-grams.
 with hashes as (
     select hash({{ ngram_key(n) | join(', ') }}) as digest
@@ -12,5 +12,6 @@ neighbours as (
 
 select
     count(*) as size,
+    count(*) filter (where log10_prob > 0) as positives,
     count(fault) > 0 or (select bool_or(neighbours.are_equal) from neighbours) as is_suspect
 from parsed_{{ n }}
