@@ -1,17 +1,17 @@
 -- A summary of order n. Only if it is suspect can first_fault.sql, which is slower, find anything.
 -- Sorting hashes is the quickest way to rule out repeated n-grams.
-with hashes as (
-    select hash({{ ngram_key(n) | join(', ') }}) as digest
+with hashed as (
+    select hash({{ ngram_key(n) | join(', ') }}) as ngram_hash
     from parsed_{{ n }}
 ),
 
 neighbours as (
-    select digest = lag(digest) over (order by digest) as are_equal
-    from hashes
+    select ngram_hash = lag(ngram_hash) over (order by ngram_hash) as are_equal
+    from hashed
 )
 
 select
-    count(*) as size,
+    count(*) as ngrams,
     count(*) filter (where log10_prob > 0) as positives,
-    count(fault) > 0 or (select bool_or(neighbours.are_equal) from neighbours) as is_suspect
+    count(fault) > 0 or (select bool_or(are_equal) from neighbours) as is_suspect
 from parsed_{{ n }}
