@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --no-warn-conflicts
+UV_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 OLD_CLIENTS := 1.4 1.5
 
 # Modules are compiled on first use, and the tests start hundreds of processes.
@@ -41,10 +42,12 @@ $(VENV)/.product: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e .
 	@touch $@
 
-# Installs everything, so that the targets above can run side by side.
-ready: $(OLD_CLIENTS:%=$(VENV)/clients/%)
-	$(INSTALL) -e '.[test,spark,lint]'
+# Installs everything, so that the targets above can run side by side. uv saves a minute.
+ready: | $(BIN)/python
+	$(INSTALL) uv
+	$(UV_INSTALL) -e '.[test,spark,lint]'
 	@touch $(VENV)/.test $(VENV)/.spark $(VENV)/.lint
+	$(MAKE) INSTALL='$(UV_INSTALL)' $(OLD_CLIENTS:%=$(VENV)/clients/%)
 
 $(VENV)/.test $(VENV)/.spark $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e '.[$*]'

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import venv
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -25,13 +26,12 @@ for statement in connection.extract_statements(sys.argv[1]):
 def install(folder: Path) -> Path:
     """Through an sdist, so that a file missing from either archive shows."""
     quietly = {"check": True, "stdout": subprocess.DEVNULL}
-    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], **quietly)
-    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], **quietly)
+    uv, programs = [sys.executable, "-m", "uv", "--quiet"], folder / "venv/bin"
+    subprocess.run([*uv, "build", "--out-dir", folder, ROOT], **quietly)
+    venv.create(programs.parent)
     [wheel] = folder.glob("*.whl")
-    subprocess.run(
-        [folder / "venv/bin/pip", "install", "--no-compile", f"{wheel}[plot]"], **quietly
-    )
-    return folder / "venv/bin"
+    subprocess.run([*uv, "pip", "install", "-p", programs / "python", f"{wheel}[plot]"], **quietly)
+    return programs
 
 
 def run_page(page: Path, folder: Path, programs: Path) -> None:
@@ -59,8 +59,8 @@ def main(data: Path) -> None:
         start.mkdir()
         shutil.copy(data / "prose/melville-moby_dick.txt", start / "moby_dick.txt")
         shutil.copy(data / "prose/carroll-alice.txt", start / "alice.txt")
-        for name in ("atis.train.json", "atis.test.json"):
-            shutil.copy(data / "nbest" / name, start)
+        for lists in ("atis.train.json", "atis.test.json"):
+            shutil.copy(data / "nbest" / lists, start)
         speeches = gzip.decompress((data / "prose/inaugural.jsonl.gz").read_bytes())
         (start / "speeches.jsonl").write_bytes(speeches)
         run_page(ROOT / "README.md", start, programs)

@@ -6,7 +6,7 @@ from lmdb_sql.templates import GLOBALS
 
 globals().update(GLOBALS)
 
-order, n, length = 4, 3, 3
+order, n, length = 3, 3, 3
 smoother = SMOOTHERS["kneser-ney"]
 main, public, storage, anchor, tokenizer = "main", "lm_books", "storage", "anchor", "tokenizer"
 tokens, words, ngrams, rows = "tokens", "words", "ngrams", "ngrams"
@@ -16,7 +16,7 @@ has_fragments = has_shares = has_word_list = has_gaps = is_filtered = keeps_coun
 keep_case = takes_pieces = counts_blank_lines = False
 discounts_table, log_type, asked, ids = "discounts", "double", "asked", "ids"
 questions = "select 1 from questions"
-parts = [{"storage": "first_part", "order": 4}, {"storage": "second_part", "order": 2}]
+parts = [{"storage": "first_part", "order": 3}, {"storage": "second_part", "order": 2}]
 has_wildcards = may_be_empty = is_rest = is_pruned = keeps_history = adds_suffixes = True
 tokenizers, seed, sentences, histories = TOKENIZERS[:2], 3, "split(context_text)", "histories"
 ranking, word_files, ngram_files = "word", ["words.parquet"], ["1.parquet", "2.parquet"]

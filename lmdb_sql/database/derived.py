@@ -1,5 +1,6 @@
 """Installs the views and macros, which are derived from `schema/` and hold no data."""
 
+import re
 import uuid
 from typing import Any
 
@@ -9,16 +10,15 @@ from lmdb_sql.database.session import Session
 from lmdb_sql.templates import quote, render
 
 _ANSWERS = ["prob", "next_words", "score", "score_table", "explain", "sample", "masses", "point"]
+_INTERNAL_MACRO = re.compile(r'create or replace macro ("?_lmdb\S+?)\([^)]*\) as( table)?')
 
 
 def install_all(session: Session) -> None:
-    session.run(render("tokenizers/shared.sql"))
-    session.run(render("shared/scores.sql"))
+    _install(session, "tokenizers/shared.sql")
+    _install(session, "shared/scores.sql")
     for tokenizer in TOKENIZERS:
         session.run(f"create schema if not exists {tokenizer.schema}")
-        session.run(
-            render(tokenizer.file, tokenizer=tokenizer.schema, keep_case=tokenizer.keep_case)
-        )
+        _install(session, tokenizer.file, tokenizer=tokenizer.schema, keep_case=tokenizer.keep_case)
     session.run(render("views/catalog.sql", main=session.schema("main")))
     session.run(render("jobs/rescore_macro.sql", main=session.schema("main")))
     install_counts(session)
@@ -27,7 +27,6 @@ def install_all(session: Session) -> None:
             _install_over_stand_ins(session, model)
         else:
             install_model(session, model)
-    _comment_internals(session)
 
 
 def install_counts(session: Session) -> None:
@@ -64,8 +63,7 @@ def template_names(model: ModelRecord) -> dict[str, Any]:
 def install_model(session: Session, model: ModelRecord) -> None:
     names = template_names(model) | {"public": session.schema(f"lm_{model.name}")}
     for answer in [*_ANSWERS, "public"]:
-        session.run(render(f"answers/{answer}.sql", **names))
-    _comment_internals(session)
+        _install(session, f"answers/{answer}.sql", **names)
 
 
 def tables_sql(model: ModelRecord, count_type: str) -> str:
@@ -97,13 +95,11 @@ def uninstall_model(session: Session, model: ModelRecord) -> None:
         session.run(f"drop schema if exists {public}")
 
 
-def _comment_internals(session: Session) -> None:
-    for schema, name, kind in session.rows(
-        "select distinct schema_name, function_name, function_type from duckdb_functions()"
-        " where database_name = current_database() and starts_with(schema_name, '_lmdb')"
-        " and comment is null"
-    ):
+def _install(session: Session, file: str, **names: object) -> None:
+    """Runs a file, and marks its internal macros. Asking the catalog for them takes 40 ms."""
+    definitions = render(file, **names)
+    session.run(definitions)
+    for name, kind in _INTERNAL_MACRO.findall(definitions):
         session.run(
-            f"comment on macro {'table' if kind == 'table_macro' else ''} "
-            f"{quote(schema)}.{quote(name)} is 'Internal to lmdb-sql; may change in any release.'"
+            f"comment on macro{kind} {name} is 'Internal to lmdb-sql; may change in any release.'"
         )
