@@ -3,8 +3,29 @@
 -- Out: a row per item, with the share of its n-grams that occur (of itself, if it is shorter),
 --      its longest match, and the first document that has one so long.
 -- Short matches are found length by length, each among the survivors of the one before. Those of
--- `seed` words are rare enough to be paired place by place, and chained into longer ones.
+-- `seed` words or more are found by their two ends, so repetitive text costs no square of its size.
 {% import 'jobs/parts.sql' as parts with context %}
+{# Two rows for each seed, with the word before it and the word after it, or else `nothing`. #}
+{% macro sides(seeds, owner, nothing) -%}
+    select
+        *,
+        unnest([true, false]) as is_start,
+        unnest([word_before, word_after]) as neighbour
+    from (
+        select
+            *,
+            case
+                when lag(position) over along = position - 1 then lag(words[{{ seed }}]) over along
+                else {{ nothing }}
+            end as word_before,
+            case
+                when lead(position) over along = position + 1 then lead(words[1]) over along
+                else {{ nothing }}
+            end as word_after
+        from {{ seeds }}
+        window along as (partition by {{ owner }} order by position)
+    ) as neighbours
+{%- endmacro %}
 with _lm_item_words as materialized (
     select
         item,
@@ -82,36 +103,62 @@ _lm_stretches as (
     group by seeds
 ),
 
-_lm_pairs as (
+_lm_places as materialized (
     select
-        asked.sentence_id as item,
-        asked.position,
-        places.document_id,
-        places.stretch,
-        places.place - asked.position as shift,
-        asked.position - row_number() over (
-            partition by item, stretch, shift order by asked.position
-        ) as run
-    from _lm_asked as asked
-    inner join (
-        select
-            stretch,
-            document_id,
-            generate_subscripts(seeds, 1) as place,
-            unnest(seeds) as words
-        from _lm_stretches
-    ) as places on [asked.{{ ngram_key(seed) | join(', asked.') }}] = places.words
+        stretch,
+        document_id,
+        generate_subscripts(seeds, 1) as position,
+        unnest(seeds) as words
+    from _lm_stretches
 ),
 
--- A row for each match that ends at a position of an item.
-_lm_matches as (
+_lm_asked_places as (
+    select seeds.*
+    from (
+        select
+            sentence_id as item,
+            position,
+            [{{ ngram_key(seed) | join(', ') }}] as words
+        from _lm_asked
+    ) as seeds
+    semi join _lm_places using (words)
+),
+
+-- A match starts where equal seeds have different words before them, and ends likewise.
+_lm_edges as (
+    select
+        asked.is_start,
+        places.stretch,
+        places.document_id,
+        places.position as place,
+        unnest(asked.occurrences, recursive := true)  -- noqa: AL03
+    from (
+        select
+            words,
+            is_start,
+            neighbour,
+            list(struct_pack(item, position)) as occurrences
+        from ({{ sides('_lm_asked_places', 'item', -3) }}) as sides
+        group by words, is_start, neighbour
+    ) as asked
+    inner join ({{ sides('_lm_places', 'stretch', -4) }}) as places
+        on
+            asked.words = places.words
+            and asked.is_start = places.is_start
+            and asked.neighbour <> places.neighbour
+),
+
+-- Matches, each with the position in the item at which it ends.
+_lm_matches as materialized (
     select
         item,
         position,
         document_id,
-        {{ seed }} + position - min(position) over (partition by item, stretch, shift, run)
-            as length
-    from _lm_pairs
+        {{ seed }} + position - lag(position) over (
+            partition by item, stretch, place - position order by position asc, is_start desc
+        ) as length
+    from _lm_edges
+    qualify not is_start
     {% for length in range(1, seed) %}
         union all
         select
@@ -139,28 +186,48 @@ _lm_sizes as (
     cross join _lm_arguments
 ),
 
-_lm_totals as (
+-- The n-grams that end at positions `first` to `position` occur. Those ranges may overlap.
+_lm_covered as (
     select
-        sizes.item,
-        sizes.tokens,
-        case
-            when sizes.tokens > 0
-                then count(distinct case
-                    when matches.length >= sizes.span then matches.position
-                end) / (sizes.tokens - sizes.span + 1)
-        end as share,
-        case when sizes.tokens is not null then coalesce(max(matches.length), 0) end
-            as longest_match,
-        arg_max(matches.document_id, (matches.length << 40) - matches.document_id) as document_id
-    from _lm_sizes as sizes
-    left join _lm_matches as matches on sizes.item = matches.item
-    group by sizes.item, sizes.tokens, sizes.span
+        item,
+        sum(greatest(0, position - greatest(first - 1, reached))) as ngrams
+    from (
+        select
+            matches.item,
+            matches.position,
+            matches.position - matches.length + sizes.span as first,
+            max(matches.position) over (
+                partition by matches.item
+                order by matches.position - matches.length
+                rows between unbounded preceding and 1 preceding
+            ) as reached
+        from _lm_matches as matches
+        inner join _lm_sizes as sizes on matches.item = sizes.item and matches.length >= sizes.span
+    ) as ranges
+    group by item
+),
+
+_lm_longest as (
+    select
+        item,
+        max(length) as length,
+        arg_max(document_id, (length << 40) - document_id) as document_id
+    from _lm_matches
+    group by item
 )
 
 select
-    totals.*,
+    sizes.item,
+    sizes.tokens,
+    case
+        when sizes.tokens > 0 then coalesce(covered.ngrams, 0) / (sizes.tokens - sizes.span + 1)
+    end as share,
+    case when sizes.tokens is not null then coalesce(longest.length, 0) end as longest_match,
+    longest.document_id,
     sources.source,
     sources.source_row
-from _lm_totals as totals
-left join selected_sources as sources on totals.document_id = sources.document_id
-order by totals.item
+from _lm_sizes as sizes
+left join _lm_covered as covered on sizes.item = covered.item
+left join _lm_longest as longest on sizes.item = longest.item
+left join selected_sources as sources on longest.document_id = sources.document_id
+order by sizes.item

@@ -147,6 +147,27 @@ def test_overlap(case, n, monkeypatch):
     assert in_sql.to_pylist() == found.to_pylist()
 
 
+def test_overlap_of_repetitive_text(store):
+    dice = random.Random(3)
+
+    def repetitive():
+        motifs = dice.choices(["a", "a", "ab", "aab", "c"], k=4)
+        return list("".join(motif * dice.randint(1, 12) for motif in motifs))
+
+    documents, items = [repetitive() for _ in range(6)], [repetitive() for _ in range(30)]
+    store.import_texts(map(" ".join, documents), tokenizer="whitespace")
+    for n in (3, 8, 15):
+        found = jobs.overlap(store, map(" ".join, items), n)
+        expected = [
+            overlap(SimpleNamespace(documents=[[d] for d in documents]), i, n) for i in items
+        ]
+        assert tuples(found, "share", "longest_match", "document_id") == expected
+
+    store.import_texts(["- " * 30_000], corpus="rule", tokenizer="whitespace")
+    found = jobs.overlap(store, ["- " * 40_000], corpus="rule")
+    assert tuples(found, "share", "longest_match") == [(1, 30_000)]
+
+
 def g2(table):
     total = sum(map(sum, table))
     return 2 * sum(
