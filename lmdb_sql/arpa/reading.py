@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -23,6 +24,15 @@ _BATCH_CHARACTERS = 2**23
 _MOST_WORKERS = 4
 
 
+class _Summary(NamedTuple):
+    """Of one order, as `arpa/screen.sql` gives it."""
+
+    size: int
+    positives: int
+    first_odd_weight: int | None
+    is_suspect: bool
+
+
 def import_arpa(
     session: Session,
     file: str,
@@ -34,22 +44,22 @@ def import_arpa(
 ) -> None:
     claim_name(session, name, may_replace)
     sections = Sections(numbered_chunks(file, encoding), shown(file))
-    sizes: dict[int, int] = {}
-    positives: dict[int, int] = {}
+    orders: dict[int, _Summary] = {}
     for n, runs in groupby(sections, lambda lines: lines.n):
-        if n > 1 and not sizes:
+        if n > 1 and not orders:
             break
-        progress(f"Reading {n}-grams", 0.8 * sum(sizes.values()) / max(sum(sections.declared), 1))
-        sizes[n], positives[n] = _read_order(session, sections, n, runs)
-    if not sizes:
+        done = sum(order.size for order in orders.values())
+        progress(f"Reading {n}-grams", 0.8 * done / max(sum(sections.declared), 1))
+        orders[n] = _read_order(session, sections, n, runs)
+    if not orders:
         raise sections.fault(sections.last_number, "is reached without a single 1-gram")
     for n, declared in enumerate(sections.declared, 1):
-        if sizes.get(n, 0) != declared:
-            found = f"{sizes.get(n, 0):,} {n}-grams, but its header says {declared:,}"
+        if n not in orders:
+            orders[n] = _read_order(session, sections, n, [])
+        if orders[n].size != declared:
+            found = f"{orders[n].size:,} {n}-grams, but its header says {declared:,}"
             raise sections.fault(sections.last_number, f"ends a model with {found}")
-        if n not in sizes:
-            _read_order(session, sections, n, [])
-    _report_oddities(session, shown(file), sum(positives.values()), tokenizer)
+    _report_oddities(session, shown(file), list(orders.values()), tokenizer)
 
     progress("Storing", 0.8)
     with session.transaction():
@@ -88,17 +98,15 @@ def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Tabl
     return map_ahead(cut, _batches(runs, limit), workers, ahead=workers)
 
 
-def _read_order(
-    session: Session, sections: Sections, n: int, runs: Iterable[Lines]
-) -> tuple[int, int]:
-    """Returns the number of n-grams, and how many have a log probability above 0."""
+def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lines]) -> _Summary:
     for place, fields in enumerate(_tables(session, n, runs)):
         with session.holding("_lm_fields", fields):
             start = f"insert into fields_{n}" if place else f"create temporary table fields_{n} as"
             session.run(f"{start} from _lm_fields")
     session.run(render("arpa/parse.sql", n=n))
-    [(size, positives, is_suspect)] = session.rows(render("arpa/screen.sql", n=n))
-    if is_suspect:
+    [row] = session.rows(render("arpa/screen.sql", n=n), is_highest=n == len(sections.declared))
+    summary = _Summary(*row)
+    if summary.is_suspect:
         for number, fault in session.rows(render("arpa/first_fault.sql", n=n)):
             raise sections.fault(number, fault)
     if n == 1:
@@ -108,15 +116,24 @@ def _read_order(
         f"create temporary view backoff_form_{n} as select {key}, log10_prob, log10_backoff,"
         f" 0 as raw_count from {f'parsed_{n}' if n > 1 else 'unigrams'}"
     )
-    return size, positives
+    return summary
 
 
-def _report_oddities(session: Session, name: str, positive: int, tokenizer: Tokenizer) -> None:
+def _report_oddities(
+    session: Session, name: str, orders: list[_Summary], tokenizer: Tokenizer
+) -> None:
     for (marker,) in session.rows("select word from model_words where is_missing order by word_id"):
         value = {"<s>": "-99", "</s>": "that of <unk>", "<unk>": "-100"}[marker]
         log.warning("%s has no %s. It is added, with the log probability %s.", name, marker, value)
-    if positive:
+    if positive := sum(order.positives for order in orders):
         log.warning("%s has %s slightly above 0.", name, counted(positive, "log probability value"))
+    if lines := [order.first_odd_weight for order in orders if order.first_odd_weight]:
+        log.warning(
+            "Line %s of %s ends in a back-off weight that is huge, or at the highest order. If "
+            "that is part of a word with a space in it, correct the file and import it again.",
+            f"{min(lines):,}",
+            name,
+        )
     if not tokenizer.keep_case and session.value(
         "select count(*) from model_words where word <> lower(word)"
     ):

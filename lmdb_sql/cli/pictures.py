@@ -81,7 +81,8 @@ def draw_chain_rule(factors: list[Factor], order: int, bos: bool = True) -> None
             _bar(bits / MOST_BITS, _BAR_WIDTH // 2, "magenta"),
         )
     total = math.fsum(-math.inf if f.log10_prob is None else f.log10_prob for f in factors)
-    product = shown_prob(10**total) if total > -300 or total == -math.inf else f"1e{total:.0f}"
+    fits_a_float = abs(total) < 300 or total == -math.inf
+    product = shown_prob(10**total) if fits_a_float else f"1e{total:.0f}"
     table.add_section()
     bits = 0 - total * math.log2(10)
     table.add_row("=", "P(text)", product, f"{total:.3f}", "", f"{bits:.1f}", style="bold")

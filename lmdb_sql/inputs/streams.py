@@ -197,9 +197,10 @@ def _check_decoded(text: str, name: str, encoding: str, lines_before: int) -> No
         is_utf16 = head.startswith(("\udcff\udcfe", "\udcfe\udcff")) or any(
             set(head[start::2]) == {"\0"} and head[1 - start :: 2].isascii() for start in (0, 1)
         )
+        advice = "If it is UTF-16, as Windows saves it, give --encoding utf-16."
         raise (InputError if is_utf16 or lines_before else NotTextError)(
             f"{shown(name)} has a NUL byte at {line_of(text.index(chr(0)))}, so it is not "
-            f"{encoding} text. If it is UTF-16, as Windows saves it, give --encoding utf-16."
+            f"{encoding} text. {'It may be damaged.' if lines_before else advice}"
         )
     if text.isascii():
         return

@@ -7,7 +7,7 @@ where fault is not null
 union all
 select
     max(line_number) as line_number,
-    'repeats an n-gram' as fault
+    format('repeats the n-gram of line {:,}', min(line_number)) as fault
 from parsed_{{ n }}
 where fault is null
 group by {{ ngram_key(n) | join(', ') }}

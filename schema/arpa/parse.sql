@@ -8,13 +8,14 @@ select
     greatest(stated_backoff, {{ IMPOSSIBLE }}) as log10_backoff,
     case
         when width not in ({{ n + 1 }}, {{ n + 2 }})
-            then 'has not the fields of a {{ n }}-gram: a number, its words and perhaps a weight'
+            then 'is no {{ n }}-gram: that is a number, its words and perhaps a weight'
         when stated_prob is null or isnan(stated_prob) then 'does not begin with a number'
         when stated_prob > 0.1 then 'has a log probability well above 0'
         when stated_backoff is null or not stated_backoff < 1000
             then 'has a word too many, or a back-off weight that is no usable number'
-        {% for column in ngram_key(n) %}
-            when {{ column }} is null then 'has a word that is not among the 1-grams'
+        {% for column in ngram_key(n) | reverse %}
+            when {{ column }} is null
+                then 'has a word, number {{ loop.index }}, that is not among the 1-grams'
         {% endfor %}
     end as fault
 from fields_{{ n }}

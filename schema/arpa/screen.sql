@@ -13,5 +13,9 @@ neighbours as (
 select
     count(*) as ngrams,
     count(*) filter (where log10_prob > 0) as positives,
+    -- The last word of `Windows 95` would pass for a weight.
+    min(line_number) filter (
+        where log10_backoff > 10 or ($is_highest and log10_backoff <> 0)
+    ) as first_odd_weight,
     count(fault) > 0 or (select bool_or(are_equal) from neighbours) as is_suspect
 from parsed_{{ n }}

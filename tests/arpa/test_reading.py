@@ -87,16 +87,26 @@ def test_missing_markers_and_positive_values_load_with_a_notice(store, write, ca
 
 
 @pytest.mark.parametrize(
+    ("line", "typed", "number"), [("b\t0", "b 400", 11), ("b a b", "b a b 2", 18)]
+)
+def test_a_number_after_the_words_is_pointed_out(cli, path, write, line, typed, number):
+    assert "Line" not in cli("import-arpa", path, write("clean.arpa", CLEAN)).stderr
+    file = write("odd.arpa", CLEAN.replace(line, typed))
+    assert f"Line {number} of" in cli("import-arpa", path, file, "--replace").stderr
+    assert ("1e398" in cli("explain", path, "b").stdout) == (number == 11)
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         (CLEAN[: CLEAN.index("-1.5")], "Line 14 .* truncated"),
         (CLEAN.replace("-1.5\ta a\t0\n", ""), "1 2-grams, but its header says 2"),
         (CLEAN.replace("-1.5", "nan"), "Line 15 .* number"),
         (CLEAN.replace("-0.6", "7"), "Line 11 .* above 0"),
-        (CLEAN.replace("a a\t0", "a"), "Line 15 .* fields"),
+        (CLEAN.replace("a a\t0", "a"), "Line 15 .* no 2-gram"),
         (CLEAN.replace("a a\t0", "a a a"), "Line 15 .* too many"),
-        (CLEAN.replace("a a", "a c"), "Line 15 .* not among"),
-        (CLEAN.replace("a a", "<s> a"), "Line 15 .* repeats"),
+        (CLEAN.replace("a a", "a c"), "Line 15 .* number 2, that is not among"),
+        (CLEAN.replace("a a", "<s> a"), "Line 15 .* repeats the n-gram of line 14"),
         (CLEAN.replace("2=2", "2=two"), "Line 3 .*ngram 2=COUNT"),
         (CLEAN.replace("\\3-", "\\4-"), "Line 17 .* heading"),
         ("iARPA\n\n" + CLEAN, "compile-lm"),
