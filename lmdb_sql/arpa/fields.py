@@ -40,7 +40,7 @@ def _cut(run: Lines) -> pa.Table:
 
 
 def _cut_uniform(n: int, text: bytes) -> pa.Table | None:
-    """Three times as fast, but only for sound lines that all have a weight, or all have none."""
+    """Over twice as fast, but only for sound lines that all have a weight, or all have none."""
     width = text.count(b" ", 0, text.find(b"\n")) + 1
     if width not in (n + 1, n + 2):
         return None
