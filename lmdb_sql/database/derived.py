@@ -61,9 +61,10 @@ def template_names(model: ModelRecord) -> dict[str, Any]:
 
 
 def install_model(session: Session, model: ModelRecord) -> None:
-    names = template_names(model) | {"public": session.schema(f"lm_{model.name}")}
-    for answer in [*_ANSWERS, "public"]:
+    names = template_names(model)
+    for answer in _ANSWERS:
         _install(session, f"answers/{answer}.sql", **names)
+    session.run(render("answers/public.sql", public=session.schema(f"lm_{model.name}"), **names))
 
 
 def tables_sql(model: ModelRecord, count_type: str) -> str:
