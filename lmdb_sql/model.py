@@ -10,7 +10,7 @@ from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.word_ids import WordIds
 from lmdb_sql.catalog import ModelRecord, find_model
 from lmdb_sql.corpus.codecs import Codec, codec_of
-from lmdb_sql.database.instance import Database
+from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import QueryError, UsageError
 from lmdb_sql.inputs.files import Paths, input_files
 from lmdb_sql.inputs.passage import Passages, ReadOptions

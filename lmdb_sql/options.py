@@ -7,6 +7,8 @@ from numbers import Integral
 from lmdb_sql.errors import UsageError
 
 MAX_ORDER = 32
+# Seconds to wait for a store that is in use, as in Python's sqlite3.
+DEFAULT_WAIT = 5
 LINE_MODES = ("auto", "wrapped", "unwrapped")
 # Begins the name of the folder of a training on Spark.
 JOB_PREFIX = "lmdb-sql-job-"

@@ -7,19 +7,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import Engine
-
 from lmdb_sql.corpus.tokenizers import tokenizer_named
 from lmdb_sql.database import scratch
-from lmdb_sql.database.instance import Database, Settings
-from lmdb_sql.database.opening import new_database, open_database
+from lmdb_sql.database.connection import Database
+from lmdb_sql.database.settings import Settings
+from lmdb_sql.database.versions import open_database, opened
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
 from lmdb_sql.model import Model
+from lmdb_sql.options import DEFAULT_WAIT
 from lmdb_sql.reporting import Progress, no_progress
 from lmdb_sql.results import Check, ImportSummary, Removal
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    from sqlalchemy import Engine
 
 
 StrPath = str | os.PathLike[str]
@@ -30,7 +31,7 @@ def connect(
     *,
     read_only: bool = False,
     create: bool = True,
-    wait: float = 0,
+    wait: float = DEFAULT_WAIT,
     memory_limit: str | None = None,
     threads: int | None = None,
     temp_dir: StrPath | None = None,
@@ -60,7 +61,7 @@ def creating(path: StrPath, **settings: Any) -> Iterator["Store"]:
     with ExitStack() as stack:
         if not scratch.is_present(file):
             draft = stack.enter_context(scratch.drafting(file))
-            store = stack.enter_context(Store(new_database(draft, _settings(**settings))))
+            store = stack.enter_context(Store(opened(draft, _settings(**settings), is_new=True)))
             store.database.home = file
         else:
             store = stack.enter_context(connect(file, **settings))
@@ -86,7 +87,7 @@ class Store:
         self.database = database
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> "Engine":
         return self.database.engine
 
     @property
@@ -279,7 +280,7 @@ class Store:
     ) -> "pa.Table":
         """Runs a query, with `$name` or `?` for the parameters."""
         values = dict(parameters) if isinstance(parameters, Mapping) else tuple(parameters or ())
-        with self.database.reading() as session:
+        with self.database.reading("users") as session, session.owner.changing():
             return session.arrow(query, values)
 
     def info(self) -> "pa.Table":

@@ -8,7 +8,7 @@ from lmdb_sql.answers.asking import Asking
 from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.tokenizers import Tokenizer
-from lmdb_sql.database.instance import Database
+from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.digests import Digest
 from lmdb_sql.inputs.files import InputFile

@@ -6,8 +6,8 @@ from pathlib import Path
 import duckdb
 
 from lmdb_sql.corpus import importing
-from lmdb_sql.database.instance import Settings, bytes_in
-from lmdb_sql.database.opening import new_database
+from lmdb_sql.database.settings import Settings, bytes_in
+from lmdb_sql.database.versions import opened
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.settings import Training
 from lmdb_sql.outputs.guard import spare_inputs
@@ -43,7 +43,7 @@ def estimate_arpa(
     progress: Progress,
 ) -> None:
     Training(order, prune=prune)  # Refuses bad options before the text is read.
-    database = new_database(folder / "estimate.duckdb", Settings(memory_limit=memory or None))
+    database = opened(folder / "estimate.duckdb", Settings(memory_limit=memory or None), True)
     with Store(database) as store:
         spare_inputs(database, arpa, text)
         reading: dict[str, str | None] = {"input_format": "text", "encoding": encoding}

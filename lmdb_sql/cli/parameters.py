@@ -12,7 +12,7 @@ import click
 
 import lmdb_sql
 from lmdb_sql.cli.output import FORMATS, Output
-from lmdb_sql.options import INPUT_FORMATS, LINE_MODES
+from lmdb_sql.options import DEFAULT_WAIT, INPUT_FORMATS, LINE_MODES
 from lmdb_sql.reporting import log
 
 if TYPE_CHECKING:
@@ -122,8 +122,7 @@ opening_options = stacked(
     click.option(
         "--wait",
         type=click.FloatRange(min=0),
-        default=0,
-        show_default=False,
+        default=DEFAULT_WAIT,
         metavar="SECONDS",
         help="Wait this long for a store that is in use.",
     ),

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from lmdb_sql.catalog import CorpusRecord
 from lmdb_sql.corpus.codecs import codec_of
-from lmdb_sql.database.instance import Database
+from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.templates import render

@@ -14,7 +14,7 @@ from lmdb_sql.corpus.appending import Appender
 from lmdb_sql.corpus.sources import Source, Sources, storable
 from lmdb_sql.corpus.spool import Spool
 from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer, tokenizer_named
-from lmdb_sql.database.instance import Database
+from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import InputError, StoreError, UsageError
 from lmdb_sql.inputs.files import Paths, input_files

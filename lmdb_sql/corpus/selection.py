@@ -18,8 +18,8 @@ def select_documents(session: Session, corpus: CorpusRecord, where: str) -> None
     select = f"select document_id from _lm_documents as documents where {condition(where)}"
     try:
         session.run(f"create or replace temporary table selected_documents as {select}")
-    except Exception as error:
-        cause = str(getattr(error, "orig", error)).partition("\n\nLINE")[0]
+    except QueryError as error:
+        cause = str(error).partition("\n\nLINE")[0]
         if "not found" in cause:
             cause += "\nThe other columns of a table are metadata: metadata->>'year' = '1961'."
         raise QueryError(f"The --where condition failed on the view `documents`. {cause}") from None

@@ -1,17 +1,16 @@
-"""One connection to a store: statements with bound values, and DuckDB's errors as ours."""
+"""One of DuckDB's connections to a store: statements with bound values."""
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from os.path import dirname, isdir
+from collections import namedtuple
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-import duckdb
-from sqlalchemy import Connection, Row
-from sqlalchemy.exc import StatementError
+from duckdb import DuckDBPyConnection
 
-from lmdb_sql.errors import Error, QueryError, StoreError
-from lmdb_sql.options import JOB_PREFIX
+from lmdb_sql.database.failures import translated_errors
+from lmdb_sql.database.owner import Owner
+from lmdb_sql.errors import Error
 from lmdb_sql.templates import quote
 
 if TYPE_CHECKING:
@@ -31,99 +30,87 @@ class _Loan:
         return self.table.__arrow_c_stream__(requested_schema)
 
 
+@lru_cache(256)
+def _row_type(*columns: str) -> Any:
+    return namedtuple("Row", columns, rename=True)
+
+
 class Session:
-    """Each statement commits by itself, except within `transaction()`."""
+    """The store itself changes only within `transaction()`."""
 
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
-        self._driver: Any = connection.connection.dbapi_connection
+    def __init__(self, owner: Owner) -> None:
+        self.owner = owner
+        with translated_errors():
+            self._native = owner.cursor()
+        self._is_in_transaction = False
 
-    def rows(
-        self, statement: str, /, *places: object, **values: object
-    ) -> Sequence[Row[*tuple[Any, ...]]]:
-        return self.connection.exec_driver_sql(statement, places or values).all()
+    @contextmanager
+    def native(self) -> Iterator[DuckDBPyConnection]:
+        self.owner.check()
+        yield self._native
+
+    def rows(self, statement: str, /, *places: object, **values: object) -> list[Any]:
+        """As named tuples."""
+        with translated_errors(), self.native() as native:
+            rows = native.execute(statement, places or values or None).fetchall()
+            row_type = _row_type(*(column[0] for column in native.description or ()))
+        return list(map(row_type._make, rows))
 
     def value(self, statement: str, /, **values: object) -> Any:
-        return self.connection.exec_driver_sql(statement, values).scalar()
+        rows = self.rows(statement, **values)
+        return rows[0][0] if rows else None
 
     def run(self, statement: str, /, **values: object) -> None:
-        self.connection.exec_driver_sql(statement, values).close()
+        self.rows(statement, **values)
+
+    def tidy(self, statement: str) -> None:
+        """Cleans up on a connection of its own. A failure must not hide the error before it."""
+        with suppress(Error), Session(self.owner) as other:
+            other.run(statement)
 
     def arrow(self, statement: str, values: Any = None) -> "pa.Table":
         import pyarrow as pa
 
-        tables: list[pa.Table | None] = []
-        self.connection.exec_driver_sql(statement, values, {"arrow_into": tables})
-        return pa.table({}) if tables[0] is None else tables[0]
+        with translated_errors(), self.native() as native:
+            relation = native.sql(statement, params=values or None)
+            return pa.table({}) if relation is None else relation.to_arrow_table()
 
     @contextmanager
     def holding(self, name: str, table: "pa.Table") -> Iterator[None]:
-        """Lets this session's statements read an Arrow table by name."""
+        """Lets this session's statements read an Arrow table by name. An error ends the session."""
         loan = _Loan(table)
-        # Only a plain table tells the optimizer its size.
-        self._driver.native.register(name, table if self._driver.autocommit else loan)
-        try:
-            yield
-        except BaseException:
-            # After an error the connection may refuse even to forget the table.
-            self.connection.invalidate()
-            raise
-        self._driver.native.unregister(name)
+        with translated_errors(), self.native() as native:
+            # Only a plain table tells the optimizer its size.
+            native.register(name, loan if self._is_in_transaction else table)
+        yield
+        with translated_errors(), self.native() as native:
+            native.unregister(name)
         loan.table = table.schema.empty_table()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of the block's changes, or none."""
-        self.connection.commit()
-        self._driver.autocommit = False
+        self.run("begin")
+        self._is_in_transaction = True
         try:
-            with self.connection.begin():
-                yield
+            yield
+            self.run("select 1")  # After an error, DuckDB's commit rolls back without a word.
+            with self.owner.changing():
+                self.run("commit")
+        except BaseException:
+            with suppress(Error):
+                self.run("rollback")
+            raise
         finally:
-            self._driver.autocommit = True
+            self._is_in_transaction = False
 
     def schema(self, name: str) -> str:
         """A schema's full name. The short one is ambiguous in a file that is named like it."""
-        return f"{quote(self.value('select current_database()'))}.{quote(name)}"
+        return f"{quote(self.owner.catalog)}.{quote(name)}"
 
+    def __enter__(self) -> "Session":
+        return self
 
-@contextmanager
-def translated_errors() -> Iterator[None]:
-    try:
-        yield
-    except StatementError as error:
-        raise _explained(error.orig or error) from None
-    except duckdb.Error as error:
-        raise _explained(error) from None
-
-
-def _explained(error: BaseException) -> Error:
-    message = str(error).strip()
-    headline = message.partition("\n")[0]
-    if "No space left" in message or "File too large" in message:
-        return StoreError(f"The disk is full. Free some space and try again. ({headline})")
-    if isinstance(error, duckdb.OutOfMemoryException):
-        return QueryError(
-            "Out of memory or temporary space. Raise --memory-limit, lower --threads or give a "
-            f"roomier --temp-dir. ({headline})"
-        )
-    if folder := re.search(rf"""['"](.*/{JOB_PREFIX}[0-9a-f]+)/""", headline):
-        if isinstance(error, duckdb.PermissionException) and isdir(folder[1]):
-            return QueryError(
-                f"The model is external. Open its files with --allow-path {dirname(folder[1])}."
-            )
-        return StoreError(
-            f"A file of an external model is missing or damaged. Mount or move its folder back to "
-            f"{folder[1]}, or train the model again. ({headline})"
-        )
-    if isinstance(error, duckdb.PermissionException):
-        return QueryError(f"{headline}. Queries reach only the files named by --allow-path.")
-    if "read-only mode" in message:
-        return QueryError(
-            "The store is open read-only. To change it, use `sql --write`, or connect without "
-            "read_only."
-        )
-    if isinstance(error, duckdb.IOException | duckdb.FatalException):
-        return StoreError(message)
-    # DuckDB's suggestions would lead with the models' internal schemas.
-    return QueryError(re.sub(r"_lmdb_model_[0-9a-f]{32}\.\w+(, (or )?| or )", "", message))
+    def __exit__(self, *exception: object) -> None:
+        if not self.owner.is_inherited:
+            self._native.close()

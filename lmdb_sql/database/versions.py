@@ -1,12 +1,18 @@
-"""Creates and upgrades a store with Alembic, and refuses one that this release cannot read."""
+"""From a path to an open store of the current format, which Alembic creates or upgrades."""
 
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
+from types import SimpleNamespace
 
+from lmdb_sql.database import scratch
+from lmdb_sql.database.connection import Database
 from lmdb_sql.database.derived import install_all
-from lmdb_sql.database.instance import Database
+from lmdb_sql.database.failures import translated_errors
+from lmdb_sql.database.owner import OPENING
 from lmdb_sql.database.session import Session
-from lmdb_sql.errors import StoreError
+from lmdb_sql.database.settings import Settings
+from lmdb_sql.errors import NotFoundError, StoreError, UsageError
 from lmdb_sql.reporting import log
 
 VERSION_FOLDERS = [Path(str(files("lmdb_sql.migrations.versions")))]
@@ -31,13 +37,39 @@ def stored_revision(session: Session) -> str | None:
     return str(session.value("select version_num from _lmdb.alembic_version"))
 
 
-def make_current(database: Database, is_new: bool) -> None:
-    """Upgrades the store, if that is needed and allowed."""
-    with database.reading() as session:
-        revision = stored_revision(session)
+def open_database(path: Path | None, settings: Settings, may_create: bool) -> Database:
+    if path is None and settings.read_only:
+        raise UsageError("A store in memory starts empty, so it cannot be read-only.")
+    if path is not None and not scratch.is_present(path):
+        if settings.read_only or not may_create:
+            raise NotFoundError(f"There is no store at {path}. `lmdb-sql import` creates one.")
+        with suppress(scratch.NameTakenError), scratch.drafting(path) as draft:
+            opened(draft, settings, is_new=True).close()
+    return opened(path, settings, is_new=path is None)
+
+
+def opened(path: Path | None, settings: Settings, is_new: bool) -> Database:
+    """A new store is empty, and in a place that nobody else knows of."""
+    database = Database(path, settings)
+    try:
+        with database.reading() as session:
+            is_current = _is_current(database, stored_revision(session), is_new)
+        if not is_current:
+            _upgrade(database)
+        elif path and not settings.read_only and any(map(Path.exists, scratch.logs_of(path))):
+            # DuckDB clears away what a crash left, but a torn log only after it has written to it.
+            with database.owner.changing(), database.working() as session:
+                session.run("comment on table _lmdb.alembic_version is null")
+        database.forget_changes()
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _is_current(database: Database, revision: str | None, is_new: bool) -> bool:
+    """Raises unless it is, or can be made so."""
     known = known_revisions()
-    if revision == known[-1]:
-        return
     if revision is None and not is_new:
         raise StoreError(
             f"{database.path} is a DuckDB database, but not a store of lmdb-sql. It is unchanged. "
@@ -48,26 +80,45 @@ def make_current(database: Database, is_new: bool) -> None:
             f"{database.path} has format {revision}, from a newer lmdb-sql; this one reads up to "
             f"{known[-1]}. The store is unchanged. Install the newer release."
         )
-    if database.settings.read_only:
+    if revision != known[-1] and database.settings.read_only:
         raise StoreError(
             f"{database.path} has the older format {revision}. "
             f"Run `lmdb-sql upgrade {database.path}` first."
         )
-    with database.writing() as session, session.transaction():
-        _migrate(session)
-        install_all(session)
+    return revision == known[-1]
+
+
+def _upgrade(database: Database) -> None:
+    with database.writing() as session:
+        revision, latest = stored_revision(session), known_revisions()[-1]
+        if revision == latest:  # Another thread had its turn first.
+            return
+        with session.transaction():
+            _migrate(session)
+            install_all(session)
     if revision is not None:
-        log.info("Upgraded %s from format %s to %s.", database.path, revision, known[-1])
+        log.info("Upgraded %s from format %s to %s.", database.path, revision, latest)
 
 
 def _migrate(session: Session) -> None:
     from alembic import command
     from alembic.config import Config
+    from sqlalchemy.exc import DBAPIError
 
-    config = Config(attributes={"connection": session.connection})
-    config.set_main_option("script_location", "lmdb_sql.migrations:")
-    config.set_main_option("path_separator", "newline")
-    folders = "\n".join(map(str, VERSION_FOLDERS))
-    config.set_main_option("version_locations", folders.replace("%", "%%"))
+    from lmdb_sql.dialect import engine_for
+
     session.run("create schema if not exists _lmdb")
-    command.upgrade(config, "head")
+    # Alembic works within the session's transaction, and leaves its end to us.
+    borrowed = SimpleNamespace(using=session.native, close=lambda: None)
+    engine = engine_for(lambda: borrowed).execution_options(isolation_level="AUTOCOMMIT")
+    # Alembic keeps the running migration in globals, so threads take turns.
+    with OPENING, translated_errors(), engine.connect() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "lmdb_sql.migrations:")
+        config.set_main_option("path_separator", "newline")
+        folders = "\n".join(map(str, VERSION_FOLDERS))
+        config.set_main_option("version_locations", folders.replace("%", "%%"))
+        try:
+            command.upgrade(config, "head")
+        except DBAPIError as error:
+            raise error.orig or error from None

@@ -15,8 +15,9 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from lmdb_sql.database.instance import Database, bytes_in
+from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
+from lmdb_sql.database.settings import bytes_in
 from lmdb_sql.estimation.plan import Step
 from lmdb_sql.parallel import map_ahead
 from lmdb_sql.reporting import Progress
@@ -39,7 +40,7 @@ def running(database: Database, session: Session) -> Iterator["Runner"]:
     try:
         yield Runner(database, session, work)
     finally:
-        database.tidy(f"detach {work}")
+        session.tidy(f"detach {work}")
 
 
 class Runner:
@@ -96,5 +97,5 @@ class Runner:
         threads = self._session.value("select current_setting('threads')")
         limit = bytes_in(self._session.value("select current_setting('memory_limit')"))
         workers = max(1, min(threads, limit // _BYTES_PER_WORKER))
-        with self._database.limited(None, threads=1):
+        with self._session.owner.limits.during(None, threads=1):
             yield from map_ahead(partial(self._on_worker, job), self._slices, workers, 2 * workers)

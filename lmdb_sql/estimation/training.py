@@ -6,7 +6,7 @@ from typing import Any
 
 from lmdb_sql.catalog import ModelRecord, all_models, find_corpus, named
 from lmdb_sql.corpus.selection import select_text
-from lmdb_sql.database.instance import Database
+from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.plan import count_type, plan

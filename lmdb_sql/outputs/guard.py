@@ -3,7 +3,7 @@
 import os
 
 from lmdb_sql.corpus.sources import storable
-from lmdb_sql.database.instance import Database
+from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, names_in
 

@@ -1,7 +1,7 @@
 """Verifies a store. The checks themselves are in `schema/checks/`."""
 
 from lmdb_sql.catalog import ModelRecord, all_models
-from lmdb_sql.database.session import Session, translated_errors
+from lmdb_sql.database.session import Session
 from lmdb_sql.errors import QueryError, StoreError
 from lmdb_sql.results import Check
 from lmdb_sql.templates import quote, render
@@ -26,8 +26,7 @@ def check(session: Session) -> list[Check]:
 
 def _count_faults(session: Session, subject: str, statement: str, **values: str) -> list[Check]:
     try:
-        with translated_errors():
-            rows = session.rows(statement, **values)
+        rows = session.rows(statement, **values)
     except (QueryError, StoreError) as error:
         if "--allow-path" in str(error):  # Out of reach is not damaged.
             raise

@@ -2,9 +2,13 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from lmdb_sql.database.instance import STORAGE_VERSION, Database
+from lmdb_sql.database import scratch
+from lmdb_sql.database.connection import Database
+from lmdb_sql.database.settings import STORAGE_VERSION
 from lmdb_sql.errors import UsageError
 from lmdb_sql.templates import quote
 
@@ -14,30 +18,28 @@ def compact(database: Database) -> tuple[int, int]:
     if path is None:
         raise UsageError("A store in memory has no file to compact.")
     with database.alone():
-        before = path.stat().st_size
-        copy = database.workbench / "copy"
-        database.workbench.mkdir(mode=0o700, exist_ok=True)
-        try:
-            _copy(database, copy)
+        with database.writing():
+            before = path.stat()
+        with rewritten(database) as copy:
             shutil.copymode(path, copy)
             if hasattr(os, "chown") and os.geteuid() == 0:
-                os.chown(copy, path.stat().st_uid, path.stat().st_gid)
-            database.swap_file(copy)
-        finally:
-            shutil.rmtree(database.workbench, ignore_errors=True)
-        return before, path.stat().st_size
+                os.chown(copy, before.st_uid, before.st_gid)
+            size = copy.stat().st_size
+            database.owner.replace_file(copy)
+    return before.st_size, size
 
 
-def _copy(database: Database, copy: Path) -> None:
-    with database.writing() as session:
-        # The old file's log must be empty: it would be played on the new one.
-        session.run("checkpoint")
-        store = quote(session.value("select current_database()"))
-        session.run(
-            f"attach $path as _lm_copy (storage_version '{STORAGE_VERSION}')", path=str(copy)
-        )
-        try:
-            session.run(f"copy from database {store} to _lm_copy")
-            session.run("checkpoint _lm_copy")
-        finally:
-            database.tidy("detach _lm_copy")
+@contextmanager
+def rewritten(database: Database) -> Iterator[Path]:
+    """A new file with all that the store holds, for the thread that has the store alone."""
+    owner = database.owner
+    options = f"read_write, recovery_mode 'no_wal_writes', storage_version '{STORAGE_VERSION}'"
+    with scratch.made(owner.workbench) as folder:
+        with database.working() as session:
+            session.run(f"attach $path as _lm_copy ({options})", path=str(folder / "copy"))
+            try:
+                session.run(f"copy from database {quote(owner.catalog)} to _lm_copy")
+                session.run("checkpoint _lm_copy")
+            finally:
+                session.tidy("detach _lm_copy")
+        yield folder / "copy"

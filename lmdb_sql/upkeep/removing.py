@@ -6,7 +6,7 @@ from functools import partial
 
 from lmdb_sql.catalog import find_corpus, find_model
 from lmdb_sql.corpus import removal
-from lmdb_sql.database.instance import Database
+from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import NotFoundError, UsageError
 from lmdb_sql.estimation.storing import drop_model
 from lmdb_sql.reporting import log

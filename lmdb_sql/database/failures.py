@@ -1,0 +1,80 @@
+"""DuckDB's errors as ours, each with its remedy."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os.path import dirname, isdir
+from pathlib import Path
+
+import duckdb
+
+from lmdb_sql.errors import Error, QueryError, StoreError, StoreLockedError
+from lmdb_sql.options import JOB_PREFIX
+
+CLOSED = "The store is closed. Open it again with lmdb_sql.connect()."
+
+
+def in_use(path: Path | None, holder: str = "another process") -> StoreLockedError:
+    return StoreLockedError(
+        f"{path} is in use by {holder}. A store has one writer or many readers. Close it there, "
+        "or wait longer with --wait SECONDS."
+    )
+
+
+def why_not_opened(path: Path, error: Exception) -> StoreError:
+    message = str(error)
+    if holder := re.search(r"(?:held|open) in\s+(.*?\(PID \d+\))", message):
+        return in_use(path, holder[1])
+    if "Conflicting lock" in message or "Could not set lock" in message:
+        return in_use(path)
+    if "file handle conflict" in message:
+        return in_use(path, "another DuckDB connection of this process")
+    if "not a valid DuckDB" in message or isdir(path):
+        return StoreError(f"{path} is not a store. The store comes first, then any input files.")
+    return StoreError(f"Cannot open {path}: {message}")
+
+
+@contextmanager
+def translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise _explained(error) from None
+    except RuntimeError as error:
+        if "interrupted" in str(error):
+            raise KeyboardInterrupt from None
+        raise
+
+
+def _explained(error: duckdb.Error) -> Error:
+    message = str(error).strip()
+    headline = message.partition("\n")[0]
+    if isinstance(error, duckdb.ConnectionException) and "closed" in message:
+        return StoreError(CLOSED)
+    if "No space left" in message or "File too large" in message:
+        return StoreError(f"The disk is full. Free some space and try again. ({headline})")
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return QueryError(
+            "Out of memory or temporary space. Raise --memory-limit, lower --threads or give a "
+            f"roomier --temp-dir. ({headline})"
+        )
+    if folder := re.search(rf"""['"](.*/{JOB_PREFIX}[0-9a-f]+)/""", headline):
+        if isinstance(error, duckdb.PermissionException) and isdir(folder[1]):
+            return QueryError(
+                f"The model is external. Open its files with --allow-path {dirname(folder[1])}."
+            )
+        return StoreError(
+            f"A file of an external model is missing or damaged. Mount or move its folder back to "
+            f"{folder[1]}, or train the model again. ({headline})"
+        )
+    if isinstance(error, duckdb.PermissionException):
+        return QueryError(f"{headline}. Queries reach only the files named by --allow-path.")
+    if "read-only mode" in message:
+        return QueryError(
+            "The store is open read-only. To change it, use `sql --write`, or connect without "
+            "read_only."
+        )
+    if isinstance(error, duckdb.IOException | duckdb.FatalException):
+        return StoreError(message)
+    # DuckDB's suggestions would lead with the models' internal schemas.
+    return QueryError(re.sub(r"_lmdb_model_[0-9a-f]{32}\.\w+(, (or )?| or )", "", message))
