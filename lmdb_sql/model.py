@@ -225,10 +225,9 @@ class Model:
         """Writes the model as an ARPA file, compressed if the extension says so."""
         from lmdb_sql.arpa.writing import export_arpa
         from lmdb_sql.outputs.files import whole_file
-        from lmdb_sql.outputs.guard import spare_inputs
+        from lmdb_sql.outputs.guard import guarded
 
-        spare_inputs(self.database, file)
-        with whole_file(file, self.database.path) as sink, self.database.working() as session:
+        with whole_file(guarded(file, self.database)) as sink, self.database.working() as session:
             export_arpa(session, find_model(session, self.name), sink)
 
 

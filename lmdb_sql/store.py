@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from lmdb_sql.catalog import all_models
 from lmdb_sql.corpus.tokenizers import tokenizer_named
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
@@ -270,10 +271,9 @@ class Store:
     ) -> None:
         """Writes `ngrams` as a table or, to `.counts` or `.txt`, in SRILM's format."""
         from lmdb_sql.corpus.count_files import write_counts
-        from lmdb_sql.outputs.guard import spare_inputs
+        from lmdb_sql.outputs.guard import guarded
 
-        spare_inputs(self.database, file)
-        write_counts(file, self.path, partial(self.ngrams, top=top, **which), n, raw)
+        write_counts(guarded(file, self.database), partial(self.ngrams, top=top, **which), n, raw)
 
     def sql(
         self, query: str, parameters: Mapping[str, Any] | Sequence[Any] | None = None
@@ -312,9 +312,15 @@ class Store:
 
         return compact(self.database)
 
+    def backup(self, path: StrPath) -> None:
+        """Writes a whole, checked copy of the store to a new file."""
+        from lmdb_sql.upkeep.backing_up import back_up
+
+        back_up(self.database, _absolute(path))
+
     def check(self) -> list[Check]:
         """Verifies that the tables agree, and that sampled distributions sum to 1."""
         from lmdb_sql.upkeep.checking import check
 
         with self.database.working() as session:
-            return check(session)
+            return check(session, all_models(session))

@@ -10,7 +10,7 @@ from lmdb_sql.database.settings import Settings, bytes_in
 from lmdb_sql.database.versions import opened
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.outputs.guard import spare_inputs
+from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.reporting import Progress
 from lmdb_sql.store import Store
 
@@ -45,7 +45,7 @@ def estimate_arpa(
     Training(order, prune=prune)  # Refuses bad options before the text is read.
     database = opened(folder / "estimate.duckdb", Settings(memory_limit=memory or None), True)
     with Store(database) as store:
-        spare_inputs(database, arpa, text)
+        guarded(arpa, database, text)
         reading: dict[str, str | None] = {"input_format": "text", "encoding": encoding}
         destination = importing.Destination(None, "whitespace", None, counts_blank_lines=True)
         importing.import_files(database, text, reading, destination, progress)

@@ -1,5 +1,6 @@
 """Imports an ARPA file as a model."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
@@ -68,6 +69,8 @@ def import_arpa(
 
             tokenizer = pieces.fetch(session, tokenizer)
         options = {"file": storable(file)}
+        if os.path.isfile(file):
+            options["path"] = storable(os.path.realpath(file))
         order = len(sections.declared)
         model = ModelRecord(name, new_storage(), None, tokenizer, order, IMPORTED.name, options)
         store_views(session, model)

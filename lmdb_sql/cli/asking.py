@@ -1,7 +1,7 @@
 """The commands that ask for single words."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,9 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.text_rows import rows_of
 from lmdb_sql.reporting import counted, log
 from lmdb_sql.results import NextWord, NextWords
+
+if TYPE_CHECKING:
+    from lmdb_sql import Store
 
 _NO_ESTIMATE = (
     "The model has never seen this context, and mle does not back off, so it has no estimate. "
@@ -54,9 +57,12 @@ def next_(
     if (model and unbounded) or (any(text.values()) and not unbounded):
         raise UsageError("--corpus and --where go with --unbounded, and --model goes without it.")
     if unbounded:
-        words, columns, rows = _next_unbounded(store, context, k, prefix=prefix, **text)
+        with store.read() as opened:
+            target = parameters.plot_target(plot, opened.database)
+            words, columns, rows = _next_unbounded(opened, context, k, prefix=prefix, **text)
     else:
         with store.model(model) as asked:
+            target = parameters.plot_target(plot, asked.database)
             words = asked.next_words(context, k, prefix=prefix)
             if not words and not (prefix and asked.next_words(context, 1)):
                 prefix = ""
@@ -64,10 +70,10 @@ def next_(
         columns, rows = list(NextWord._fields), list(words)
     if not words and prefix:
         log.warning("No word that can come next begins with %r.", prefix)
-    if plot:
+    if target:
         from lmdb_sql.pictures.plots import plot_next_words
 
-        plot_next_words(words, plot, context)
+        plot_next_words(words, target, context)
     if output.form == "table" and words:
         from lmdb_sql.cli.pictures import draw_next_words
 
@@ -84,12 +90,11 @@ def next_(
 
 
 def _next_unbounded(
-    store: StoreArgument, context: str, k: int, **options: Any
+    store: "Store", context: str, k: int, **options: Any
 ) -> tuple[NextWords, list[str], list[Sequence[Any]]]:
     from lmdb_sql.jobs import next_unbounded
 
-    with store.read() as opened:
-        table = next_unbounded(opened, context, k, **options)
+    table = next_unbounded(store, context, k, **options)
     rows = list(rows_of([table]))
     return NextWords(NextWord(*row[:4]) for row in rows), table.column_names, rows
 

@@ -37,11 +37,12 @@ def study(
     from lmdb_sql import jobs
 
     with store.read() as opened, progress_bar() as progress:
+        target = parameters.plot_target(plot, opened.database, options["test"])
         table = jobs.study(opened, progress=progress, **options, **reading)
-    if plot:
+    if target:
         from lmdb_sql.pictures.plots import plot_study
 
-        plot_study(table, plot)
+        plot_study(table, target)
     output.tables([table])
     order = table["is_recommended"].to_pylist().index(True) + 1
     more = " A higher --max-order may do better." if order == len(table) else ""
@@ -228,9 +229,10 @@ def trend(store: StoreArgument, plot: str | None, output: Output, **options: Any
     from lmdb_sql import jobs
 
     with store.read() as opened:
+        target = parameters.plot_target(plot, opened.database)
         table = jobs.trend(opened, **options)
-    if plot:
+    if target:
         from lmdb_sql.pictures.plots import plot_trend
 
-        plot_trend(table, plot)
+        plot_trend(table, target)
     output.tables([table])

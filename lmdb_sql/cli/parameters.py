@@ -17,9 +17,13 @@ from lmdb_sql.reporting import log
 
 if TYPE_CHECKING:
     from lmdb_sql import Model, Store
+    from lmdb_sql.database.connection import Database
+    from lmdb_sql.outputs.guard import Target
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
+# The key, in click's context, of the stores that an interrupted command may have changed.
+WRITERS = "lmdb_sql.writers"
 _NUMBER_LISTS = ("--prune", "--discount_fallback")
 
 
@@ -34,7 +38,7 @@ class StoreArgument:
         return lmdb_sql.connect(self.path, read_only=True, **self.settings)
 
     def write(self) -> "Store":
-        return lmdb_sql.connect(self.path, create=False, **self.settings)
+        return _noted(lmdb_sql.connect(self.path, create=False, **self.settings))
 
     @contextmanager
     def write_or_create(self) -> Iterator["Store"]:
@@ -42,7 +46,7 @@ class StoreArgument:
         from lmdb_sql.store import creating
 
         with creating(self.path, **self.settings) as store:
-            yield store
+            yield _noted(store)
 
     @contextmanager
     def model(self, name: str | None) -> Iterator["Model"]:
@@ -57,6 +61,11 @@ class StoreArgument:
                     model.smoothing,
                 )
             yield model
+
+
+def _noted(store: "Store") -> "Store":
+    click.get_current_context().meta.setdefault(WRITERS, []).append(store)
+    return store
 
 
 class WithLists(click.Command):
@@ -183,6 +192,14 @@ output_options = stacked(
 )
 
 corpus_job_options = stacked(corpus_option, where_option, output_options, resource_options)
+
+
+def plot_target(plot: str | None, database: "Database", *inputs: str | None) -> "Target | None":
+    if plot is None:
+        return None
+    from lmdb_sql.outputs.guard import guarded
+
+    return guarded(plot, database, filter(None, inputs))
 
 
 def text_or_stdin(argument: str) -> str:

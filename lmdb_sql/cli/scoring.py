@@ -140,6 +140,10 @@ def explain(
             else:
                 output.tables(explain_files(asked, files, **markers, **reading))
             return
+        if html and text == "-":
+            from lmdb_sql.outputs.guard import guarded
+
+            guarded(html, asked.database, text)
         text = parameters.text_or_stdin(text)
         _notice_markers(asked, [text])
         if html:

@@ -1,31 +1,24 @@
 """Writes the counts of a corpus to a file: a table, or SRILM's format."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
 
 import pyarrow as pa
 
 from lmdb_sql.options import MAX_ORDER, check_integer
 from lmdb_sql.outputs.files import whole_file
+from lmdb_sql.outputs.guard import Target
 from lmdb_sql.outputs.tables import TABLE_FORMATS, output_format, write_tables
 from lmdb_sql.outputs.text_rows import rows_of
 
 _SRILM_FORMATS = ("counts", "txt")
 
 
-def write_counts(
-    file: str | os.PathLike[str],
-    store: Path | None,
-    ngrams_of: Callable[..., pa.Table],
-    n: int,
-    raw: bool,
-) -> None:
+def write_counts(file: Target, ngrams_of: Callable[..., pa.Table], n: int, raw: bool) -> None:
     if output_format(file, TABLE_FORMATS + _SRILM_FORMATS) in TABLE_FORMATS:
-        write_tables(file, store, [ngrams_of(n)], raw)
+        write_tables(file, [ngrams_of(n)], raw)
         return
     # As `ngram-count -write` lists them: every order up to n, and <s> too.
-    with whole_file(file, store) as sink:
+    with whole_file(file) as sink:
         for order in range(1, check_integer("n", n, 1, MAX_ORDER) + 1):
             for context, word, count, _ in rows_of([ngrams_of(order, all=True)]):
                 if order == 1 and word == "</s>":

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from lmdb_sql.database.scratch import logs_of
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import COMPRESSION_SUFFIXES, STDIN, NotTextError
@@ -82,7 +83,7 @@ def input_files(
     for name in names_in(paths):
         refuse_store(name, store)
         if name != STDIN and os.path.isdir(name):
-            found = [file for file in _walk(name) if not _is_store(file, store)]
+            found = [file for file in files_below(name) if not _is_store(file, store)]
             if not found:
                 raise InputError(f"The folder {name} has no files.")
             files += [InputFile(file, options, is_in_folder=True) for file in found]
@@ -113,13 +114,12 @@ def refuse_store(name: str, store: Path | None) -> None:
 
 
 def _is_store(name: str, store: Path | None) -> bool:
-    # Even a glance at the store's file would drop this process's lock on it.
     if store is None or name == STDIN:
         return False
-    return os.path.realpath(name) == f"{store}.wal" or os.path.samefile(name, store)
+    return Path(name).resolve() in logs_of(store) or os.path.samefile(name, store)
 
 
-def _walk(folder: str) -> Iterator[str]:
+def files_below(folder: str) -> Iterator[str]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 

@@ -18,7 +18,7 @@ from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.model import Model
-from lmdb_sql.outputs.guard import spare_inputs
+from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.outputs.tables import output_format, write_rows, write_tables
 from lmdb_sql.outputs.text_rows import as_text, rows_of
 from lmdb_sql.templates import render
@@ -41,7 +41,7 @@ def score_file(
     """Writes the file to `output`, with score columns added. Returns the number of rows."""
     form, database = output_format(output), model.database
     file = names_in(file)
-    spare_inputs(database, output, file)
+    target = guarded(output, database, file)
     cuts = None if buckets is None else percentiles(model, buckets)
     added = [column_prefix + name for name in COLUMNS[1:] + ["bucket"] * bool(cuts)]
     with database.scratch_folder() as folder:
@@ -53,9 +53,9 @@ def score_file(
             raise InputError(f"There are no rows in {', '.join(file)}. Nothing was written.")
         scores = (with_buckets(model, scores, cuts) if cuts else scores).rename_columns(added)
         if form == "parquet":
-            write_tables(output, database.path, rows.tables_with(scores), raw)
+            write_tables(target, rows.tables_with(scores), raw)
         else:
-            write_rows(output, database.path, [*rows.types, *added], rows.rows_with(scores), raw)
+            write_rows(target, [*rows.types, *added], rows.rows_with(scores), raw)
     return len(scores)
 
 

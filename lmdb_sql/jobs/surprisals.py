@@ -17,7 +17,7 @@ from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.model import Model
 from lmdb_sql.options import check_text
 from lmdb_sql.outputs.files import whole_file
-from lmdb_sql.outputs.guard import spare_inputs
+from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.outputs.tables import output_format, write_tables
 from lmdb_sql.pictures.pages import Alternatives, page
 from lmdb_sql.results import Factor
@@ -45,8 +45,8 @@ def explain_file(
     """Writes `explain_files` to `output`."""
     file = names_in(file)
     output_format(output)
-    spare_inputs(model.database, output, file)
-    write_tables(output, model.database.path, explain_files(model, file, **options), raw)
+    target = guarded(output, model.database, file)
+    write_tables(target, explain_files(model, file, **options), raw)
 
 
 def _factors(
@@ -68,9 +68,9 @@ def explain_html(
     model: Model, text: str, file: str | os.PathLike[str], *, bos: bool = True, eos: bool = True
 ) -> None:
     """Writes one self-contained page, with the text shaded by surprisal."""
-    spare_inputs(model.database, file)
+    target = guarded(file, model.database)
     html = model.ask(partial(_page, text=check_text("The text", text), bos=bos, eos=eos))
-    with whole_file(file, model.database.path) as sink:
+    with whole_file(target) as sink:
         sink.write(html.encode())
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from lmdb_sql.errors import UsageError
+from lmdb_sql.outputs.guard import STDOUT, Target
 
 
 def _open_zstd(path: Path, mode: str) -> Any:
@@ -31,9 +32,9 @@ _OPENERS: dict[str, Callable[[Path, str], Any]] = {
 
 
 @contextmanager
-def whole_file(name: str | os.PathLike[str], store: Path | None) -> Iterator[IO[bytes]]:
+def whole_file(name: Target) -> Iterator[IO[bytes]]:
     """Compressed if its extension says so. `-` is standard output."""
-    if os.fspath(name) == "-":
+    if name == STDOUT:
         yield sys.stdout.buffer
         return
     opener = _OPENERS.get(Path(name).suffix.lower(), open)
@@ -42,9 +43,6 @@ def whole_file(name: str | os.PathLike[str], store: Path | None) -> Iterator[IO[
             yield pipe
         return
     path = Path(name).resolve()
-    # The store first: even a glance at its file would drop this process's lock on it.
-    if path.is_file() and ((store and path.samefile(store)) or _is_database(path)):
-        raise UsageError(f"{name} is a store, and is not overwritten. Name another file.")
     if path.is_dir() or not path.parent.is_dir():
         raise UsageError(f"Cannot write {name}. Name a file in a folder that exists.")
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}")
@@ -56,8 +54,3 @@ def whole_file(name: str | os.PathLike[str], store: Path | None) -> Iterator[IO[
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _is_database(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(12)[8:] == b"DUCK"

@@ -1,24 +1,73 @@
-"""Keeps an output from taking the place of text that may have no other copy."""
+"""Keeps an output from taking the place of a store, or of text that may have no other copy.
+
+Files are compared by identity, so a link or another spelling of a path is the same file.
+"""
 
 import os
+import stat
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, NewType
 
-from lmdb_sql.corpus.sources import storable
+from lmdb_sql.catalog import all_models
 from lmdb_sql.database.connection import Database
+from lmdb_sql.database.scratch import logs_of
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import Paths, names_in
+from lmdb_sql.inputs.files import Paths, files_below, names_in
+from lmdb_sql.inputs.streams import STDIN
+
+STDOUT = "-"
+Target = NewType("Target", str)
+"""The name of a file that may be written. Every writer takes one, and only `guarded` makes one."""
 
 
-def spare_inputs(database: Database, output: str | os.PathLike[str], inputs: Paths = ()) -> None:
-    """Refuses a file that is about to be read, or that the store has imported."""
-    if not os.path.isfile(output):
-        return
-    path = os.path.realpath(output)
-    from_store = os.path.relpath(path, database.path.parent) if database.path else path
+def guarded(output: str | os.PathLike[str], database: Database, inputs: Paths = ()) -> Target:
+    """`inputs` are the files, folders and streams that the job reads."""
+    name = os.fspath(output)
+    called = "standard output" if name == STDOUT else name
+    if database.home and Path(name).resolve() in logs_of(database.home):
+        raise UsageError(f"{name} is the store's log, and is not written. Name another file.")
+    if found := _identity(sys.stdout if name == STDOUT else name):
+        is_ours = database.path is not None and found == _identity(database.path)
+        if is_ours or (name != STDOUT and _is_database(name)):
+            raise UsageError(f"{called} is a store, and is not overwritten. Name another file.")
+        if found in map(_identity, [*_read_now(inputs), *_read_before(database)]):
+            raise UsageError(f"{called} is an input, and is not overwritten. Name another file.")
+    return Target(name)
+
+
+def _identity(file: str | Path | IO[Any]) -> tuple[int, int] | None:
+    """Only of an ordinary file: a terminal may well be both input and output."""
+    try:
+        found = os.stat(file if isinstance(file, str | Path) else file.fileno())
+    except (OSError, ValueError):
+        return None
+    return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
+
+
+def _is_database(name: str) -> bool:
+    with open(name, "rb") as file:
+        return file.read(12)[8:] == b"DUCK"
+
+
+def _read_now(inputs: Paths) -> Iterator[str | IO[Any]]:
+    for name in names_in(inputs):
+        if name == STDIN:
+            yield sys.stdin
+        else:
+            yield from files_below(name) if os.path.isdir(name) else [name]
+
+
+def _read_before(database: Database) -> Iterator[str | Path]:
+    """Where the store's text and models came from: as recorded, and if moved with the store."""
     with database.reading() as session:
-        is_source = session.rows(
-            "select 1 from _lmdb.sources where path = ? or path_from_store = ?",
-            storable(path),
-            storable(from_store),
-        )
-    if is_source or path in map(os.path.realpath, names_in(inputs)):
-        raise UsageError(f"{output} is an input, and is not overwritten. Name another file.")
+        rows = session.rows("select path, path_from_store from _lmdb.sources")
+        models = all_models(session)
+    paths = [path for row in rows for path in row]
+    for model in models:
+        paths += [model.options.get("path"), model.options.get("file")]
+        if model.external:
+            yield from files_below(model.external) if os.path.isdir(model.external) else []
+    folder = database.home.parent if database.home else Path()
+    yield from (folder / path for path in paths if path)

@@ -6,7 +6,6 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, time
 from itertools import chain
-from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
@@ -15,6 +14,7 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import suffix_of
 from lmdb_sql.inputs.workbook import EXCEL_CELL_LIMIT
 from lmdb_sql.outputs.files import whole_file
+from lmdb_sql.outputs.guard import Target
 from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
 from lmdb_sql.reporting import counted, log
 
@@ -34,18 +34,16 @@ def output_format(file: str | os.PathLike[str], formats: Collection[str] = TABLE
     return suffix
 
 
-def write_tables(
-    file: str | os.PathLike[str], store: Path | None, tables: Iterable[pa.Table], raw: bool
-) -> None:
+def write_tables(file: Target, tables: Iterable[pa.Table], raw: bool) -> None:
     """At least one table, all with the same columns, as one."""
     from pyarrow import parquet
 
     form, remaining = output_format(file), iter(tables)
     first = next(remaining)
     if form != "parquet":
-        write_rows(file, store, first.column_names, rows_of(chain([first], remaining)), raw)
+        write_rows(file, first.column_names, rows_of(chain([first], remaining)), raw)
         return
-    with whole_file(file, store) as sink, parquet.ParquetWriter(sink, first.schema) as writer:
+    with whole_file(file) as sink, parquet.ParquetWriter(sink, first.schema) as writer:
         group, size = [first], first.nbytes
         for table in remaining:
             if size > _ROW_GROUP_BYTES:
@@ -56,12 +54,10 @@ def write_tables(
         writer.write_table(pa.concat_tables(group))
 
 
-def write_rows(
-    file: str | os.PathLike[str], store: Path | None, columns: Sequence[str], rows: Rows, raw: bool
-) -> None:
+def write_rows(file: Target, columns: Sequence[str], rows: Rows, raw: bool) -> None:
     """In any format but Parquet, which needs types."""
     form = output_format(file)
-    with whole_file(file, store) as sink:
+    with whole_file(file) as sink:
         if form == "xlsx":
             _write_workbook(sink, columns, rows)
             return

@@ -1,6 +1,5 @@
 """Plots as PNG or SVG, through matplotlib."""
 
-import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,12 +10,12 @@ import pyarrow as pa
 
 from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.files import whole_file
+from lmdb_sql.outputs.guard import Target
 from lmdb_sql.outputs.tables import output_format
 from lmdb_sql.pictures.scales import shown_prob
 from lmdb_sql.reporting import log
 from lmdb_sql.results import NextWords
 
-File = str | os.PathLike[str]
 MOST_BARS = 50
 _MOST_LABELS = 40
 _BLUE, _ORANGE, _GREY = "#2a78d6", "#eb6834", "#b5b5b0"
@@ -30,7 +29,7 @@ _STYLE = {
 }
 
 
-def check_plot(file: File) -> str:
+def check_plot(file: str) -> str:
     """Returns the format. Called before a long job, too."""
     if not find_spec("matplotlib"):
         raise UsageError(
@@ -41,7 +40,7 @@ def check_plot(file: File) -> str:
 
 
 @contextmanager
-def _figure(file: File, width: float, height: float) -> Iterator[Any]:
+def _figure(file: Target, width: float, height: float) -> Iterator[Any]:
     form = check_plot(file)
     import matplotlib
     from matplotlib.figure import Figure
@@ -49,7 +48,7 @@ def _figure(file: File, width: float, height: float) -> Iterator[Any]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as complaints:  # type: ignore[arg-type]
         figure = Figure((width, height), dpi=130, layout="constrained")
         yield figure
-        with whole_file(file, None) as sink:
+        with whole_file(file) as sink:
             figure.savefig(sink, format=form)
     if form == "png" and any("Glyph" in str(complaint.message) for complaint in complaints):
         log.warning("The plot's font lacks some of these characters. An SVG file shows them.")
@@ -60,7 +59,7 @@ def _label(text: object, most: int = 30) -> str:
     return shown if len(shown) <= most else f"…{shown[-most:]}"
 
 
-def plot_next_words(words: NextWords, file: File, context: str = "") -> None:
+def plot_next_words(words: NextWords, file: Target, context: str = "") -> None:
     shown = NextWords(words[:MOST_BARS], words.rest is not None)
     labels, probs = [_label(word.word) for word in shown], [word.prob for word in shown]
     with _figure(file, 7, 1.3 + 0.3 * len(shown)) as figure:
@@ -75,7 +74,7 @@ def plot_next_words(words: NextWords, file: File, context: str = "") -> None:
         axes.set_xlabel("score" if shown.rest is None else rest)
 
 
-def plot_study(table: pa.Table, file: File) -> None:
+def plot_study(table: pa.Table, file: Target) -> None:
     from_order = table.to_pydict()
     orders, perplexities = from_order["order"], from_order["perplexity"]
     chosen = from_order["is_recommended"].index(True)
@@ -101,7 +100,7 @@ def plot_study(table: pa.Table, file: File) -> None:
             axes.grid(axis="y", color=_GREY, alpha=0.4)
 
 
-def plot_trend(table: pa.Table, file: File) -> None:
+def plot_trend(table: pa.Table, file: Target) -> None:
     field = table.column_names[1]
     values = list(dict.fromkeys(table[field].to_pylist()))
     try:

@@ -1,6 +1,6 @@
 """Verifies a store. The checks themselves are in `schema/checks/`."""
 
-from lmdb_sql.catalog import ModelRecord, all_models
+from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import QueryError, StoreError
 from lmdb_sql.results import Check
@@ -10,9 +10,9 @@ TOLERANCE = 1e-5
 _CONTEXTS_PER_ORDER = 3
 
 
-def check(session: Session) -> list[Check]:
+def check(session: Session, models: list[ModelRecord]) -> list[Check]:
     checks = _count_faults(session, "corpora", render("checks/corpora.sql"))
-    for model in all_models(session):
+    for model in models:
         subject = f"model {model.name}"
         names = {"storage": quote(model.storage), "order": model.order}
         found = _count_faults(
