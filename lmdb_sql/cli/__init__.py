@@ -12,7 +12,8 @@ from typing import Any
 import click
 
 from lmdb_sql.cli import asking, building, demo, exploring, jobs, models, scoring, upkeep
-from lmdb_sql.cli.terminal import printable, show_notices
+from lmdb_sql.cli.parameters import WRITERS
+from lmdb_sql.cli.terminal import printable, say, show_notices
 from lmdb_sql.errors import Error
 
 SECTIONS = {
@@ -35,7 +36,13 @@ SECTIONS = {
         models.export_arpa,
         models.estimate,
     ],
-    "Look after a store": [upkeep.remove, upkeep.compact, upkeep.check, upkeep.upgrade],
+    "Look after a store": [
+        upkeep.remove,
+        upkeep.compact,
+        upkeep.backup,
+        upkeep.check,
+        upkeep.upgrade,
+    ],
 }
 
 
@@ -73,7 +80,10 @@ class Commands(click.Group):
         except MemoryError:
             raise click.ClickException("Out of memory. Give less text at once.") from None
         except KeyboardInterrupt:
-            click.echo("Interrupted. A change that was not finished is undone.", err=True)
+            if any(store.database.has_saved for store in ctx.meta.get(WRITERS, [])):
+                say("Interrupted, but the change was already saved.")
+            else:
+                say("Interrupted. A change that was not finished is undone.")
             ctx.exit(130)
 
 

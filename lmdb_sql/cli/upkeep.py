@@ -1,6 +1,7 @@
 """The commands that look after a store."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -68,14 +69,32 @@ def compact(store: StoreArgument) -> None:
       lmdb-sql compact books.duckdb
     """
     with store.write() as opened:
-        before, after = opened.compact()
         stale = [row["name"] for row in opened.info().to_pylist() if row["is_stale"]]
+        before, after = opened.compact()
     say(f"Compacted {store.path.name} from {size(before)} to {size(after)}.")
     if stale:
         say(
             f"Stale models may still hold removed words: {', '.join(stale)}. To erase those, "
             "train them again or remove them, then compact once more."
         )
+
+
+@click.command()
+@parameters.store_argument
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@parameters.resource_options
+def backup(store: StoreArgument, file: Path) -> None:
+    """Copy the store to a new file, and check the copy.
+
+    \b
+    Example:
+      lmdb-sql backup books.duckdb monday.duckdb
+    """
+    with store.read() as opened:
+        opened.backup(file)
+    say(
+        f"Copied {store.path.name} to {file} ({size(file.expanduser().stat().st_size)}), and checked it."
+    )
 
 
 @click.command()

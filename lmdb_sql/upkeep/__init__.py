@@ -1,1 +1,1 @@
-"""Looking after a store over the years: removing, compacting and checking."""
+"""Looking after a store over the years: removing, compacting, checking and backing up."""
