@@ -92,9 +92,8 @@ def backup(store: StoreArgument, file: Path) -> None:
     """
     with store.read() as opened:
         opened.backup(file)
-    say(
-        f"Copied {store.path.name} to {file} ({size(file.expanduser().stat().st_size)}), and checked it."
-    )
+    written = size(file.expanduser().stat().st_size)
+    say(f"Copied {store.path.name} to {file} ({written}), and checked the copy.")
 
 
 @click.command()

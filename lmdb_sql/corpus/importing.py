@@ -6,18 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyarrow as pa
-
 from lmdb_sql.catalog import CorpusRecord, all_corpora, find_corpus, named
 from lmdb_sql.corpus import removal
 from lmdb_sql.corpus.appending import Appender
-from lmdb_sql.corpus.sources import Source, Sources, storable
+from lmdb_sql.corpus.sources import Source, Sources
 from lmdb_sql.corpus.spool import Spool
 from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer, tokenizer_named
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import InputError, StoreError, UsageError
-from lmdb_sql.inputs.files import Paths, input_files
+from lmdb_sql.inputs.files import InputFile, Paths, input_files
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import shown
 from lmdb_sql.options import check_name
@@ -30,9 +28,12 @@ from lmdb_sql.templates import MARKERS
 class Input:
     name: str
     runs: Iterable[Passages]
-    is_file: bool = False
+    file: InputFile | None = None
     """Only a file is skipped when the corpus has its text already."""
-    path: Path | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def import_files(
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
         options = ReadOptions.of(reading)
         files = input_files(paths, options, tokenizer.joins_wrapped_lines, database.path)
-        return [Input(file.name, file.read(), True, file.path) for file in files]
+        return [Input(file.name, file.read(), file) for file in files]
 
     return _import(database, destination, inputs_for, progress)
 
@@ -163,84 +164,65 @@ class _Import:
         self._destination = destination
         self._sources = Sources(session, corpus.corpus_id, store)
         self._appender = appender
-        self._last_id = session.value("select coalesce(max(source_id), 0) from _lmdb.sources")
-        self._added: list[Source] = []
+        self._has_added = False
         self._replaced: list[Source] = []
         self._skipped: list[str] = []
-        self._heirs: dict[int, Input] = {}
         self._empty: list[str] = []
+        self._has_emptied = False
 
     def add(self, given: Input, spool: Spool) -> Iterator[float]:
         """Yields the share of the input that is done."""
+        digest = spool.digest if given.file else None
+        if given.file and not given.file.was_skipped:
+            self._retire_earlier(given, digest, spool.has_text)
         if not spool.has_text:
             self._empty.append(shown(given.name))
-            return
-        if given.is_file and not self._admits(given, spool.digest):
-            return
-        self._last_id += 1
-        places = self._sources.places(given.path)
-        digest = spool.digest if given.is_file else None
-        source = Source(self._last_id, storable(given.name), *places, digest)
-        self._sources.add(source)
-        self._added.append(source)
-        for done, passages in enumerate(spool):
-            yield done / spool.runs
-            self._appender.add(source.source_id, passages, spool.is_table)
+        elif holder := self._sources.holder_of(digest):
+            self._skip(given, holder)
+        else:
+            self._has_added = True
+            source = self._sources.add(given.name, given.path, digest)
+            for done, passages in enumerate(spool):
+                yield done / spool.runs
+                self._appender.add(source.source_id, passages, spool.is_table)
 
-    def _admits(self, given: Input, digest: str) -> bool:
-        known = self._sources.at(given.path)
-        outdated = [source for source in known if source.digest != digest or not source.is_whole]
+    def _retire_earlier(self, given: Input, digest: str | None, has_text: bool) -> None:
+        """Deals with what the corpus took from the same file before."""
+        earlier = self._sources.at(given.path)
+        changed = [source for source in earlier if source.digest != digest]
         if self._destination.replace:
-            for source in outdated:
-                self._retire(source)
-        if same := self._sources.having("digest", digest):
-            self._skip(given, same[0])
-            return False
-        if outdated and not (self._destination.replace or self._destination.append):
+            cut_down = [one for one in earlier if one.digest == digest and not one.is_whole]
+            self._replaced += self._sources.drop(changed)
+            self._replaced += self._sources.drop(cut_down, hands_on=False)
+            self._has_emptied |= bool(changed) and not has_text
+        elif self._destination.append or any(source.digest == digest for source in earlier):
+            return
+        elif any(source.has_documents for source in changed):
             raise UsageError(
                 f"The corpus {self._corpus.name} already has {given.name}, with other content. "
                 "Give --replace to swap the old text for the new (also for a file that has grown), "
                 "or --append to keep both whole. Nothing was imported."
             )
-        return True
+        else:
+            self._sources.drop(changed)  # It was only the twin of another file, and no longer is.
 
-    def _skip(self, given: Input, twin: Source) -> None:
-        origin = "" if twin.name == given.name else f", from {shown(twin.name)}"
-        if not twin.is_whole:
+    def _skip(self, given: Input, holder: Source) -> None:
+        origin = "" if holder.name == given.name else f", from {shown(holder.name)}"
+        if not holder.is_whole:
             origin += ", less the rows that were removed (--replace on that file restores them)"
         log.warning("Skipped %s: the corpus has its text already%s.", shown(given.name), origin)
         self._skipped.append(given.name)
-        self._heirs[twin.source_id] = given
-
-    def _retire(self, source: Source) -> None:
-        """Marks old text for deletion, unless a file was just skipped for having that very text."""
-        heir = self._heirs.pop(source.source_id, None)
-        if heir is None:
-            self._sources.forget(source)
-            self._replaced.append(source)
-            return
-        path, path_from_store = self._sources.places(heir.path)
-        moved = source._replace(
-            name=storable(heir.name), path=path, path_from_store=path_from_store
-        )
-        self._sources.add(moved)
-        self._session.run(
-            "update _lmdb.sources set name = $name, path = $path,"
-            " path_from_store = $path_from_store where source_id = $source_id",
-            source_id=source.source_id,
-            name=moved.name,
-            path=path,
-            path_from_store=path_from_store,
-        )
+        # A stream has no place at which it could later be replaced, so it is no twin.
+        if given.path and holder.digest not in (one.digest for one in self._sources.at(given.path)):
+            self._sources.add(given.name, given.path, holder.digest)
 
     def finish(self) -> ImportSummary:
-        if not self._added and not self._skipped:
+        if not (self._has_added or self._skipped or self._has_emptied):
             raise InputError(f"There is no text in {', '.join(self._empty)}. Nothing was imported.")
         if self._empty:
             log.warning("No text came from %s.", ", ".join(self._empty))
         sizes = self._appender.finish()
-        if self._added:
-            self._record_sources()
+        self._sources.save()
         if self._replaced:
             documents, words = removal.select_sources(self._session, self._replaced)
             log.warning(
@@ -250,19 +232,10 @@ class _Import:
                 counted(words, "word"),
             )
             removal.delete_selected(self._session, self._corpus)
-        elif self._added:
+        elif self._has_added:
             removal.mark_changed(self._session, self._corpus)
         if markers := self._appender.misplaced_markers:
             log.warning(
                 "%s (<s> or </s>) in mid-line counted as <unk>.", counted(markers, "marker")
             )
         return ImportSummary(self._corpus.name, *sizes, self._appender.new_words, self._skipped)
-
-    def _record_sources(self) -> None:
-        added = pa.Table.from_pylist([source._asdict() for source in self._added])
-        with self._session.holding("_lm_sources", added):
-            self._session.run(
-                "insert into _lmdb.sources by name select *, $corpus_id as corpus_id,"
-                " make_timestamp(epoch_us(now())) as imported_at from _lm_sources",
-                corpus_id=self._corpus.corpus_id,
-            )

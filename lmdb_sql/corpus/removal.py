@@ -9,24 +9,31 @@ from lmdb_sql.corpus.sources import Source, Sources, storable
 from lmdb_sql.database.derived import install_counts
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError
+from lmdb_sql.reporting import log
 from lmdb_sql.templates import render
 
 
 def select(
     session: Session,
     corpus: CorpusRecord,
+    sources: Sources,
     source: str | os.PathLike[str] | None,
     where: str | None,
-    store: Path | None,
 ) -> tuple[int, int]:
     """Fills `selected_documents`, and returns their number and that of their words."""
     select_documents(session, corpus, "true" if where is None else where)
     if source is not None:
-        sources = _find_sources(Sources(session, corpus.corpus_id, store), os.fspath(source))
+        found = _find_sources(sources, os.fspath(source))
+        if where is None:
+            holders = sources.drop(found)
+            for heir in dict.fromkeys(filter(None, (sources.holder_of(s.digest) for s in found))):
+                log.warning("The text that %s also has stays, as that file's.", heir.name)
+        else:
+            holders = [sources.holder_of(one.digest) or one for one in found]
         session.run(
             "delete from selected_documents where document_id not in (select document_id"
             " from _lmdb.documents where source_id in (select unnest($source_ids)))",
-            source_ids=[found.source_id for found in sources],
+            source_ids=[holder.source_id for holder in holders],
         )
     return _selected_size(session)
 
@@ -61,6 +68,8 @@ def select_sources(session: Session, sources: list[Source]) -> tuple[int, int]:
 
 
 def delete_selected(session: Session, corpus: CorpusRecord) -> None:
+    if not session.rows("from selected_documents limit 1"):
+        return
     session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
     session.run(render("corpus/delete_documents.sql"))
     mark_changed(session, corpus)

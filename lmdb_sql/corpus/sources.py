@@ -1,4 +1,8 @@
-"""The files that a corpus has taken in, known by their content and by their place."""
+"""The files that a corpus has taken in, known by their content and by their place.
+
+Files with the same text are twins. Each is a source, but only one holds the documents, and hands
+them on when it goes.
+"""
 
 import os
 from collections import defaultdict
@@ -6,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lmdb_sql.database.session import Session
+from lmdb_sql.templates import render
 
 
 class Source(NamedTuple):
@@ -15,6 +20,7 @@ class Source(NamedTuple):
     path_from_store: str | None
     digest: str | None
     is_whole: bool = True
+    has_documents: bool = True
 
 
 def storable(name: str | Path) -> str:
@@ -23,24 +29,71 @@ def storable(name: str | Path) -> str:
 
 
 class Sources:
+    """Changes wait in memory until `save`, because an import may bring thousands."""
+
     def __init__(self, session: Session, corpus_id: int, store: Path | None) -> None:
-        self._store = store
+        self._session, self._corpus_id, self._store = session, corpus_id, store
         self._by_id: dict[int, Source] = {}
         self._index: dict[tuple[str, str | None], list[int]] = defaultdict(list)
-        for row in session.rows(
-            "select source_id, name, path, path_from_store, digest, is_whole from _lmdb.sources"
-            " where corpus_id = $corpus_id",
-            corpus_id=corpus_id,
-        ):
-            self.add(Source(*row))
+        self._last_id = session.value("select coalesce(max(source_id), 0) from _lmdb.sources")
+        self._first_new_id = self._last_id + 1
+        self._gone: list[int] = []
+        self._heirs: dict[int, Source] = {}
+        for row in session.rows(render("corpus/sources.sql"), corpus_id=corpus_id):
+            self._note(Source(*row))
 
-    def add(self, source: Source) -> None:
+    def _note(self, source: Source) -> Source:
         self._by_id[source.source_id] = source
         for field in ("name", "path", "path_from_store", "digest"):
             self._index[field, getattr(source, field)].append(source.source_id)
+        return source
 
-    def forget(self, source: Source) -> None:
-        del self._by_id[source.source_id]
+    def add(self, name: str, path: Path | None, digest: str | None) -> Source:
+        """A new source. It is to get documents, unless it has a twin."""
+        self._last_id += 1
+        source = Source(self._last_id, storable(name), *self.places(path), digest)
+        return self._note(source._replace(has_documents=not self.holder_of(digest)))
+
+    def drop(self, sources: list[Source], hands_on: bool = True) -> list[Source]:
+        """Returns those whose documents must go too, because no twin is left to take them."""
+        dropped = [self._by_id.pop(source.source_id) for source in sources]
+        self._gone += [source.source_id for source in dropped]
+        heirless = []
+        for source in filter(lambda source: source.has_documents, dropped):
+            if hands_on and (twins := self.having("digest", source.digest)):
+                heir = twins[0]._replace(has_documents=True, is_whole=source.is_whole)
+                self._by_id[heir.source_id] = self._heirs[source.source_id] = heir
+            else:
+                heirless.append(source)
+        return heirless
+
+    def save(self) -> None:
+        import pyarrow as pa
+
+        session = self._session
+        new = [one._asdict() for one in self._by_id.values() if one.source_id >= self._first_new_id]
+        if new:
+            with session.holding("_lm_sources", pa.Table.from_pylist(new)):
+                session.run(render("corpus/add_sources.sql"), corpus_id=self._corpus_id)
+        for old, heir in self._heirs.items():  # In order: an heir may have gone as well.
+            session.run(
+                "update _lmdb.documents set source_id = $heir where source_id = $old",
+                old=old,
+                heir=heir.source_id,
+            )
+            session.run(
+                "update _lmdb.sources set is_whole = $is_whole where source_id = $heir",
+                is_whole=heir.is_whole,
+                heir=heir.source_id,
+            )
+        if self._gone:
+            session.run(
+                "delete from _lmdb.sources where source_id in (select unnest($gone))",
+                gone=self._gone,
+            )
+
+    def holder_of(self, digest: str | None) -> Source | None:
+        return next((one for one in self.having("digest", digest) if one.has_documents), None)
 
     def having(self, field: str, value: str | None) -> list[Source]:
         ids = self._index.get((field, value), []) if value is not None else []

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,14 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _ALIASES = {"ndjson": "jsonl", "jsonlines": "jsonl", "tab": "tsv", "xlsm": "xlsx", "pq": "parquet"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class InputFile:
     name: str
     options: ReadOptions
     is_in_folder: bool = False
+    was_skipped: bool = False
 
-    @property
+    @cached_property
     def path(self) -> Path | None:
         """Where the file is, unless it is a stream, whose name says nothing of its content."""
         is_stream = self.name == STDIN or self.name.startswith("/dev/")
@@ -43,6 +45,7 @@ class InputFile:
             if not self.is_in_folder:
                 raise
             log.warning("Skipped: %s", error)
+            self.was_skipped = True
             return
         if first:
             yield first

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any, NewType
 
 from lmdb_sql.catalog import all_models
+from lmdb_sql.corpus.sources import storable
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.scratch import logs_of
 from lmdb_sql.errors import UsageError
@@ -32,7 +33,9 @@ def guarded(output: str | os.PathLike[str], database: Database, inputs: Paths = 
         is_ours = database.path is not None and found == _identity(database.path)
         if is_ours or (name != STDOUT and _is_database(name)):
             raise UsageError(f"{called} is a store, and is not overwritten. Name another file.")
-        if found in map(_identity, [*_read_now(inputs), *_read_before(database)]):
+        read = [*_read_now(inputs), *_read_before(database)]
+        # A name that is not UTF-8 was stored with escapes, under which no file is found.
+        if found in map(_identity, read) or Path(storable(os.path.realpath(name))) in read:
             raise UsageError(f"{called} is an input, and is not overwritten. Name another file.")
     return Target(name)
 

@@ -12,6 +12,7 @@ from lmdb_sql.database.lock import FileLock
 from lmdb_sql.database.session import Session
 from lmdb_sql.database.versions import opened
 from lmdb_sql.errors import StoreError, UsageError
+from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import quote
 from lmdb_sql.upkeep.checking import check
@@ -21,6 +22,7 @@ from lmdb_sql.upkeep.compacting import rewritten
 def back_up(database: Database, target: Path) -> None:
     if scratch.is_present(target) or (target.exists() and not target.is_file()):
         raise UsageError(f"{target} exists, and a backup overwrites nothing. Name a new file.")
+    guarded(target, database)
     with scratch.drafting(target) as draft:
         try:
             with database.alone(), database.owner.turn:

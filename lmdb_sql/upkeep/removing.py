@@ -6,6 +6,7 @@ from functools import partial
 
 from lmdb_sql.catalog import find_corpus, find_model
 from lmdb_sql.corpus import removal
+from lmdb_sql.corpus.sources import Sources
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import NotFoundError, UsageError
 from lmdb_sql.estimation.storing import drop_model
@@ -30,20 +31,22 @@ def remove(
         if model_name is not None:
             model = find_model(session, model_name)
             going = Removal("model", model.name, 0, 0)
-            delete = partial(drop_model, session, model)
+            steps: list[Callable[[], None]] = [partial(drop_model, session, model)]
         else:
             corpus = find_corpus(session, corpus_name)
-            documents, words = removal.select(session, corpus, source, where, database.path)
-            if picks_documents and not documents:
+            sources = Sources(session, corpus.corpus_id, database.path)
+            documents, words = removal.select(session, corpus, sources, source, where)
+            if where is not None and not documents:
                 raise NotFoundError(f"No document of {corpus.name} matches. Nothing was removed.")
             kind = "documents" if picks_documents else "corpus"
             going = Removal(kind, corpus.name, documents, words)
             action = removal.delete_selected if picks_documents else removal.delete_corpus
-            delete = partial(action, session, corpus)
+            steps = [sources.save, partial(action, session, corpus)]
         if confirm and not confirm(going):
             return None
         with session.transaction():
-            delete()
+            for step in steps:
+                step()
             session.run(
                 "delete from _lmdb.tokenizers"
                 " where not exists (from _lmdb.corpora where tokenizer_digest = digest)"

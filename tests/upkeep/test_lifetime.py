@@ -15,7 +15,7 @@ from oracle import KneserNey
 import lmdb_sql
 
 NAMES = st.sampled_from(["a.csv", "b.csv", "c.csv"])
-LINES = st.lists(
+LINES = st.just(["p q"]) | st.lists(
     st.lists(st.sampled_from("pqrstuvw"), min_size=1, max_size=4).map(" ".join),
     min_size=1,
     max_size=4,
@@ -28,6 +28,7 @@ class Lifetime(RuleBasedStateMachine):
         self.folder = Path(tempfile.mkdtemp())
         self.store = lmdb_sql.connect(self.folder / "store.duckdb")
         self.sources = []  # Of name, the lines that are left, and those that the file had.
+        self.twins = []  # Of name and lines, for files that were skipped.
         self.oracle = None
         self.is_stale = False
 
@@ -51,22 +52,39 @@ class Lifetime(RuleBasedStateMachine):
     @rule(name=NAMES, lines=LINES, choice=st.sampled_from(["replace", "append", None]))
     def import_file(self, name, lines, choice):
         (self.folder / name).write_text("\n".join(["text", *lines]))
-        earlier = [old for old in self.sources if old[0] == name and not old[1] == old[2] == lines]
-        kept = [old for old in self.sources if choice != "replace" or old not in earlier]
-        is_known = any(old[2] == lines for old in kept)
+        earlier = [old for old in self.sources if old[0] == name]
+        is_known = (name, lines) in self.twins or any(old[2] == lines for old in earlier)
         if earlier and not choice and not is_known:
             with pytest.raises(lmdb_sql.UsageError):
                 self.store.import_files(self.folder / name)
             return
         self.store.import_files(self.folder / name, **({choice: True} if choice else {}))
-        self.become(kept if is_known else [*kept, (name, lines, lines)])
+        if choice == "replace":
+            self.drop(name, keeping=lines)
+            self.become([old for old in self.sources if old[0] != name or old[1] == lines])
+        elif not choice and not is_known:
+            self.drop(name)
+        if not any(old[2] == lines for old in self.sources):
+            self.become([*self.sources, (name, lines, lines)])
+        elif not is_known:
+            self.twins.append((name, lines))
+
+    def drop(self, name, keeping=None):
+        """Text that another file has too becomes that file's."""
+        self.twins = [twin for twin in self.twins if twin[0] != name or twin[1] == keeping]
+        for place, (holder, left, original) in enumerate(self.sources):
+            heirs = [twin for twin in self.twins if twin[1] == original]
+            if holder == name and original != keeping and heirs:
+                self.twins.remove(heirs[0])
+                self.sources[place] = (heirs[0][0], left, original)
+        self.become([old for old in self.sources if old[0] != name or old[2] == keeping])
 
     @precondition(lambda self: self.sources)
     @rule(data=st.data())
     def remove_source(self, data):
-        name = data.draw(st.sampled_from(self.sources))[0]
+        name = data.draw(st.sampled_from(self.sources + self.twins))[0]
         self.store.remove(corpus="main", source=self.folder / name)
-        self.become([source for source in self.sources if source[0] != name])
+        self.drop(name)
 
     @precondition(lambda self: self.sources)
     @rule(data=st.data())
@@ -78,6 +96,7 @@ class Lifetime(RuleBasedStateMachine):
             if kept := [line for line in lines if len(line.split()) != length]:
                 left.append((name, kept, original))
         self.become(left)
+        self.twins = [twin for twin in self.twins if any(twin[1] == old[2] for old in left)]
 
     @precondition(lambda self: self.sources)
     @rule(order=st.integers(1, 3))

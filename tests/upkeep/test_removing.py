@@ -97,3 +97,62 @@ def test_check_finds_damage(cli, path, damage, claim):
         store.sql(damage.format(model=storage))
         assert any(claim in check.claim for check in store.check() if not check.ok)
     assert "failed" in cli("check", path, status=1).stderr
+
+
+@pytest.mark.parametrize("how", ["replace", "remove"])
+@pytest.mark.parametrize("together", [True, False])
+def test_text_stays_while_any_file_that_brought_it_is_left(path, write, how, together):
+    first, second = write("a.txt", "same text"), write("b.txt", "same text")
+    with lmdb_sql.connect(path) as store:
+        for files in [[first, second]] if together else [first, second, second]:
+            store.import_files(files)
+    with lmdb_sql.connect(path) as store:
+        if how == "replace":
+            store.import_files(write("a.txt", "other"), replace=True)
+        else:
+            assert store.remove(corpus="main", source=first).documents == 0
+        assert rows(store, "select source from documents where words = 2") == [(str(second),)]
+        assert store.count("same text") == 1
+        assert store.remove(corpus="main", source=second).documents == 1
+        assert sentences(store) == ["other"] * (how == "replace")
+
+
+def test_removing_a_twin_leaves_the_text_and_removing_both_takes_it(store, write):
+    files = [write(f"in/{name}.txt", "same text") for name in "abc"]
+    store.import_files(files)
+    model = store.train()
+    store.remove(corpus="main", source=files[2])
+    assert (sentences(store), model.is_stale) == (["same text"], False)
+    store.remove(corpus="main", source=files[0].parent)
+    assert (sentences(store), rows(store, "from _lmdb.sources")) == ([], [])
+
+
+def test_removed_rows_stay_removed_when_a_twin_takes_over(store, write):
+    first, second = (write(name, "text\nshort\nmuch longer\n") for name in ["a.csv", "b.csv"])
+    store.import_files([first, second])
+    store.remove(corpus="main", where="words = 1")
+    store.remove(corpus="main", source=first)
+    store.import_files(second)
+    assert sentences(store) == ["much longer"]
+    store.import_files(second, replace=True)
+    assert sentences(store) == ["short", "much longer"]
+
+
+@pytest.mark.parametrize(
+    ("name", "full", "emptied"),
+    [("a.txt", "old", ""), ("a.txt", "old", " \n\n"), ("a.csv", "text\nold", "text\n")],
+)
+def test_replacing_a_file_that_was_emptied_takes_its_text_out(store, write, name, full, emptied):
+    store.import_files([write(name, full), write("b.txt", "kept")])
+    with pytest.raises(lmdb_sql.UsageError, match="other content"):
+        store.import_files(write(name, emptied))
+    store.import_files(write(name, emptied), replace=True)
+    assert sentences(store) == ["kept"]
+
+
+def test_a_file_that_a_folder_skips_is_not_taken_for_empty(store, write):
+    folder = write("in/a.txt", "old").parent
+    store.import_files(folder)
+    write("in/a.txt", b"%PDF-1.7"), write("in/b.txt", "new")
+    store.import_files(folder, replace=True)
+    assert sentences(store) == ["old", "new"]
