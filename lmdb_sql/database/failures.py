@@ -74,6 +74,8 @@ def _explained(error: duckdb.Error) -> Error:
             "The store is open read-only. To change it, use `sql --write`, or connect without "
             "read_only."
         )
+    if "Corrupt database file" in message:
+        return StoreError(f"The store's file is damaged. Restore it from a backup. ({headline})")
     if isinstance(error, duckdb.IOException | duckdb.FatalException):
         return StoreError(message)
     # DuckDB's suggestions would lead with the models' internal schemas.

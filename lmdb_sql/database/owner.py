@@ -73,8 +73,10 @@ class Owner:
         self._address, self.known = "", State()
         self._open()
         self._found = self.known
+        self.has_old_log = False
         if path and not settings.read_only:
             scratch.sweep(path, settings.temp_dir)
+            self.has_old_log = any(map(Path.exists, scratch.logs_of(path)))
 
     def _open(self) -> None:
         path, settings = self.path, self.settings
@@ -87,8 +89,9 @@ class Owner:
             root, self.lock = _locked(path, self._address, settings.read_only)
             undoing.callback(self.lock.close)
             undoing.callback(root.close)
-            logs = scratch.logs_of(path) if path else []
-            allowed = [*settings.allow_path, *logs, self.workbench]
+            ours = [self.workbench, *filter(None, [path])]
+            logs = [log for place in ours for log in scratch.logs_of(place)]
+            allowed = [*settings.allow_path, self.workbench, *logs]
             confine(root, scratch.new_name(path, settings.temp_dir), allowed)
             self.limits = Limits(root, settings)
             [(self.catalog,)] = root.execute("select current_database()").fetchall()

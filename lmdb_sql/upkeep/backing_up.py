@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,15 +30,13 @@ def back_up(database: Database, target: Path) -> None:
                 _copy(database, draft)
         except OSError as error:
             raise StoreError(f"Cannot write {target}: {error.strerror}.") from None
-        # As a writer, which folds in any log.
-        copy = opened(draft, replace(database.settings, read_only=False), is_new=False)
         try:
-            with copy.working() as session:
+            # As a writer, which folds in any log.
+            copy = opened(draft, replace(database.settings, read_only=False), is_new=False)
+            with closing(copy), copy.working() as session:
                 _verify(session)
         except StoreError as error:
-            raise StoreError(f"No backup was made, because the copy is damaged: {error}") from None
-        finally:
-            copy.close()
+            raise StoreError(f"No backup was made, because its check failed. {error}") from None
 
 
 def _copy(database: Database, draft: Path) -> None:
@@ -75,7 +74,9 @@ def _verify(session: Session) -> None:
     models = all_models(session)
     for failed in check(session, [model for model in models if not model.external]):
         if not failed.ok:
-            raise StoreError(f"{failed.subject}: {failed.claim}: {failed.detail}.")
+            raise StoreError(
+                f"In the {failed.subject}, {failed.claim!r} does not hold. See `check`."
+            )
     for model in models:
         if model.external:
             log.warning("The model %s is external. Also keep %s.", model.name, model.external)

@@ -33,13 +33,15 @@ def compact(database: Database) -> tuple[int, int]:
 def rewritten(database: Database) -> Iterator[Path]:
     """A new file with all that the store holds, for the thread that has the store alone."""
     owner = database.owner
-    options = f"read_write, recovery_mode 'no_wal_writes', storage_version '{STORAGE_VERSION}'"
     with scratch.made(owner.workbench) as folder:
+        copy, options = folder / "copy", f"read_write, storage_version '{STORAGE_VERSION}'"
         with database.working() as session:
-            session.run(f"attach $path as _lm_copy ({options})", path=str(folder / "copy"))
             try:
+                scratch.make_log_folders(copy)
+                session.run(f"attach $path as _lm_copy ({options})", path=str(copy))
                 session.run(f"copy from database {quote(owner.catalog)} to _lm_copy")
                 session.run("checkpoint _lm_copy")
             finally:
                 session.tidy("detach _lm_copy")
-        yield folder / "copy"
+                scratch.remove_log_folders(copy)
+        yield copy
