@@ -1,0 +1,84 @@
+"""No command writes over a store or an input, by whatever name."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+import lmdb_sql
+
+ROWS = "text,year\nthe cat sat,1\nthe dog sat,2\n"
+
+
+@pytest.fixture
+def trained(path, write, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    with lmdb_sql.connect(path) as store:
+        store.import_files(write("corpus.csv", ROWS))
+        store.train(order=2)
+    return path
+
+
+@pytest.mark.parametrize("command", ["score", "explain"])
+@pytest.mark.parametrize("given", ["in", "in/deep/a.csv", "hard.csv", "soft.csv"])
+def test_a_file_that_is_being_read_is_spared(cli, trained, write, command, given):
+    file = write("in/deep/a.csv", "text\nthe end\n")
+    os.link(file, "hard.csv")
+    os.symlink(file, "soft.csv")
+    assert "is an input" in cli.error(command, trained, "--file", given, "--output", file)
+    assert file.read_text() == "text\nthe end\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "export-arpa STORE x.arpa",
+        "ngrams STORE --output x.csv",
+        "score STORE --file corpus.csv --output x.csv",
+        "explain STORE --file corpus.csv --output x.csv",
+        "explain STORE cat --html x.html",
+        "next STORE the --plot x.svg",
+        "next STORE the --unbounded --plot x.svg",
+        "study STORE --plot x.svg",
+        "trend STORE cat --by year --plot x.svg",
+    ],
+)
+def test_every_command_spares_the_store_and_its_sources(cli, trained, command):
+    arguments = command.replace("STORE", trained.name).split()
+    for victim, kind in [("corpus.csv", "an input"), (trained, "a store")]:
+        os.link(victim, arguments[-1])
+        assert f"is {kind}" in cli.error(*arguments)
+        assert os.path.samefile(victim, arguments[-1])
+        os.unlink(arguments[-1])
+
+
+def test_an_imported_arpa_file_is_spared(cli, trained, monkeypatch):
+    for _ in range(2):
+        cli("export-arpa", trained, "lm.arpa")
+    cli("import-arpa", "second.duckdb", "lm.arpa")
+    monkeypatch.chdir("/")
+    file = trained.with_name("lm.arpa")
+    assert "is an input" in cli.error("export-arpa", trained.with_name("second.duckdb"), file)
+
+
+def test_the_log_of_the_store_is_spared(cli, trained):
+    assert "log" in cli.error("export-arpa", trained, f"{trained}.wal")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "estimate -o 2 --arpa f.csv < f.csv",
+        "estimate -o 2 --text f.csv >> f.csv",
+        "score store.duckdb --file - --output f.csv < f.csv",
+        "explain store.duckdb - --html f.csv < f.csv",
+    ],
+)
+def test_a_file_behind_a_standard_stream_is_spared(trained, write, command):
+    file = write("f.csv", "the cat\n")
+    result = subprocess.run(
+        f'"{sys.executable}" -m lmdb_sql {command}', shell=True, capture_output=True, text=True
+    )
+    assert (result.returncode, file.read_text()) == (1, "the cat\n")
+    assert "is an input" in result.stderr
