@@ -154,3 +154,21 @@ def test_other_words_become_unknown(store, write, options, expected):
     )
     counts = expected | {"</s>": 1}
     assert found == pytest.approx({word: (c + 1) / (8 + len(counts)) for word, c in counts.items()})
+
+
+def test_training_in_little_memory_spills_into_the_given_folder(path, tmp_path_factory):
+    folder, dice = tmp_path_factory.mktemp("spill"), random.Random(1)
+    text = (" ".join(f"w{dice.randrange(9999)}" for _ in range(50)) for _ in range(20_000))
+    with lmdb_sql.connect(path) as store:
+        store.import_texts(text, tokenizer="whitespace")
+    spilled, beside = [], set()
+
+    def look(step, done):
+        spilled.append(sum(file.stat().st_size for file in folder.glob("*/*")))
+        beside.update(path.parent.glob(".*"))
+
+    with lmdb_sql.connect(path, temp_dir=folder) as store:
+        store.train(order=5, memory_limit="100MB", threads=1, progress=look)
+        assert max(spilled) > 10_000_000
+        assert all(check.ok for check in store.check())
+    assert (beside, list(folder.iterdir())) == (set(), [])

@@ -76,10 +76,11 @@ class Trial:
         shutil.copy(self.path, self.original)
         self.before = state(self.path)
         with self.start() as process:
+            assert process.stdout.readline() == "writing\n"
             started = time.monotonic()
-            assert "Error" not in process.stderr.readline()  # Its summary, or first notice.
-            assert process.wait() == 0
+            assert process.stdout.readline() == "written\n"
             self.seconds = time.monotonic() - started
+            assert process.wait() == 0
         self.after = state(self.path)
         assert (self.after != self.before) == (command != "compact")
 
@@ -100,10 +101,18 @@ class Trial:
         return process
 
     def interrupted(self, signal_number, share):
-        with self.start() as process:
-            time.sleep(share * self.seconds)
-            process.send_signal(signal_number)
-            return process.communicate()[1]
+        """In mid-write: a signal that comes too late is sent again, earlier."""
+        for attempt in range(10):
+            with self.start() as process:
+                assert process.stdout.readline() == "writing\n"
+                time.sleep(share * self.seconds * 0.7**attempt)
+                process.send_signal(signal_number)
+                rest, message = process.stdout.read(), process.stderr.read()
+            if rest == "":
+                assert process.returncode in (-signal.SIGKILL, 130)
+                return message
+            assert state(self.path) == self.after
+        raise AssertionError("No signal landed in mid-write.")
 
 
 @pytest.fixture(scope="module", params=COMMANDS)
@@ -114,14 +123,35 @@ def trial(request, tmp_path_factory):
 def test_kills_at_random_moments(trial):
     dice = random.Random(trial.command)
     for kill in range(KILLS):
-        trial.interrupted(signal.SIGKILL, 0.85 * (kill + dice.random()) / KILLS)
+        trial.interrupted(signal.SIGKILL, (kill + dice.random()) / KILLS)
         assert state(trial.path) in (trial.before, trial.after)
 
 
 def test_ctrl_c(trial):
-    assert "Traceback" not in trial.interrupted(signal.SIGINT, 0.25)
+    message = trial.interrupted(signal.SIGINT, 0.25)
+    assert "Traceback" not in message
     assert not list(trial.path.parent.glob(".*"))
-    assert state(trial.path) in (trial.before, trial.after)
+    assert state(trial.path) == (trial.after if "already saved" in message else trial.before)
+
+
+def test_ctrl_c_just_after_the_commit(trial):
+    with trial.start(INTERRUPT_WHEN_WRITTEN="1") as process:
+        message = process.communicate()[1]
+    assert (process.returncode, state(trial.path)) == (130, trial.after)
+    # An upgrade is not the change that a command was asked for, and needs no undoing.
+    assert ("already saved" in message) == (trial.command != "upgrade")
+
+
+def test_ctrl_c_in_a_first_import_leaves_no_store_and_says_so(path, write):
+    command = [sys.executable, Path(__file__).with_name("victim.py"), "import", path]
+    result = subprocess.run(
+        [*command, write("a.txt", "a b")],
+        env=os.environ | {"INTERRUPT_WHEN_WRITTEN": "1"},
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert ("is undone" in result.stderr, path.exists()) == (True, False)
 
 
 @pytest.mark.parametrize("share", [0.0001, 0.5])
