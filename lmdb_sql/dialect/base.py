@@ -1,27 +1,66 @@
-"""What SQLAlchemy needs to know of DuckDB."""
+"""What DuckDB can do, in SQLAlchemy's terms."""
 
 from typing import Any
 
 import duckdb
-from sqlalchemy import Connection
-from sqlalchemy.engine.default import DefaultDialect
+from sqlalchemy.engine.interfaces import ExecuteStyle
+
+from lmdb_sql.dialect import driver
+from lmdb_sql.dialect.ddl import DefinitionCompiler
+from lmdb_sql.dialect.execution import ExecutionContext
+from lmdb_sql.dialect.reflection import Reflection
+from lmdb_sql.dialect.statements import Preparer, StatementCompiler
+from lmdb_sql.dialect.type_names import TypeCompiler
+from lmdb_sql.dialect.values import CONVERSIONS
 
 
-class DuckDBDialect(DefaultDialect):
+class DuckDBDialect(Reflection):
     name = "lmdb_duckdb"
     driver = "duckdb"
-    default_paramstyle = "qmark"
+
+    statement_compiler = StatementCompiler
+    ddl_compiler = DefinitionCompiler
+    type_compiler_cls = TypeCompiler
+    preparer = Preparer
+    execution_ctx_cls = ExecutionContext
+    colspecs = CONVERSIONS
+
     supports_statement_cache = True
+    supports_comments = True
     supports_native_boolean = True
     supports_native_decimal = True
-    supports_multivalues_insert = True
-    supports_sane_rowcount = False
-    supports_sane_multi_rowcount = False
+    supports_native_enum = True
+    supports_native_uuid = True
+    returns_native_bytes = True
+    div_is_floordiv = False
+
+    supports_sequences = True
+    sequences_optional = True
+    preexecute_autoincrement_sequences = True
     postfetch_lastrowid = False
+    insert_returning = update_returning = delete_returning = True
+    update_returning_multifrom = delete_returning_multifrom = True
+
+    supports_default_values = True
+    supports_empty_insert = False
+    supports_multivalues_insert = True
+    # Many rows to a statement: a statement for each row is several times slower.
+    use_insertmanyvalues = use_insertmanyvalues_wo_returning = True
+
+    # Read by PostgreSQL's compiler and by the type JSON.
+    _backslash_escapes = _supports_jsonb_subscripting = False
+    _json_serializer = _json_deserializer = None
 
     @classmethod
     def import_dbapi(cls) -> Any:
-        return duckdb
+        return driver
+
+    def do_execute(self, cursor: Any, statement: str, parameters: Any, context: Any = None) -> None:
+        earlier = max(cursor.rowcount, 0)
+        cursor.execute(statement, parameters)
+        # SQLAlchemy would report only the last batch, and `to_sql` returns that number.
+        if context and context.execute_style is ExecuteStyle.INSERTMANYVALUES:
+            cursor.rowcount += earlier
 
     def get_isolation_level_values(self, dbapi_conn: Any) -> Any:
         return ["AUTOCOMMIT", "REPEATABLE READ"]
@@ -32,12 +71,8 @@ class DuckDBDialect(DefaultDialect):
     def set_isolation_level(self, dbapi_connection: Any, level: Any) -> None:
         dbapi_connection.autocommit = level == "AUTOCOMMIT"
 
-    def has_table(
-        self, connection: Connection, table_name: str, schema: str | None = None, **options: Any
-    ) -> bool:
-        found = connection.exec_driver_sql(
-            "select 1 from information_schema.tables where table_catalog = current_database()"
-            " and table_schema = ? and table_name = ?",
-            (schema or "main", table_name),
-        )
-        return found.first() is not None
+    def _get_default_schema_name(self, connection: Any) -> str:
+        return "main"
+
+    def _get_server_version_info(self, connection: Any) -> tuple[int, ...]:
+        return tuple(map(int, duckdb.__version__.split(".")[:3]))
