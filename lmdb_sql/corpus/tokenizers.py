@@ -31,14 +31,22 @@ class Tokenizer:
     def splits_like(self, other: "Tokenizer") -> bool:
         return (self.schema, self.digest) == (other.schema, other.digest)
 
+    def goes_by(self, name: str) -> bool:
+        """What was split by an earlier `words` goes on as it began."""
+        return name == self.name or (name, self.name) == ("words", "words-1")
+
     def __str__(self) -> str:
-        return self.name + (" --keep-case" if self.name == "words" and self.keep_case else "")
+        return self.name + (
+            " --keep-case" if self.name.startswith("words") and self.keep_case else ""
+        )
 
 
 _PIECES = Tokenizer(f"{HF_PREFIX}NAME_OR_PATH", "pieces")
 TOKENIZERS = [
     Tokenizer("words", "words", keep_case=False, joins_wrapped_lines=True),
     Tokenizer("words", "words", joins_wrapped_lines=True),
+    Tokenizer("words-1", "words_1", keep_case=False, joins_wrapped_lines=True),
+    Tokenizer("words-1", "words_1", joins_wrapped_lines=True),
     Tokenizer("whitespace", "whitespace", has_literal_markers=True),
     Tokenizer("chars", "chars", characters_per_token=1, rare_length=16),
     _PIECES,

@@ -11,7 +11,7 @@ import pyarrow as pa
 from pyarrow import parquet
 from pyspark.sql import SparkSession
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog import ModelRecord, all_models, named
 from lmdb_sql.corpus import pieces
 from lmdb_sql.corpus.tokenizers import HF_PREFIX, tokenizer_named
 from lmdb_sql.errors import InputError, UsageError
@@ -128,6 +128,10 @@ def _new_model(
     store: Store, training: Training, name: str, tokenizer_name: str, keep_case: bool
 ) -> tuple[ModelRecord, dict[str, pa.Table], str | None]:
     """Also the tables of the settings, and the definition of a sub-word tokenizer."""
+    with store.database.reading() as session:
+        previous = named(all_models(session), str(name))
+    if previous and previous.tokenizer.goes_by(tokenizer_name):
+        tokenizer_name = previous.tokenizer.name
     tokenizer, definition = tokenizer_named(tokenizer_name, keep_case), None
     if tokenizer.name.startswith(HF_PREFIX):
         definition = pieces.download(tokenizer)
