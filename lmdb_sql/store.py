@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -15,7 +15,7 @@ from lmdb_sql.database.settings import Settings
 from lmdb_sql.database.versions import open_database, opened
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
 from lmdb_sql.model import Model
-from lmdb_sql.options import DEFAULT_WAIT
+from lmdb_sql.options import DEFAULT_WAIT, check_text
 from lmdb_sql.reporting import Progress, no_progress
 from lmdb_sql.results import Check, ImportSummary, Removal
 
@@ -58,15 +58,14 @@ def connect(
 @contextmanager
 def creating(path: StrPath, **settings: Any) -> Iterator["Store"]:
     """Like `connect`, but a new store takes its place only once the block has succeeded."""
-    file = _absolute(path)
+    file, chosen, draft = _absolute(path), _settings(**settings), None
     with ExitStack() as stack:
         if not scratch.is_present(file):
-            draft = stack.enter_context(scratch.drafting(file))
-            store = stack.enter_context(Store(opened(draft, _settings(**settings), is_new=True)))
-            store.database.home = file
-        else:
-            store = stack.enter_context(connect(file, **settings))
-        yield store
+            with suppress(scratch.NameTakenError):
+                draft = stack.enter_context(scratch.drafting(file, chosen.wait))
+        database = opened(draft, chosen, True) if draft else open_database(file, chosen, True)
+        database.home = file
+        yield stack.enter_context(Store(database))
 
 
 def _settings(
@@ -135,13 +134,15 @@ class Store:
         corpus: str | None = None,
         tokenizer: str | None = None,
         keep_case: bool | None = None,
+        lines: str = "auto",
     ) -> ImportSummary:
-        """Adds each string to a corpus as a document."""
+        """Adds each string to a corpus as a document. `lines` is as for a file."""
         from lmdb_sql.corpus import importing
         from lmdb_sql.inputs.strings import read_strings
 
         destination = importing.Destination(corpus, tokenizer, keep_case)
-        return importing.import_object(self.database, "<texts>", read_strings(texts), destination)
+        rows = read_strings(texts)
+        return importing.import_object(self.database, "<texts>", rows, destination, lines)
 
     def import_table(
         self,
@@ -151,6 +152,7 @@ class Store:
         text_column: str | None = None,
         tokenizer: str | None = None,
         keep_case: bool | None = None,
+        lines: str = "auto",
     ) -> ImportSummary:
         """Adds each row of a pandas, Polars or Arrow table to a corpus as a document."""
         from lmdb_sql.corpus import importing
@@ -158,7 +160,7 @@ class Store:
 
         destination = importing.Destination(corpus, tokenizer, keep_case)
         rows = read_frame(table, text_column)
-        return importing.import_object(self.database, "<table>", rows, destination)
+        return importing.import_object(self.database, "<table>", rows, destination, lines)
 
     def train(
         self,
@@ -280,8 +282,7 @@ class Store:
     ) -> "pa.Table":
         """Runs a query, with `$name` or `?` for the parameters."""
         values = dict(parameters) if isinstance(parameters, Mapping) else tuple(parameters or ())
-        with self.database.reading("users") as session, session.owner.changing():
-            return session.arrow(query, values)
+        return self.database.run_users_sql(check_text("The query", query), values)
 
     def info(self) -> "pa.Table":
         """A row for each corpus and each model."""

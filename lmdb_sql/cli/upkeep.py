@@ -1,5 +1,6 @@
 """The commands that look after a store."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,9 @@ def remove(store: StoreArgument, yes: bool, **what: Any) -> None:
         removed = opened.remove(confirm=None if yes else _ask, **what)
     if removed is None:
         raise UsageError("Nothing was removed. Answer y, or give --yes.")
-    say(f"Removed {_described(removed)}. `lmdb-sql compact` takes it out of the file's bytes.")
+    is_gone = removed.documents or removed.kind != "documents"
+    hint = " `lmdb-sql compact` takes it out of the file's bytes." if is_gone else ""
+    say(f"Removed {_described(removed)}.{hint}")
 
 
 def _ask(going: Removal) -> bool:
@@ -81,18 +84,20 @@ def compact(store: StoreArgument) -> None:
 
 @click.command()
 @parameters.store_argument
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("file")
 @parameters.resource_options
-def backup(store: StoreArgument, file: Path) -> None:
+def backup(store: StoreArgument, file: str) -> None:
     """Copy the store to a new file, and check the copy.
 
     \b
     Example:
       lmdb-sql backup books.duckdb monday.duckdb
     """
+    if file == "-" or file.endswith(os.sep):
+        raise UsageError(f"A backup is a file, which {file} is not. Name a new file.")
     with store.read() as opened:
         opened.backup(file)
-    written = size(file.expanduser().stat().st_size)
+    written = size(Path(file).expanduser().stat().st_size)
     say(f"Copied {store.path.name} to {file} ({written}), and checked the copy.")
 
 

@@ -1,5 +1,6 @@
 """What one `connect` holds: a share in the file's owner, and the sessions that it lends."""
 
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -18,7 +19,10 @@ from lmdb_sql.errors import StoreError, UsageError
 from lmdb_sql.reporting import log
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from sqlalchemy import Engine
+
+_BEGINS = re.compile(r"\b(begin|start)\b", re.IGNORECASE)
 
 
 class Database:
@@ -31,7 +35,7 @@ class Database:
         self._opened_as = self._owner.known
         self._saved_under: NoLock | None = None
         self.settings = self._owner.settings
-        # Apart, so that a user's `use` or `begin` changes no answer of a model.
+        # Apart, so that a user's `use` or temporary table changes no answer of a model.
         self._idle: dict[str, list[tuple[object, Session]]] = {"ours": [], "users": []}
         if settings not in (self.settings, Settings(settings.read_only)):
             log.warning("This process has %s open already, and keeps its first settings.", path)
@@ -61,6 +65,20 @@ class Database:
                     idle.append((root, session))
                 raise
             idle.append((root, session))
+
+    def run_users_sql(self, query: str, values: object) -> "pa.Table":
+        with self.reading("users") as session, self.owner.changing():
+            try:
+                result = session.arrow(query, values)
+            finally:
+                # The next call may come from another thread, or never.
+                was_left_open = bool(_BEGINS.search(query)) and session.roll_back()
+        if was_left_open:
+            raise UsageError(
+                "The transaction was not committed, and is undone. Give `begin` and `commit` in "
+                "one query, or use store.engine."
+            )
+        return result
 
     @contextmanager
     def working(self, is_open_ended: bool = False) -> Iterator[Session]:

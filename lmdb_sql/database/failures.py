@@ -1,32 +1,51 @@
 """DuckDB's errors as ours, each with its remedy."""
 
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os.path import dirname, isdir
 from pathlib import Path
+from typing import TypeVar
 
 import duckdb
 
 from lmdb_sql.errors import Error, QueryError, StoreError, StoreLockedError
 from lmdb_sql.options import JOB_PREFIX
 
+Result = TypeVar("Result")
 CLOSED = "The store is closed. Open it again with lmdb_sql.connect()."
 
 
 def in_use(path: Path | None, holder: str = "another process") -> StoreLockedError:
     return StoreLockedError(
         f"{path} is in use by {holder}. A store has one writer or many readers. Close it there, "
-        "or wait longer with --wait SECONDS."
+        "or give a longer --wait."
     )
+
+
+def patiently(attempt: Callable[[], Result], seconds: float) -> Result:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return attempt()
+        except StoreLockedError:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(0.05)
 
 
 def why_not_opened(path: Path, error: Exception) -> StoreError:
     message = str(error)
     if holder := re.search(r"(?:held|open) in\s+(.*?\(PID \d+\))", message):
         return in_use(path, holder[1])
-    if "Conflicting lock" in message or "Could not set lock" in message:
-        return in_use(path)
+    if "Could not set lock" in message:
+        return in_use(path, "another process, or under another name by this one")
+    if "WAL" in message and "match" in message:
+        return StoreError(
+            f"The log beside {path} belongs to another version of it. If you have just restored "
+            f"a backup, delete {path.name}.wal*; if not, put back the file that it belongs to."
+        )
     if "file handle conflict" in message:
         return in_use(path, "another DuckDB connection of this process")
     if "not a valid DuckDB" in message or isdir(path):

@@ -3,26 +3,22 @@
 import ctypes
 import os
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import TypeVar
 from weakref import WeakSet
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from lmdb_sql.database import scratch
-from lmdb_sql.database.failures import CLOSED, in_use, translated_errors, why_not_opened
+from lmdb_sql.database.failures import CLOSED, in_use, patiently, translated_errors, why_not_opened
 from lmdb_sql.database.gate import Gate
 from lmdb_sql.database.lock import FileLock, NoLock, State
 from lmdb_sql.database.settings import CONFIG, Limits, Settings, confine
 from lmdb_sql.errors import StoreError, StoreLockedError
 from lmdb_sql.templates import quote
-
-Result = TypeVar("Result")
 
 # Weak, so that a store which is dropped without `close` lets go of its file.
 _OWNERS: WeakSet["Owner"] = WeakSet()
@@ -41,18 +37,7 @@ def owner_for(user: object, path: Path | None, settings: Settings) -> "Owner":
             owner.users.add(user)
             return owner
 
-    return _patiently(attempt, settings.wait)
-
-
-def _patiently(attempt: Callable[[], Result], seconds: float) -> Result:
-    deadline = time.monotonic() + seconds
-    while True:
-        try:
-            return attempt()
-        except StoreLockedError:
-            if time.monotonic() >= deadline:
-                raise
-        time.sleep(0.05)
+    return patiently(attempt, settings.wait)
 
 
 class Owner:
@@ -124,7 +109,7 @@ class Owner:
     def ready(self) -> DuckDBPyConnection:
         """Makes sure that what DuckDB has in memory still fits the file."""
         if self._root is None:
-            _patiently(self._open, self.settings.wait)
+            patiently(self._open, self.settings.wait)
         root = self._root
         self.check()
         assert root is not None
@@ -149,8 +134,8 @@ class Owner:
 
     def _not_ours(self) -> str:
         return (
-            f"{self.path} was moved, replaced or changed by someone else while it was open here. "
-            "Nothing was written to it. Connect to it again."
+            f"{self.path} was moved, replaced or changed by someone else while it was open here, "
+            "so this connection leaves it alone. Connect to it again."
         )
 
     @contextmanager
@@ -201,7 +186,8 @@ class Owner:
             if os.name == "nt":
                 self._shut(None)  # Windows replaces no open file.
             try:
-                scratch.move_in(replacement, self.path)
+                os.replace(replacement, self.path)
+                scratch.sync(self.path.parent)
             finally:
                 self._shut(None)
                 with suppress(StoreLockedError):
@@ -298,6 +284,14 @@ def _locked(path: Path | None, address: str, read_only: bool) -> tuple[DuckDBPyC
             raise in_use(path)
         undoing.pop_all()
     return root, lock
+
+
+def interrupt_all() -> None:
+    """On Ctrl-C, DuckDB would let its other threads finish their share of a statement."""
+    for owner in list(_OWNERS):
+        for native in [] if owner.is_inherited else list(owner._cursors):
+            with suppress(duckdb.Error):
+                native.interrupt()
 
 
 def _after_fork_in_child() -> None:

@@ -7,20 +7,24 @@ the store's name in its own, so that what a killed process left behind can be fo
 import glob
 import hashlib
 import os
+import re
 import shutil
 import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from lmdb_sql.errors import QueryError, StoreError
+from lmdb_sql.database.failures import in_use, patiently
+from lmdb_sql.errors import StoreError
 
 if sys.platform != "win32":
     import fcntl
 
 _SUFFIX_LENGTH = 12
+# Of the usual 255 bytes, this leaves room for the names that are made from it.
+_LONGEST_NAME = 237
 
 
 class NameTakenError(StoreError):
@@ -80,63 +84,74 @@ def sweep(store: Path, temp_dir: Path | None) -> None:
 
 
 @contextmanager
-def drafting(store: Path) -> Iterator[Path]:
+def drafting(store: Path, wait: float) -> Iterator[Path]:
     """A path at which to build a new store. It takes its real place only if the block succeeds."""
+    check_path(store)
     if not store.parent.is_dir():
         raise StoreError(f"Cannot create {store}: the folder {store.parent} does not exist.")
     if not os.access(store.parent, os.W_OK):
         raise StoreError(f"Cannot create {store}: the folder {store.parent} is not writable.")
-    try:
+    with ExitStack() as ending:
+        folder = patiently(lambda: ending.enter_context(_draft_folder(store)), wait)
+        if is_present(store):
+            raise NameTakenError(f"Another process created {store} in the meantime.")
         for log in filter(Path.exists, logs_of(store)):
             raise StoreError(
                 f"Cannot create {store}: {log} is the log of an earlier store of that name. "
                 "Move it beside that store, or delete it."
             )
-        with made(new_name(store)) as folder:
-            yield folder / store.name
-            _publish(folder / store.name, store)
-    except (StoreError, QueryError, OSError):
-        if not is_present(store):
-            raise
-        # Whatever failed: the other's log looks like a leftover, and it sweeps our draft away.
-        raise NameTakenError(
-            f"Another process created {store} in the meantime. Run this again to add to it."
-        ) from None
-
-
-def _publish(draft: Path, store: Path) -> None:
-    with _settling(store.parent):
+        draft = Path(tempfile.mkdtemp(dir=folder), store.name)
+        yield draft
         try:
             os.link(draft, store)  # Unlike a rename, this cannot overwrite.
         except OSError:
             if is_present(store):
-                raise
+                raise StoreError(f"Another program created {store} in the meantime.") from None
             os.replace(draft, store)
-
-
-def move_in(replacement: Path, store: Path) -> None:
-    with _settling(store.parent):
-        os.replace(replacement, store)
+        sync(store.parent)
 
 
 @contextmanager
-def _settling(folder: Path) -> Iterator[None]:
-    """Names in the folder change one process at a time, and last through a loss of power."""
+def _draft_folder(store: Path) -> Iterator[Path]:
+    """Those who would create one store take turns, by a lock on this folder."""
     if sys.platform == "win32":
-        yield
+        with made(new_name(store)) as folder:
+            yield folder
         return
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # Not every file system can lock a folder, or sync one.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        with suppress(OSError):
-            fcntl.flock(descriptor, fcntl.LOCK_UN)  # A forked child may share the descriptor.
-            os.fsync(descriptor)
-        os.close(descriptor)
+    folder = Path(f"{_prefix(store, None)}{'0' * _SUFFIX_LENGTH}")
+    with ExitStack() as ending:
+        try:
+            with suppress(FileExistsError):
+                folder.mkdir(mode=0o700)
+            descriptor = os.open(folder, os.O_RDONLY)
+            ending.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            ending.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)  # A forked child shares it.
+            if not os.path.samestat(os.fstat(descriptor), folder.stat()):
+                raise FileNotFoundError
+        except (BlockingIOError, FileNotFoundError):  # The last holder removes the folder.
+            raise in_use(store, "whoever is creating it") from None
+        ending.callback(shutil.rmtree, folder, ignore_errors=True)
+        yield folder
+
+
+def sync(folder: Path) -> None:
+    """Makes a new name in it last through a loss of power, where the file system can."""
+    with suppress(OSError), ExitStack() as ending:
+        descriptor = os.open(folder, os.O_RDONLY)
+        ending.callback(os.close, descriptor)
+        os.fsync(descriptor)
+
+
+def check_path(store: Path) -> None:
+    if re.search("[\ud800-\udfff]" if os.name == "nt" else "[\ud800-\udfff\\\\]", str(store)):
+        raise StoreError(
+            f"DuckDB cannot open {str(store)!a}: it has a backslash, or bytes that are not UTF-8."
+        )
+    if len(os.fsencode(store.name)) > _LONGEST_NAME:
+        raise StoreError(f"The name of a store can be at most {_LONGEST_NAME} bytes long.")
 
 
 def is_present(store: Path) -> bool:
     """An empty file, as `mktemp` makes one, is a free name."""
-    return store.exists() and store.stat().st_size > 0
+    return os.path.exists(store) and store.stat().st_size > 0

@@ -98,11 +98,18 @@ class Session:
             with self.owner.changing():
                 self.run("commit")
         except BaseException:
-            with suppress(Error):
-                self.run("rollback")
+            self.roll_back()
             raise
         finally:
             self._is_in_transaction = False
+
+    def roll_back(self) -> bool:
+        """Whether there was a transaction to undo."""
+        try:
+            self.run("rollback")
+        except Error:
+            return False
+        return True
 
     def schema(self, name: str) -> str:
         """A schema's full name. The short one is ambiguous in a file that is named like it."""

@@ -40,10 +40,16 @@ def stored_revision(session: Session) -> str | None:
 def open_database(path: Path | None, settings: Settings, may_create: bool) -> Database:
     if path is None and settings.read_only:
         raise UsageError("A store in memory starts empty, so it cannot be read-only.")
+    if path is not None:
+        scratch.check_path(path)
     if path is not None and not scratch.is_present(path):
         if settings.read_only or not may_create:
             raise NotFoundError(f"There is no store at {path}. `lmdb-sql import` creates one.")
-        with suppress(scratch.NameTakenError), scratch.drafting(path) as draft:
+        with (
+            OPENING,
+            suppress(scratch.NameTakenError),
+            scratch.drafting(path, settings.wait) as draft,
+        ):
             opened(draft, settings, is_new=True).close()
     return opened(path, settings, is_new=path is None)
 

@@ -4,6 +4,7 @@ Files are compared by identity, so a link or another spelling of a path is the s
 """
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
@@ -13,7 +14,6 @@ from typing import IO, Any, NewType
 from lmdb_sql.catalog import all_models
 from lmdb_sql.corpus.sources import storable
 from lmdb_sql.database.connection import Database
-from lmdb_sql.database.scratch import logs_of
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, files_below, names_in
 from lmdb_sql.inputs.streams import STDIN
@@ -27,8 +27,9 @@ def guarded(output: str | os.PathLike[str], database: Database, inputs: Paths = 
     """`inputs` are the files, folders and streams that the job reads."""
     name = os.fspath(output)
     called = "standard output" if name == STDOUT else name
-    if database.home and Path(name).resolve() in logs_of(database.home):
-        raise UsageError(f"{name} is the store's log, and is not written. Name another file.")
+    logged = re.sub(r"\.wal(\.checkpoint|\.recovery)?(?=\?|$)", "", os.path.realpath(name))
+    if logged != os.path.realpath(name) and os.path.isfile(logged) and _is_database(logged):
+        raise UsageError(f"{name} is a store's log, and is not written. Name another file.")
     if found := _identity(sys.stdout if name == STDOUT else name):
         is_ours = database.path is not None and found == _identity(database.path)
         if is_ours or (name != STDOUT and _is_database(name)):

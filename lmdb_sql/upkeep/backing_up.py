@@ -24,7 +24,7 @@ def back_up(database: Database, target: Path) -> None:
     if scratch.is_present(target) or (target.exists() and not target.is_file()):
         raise UsageError(f"{target} exists, and a backup overwrites nothing. Name a new file.")
     guarded(target, database)
-    with scratch.drafting(target) as draft:
+    with scratch.drafting(target, 0) as draft:
         try:
             with database.alone(), database.owner.turn:
                 _copy(database, draft)

@@ -6,11 +6,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import duckdb
+import pandas as pd
 import pytest
 import sqlalchemy
 from helpers import rows
 
 import lmdb_sql
+from lmdb_sql.store import creating
 
 
 @pytest.fixture
@@ -112,3 +115,47 @@ def test_a_closed_store_says_so(filled):
         model = store.model()
     with pytest.raises(lmdb_sql.StoreError, match="closed"):
         model.prob("a")
+
+
+def test_no_transaction_outlives_its_query(store):
+    store.sql("begin; create table t as select 1 as x; commit")
+    with pytest.raises(lmdb_sql.UsageError, match="not committed"):
+        store.sql("begin; insert into t values (2)")
+    with pytest.raises(lmdb_sql.QueryError):
+        store.sql("begin; insert into t values (3); select error('no'); commit")
+    assert rows(store, "select x, 'begin' from t") == [(1, "begin")]
+
+
+def test_first_imports_take_turns(path, cli):
+    with ThreadPoolExecutor(3) as pool:
+
+        def first_import(text):
+            with creating(path, wait=100) as store:
+                store.import_texts([text])
+
+        list(pool.map(first_import, "abc"))
+    assert cli.rows("sql", path, "select count(*) as n from tokens") == [{"n": 3}]
+
+
+@pytest.mark.parametrize("name", ["caf\udce9/s.duckdb", "b\\s/s.duckdb", "x" * 250])
+def test_a_path_that_duckdb_cannot_use_is_refused(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    with pytest.raises(lmdb_sql.StoreError, match=r"backslash|at most"):
+        lmdb_sql.connect(tmp_path / name)
+
+
+def test_the_log_of_a_later_version_is_named_as_the_cause(filled):
+    earlier = filled.read_bytes()
+    with duckdb.connect(filled) as bare:
+        bare.execute("create table a (x int); checkpoint; create table b (x int); checkpoint")
+        bare.execute("pragma disable_checkpoint_on_shutdown; create table c (x int)")
+    filled.write_bytes(earlier)
+    with pytest.raises(lmdb_sql.StoreError, match="restored a backup"):
+        lmdb_sql.connect(filled)
+
+
+def test_the_engine_reflects_a_store(filled):
+    with lmdb_sql.connect(filled, read_only=True) as store:
+        assert list(pd.read_sql_table("documents", store.engine)["words"]) == [2, 2]
+        ngrams = pd.read_sql_table("ngrams", store.engine, schema="lm_main")
+        assert len(ngrams) == sum(store.model().ngram_counts)

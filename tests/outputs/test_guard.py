@@ -62,8 +62,10 @@ def test_an_imported_arpa_file_is_spared(cli, trained, monkeypatch):
     assert "is an input" in cli.error("export-arpa", trained.with_name("second.duckdb"), file)
 
 
-def test_the_log_of_the_store_is_spared(cli, trained):
-    assert "log" in cli.error("export-arpa", trained, f"{trained}.wal")
+def test_the_log_of_any_store_is_spared(cli, trained):
+    cli("import", "other.duckdb", "corpus.csv")
+    for log in [f"{trained}.wal", "other.duckdb.wal.checkpoint"]:
+        assert "log" in cli.error("export-arpa", trained, log)
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,9 @@ def test_a_backup_has_everything(path, target, is_in_memory):
         store.import_texts(["a b"])
         store.train(smoothing="mle")
         store.sql("create table notes as select 'mine' as note")
+        if not is_in_memory:
+            store.sql("create table tree (id int primary key, up int references tree (id))")
+            store.sql("insert into tree values (1, null); insert into tree values (2, 1)")
         store.backup(target)
         store.import_texts(["later"])
     with lmdb_sql.connect(target, read_only=True) as copy:
