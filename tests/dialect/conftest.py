@@ -3,8 +3,6 @@ from contextlib import contextmanager
 import duckdb
 import pytest
 
-from lmdb_sql.dialect import engine_for
-
 
 class Lender:
     """Stands in for a store: lends connections, and can be told to refuse them."""
@@ -47,8 +45,8 @@ def lender():
 
 
 @pytest.fixture
-def engine(lender):
-    return engine_for(lender)
+def engine(store):
+    return store.engine
 
 
 @pytest.fixture
