@@ -7,6 +7,7 @@ import logging
 import signal
 import sys
 import threading
+from collections import Counter
 from typing import Any
 
 import click
@@ -52,7 +53,21 @@ _interrupted = threading.Event()
 def _interrupt(*signal_and_frame: object) -> None:
     _interrupted.set()
     logging.disable()  # Or they would log it, with a traceback.
+    # Not imported here: if it is not loaded yet, no statement is running.
+    getattr(sys.modules.get("lmdb_sql.database.owner"), "interrupt_all", list)()
     raise KeyboardInterrupt
+
+
+def _refuse_repeats(ctx: click.Context, arguments: list[str]) -> None:
+    """Click would keep the last value, and drop a first --where without a word."""
+    *_, given = ctx.command.make_parser(ctx).parse_args(list(arguments))
+    for option, times in Counter(given).items():
+        if (
+            times > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            raise click.UsageError(f"{option.opts[-1]} takes one value, but is given twice.", ctx)
 
 
 class Commands(click.Group):
@@ -63,6 +78,14 @@ class Commands(click.Group):
                 formatter.write_dl(
                     [(f"{one.name:{width}}", one.get_short_help_str(70)) for one in commands]
                 )
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command:
+            _refuse_repeats(click.Context(command, ctx, name, resilient_parsing=True), arguments)
+        return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -149,3 +149,16 @@ def test_the_demo_makes_its_points_and_overwrites_nothing(cli, write, tmp_path, 
 def test_the_reference_in_the_docs_is_current():
     script = runpy.run_path(str(Path(__file__).parents[2] / "docs/write_reference.py"))
     assert script["PAGE"].read_text(encoding="utf-8") == script["current_page"](), "run `make docs`"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "count s a --where true --where false",
+        "train s --order=2 --prune 0 1 --order 3",
+        "next s -k 1 -k2",
+        "estimate -o 2 --order 3",
+    ],
+)
+def test_an_option_that_takes_one_value_is_refused_twice(cli, arguments):
+    assert "given twice" in cli(*arguments.split(), status=2).stderr
