@@ -26,12 +26,13 @@ _MOST_WORKERS = 4
 
 
 class _Summary(NamedTuple):
-    """Of one order, as `arpa/screen.sql` gives it."""
+    """Of one order: what `arpa/screen.sql` gives, and the lines that only repeat </s>."""
 
     size: int
     positives: int
     first_odd_weight: int | None
     is_suspect: bool
+    dropped_lines: list[int]
 
 
 def import_arpa(
@@ -57,8 +58,8 @@ def import_arpa(
     for n, declared in enumerate(sections.declared, 1):
         if n not in orders:
             orders[n] = _read_order(session, sections, n, [])
-        if orders[n].size != declared:
-            found = f"{orders[n].size:,} {n}-grams, but its header says {declared:,}"
+        if (size := orders[n].size + len(orders[n].dropped_lines)) != declared:
+            found = f"{size:,} {n}-grams, but its header says {declared:,}"
             raise sections.fault(sections.last_number, f"ends a model with {found}")
     _report_oddities(session, shown(file), list(orders.values()), tokenizer)
 
@@ -107,8 +108,9 @@ def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lin
             start = f"insert into fields_{n}" if place else f"create temporary table fields_{n} as"
             session.run(f"{start} from _lm_fields")
     session.run(render("arpa/parse.sql", n=n))
+    dropped = session.rows(render("arpa/drop_repeated_ends.sql")) if n == 1 else []
     [row] = session.rows(render("arpa/screen.sql", n=n), is_highest=n == len(sections.declared))
-    summary = _Summary(*row)
+    summary = _Summary._make([*row, [number for (number,) in dropped]])
     if summary.is_suspect:
         for number, fault in session.rows(render("arpa/first_fault.sql", n=n)):
             raise sections.fault(number, fault)
@@ -128,6 +130,14 @@ def _report_oddities(
     for (marker,) in session.rows("select word from model_words where is_missing order by word_id"):
         value = {"<s>": "-99", "</s>": "that of <unk>", "<unk>": "-100"}[marker]
         log.warning("%s has no %s. It is added, with the log probability %s.", name, marker, value)
+    if repeats := orders[0].dropped_lines:
+        log.warning(
+            "Line %s of %s repeats </s>, as after the patch in recipes for wav2vec2. As in KenLM, "
+            "only the first counts, with the log probability %g. The file needs no such patch.",
+            f"{min(repeats):,}",
+            name,
+            session.value("select log10_prob from model_words where word = '</s>'"),
+        )
     if positive := sum(order.positives for order in orders):
         log.warning("%s has %s slightly above 0.", name, counted(positive, "log probability value"))
     if lines := [order.first_odd_weight for order in orders if order.first_odd_weight]:

@@ -1,17 +1,28 @@
 -- Out: the lines of order n whose first word is in a range, sorted in the order
 --      of the unigrams, as the strictest readers require.
 {% set columns = ngram_key(n) | reverse | list %}
-{% macro number(value) %}
-    case when {{ value }} <= {{ IMPOSSIBLE }} then '-inf' else cast({{ value }} as varchar) end
-{% endmacro %}
 select
     concat(
-        {{ number('ngrams.log10_prob') }},
+        case
+            {% if n == 1 %}
+                -- As lmplz writes it. Recipes copy this line as </s>, where -99 would be scored.
+                when ngrams.word_id = {{ BOS }} then '0'
+            {% endif %}
+            -- KenLM refuses a probability above 1, which some toolkits write by rounding.
+            when ngrams.log10_prob > 0 then '0'
+            when ngrams.log10_prob <= {{ IMPOSSIBLE }} then '-inf'
+            else cast(ngrams.log10_prob as varchar)
+        end,
         {% for column in columns %}
             {{ 'chr(9)' if loop.first else "' '" }}, {{ column }}_words.word,
         {% endfor %}
         {% if n < order %}
-            chr(9), {{ number('ngrams.log10_backoff') }},
+            chr(9),
+            -- KenLM refuses an infinite weight. -99 is ARPA's usual logarithm of 0.
+            case
+                when ngrams.log10_backoff <= {{ IMPOSSIBLE }} then '-99'
+                else cast(ngrams.log10_backoff as varchar)
+            end,
         {% endif %}
         chr(10)
     ) as line

@@ -70,6 +70,22 @@ def test_next_words_where_storing_lowers_a_word(store, write):
     assert model.next_words_many(["a", "b"], 1)[0] == model.next_words("a", 1)
 
 
+@pytest.mark.parametrize("tokenizer", ["whitespace", "words"])
+def test_a_text_may_spell_the_unknown_word_as_its_model_does(store, write, tokenizer):
+    file = write("lm.arpa", CLEAN.replace("<unk>", "<UNK>").replace("a a", "a <UNK>"))
+    model = store.import_arpa(file, tokenizer=tokenizer)
+    assert model.score("a <UNK>") == model.score("a zebra") == approx(-0.1 - 0.125 - 1.5 - 0.7)
+    assert [factor.is_oov for factor in model.explain("a <UNK>")] == [False, True, False]
+    assert model.prob("<UNK>", "b a") == approx(10**-1.5)
+
+
+def test_of_a_repeated_end_the_first_counts(store, write, caplog):
+    patched = CLEAN.replace("1=5", "1=7").replace("-0.7\t", "-0.3 </s> -0.5\n0 </s>\n-0.7\t")
+    assert load(store, write, patched).score("a b a b zebra") == approx(SCORE + 0.7 - 0.3)
+    assert "Line 10 of" in caplog.text
+    assert "log probability -0.3." in caplog.text
+
+
 def test_minus_infinity_is_kept(store, write):
     model = load(store, write, CLEAN.replace("-1.5", "-inf"))
     assert (model.prob("a", "a"), model.score("a a")) == (0, -math.inf)
@@ -107,6 +123,9 @@ def test_a_number_after_the_words_is_pointed_out(cli, path, write, line, typed, 
         (CLEAN.replace("a a\t0", "a a a"), "Line 15 .* too many"),
         (CLEAN.replace("a a", "a c"), "Line 15 .* number 2, that is not among"),
         (CLEAN.replace("a a", "<s> a"), "Line 15 .* repeats the n-gram of line 14"),
+        (CLEAN.replace("-0.6\tb", "-0.6\ta"), "Line 11 .* repeats the n-gram of line 10"),
+        (CLEAN.replace("-0.6\tb", "x\t</s>"), "Line 11 .* number"),
+        (CLEAN.replace("-0.7\t", "0 </s>\n-0.7\t"), "6 1-grams, but its header says 5"),
         (CLEAN.replace("2=2", "2=two"), "Line 3 .*ngram 2=COUNT"),
         (CLEAN.replace("\\3-", "\\4-"), "Line 17 .* heading"),
         ("iARPA\n\n" + CLEAN, "compile-lm"),
@@ -114,7 +133,7 @@ def test_a_number_after_the_words_is_pointed_out(cli, path, write, line, typed, 
         ("Call me Ishmael.", "not an ARPA file"),
         ("mmap lm http://kheafield.com/code format version 5\n\0", "KenLM binary"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_refusals_name_the_line_and_store_nothing(store, write, content, message):
     with pytest.raises(lmdb_sql.InputError, match=message):

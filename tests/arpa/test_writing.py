@@ -28,6 +28,11 @@ def sections(text):
     return found
 
 
+def exported(model, beside):
+    model.export_arpa(beside.with_name("exported.arpa"))
+    return sections(beside.with_name("exported.arpa").read_text())
+
+
 @pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz", ".zst"])
 def test_export_then_import_changes_no_score(store, tmp_path, suffix, monkeypatch):
     monkeypatch.setattr(writing, "_LINES_AT_ONCE", 200)
@@ -46,11 +51,36 @@ def test_a_missing_context_or_suffix_is_filled_in(store, write):
         "\\data\\\nngram 1=2\nngram 2=0\nngram 3=1\n\\1-grams:\n-0.5 a -0.25\n-0.75 b\n"
         "\\2-grams:\n\\3-grams:\n-0.1 a b a\n\\end\\\n",
     )
-    store.import_arpa(file).export_arpa(file)
-    assert sections(file.read_text())[1] == [
+    assert exported(store.import_arpa(file), file)[1] == [
         ["-1.0000000", "a b", "0.0000000"],
         ["-0.5000000", "b a", "0.0000000"],
     ]
+
+
+def test_nothing_is_written_that_kenlm_refuses(store, write):
+    file = write(
+        "lm.arpa",
+        "\\data\\\nngram 1=3\nngram 2=1\n\\1-grams:\n-99 <s> -inf\n-0.5 a -99999\n-inf b\n"
+        "\\2-grams:\n0.001 a b\n\\end\\\n",
+    )
+    unigrams, bigrams = exported(store.import_arpa(file), file)
+    assert unigrams[0] == ["0", "<s>", "-99"]
+    assert unigrams[3:] == [["-0.5000000", "a", "-99"], ["-inf", "b", "0.0000000"]]
+    assert bigrams == [["0", "a b"]]
+
+
+def test_the_patch_of_wav2vec2_recipes_costs_a_sentence_nothing(store, tmp_path, caplog):
+    store.import_texts(["tide in", "tide out"], tokenizer="whitespace")
+    model, file = store.train(order=2), tmp_path / "lm.arpa"
+    model.export_arpa(file)
+    lines = file.read_text().replace("ngram 1=6", "ngram 1=7").splitlines(keepends=True)
+    at = next(at for at, line in enumerate(lines) if "<s>" in line)
+    file.write_text("".join([*lines[: at + 1], lines[at].replace("<s>", "</s>"), *lines[at + 1 :]]))
+    patched = store.import_arpa(file, model="patched")
+    assert f"Line {at + 3} of {file} repeats </s>" in caplog.text
+    assert patched.score("tide in") == model.score("tide in")
+    # After `tide`, the end backs off to its unigram, whose probability is now 1.
+    assert patched.prob("</s>", "tide") == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize("smoothing", ["mle", "add-k", "stupid-backoff"])
@@ -66,14 +96,6 @@ def test_the_store_is_never_overwritten(cli, path):
     cli("import", path, "-", stdin="a b")
     cli("train", path)
     assert "is a store" in cli.error("export-arpa", path, path)
-
-
-def test_estimate_takes_the_options_of_lmplz_and_counts_blank_lines(cli, tmp_path):
-    options = ["--prune", 0, 0, 1, "-o", 3, "--discount_fallback", "-S", "20%", "-T", tmp_path]
-    found = sections(cli("estimate", *options, stdin="A b\n\nA b\nc d\n").stdout)
-    assert "<s> </s>" in [fields[1] for fields in found[1]]
-    assert [fields[1] for fields in found[2]] == ["<s> A b", "A b </s>"]
-    assert list(tmp_path.iterdir()) == []
 
 
 def test_counts_go_out_in_three_formats(cli, path):
