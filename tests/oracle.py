@@ -40,6 +40,8 @@ class MaximumLikelihood(Oracle):
 
 
 class KneserNey(Oracle):
+    fallback = (0.5, 1, 1.5)
+
     def __init__(self, sentences, order):
         super().__init__(sentences, order)
         self.weights = defaultdict(Counter)
@@ -63,7 +65,7 @@ class KneserNey(Oracle):
             discounts = [k - (k + 1) * y * n[k + 1] / n[k] for k in (1, 2, 3)]
             if min(discounts) > 1e-12:
                 return [0, *discounts]
-        return [0, 0.5, 1, 1.5]
+        return [0, *self.fallback]
 
     def estimate(self, word, context):
         if len(context) < self.order - 1 and context[:1] != (BOS,):
@@ -214,19 +216,47 @@ def entropy_pruned(model, threshold):
 
 def count_pruned(full, thresholds):
     """Kneser-Ney as lmplz prunes it: the whole weight of a dropped n-gram is left over."""
+    return Lmplz(full.sentences, full.order, thresholds)
 
-    class Pruned(KneserNey):
-        def estimate(self, word, context):
-            lower = self.estimate(word, context[1:]) if context else 1 / len(self.vocabulary)
-            followers = self.weights.get(context, {})
-            own = {
-                other: (weight - self.discounts[len(context)][min(weight, 3)]) / followers.total()
-                for other, weight in followers.items()
-                if self.counts[context][other] > thresholds[len(context)]
-            }
-            return own.get(word, 0) + (1 - sum(own.values())) * lower
 
-    return Pruned(full.sentences, full.order)
+class Lmplz(KneserNey):
+    """Kneser-Ney under the flags of lmplz. Pruning changes no count and no discount."""
+
+    def __init__(
+        self, sentences, order, prune=None, allowed=None, interpolates=True, pad=0, fallback=None
+    ):
+        self.fallback = fallback or self.fallback
+        super().__init__(sentences, order)
+        self.prune, self.interpolates, self.pad = prune or [0] * order, interpolates, pad
+        self.vocabulary = [
+            word
+            for word in self.vocabulary
+            if word in (EOS, UNK)
+            or (self.counts[()][word] > self.prune[0] and (allowed is None or word in allowed))
+        ]
+
+    def shares(self, context):
+        followers = self.weights.get(context, {})
+        return {
+            word: (weight - self.discounts[len(context)][min(weight, 3)]) / followers.total()
+            for word, weight in followers.items()
+            if {*context, word} <= {BOS, *self.vocabulary}
+            and self.counts[context][word] > self.prune[len(context)]
+        }
+
+    def leftover(self, context):
+        return 1 - sum(self.shares(context).values())
+
+    def estimate(self, word, context):
+        if context:
+            lower = self.estimate(word, context[1:])
+        else:
+            lower = 1 / max(len(self.vocabulary), self.pad) if self.interpolates else word == UNK
+        return self.shares(context).get(word, 0) + self.leftover(context) * lower
+
+    def ngrams(self):
+        longer = {(*context, word) for context in self.counts for word in self.shares(context)}
+        return longer | {(word,) for word in [BOS, *self.vocabulary]}
 
 
 ORACLES = {

@@ -1,6 +1,7 @@
 """Sample values for the names in `schema/`, so that sqlfluff can render each file by itself."""
 
 from lmdb_sql.corpus.tokenizers import TOKENIZERS
+from lmdb_sql.estimation.settings import Variant
 from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.templates import GLOBALS
 
@@ -8,6 +9,7 @@ globals().update(GLOBALS)
 
 order, n, length = 3, 3, 3
 smoother = SMOOTHERS["kneser-ney"]
+variant = Variant(prunes_words=True, has_allowed_words=True, is_padded=True)
 main, public, storage, anchor, tokenizer = "main", "lm_books", "storage", "anchor", "tokenizer"
 tokens, words, ngrams, rows = "tokens", "words", "ngrams", "ngrams"
 texts, item, pad = "texts", "word_id", 0

@@ -2,20 +2,28 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from lmdb_sql.corpus import importing
+from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import Settings, bytes_in
 from lmdb_sql.database.versions import opened
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.settings import Training
+from lmdb_sql.estimation.lmplz_settings import LmplzTraining
+from lmdb_sql.estimation.training import train
+from lmdb_sql.estimation.word_lists import fields_in
+from lmdb_sql.inputs.files import read_files
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.streams import STDIN, shown
 from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.reporting import Progress
 from lmdb_sql.store import Store
 
 # DuckDB's default limit is this share of the memory that the process may use.
 _DUCKDB_SHARE = 0.8
+_MARKER = re.compile(r"(?<![^ \t])(<s>|</s>|<unk>)(?![^ \t])")
 
 
 def memory_limit(size: str) -> str:
@@ -35,18 +43,54 @@ def memory_limit(size: str) -> str:
 def estimate_arpa(
     folder: Path,
     memory: str | None,
+    progress: Progress,
+    *,
     text: str,
     arpa: str,
-    order: int,
-    prune: str | None,
     encoding: str,
-    progress: Progress,
+    skip_symbols: bool,
+    limit_vocab_file: str | None,
+    **flags: Any,
 ) -> None:
-    Training(order, prune=prune)  # Refuses bad options before the text is read.
+    """`flags` are the fields of `LmplzTraining`."""
+    if text == limit_vocab_file == STDIN:
+        raise UsageError("Standard input is the text. Give --limit_vocab_file a file.")
+    allowed_words = _words_in(limit_vocab_file, encoding) if limit_vocab_file else None
+    settings = LmplzTraining(allowed_words=allowed_words, **flags)
     database = opened(folder / "estimate.duckdb", Settings(memory_limit=memory or None), True)
     with Store(database) as store:
-        guarded(arpa, database, text)
-        reading: dict[str, str | None] = {"input_format": "text", "encoding": encoding}
-        destination = importing.Destination(None, "whitespace", None, counts_blank_lines=True)
+        guarded(arpa, database, filter(None, [text, limit_vocab_file]))
+        _import(database, text, encoding, skip_symbols, progress)
+        with database.writing() as session:
+            name = train(
+                database,
+                session,
+                settings,
+                corpus_name=None,
+                model_name=None,
+                may_replace=False,
+                progress=progress,
+            )
+        store.model(name).export_arpa(arpa)
+
+
+def _words_in(name: str, encoding: str) -> frozenset[str]:
+    return frozenset(word for words in fields_in(name, encoding).values() for word in words)
+
+
+def _import(
+    database: Database, text: str, encoding: str, skips_markers: bool, progress: Progress
+) -> None:
+    reading: dict[str, str | None] = {"input_format": "text", "encoding": encoding}
+    destination = importing.Destination(None, "whitespace", None, counts_blank_lines=True)
+    if skips_markers:
+        progress(f"Reading {shown(text)}", None)
+        runs = map(_without_markers, read_files(text, reading, database.path, False))
+        importing.import_object(database, shown(text), runs, destination)
+    else:
         importing.import_files(database, text, reading, destination, progress)
-        store.train(order=order, prune=prune, progress=progress).export_arpa(arpa)
+
+
+def _without_markers(run: Passages) -> Passages:
+    lines = [_MARKER.sub("", line) if line and "<" in line else line for line in run.texts]
+    return run._replace(texts=lines)

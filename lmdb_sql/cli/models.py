@@ -1,6 +1,5 @@
 """The commands that make a model from others, and move models in and out."""
 
-import re
 import tempfile
 import time
 from pathlib import Path
@@ -107,18 +106,66 @@ def export_arpa(store: StoreArgument, file: str, model: str | None) -> None:
         say(f"Wrote the model {exported.name} to {'standard output' if file == '-' else file}.")
 
 
-@click.command(cls=parameters.WithLists)
+class _LikeLmplz(parameters.WithLists):
+    """As in `lmplz`, any beginning of a flag that fits no other stands for it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        flags = [flag for option in self.get_params(ctx) for flag in option.opts]
+
+        def in_full(argument: str) -> str:
+            start, equals, value = argument.partition("=")
+            fitting = [flag for flag in flags if start.startswith("--") and flag.startswith(start)]
+            return fitting[0] + equals + value if len(fitting) == 1 else argument
+
+        return super().parse_args(ctx, list(map(in_full, args)))
+
+
+def _ignored(flag: str, **kind: Any) -> parameters.Decorator:
+    return click.option(flag, expose_value=False, help="Accepted, and without effect.", **kind)
+
+
+def _refused(flag: str, reason: str, **kind: Any) -> parameters.Decorator:
+    def refuse(context: click.Context, option: click.Parameter, value: object) -> None:
+        if value:
+            raise UsageError(f"estimate does not take lmplz's {flag}: {reason}. Leave it out.")
+
+    return click.option(flag, expose_value=False, hidden=True, callback=refuse, **kind)
+
+
+@click.command(cls=_LikeLmplz)
 @click.option("-o", "--order", type=int, required=True, metavar="N", help="The order.")
 @click.option("--text", default="-", metavar="FILE", help="Tokenised text, a sentence a line.")
 @click.option("--arpa", default="-", metavar="FILE", help="Where the model goes.")
 @click.option("--prune", metavar="N N ...", help="For each order, the highest count to drop.")
+@click.option("--limit_vocab_file", metavar="FILE", help="Prune the n-grams with other words.")
+@click.option("--skip_symbols", is_flag=True, help="Read <s>, </s> and <unk> as spaces.")
+@click.option(
+    "--interpolate_unigrams",
+    type=bool,
+    is_flag=False,
+    flag_value="1",
+    default="1",
+    metavar="[0|1]",
+    help="With 0, all that the unigrams leave goes to <unk>.",
+)
+@click.option("--vocab_pad", default=0, metavar="N", help="Interpolate with at least N words.")
+@click.option(
+    "--discount_fallback",
+    metavar="[D D D]",
+    help="For an order whose counts give no discounts. Always on.  [default: 0.5 1 1.5]",
+)
 @click.option("-S", "--memory", metavar="SIZE", help="Such as 4G or 50%.")
 @click.option("-T", "--temp_prefix", type=click.Path(path_type=Path), metavar="FOLDER")
-@click.option("--discount_fallback", metavar="", help="Always on: 0.5, 1 and 1.5, with a notice.")
 @_encoding_option
-def estimate(
-    memory: str | None, temp_prefix: Path | None, discount_fallback: str | None, **options: Any
-) -> None:
+@_ignored("--vocab_estimate", type=int, metavar="N")
+@_ignored("--block_count", type=int, metavar="N")
+@_ignored("--minimum_block", metavar="SIZE")
+@_ignored("--sort_block", metavar="SIZE")
+@_ignored("--renumber", is_flag=True)
+@_ignored("--verbose_header", is_flag=True)
+@_refused("--intermediate", "it writes ARPA, and none of KenLM's binary files")
+@_refused("--collapse_values", "it keeps probabilities and back-off weights apart", is_flag=True)
+def estimate(memory: str | None, temp_prefix: Path | None, **flags: Any) -> None:
     """Stand in for KenLM's lmplz: text in, ARPA out.
 
     \b
@@ -127,8 +174,6 @@ def estimate(
     """
     from lmdb_sql.arpa.lmplz import estimate_arpa, memory_limit
 
-    if not re.fullmatch(r"\s*(0?\.5 1(\.0)? 1\.5)?", discount_fallback or ""):
-        raise UsageError("The fallback discounts are always 0.5, 1 and 1.5. Leave the values out.")
     folder = temp_prefix and (temp_prefix if temp_prefix.is_dir() else temp_prefix.parent)
     with tempfile.TemporaryDirectory(prefix="lmdb-sql-", dir=folder) as name, progress_bar() as bar:
-        estimate_arpa(Path(name), memory and memory_limit(memory), progress=bar, **options)
+        estimate_arpa(Path(name), memory and memory_limit(memory), bar, **flags)

@@ -33,17 +33,18 @@ def count_type(tokens: int) -> str:
 
 
 def plan(training: Training, tokens: int) -> Iterator[Step]:
-    order, smoother = training.order, training.smoother
+    order, smoother, variant = training.order, training.smoother, training.variant
     # Where a context's leftover has no formula in its statistics, it is summed from the shares.
-    has_shares = any(training.thresholds) or not smoother.interpolates
+    has_shares = training.is_pruned or not (smoother.interpolates and variant.interpolates_unigrams)
     names = {
         "order": order,
         "smoother": smoother,
+        "variant": variant,
         "count_type": count_type(tokens),
         "discounts_table": "model_discounts",
         "has_word_list": training.vocab_file is not None,
         "has_shares": has_shares,
-        "is_pruned": any(training.thresholds),
+        "is_pruned": training.is_pruned,
     }
 
     def step(

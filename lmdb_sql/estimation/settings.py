@@ -2,23 +2,33 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import pyarrow as pa
 
 from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
-from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.smoothers import SMOOTHERS, Smoother
+from lmdb_sql.estimation.word_lists import vocabulary_in
 from lmdb_sql.inputs.files import refuse_store
-from lmdb_sql.inputs.streams import text_chunks
 from lmdb_sql.options import MAX_ORDER, check_choice, check_integer
 
 _NO_LIMIT = 2**31 - 1
+
+
+class Variant(NamedTuple):
+    """Where the plan's SQL departs from the plain model, for the flags of `lmplz`."""
+
+    prunes_words: bool = False
+    """Whether the words that the model does not want are pruned, instead of becoming <unk>."""
+    has_allowed_words: bool = False
+    interpolates_unigrams: bool = True
+    is_padded: bool = False
+    has_given_fallback: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,8 @@ class Training:
     max_vocab: int | None = None
     vocab_file: str | os.PathLike[str] | None = None
     where: str | None = None
+
+    _MAY_PRUNE_WORDS: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         check_integer("The order", self.order, 1, MAX_ORDER)
@@ -52,6 +64,14 @@ class Training:
         return SMOOTHERS[self.smoothing]
 
     @property
+    def variant(self) -> Variant:
+        return Variant()
+
+    @property
+    def is_pruned(self) -> bool:
+        return any(self.thresholds) or self.variant.prunes_words
+
+    @property
     def thresholds(self) -> list[int]:
         """For each order, the highest count that is dropped. The last one given goes on."""
         given: Sequence[Any] = self.prune or [0]
@@ -60,11 +80,12 @@ class Training:
                 int(part) if part.isdecimal() else part for part in given.replace(",", " ").split()
             ]
         counts = [check_integer("Each count of --prune", count, 0) for count in given or [0]]
-        if len(counts) > self.order or counts[0] or counts != sorted(counts):
+        if len(counts) > self.order or counts != sorted(counts):
             raise UsageError(
-                "--prune takes a count for each order at most, starting at 0 and never falling, "
-                "such as 0,0,1. To drop rare words, use `train --min-count`."
+                "--prune takes a count for each order at most, never falling, such as 0,0,1."
             )
+        if counts[0] and not self._MAY_PRUNE_WORDS:
+            raise UsageError("--prune starts at 0. To drop rare words, use `train --min-count`.")
         return counts + counts[-1:] * (self.order - len(counts))
 
     def tables(
@@ -85,7 +106,7 @@ class Training:
         """What `models.options` shows: all that makes this model differ from a plain one."""
         options = {
             "k": float(self.k or 1) if self.smoothing == "add-k" else None,
-            "prune": self.thresholds if any(self.thresholds) else None,
+            "prune": self.thresholds if self.is_pruned else None,
             "min_count": self.min_count and int(self.min_count),
             "max_vocab": self.max_vocab and int(self.max_vocab),
             "where": self.where,
@@ -100,21 +121,7 @@ def _listed_words(
     session: Session, tokenizer: Tokenizer, name: str, store: Path | None
 ) -> pa.Table:
     refuse_store(name, store)
-    try:
-        lines = "".join(text_chunks(name, "utf-8")).split("\n")
-    except InputError as error:
-        raise InputError(
-            re.sub(r"(Name its encoding|If it is UTF-16).*", "Save it as UTF-8.", str(error))
-        ) from None
-    words = [line.strip(" \t") for line in lines]
-    for number, word in enumerate(words, 1):
-        if " " in word or "\t" in word:
-            raise InputError(
-                f"Line {number:,} of {name} is not one word. List a word on each line."
-            )
-    if not any(words):
-        raise InputError(f"{name} lists no words.")
-    with session.holding("_lm_listed", pa.table({"word": words})):
+    with session.holding("_lm_listed", pa.table({"word": vocabulary_in(name)})):
         return session.arrow(
             f"select distinct {tokenizer.schema}.spelling(word) as spelled from _lm_listed"
             " where spelled <> '' order by spelled"

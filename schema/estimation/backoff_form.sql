@@ -1,6 +1,7 @@
 -- Order n as ARPA files have it: each n-gram with its probability, and with the leftover of the
 -- context that it forms for the order above as its back-off weight.
--- Nothing follows </s> or an unseen word, so they have no weight. <s> gets ARPA's -99.
+-- Nothing follows </s> or an unseen word, so they have no weight. <s> gets ARPA's -99 for the
+-- logarithm of 0, as does whatever a given discount of 0 leaves with nothing.
 {% import smoother.file as formula with context %}
 {% set has_backoff = smoother.backs_off and n < order %}
 with as_context as (
@@ -25,18 +26,20 @@ select
         {{ column }},
     {% endfor %}
     raw_count,
-    case when word_id = {{ BOS }} then -99 else log10(prob) end as log10_prob,
+    case when word_id = {{ BOS }} then -99 else greatest(log10(prob), -99) end as log10_prob,
     {% if has_backoff and has_shares %}
-        log10({{ formula.fixed_weight | default('leftover') }}) as log10_backoff
+        greatest(log10({{ formula.fixed_weight | default('leftover') }}), -99) as log10_backoff
     {% elif has_backoff %}
         case
             when word_id = {{ EOS }} or (raw_count = 0 and word_id <> {{ BOS }}) then 0
-            else log10({{ formula.leftover() }})
+            else greatest(
+                log10({{ formula.leftover() }}), -99
+            )
         end as log10_backoff
     {% else %}
         0 as log10_backoff
     {% endif %}
 from as_context
-{% if n == 1 %}
+{% if n == 1 and not smoother.covers_unseen %}
     where prob > 0 or word_id = {{ BOS }}
 {% endif %}

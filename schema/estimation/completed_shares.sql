@@ -9,6 +9,10 @@ select
     shares.raw_count,
     {% if is_complete %}
         shares.share as prob
+    {% elif n == 1 and not variant.interpolates_unigrams %}
+        -- As in SRILM, all that the unigrams leave goes to <unk>.
+        shares.share + case when shares.word_id = {{ UNK }} then leftovers.leftover else 0 end
+            as prob
     {% elif smoother.interpolates %}
         shares.share + leftovers.leftover * shorter.prob as prob
     {% else %}

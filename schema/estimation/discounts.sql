@@ -40,9 +40,18 @@ select
     for_fragments,
     is_fallback,
     {% for discount in formula.discounts %}
-        case when is_fallback then {{ formula.fallback[loop.index0] }} else d{{ loop.index }} end
-            as d{{ loop.index }},
+        case
+            when not is_fallback then d{{ loop.index }}
+            {% if variant.has_given_fallback %}
+                else (select settings.fallback_{{ loop.index }} from settings)
+            {% else %}
+                else {{ formula.fallback[loop.index0] }}
+            {% endif %}
+        end as d{{ loop.index }},
     {% endfor %}
-    -- What unigrams interpolate with: every word but <s> alike.
-    (select 1e0 / (count(*) - 1) from model_words) as uniform_prob
+    -- What unigrams interpolate with: every word but <s> alike, and any that pad the vocabulary.
+    1e0 / greatest(
+        (select count(*) - 1 from model_words),
+        {% if variant.is_padded %}(select settings.vocab_pad from settings){% else %}1{% endif %}
+    ) as uniform_prob
 from judged

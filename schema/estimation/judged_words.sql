@@ -1,5 +1,6 @@
 -- In:  selected_tokens (word_id) and selected_words (word_id, word), with the corpus's ids;
---      settings (min_count); and listed_words (word) if there is a vocabulary file.
+--      settings (min_count); listed_words (word) if there is a vocabulary file; and
+--      allowed_words (word) if the words of the text are limited to those.
 -- Out: a row per word, with its frequency and whether the model wants it. The runner numbers the
 --      rows: the markers first, which so keep their ids, and then the wanted words by frequency.
 with frequencies as (
@@ -43,6 +44,10 @@ seen as (
 {% else %}
     select
         *,
-        frequency >= (select settings.min_count from settings) as is_wanted
+        frequency >= (select settings.min_count from settings)
+        {% if variant.has_allowed_words %}
+            and word in (select allowed_words.word from allowed_words)
+        {% endif %}
+            as is_wanted
     from seen
 {% endif %}

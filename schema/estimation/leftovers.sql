@@ -8,7 +8,7 @@ select
         shares.{{ column }},
     {% endfor %}
     {% if smoother.interpolates %}
-        1 - sum(shares.share) as leftover
+        greatest(1 - sum(shares.share), 0) as leftover
     {% else %}
         {{ normalizing.weight('sum(shares.share)', 'sum(shorter.prob)') }} as leftover
     {% endif %}

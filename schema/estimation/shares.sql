@@ -14,9 +14,14 @@ select
     raw_count,
     {{ formula.own_share('weight') }} as share
 from in_context
-{% if n > 1 %}
-    where raw_count > (
-        select thresholds.threshold from thresholds
-        where thresholds.n = {{ n }}
-    )
-{% endif %}
+where
+    true
+    {% if n > 1 %}
+        and raw_count > (
+            select thresholds.threshold from thresholds
+            where thresholds.n = {{ n }}
+        )
+    {% endif %}
+    {% for column in ngram_key(n) if variant.prunes_words %}
+        and {{ column }} <= (select max(model_words.word_id) from model_words)
+    {% endfor %}

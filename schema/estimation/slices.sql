@@ -1,10 +1,18 @@
 -- Cuts the word ids into at most $slices ranges that each cover about as many tokens.
-with words as (
+with counted_words as (
+    select
+        word_id,
+        sum(frequency) as frequency
+    from word_map
+    group by word_id
+),
+
+words as (
     select
         word_id,
         (sum(frequency) over (order by word_id) - frequency)
         // (sum(frequency) over () // $slices + 1) as slice
-    from model_words
+    from counted_words
 )
 
 select

@@ -4,4 +4,7 @@ select
     case when word_id = {{ UNK }} then '<unk>' else max(word) end as word,
     cast(sum(frequency) as bigint) as frequency
 from word_map
+{% if variant.prunes_words %}
+    where not is_pruned
+{% endif %}
 group by word_id
