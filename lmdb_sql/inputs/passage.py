@@ -1,10 +1,13 @@
 """What every reader takes and gives, and the limits that all of them keep."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 MAX_LINE_LENGTH = 2**27
 """Characters in a line, a joined paragraph, a cell or a JSON file."""
+MAX_MARKUP_LENGTH = 2**24
+"""Characters in a file of Markdown or subtitles, whose parsers need many bytes for each."""
 MAX_NESTING = 100
 HEADER_SEARCH_ROWS = 50
 
@@ -37,6 +40,22 @@ class Passages(NamedTuple):
     """The whole rows of a table: an Arrow table where it has types, else a list of dicts."""
 
 
+def in_runs(texts: Iterable[str]) -> Iterator[Passages]:
+    """The passages of one document, about a megabyte at a time."""
+    run: list[str | None] = []
+    size = 0
+    for text in texts:
+        run.append(text)
+        size += len(text) + 1
+        if size > 2**20:
+            yield Passages(run)
+            run, size = [], 0
+    if run:
+        yield Passages(run)
+
+
 class Row(NamedTuple):
     number: int
     cells: dict[str, Any]
+    as_written: dict[str, Any] | None = None
+    """The cells with the spaces that reading takes off."""

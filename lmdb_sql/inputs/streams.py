@@ -9,17 +9,19 @@ import re
 import shutil
 import sys
 import tempfile
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from typing import IO, Any
 
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.passage import MAX_LINE_LENGTH
 
 STDIN = "-"
-COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+USUAL_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+"""Those that are also written."""
+COMPRESSION_SUFFIXES = (*USUAL_COMPRESSION_SUFFIXES, ".gzip", ".bgz", ".bzip2", ".zstd")
 _CHUNK = 2**20
 _HEAD = 4096
 
@@ -28,10 +30,26 @@ class NotTextError(InputError):
     """The file is of a kind that holds no plain text."""
 
 
-def _through_arrow(codec: str, stream: IO[bytes]) -> Any:
+def _open_bz2(stream: IO[bytes]) -> Any:
     import pyarrow as pa
 
-    return pa.CompressedInputStream(stream, codec)
+    return pa.CompressedInputStream(stream, "bz2")
+
+
+@contextmanager
+def _open_zstd(stream: IO[bytes]) -> Iterator[Any]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    # `zstd --long=31` needs the largest window, which Arrow's reader does not allow.
+    window = zstd.DecompressionParameter.window_log_max
+    try:
+        with zstd.open(stream, options={window: window.bounds()[1]}) as unpacked:
+            yield unpacked
+    except zstd.ZstdError as error:
+        raise OSError(error) from None
 
 
 class _XzStreams(io.RawIOBase):
@@ -59,9 +77,9 @@ class _XzStreams(io.RawIOBase):
 # bz2.open and lzma.open would end, without a word, at a later stream that is damaged.
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": partial(_through_arrow, "bz2"),
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": _open_bz2,
     rb"\xfd7zXZ\x00": _XzStreams,
-    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": partial(_through_arrow, "zstd"),
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _open_zstd,
 }
 _NOT_TEXT = {
     rb"%PDF-": "a PDF. Extract its text first, for example with pdftotext",
@@ -77,12 +95,26 @@ _NOT_TEXT = {
 }
 
 
+class KeptStream(str):
+    """The name of a pipe whose bytes were copied, so that they can be read more than once."""
+
+    def __init__(self, name: str) -> None:
+        self.copy = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self.copy.close)
+        with open_bytes(name) as stream:
+            shutil.copyfileobj(stream, self.copy)
+
+
 @contextmanager
 def open_bytes(name: str) -> Iterator[io.BufferedReader]:
     """The unpacked bytes of a file. Compression is known by its signature, whatever the name."""
     try:
         with ExitStack() as stack:
-            file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
+            if isinstance(name, KeptStream):
+                file: IO[bytes] = name.copy
+                file.seek(0)
+            else:
+                file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
             stream = _peekable(file)
             head = stream.peek()
             for signature, unpack in _UNPACKERS.items():
@@ -91,7 +123,7 @@ def open_bytes(name: str) -> Iterator[io.BufferedReader]:
             yield stream
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         if isinstance(error, OSError) and error.errno:
-            raise InputError(f"Cannot read {shown(name)}: {error.strerror}.") from None
+            raise unreadable(name, error) from None
         raise InputError(
             f"{shown(name)} is truncated or damaged ({error}). Get a whole copy of it."
         ) from None
@@ -133,6 +165,30 @@ def shown(name: str) -> str:
     return "standard input" if name == STDIN else name
 
 
+def unpacked_name(name: str) -> str:
+    """In lower case, and without the extension of its compression."""
+    stem, suffix = os.path.splitext(name.lower())
+    return stem if suffix in COMPRESSION_SUFFIXES else stem + suffix
+
+
+def line_runs(name: str, encoding: str) -> Iterator[list[str]]:
+    return (chunk.removesuffix("\n").split("\n") for chunk in text_chunks(name, encoding))
+
+
+def whole_text(name: str, encoding: str, limit: int, remedy: str = "Split it up.") -> str:
+    """For formats that cannot be read in pieces."""
+    chunks, size = [], 0
+    for chunk in text_chunks(name, encoding):
+        chunks.append(chunk)
+        size += len(chunk)
+        if size > limit:
+            raise InputError(
+                f"{shown(name)} is longer than {limit:,} characters, and its format is read "
+                f"whole. {remedy}"
+            )
+    return "".join(chunks)
+
+
 def text_chunks(name: str, encoding: str, *, newline: str | None = None) -> Iterator[str]:
     """The decoded text, in pieces that end at line ends, which become \\n unless `newline=""`."""
     return (chunk for _, chunk in numbered_chunks(name, encoding, newline=newline))
@@ -170,6 +226,10 @@ def numbered_chunks(
                 f"{shown(name)} is not valid {encoding} after line {lines_before:,} ({error}). "
                 "Name its encoding with --encoding."
             ) from None
+
+
+def unreadable(name: str, error: OSError) -> InputError:
+    return InputError(f"Cannot read {shown(name)}: {error.strerror}.")
 
 
 def too_long(what: str) -> InputError:
