@@ -8,7 +8,8 @@ import pyarrow as pa
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.passage import Passages, ReadOptions, Row
 from lmdb_sql.inputs.streams import open_seekable, shown
-from lmdb_sql.inputs.tables import choose_text_column, passages
+from lmdb_sql.inputs.tables import passages
+from lmdb_sql.inputs.text_fields import choose_text_column
 
 _BATCH_ROWS = 1000
 
@@ -45,13 +46,35 @@ def read_frame(frame: Any, text_column: str | None) -> Iterator[Passages]:
         ) from None
 
 
+def python_rows(table: pa.Table | pa.RecordBatch) -> list[dict[str, Any]]:
+    """A time that Python cannot hold, as with nanoseconds and no pandas, becomes a string."""
+    try:
+        return list(table.to_pylist())
+    except (ValueError, OverflowError):
+        rows = zip(*(map(_python, column) for column in table.columns), strict=True)
+        return [dict(zip(table.column_names, row, strict=True)) for row in rows]
+
+
+def _python(value: pa.Scalar) -> Any:
+    try:
+        return value.as_py()
+    except (ValueError, OverflowError):
+        if pa.types.is_struct(value.type):
+            return {name: _python(inner) for name, inner in value.items()}
+        if pa.types.is_nested(value.type):
+            return list(map(_python, value.values))
+        if pa.types.is_duration(value.type):
+            return f"{value.value} {value.type.unit}"
+        if pa.types.is_temporal(value.type):
+            return value.cast(pa.string()).as_py().replace(" ", "T")
+        raise
+
+
 def _passages(
     schema: pa.Schema, batches: Iterable[pa.RecordBatch], name: str, options: ReadOptions
 ) -> Iterator[Passages]:
     # pandas adds an index without a name as a column; the user never saw one.
     columns = [column for column in schema.names if not column.startswith("__index_level_")]
-    if options.wants_text:
-        choose_text_column(columns, name, options.text_column)
     unread = schema.empty_table()
 
     def rows() -> Iterator[Row]:
@@ -60,9 +83,12 @@ def _passages(
         for batch in batches:
             unread = pa.concat_tables([unread, pa.table(batch)])
             for start in range(0, len(batch), _BATCH_ROWS):
-                for cells in batch.slice(start, _BATCH_ROWS).select(columns).to_pylist():
+                for cells in python_rows(batch.slice(start, _BATCH_ROWS).select(columns)):
                     number += 1
                     yield Row(number, cells)
+        is_flat = not any(pa.types.is_nested(kind) for kind in schema.types)
+        if options.wants_text and is_flat and not number:
+            choose_text_column(columns, name, options.text_column)
 
     if options.is_verbatim:
         yield Passages([], [], [], unread)  # Even a table without rows has columns.

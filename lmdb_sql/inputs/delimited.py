@@ -3,96 +3,108 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, tee
 
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, ReadOptions
 from lmdb_sql.inputs.streams import shown, text_chunks, too_long
-from lmdb_sql.inputs.tables import Grid, find_header, grid_rows, names_text, passages, top_rows
-from lmdb_sql.reporting import log
+from lmdb_sql.inputs.tab_rows import plain_rows, rows_quoted_or_not
+from lmdb_sql.inputs.tables import (
+    Grid,
+    Trimmed,
+    find_header,
+    grid_rows,
+    names_text,
+    passages,
+    top_rows,
+)
 
+CSV_SEPARATORS, TSV_SEPARATORS = ",;\t|", "\t,;"
 # A table of one column has no separator, and its text may hold any of the usual ones unquoted.
 _NO_SEPARATOR = "\x1f"
-_QUOTED = re.compile(r'(?<! )"[^"]*"')
+_EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\1* *(?=[\r\n]|$)', re.IGNORECASE)
+
+TabRows = Callable[[Iterator[str], str], Grid]
 
 
 def read_csv(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, ",;\t|", is_quoted=True)
+    return _read(name, options, CSV_SEPARATORS, None)
 
 
 def read_tsv(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, "\t,;", is_quoted=None)
+    return _read(name, options, TSV_SEPARATORS, rows_quoted_or_not)
 
 
 def read_unquoted_tsv(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, "\t", is_quoted=False)
+    return _read(name, options, "\t", plain_rows)
 
 
 def _read(
-    name: str, options: ReadOptions, separators: str, is_quoted: bool | None
+    name: str, options: ReadOptions, separators: str, tab_rows: TabRows | None
 ) -> Iterator[Passages]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     chunks = text_chunks(name, options.encoding, newline="")
     first = next(chunks, "")
-    if is_quoted is None:
-        is_quoted = _quotes_like_a_spreadsheet(first)
+    if hint := _EXCEL_HINT.match(first):
+        first, separators = first[hint.end() :], hint[1]
+    yield from parse(chain([first], chunks), shown(name), options, separators, tab_rows)
+
+
+def parse(
+    chunks: Iterator[str],
+    name: str,
+    options: ReadOptions,
+    separators: str,
+    tab_rows: TabRows | None,
+) -> Iterator[Passages]:
+    """`tab_rows` splits the lines if the separator is a tab. Otherwise quotes are as in CSV."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    first = next(chunks, "")
     separator = _separator(first, separators, options.text_column)
-    # People type a space after each separator. A quote after one, or the first line, shows that.
-    is_spaced = (
-        f'{separator} "' in _QUOTED.sub("", first) or f"{separator} " in first.partition("\n")[0]
-    )
-    form = {
-        "delimiter": separator,
-        "quoting": csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
-        "skipinitialspace": separator != "\t" and (is_spaced or not options.is_verbatim),
-    }
-    grid = _grid(chain([first], chunks), form, shown(name))
-    rows = grid_rows(grid, shown(name), options)
-    yield from passages(rows, shown(name), options)
+    lines = chain.from_iterable(map(_lines, chain([first], chunks)))
+    if separator == "\t" and tab_rows:
+        grid = tab_rows(lines, name)
+    else:
+        # People type a space after each separator. If the first line has them, none is content.
+        is_spaced = f"{separator} " in first.partition("\n")[0]
+        grid = _quoted_rows(lines, separator, name, options.is_verbatim and not is_spaced)
+    yield from passages(grid_rows(grid, name, options), name, options)
 
 
 def _lines(chunk: str) -> Iterable[str]:
     return io.StringIO(chunk, newline="")
 
 
-def _grid(chunks: Iterable[str], form: dict[str, Any], name: str) -> Grid:
-    is_tsv = form["delimiter"] == "\t"
-    lines = chain.from_iterable(map(_lines, chunks))
-    reader = csv.reader(lines, strict=True, **form)
-    start, may_warn = 1, is_tsv
+def _quoted_rows(lines: Iterator[str], separator: str, name: str, keeps_spaces: bool) -> Grid:
+    lines, again = tee(lines) if keeps_spaces else (lines, iter(()))
+    reader = csv.reader(lines, strict=True, delimiter=separator, skipinitialspace=separator != "\t")
+    start = 1
     try:
         for cells in reader:
-            if may_warn and reader.line_num > start and any("\t" in cell for cell in cells):
-                may_warn = False
-                log.warning(
-                    "Row %d of %s has a quoted cell that spans lines and tabs. If its quotes are "
-                    "just text, give --input-format unquoted-tsv.",
-                    start,
-                    name,
-                )
+            if keeps_spaces:
+                written = list(islice(again, reader.line_num - start + 1))
+                cells = _with_spaces(cells, next(csv.reader(written, delimiter=separator)))
             yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
             raise too_long(f"A cell in row {start:,} of {name}") from None
-        remedy = ' A quote inside a quoted cell is written twice ("").'
-        if is_tsv:
-            remedy = " If its quotes are just text, give --input-format unquoted-tsv."
+        remedy = 'A quote inside a quoted cell is written twice ("").'
+        if separator == "\t":
+            remedy = "If its quotes are just text, give --input-format unquoted-tsv."
         raise InputError(
-            f"Row {start:,} of {name} has a quoted cell that is not closed properly.{remedy}"
+            f"Row {start:,} of {name} has a quoted cell that is not closed properly. {remedy}"
         ) from None
 
 
-def _quotes_like_a_spreadsheet(sample: str) -> bool:
-    """TSV comes in two kinds. In the other, a quote that opens a cell is part of its text."""
-    try:
-        for _ in csv.reader(_lines(sample), delimiter="\t", strict=True):
-            pass
-    except csv.Error as error:
-        return "end of data" in str(error) and len(sample) >= 2**20
-    return True
+def _with_spaces(cells: list[str], written: list[str]) -> list[str]:
+    """A space before an opening quote is outside the cell, and is not kept."""
+    if cells == written or len(cells) != len(written):
+        return cells
+    trimmed = list(map(Trimmed, cells))
+    for cell, spaced in zip(trimmed, written, strict=True):
+        cell.as_written = spaced if spaced.lstrip(" ") == cell else str(cell)
+    return list(trimmed)
 
 
 def _separator(sample: str, separators: str, text_column: str | None) -> str:

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from lmdb_sql.errors import InputError
+from lmdb_sql.inputs.nested import is_chat
 from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, MAX_NESTING, Passages, ReadOptions, Row
-from lmdb_sql.inputs.streams import shown, text_chunks
+from lmdb_sql.inputs.streams import line_runs, shown, whole_text
 from lmdb_sql.inputs.tables import names_text, passages
 from lmdb_sql.reporting import log
 
@@ -16,8 +18,7 @@ _NEXT_VALUE = re.compile(r"\S")
 
 
 def read_json_lines(name: str, options: ReadOptions) -> Iterator[Passages]:
-    chunks = text_chunks(name, options.encoding)
-    lines = (line for chunk in chunks for line in chunk.removesuffix("\n").split("\n"))
+    lines = chain.from_iterable(line_runs(name, options.encoding))
     return parse_json_lines(lines, shown(name), options)
 
 
@@ -31,17 +32,9 @@ def parse_json_lines(lines: Iterable[str], name: str, options: ReadOptions) -> I
 
 
 def read_json(name: str, options: ReadOptions) -> Iterator[Passages]:
-    chunks = []
-    size = 0
-    for chunk in text_chunks(name, options.encoding):
-        chunks.append(chunk)
-        size += len(chunk)
-        if size > MAX_LINE_LENGTH:
-            raise InputError(
-                f"{shown(name)} is longer than {MAX_LINE_LENGTH:,} characters, and JSON is read "
-                "whole. JSON Lines has no such limit: convert it, or give --input-format jsonl."
-            )
-    values = list(_values("".join(chunks), shown(name), 1))
+    remedy = "JSON Lines has no such limit: convert it, or give --input-format jsonl."
+    text = whole_text(name, options.encoding, MAX_LINE_LENGTH, remedy)
+    values = list(_values(text, shown(name), 1))
     records = _records(values[0], shown(name), options) if len(values) == 1 else values
     rows = (_row(record, place, shown(name), options) for place, record in enumerate(records, 1))
     yield from passages(rows, shown(name), options)
@@ -69,10 +62,12 @@ def _records(document: Any, name: str, options: ReadOptions) -> list[Any]:
     if isinstance(document, list):
         return document
     if isinstance(document, dict):
-        texts = [value for key, value in document.items() if names_text(key, options.text_column)]
+        column = options.text_column
+        names = (column, column and column.partition(".")[0])
+        texts = [key for key in document if any(names_text(key, name) for name in names)]
         lists = [key for key, value in document.items() if isinstance(value, list)]
         # {"data": [...]}, as web services answer; but not the tags of one record.
-        if not texts and len(lists) == 1:
+        if not texts and len(lists) == 1 and (column or not is_chat(document[lists[0]])):
             records: list[Any] = document[lists[0]]
             if len(document) == 1 or all(isinstance(record, dict) for record in records):
                 log.info("Reading the list %r of %s.", lists[0][:40], name)
@@ -83,6 +78,8 @@ def _records(document: Any, name: str, options: ReadOptions) -> list[Any]:
 def _row(record: Any, number: int, name: str, options: ReadOptions) -> Row:
     if record is None or isinstance(record, str):
         return Row(number, {options.text_column or "text": record})
+    if is_chat(record):
+        record = {"messages": record}
     if not isinstance(record, dict):
         raise InputError(
             f"Record {number:,} of {name} is of type {type(record).__name__}. Each must be an "

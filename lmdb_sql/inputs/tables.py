@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, time
 from itertools import islice, tee, zip_longest
 from typing import Any
 
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.passage import HEADER_SEARCH_ROWS, MAX_LINE_LENGTH, Passages, ReadOptions, Row
-from lmdb_sql.inputs.streams import too_long
+from lmdb_sql.inputs.passage import HEADER_SEARCH_ROWS, Passages, ReadOptions, Row
+from lmdb_sql.inputs.text_fields import choose_field, choose_text_column, take_text
+from lmdb_sql.inputs.text_fields import names_text as names_text
 from lmdb_sql.reporting import counted, log
 
 Grid = Iterable[tuple[int, Sequence[Any]]]
@@ -18,12 +18,14 @@ _RUN_ROWS = 1000
 _RUN_CHARACTERS = 2**20
 
 
+class Trimmed(str):
+    """A cell that was written with spaces before it."""
+
+    as_written: str
+
+
 def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
-def names_text(cell: object, text_column: str | None) -> bool:
-    return str(cell).strip().casefold() == (text_column or "text").strip().casefold()
 
 
 def filled(cells: Sequence[Any]) -> int:
@@ -64,7 +66,6 @@ def grid_rows(grid: Grid, name: str, options: ReadOptions) -> Iterator[Row]:
     text_index = columns.index(choose_text_column(named, name, text_column))
     if start:
         log.info("The header of %s is row %d. What is above it is left out.", name, top[start][0])
-    is_empty = (lambda cell: cell in (None, "")) if options.is_verbatim else is_blank
     for number, cells in rows:
         is_spelled_out = options.is_verbatim and len(cells) > text_index and cells[0] is not None
         if number <= top[start][0] or not (filled(cells) or is_spelled_out):
@@ -77,12 +78,21 @@ def grid_rows(grid: Grid, name: str, options: ReadOptions) -> Iterator[Row]:
             )
         if len(named) > 1 and list(cells) == list(header):
             continue  # Files joined with `cat` repeat their header.
-        values = {
-            column: None if is_empty(cell) else cell
+        kept = [
+            (column, cell)
             for column, cell in zip_longest(columns, cells[: len(columns)])
             if not is_blank(cell) or column in named
-        }
-        yield Row(number, values)
+        ]
+        values = {column: None if is_blank(cell) else cell for column, cell in kept}
+        if options.is_verbatim:
+            yield Row(number, values, {column: _as_written(cell) for column, cell in kept})
+        else:
+            yield Row(number, values)
+
+
+def _as_written(cell: Any) -> Any:
+    written = cell.as_written if isinstance(cell, Trimmed) else cell
+    return None if written == "" else written
 
 
 def _column_names(header: Sequence[Any], name: str, text_column: str | None) -> list[str]:
@@ -95,45 +105,26 @@ def _column_names(header: Sequence[Any], name: str, text_column: str | None) -> 
     return names
 
 
-def choose_text_column(columns: Sequence[str], name: str, text_column: str | None) -> str:
-    if text_column is not None and text_column in columns:
-        return text_column
-    matches = [column for column in columns if names_text(column, text_column)]
-    if len(matches) == 1:
-        return matches[0]
-    if text_column is None and len(columns) == 1:
-        return columns[0]
-    listed = ", ".join(repr(column[:40]) for column in columns[:50])
-    problem = "more than one" if matches else "no"
-    raise InputError(
-        f"{name} has {problem} column called {text_column or 'text'!r}. "
-        f"Choose the text with --text-column. The columns are: {listed}."
-    )
-
-
 def passages(rows: Iterable[Row], name: str, options: ReadOptions) -> Iterator[Passages]:
     """Each row is a passage, and its other cells are its metadata."""
-    text_column, column = options.text_column, None
-    without_text = 0
+    field, without_text = None, 0
     for run in _runs(iter(rows)):
-        numbers, original = [row.number for row in run], [row.cells for row in run]
+        numbers = [row.number for row in run]
+        original = [row.as_written or row.cells for row in run]
         if not options.wants_text:
             yield Passages([None] * len(run), numbers, None, original)
             continue
-        if column is None:
-            columns = list(dict.fromkeys(key for row in run for key in row.cells))
-            column = choose_text_column(columns, name, text_column)
-            if not names_text(column, text_column):
-                log.info("Reading the only column of %s, headed %r.", name, column[:40])
-        others = [dict(cells) for cells in original]
+        field = field or choose_field(run, name, options.text_column)
+        others = [dict(row.cells) for row in run]
         texts = [
-            _text(cells.pop(column, None), number, name)
+            take_text(cells, field, number, name)
             for number, cells in zip(numbers, others, strict=True)
         ]
         without_text += texts.count(None)
         yield Passages(texts, numbers, others, original)
-    if without_text:
-        log.info("%s has %s with nothing in %r.", name, counted(without_text, "row"), column)
+    if field and without_text:
+        path = ".".join([field.column, *field.path])
+        log.info("%s has %s with nothing in %r.", name, counted(without_text, "row"), path)
 
 
 def _runs(rows: Iterator[Row]) -> Iterator[list[Row]]:
@@ -141,7 +132,7 @@ def _runs(rows: Iterator[Row]) -> Iterator[list[Row]]:
     size = 0
     for row in rows:
         run.append(row)
-        size += sum(len(cell) for cell in row.cells.values() if isinstance(cell, str))
+        size += sum(map(_size, row.cells.values()))
         if len(run) == _RUN_ROWS or size > _RUN_CHARACTERS:
             yield run
             run, size = [], 0
@@ -149,16 +140,9 @@ def _runs(rows: Iterator[Row]) -> Iterator[list[Row]]:
         yield run
 
 
-def _text(cell: object, number: int, name: str) -> str | None:
+def _size(cell: object) -> int:
     if isinstance(cell, str):
-        if len(cell) > MAX_LINE_LENGTH:
-            raise too_long(f"The text in row {number:,} of {name}")
-        return cell
-    if cell is None or cell != cell:  # NaN is how a data frame says that nothing is there.
-        return None
-    if isinstance(cell, list | dict | bytes):
-        raise InputError(
-            f"The text in row {number:,} of {name} is of type {type(cell).__name__}, not a "
-            "string. Choose another column with --text-column, or give each text a row."
-        )
-    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+        return len(cell)
+    if isinstance(cell, list | dict):
+        return sum(map(_size, cell.values() if isinstance(cell, dict) else cell))
+    return 1

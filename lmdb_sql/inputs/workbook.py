@@ -3,11 +3,11 @@
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
 from typing import IO, Any
-from xml.etree.ElementTree import ParseError
+from xml.etree.ElementTree import ParseError, iterparse
 
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.passage import HEADER_SEARCH_ROWS, Passages, ReadOptions
@@ -17,12 +17,37 @@ from lmdb_sql.reporting import log
 
 MAX_UNPACKED_BYTES = 2**30
 EXCEL_CELL_LIMIT = 32_767
+Loader = Callable[[IO[bytes]], Any]
 
 
-def read(name: str, options: ReadOptions) -> Iterator[Passages]:
+def _strings(xml: IO[bytes]) -> Iterator[str]:
+    for _, node in iterparse(xml):
+        if node.tag.endswith("}si"):
+            pieces = node.findall("{*}t") + node.findall("{*}r/{*}t")
+            yield "".join(piece.text or "" for piece in pieces)
+            node.clear()
+
+
+def _load(stream: IO[bytes]) -> Any:
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.xml.constants import SHARED_STRINGS
+
+    class Reader(ExcelReader):
+        def read_strings(self) -> None:
+            """With their escapes. openpyxl undoes one, and a literal _x0020_ becomes a space."""
+            for part in self.package.Override:
+                if part.ContentType == SHARED_STRINGS:
+                    self.shared_strings = list(_strings(self.archive.open(part.PartName[1:])))
+
+    reader = Reader(stream, read_only=True, data_only=True)
+    reader.read()
+    return reader.wb
+
+
+def read(name: str, options: ReadOptions, load: Loader = _load) -> Iterator[Passages]:
     with open_seekable(name) as stream:
         try:
-            with closing(_open(stream, shown(name))) as book:
+            with closing(_open(stream, shown(name), load)) as book:
                 sheet = _choose_sheet(book, shown(name), options)
                 rows = grid_rows(_grid(sheet, shown(name)), shown(name), options)
                 yield from passages(rows, shown(name), options)
@@ -33,16 +58,14 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
             ) from None
 
 
-def _open(stream: IO[bytes], name: str) -> Any:
-    import openpyxl
-
+def _open(stream: IO[bytes], name: str, load: Loader) -> Any:
     # All the strings of a workbook are read into memory at once.
     if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
         raise InputError(
             f"{name} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV."
         )
     with warnings.catch_warnings(action="ignore"):  # They are about styles.
-        return openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        return load(stream)
 
 
 def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:
@@ -55,7 +78,7 @@ def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:
         choice = [sheet for sheet in sheets if sheet.title.casefold() == options.sheet.casefold()]
     else:
         tops = {
-            sheet: list(islice(filter(filled, sheet.values), HEADER_SEARCH_ROWS))
+            sheet: list(islice(filter(filled, _values(sheet)), HEADER_SEARCH_ROWS))
             for sheet in sheets
         }
         choice = [sheet for sheet in sheets if tops[sheet]] or sheets[:1]
@@ -72,12 +95,16 @@ def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:
     return choice[0]
 
 
-def _grid(sheet: Any, name: str) -> Grid:
+def _values(sheet: Any) -> Iterator[list[Any]]:
     from openpyxl.utils.escape import unescape
 
+    for row in sheet.values:
+        yield [unescape(value) if isinstance(value, str) else value for value in row]
+
+
+def _grid(sheet: Any, name: str) -> Grid:
     width = 0
-    for number, values in enumerate(sheet.values, 1):
-        cells = [unescape(value) if isinstance(value, str) else value for value in values]
+    for number, cells in enumerate(_values(sheet), 1):
         if any(isinstance(cell, str) and len(cell) == EXCEL_CELL_LIMIT for cell in cells):
             log.warning("A cell in row %d of %s is at Excel's limit, and may be cut.", number, name)
         width = max(width, len(cells))  # A sheet leaves out the empty cells at the end of a row.

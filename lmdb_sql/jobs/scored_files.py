@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from lmdb_sql.answers.scoring import COLUMNS
 from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.inputs.arrow_tables import python_rows
 from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import strings
@@ -127,7 +128,7 @@ class _WaitingRows:
 
     def rows_with(self, scores: pa.Table) -> Iterator[list[Any]]:
         for part, its_scores in self._with(scores):
-            rows = part if isinstance(part, list) else part.to_pylist()
+            rows = part if isinstance(part, list) else python_rows(part)
             for row, numbers in zip(rows, rows_of([its_scores]), strict=True):
                 yield [*map(row.get, self.types), *numbers]
 
@@ -151,9 +152,9 @@ def _serialized(table: pa.Table) -> bytes:
 
 
 def _column(part: Part, name: str) -> list[Any]:
-    if isinstance(part, list):
-        return [row.get(name) for row in part]
-    return list(part[name].to_pylist()) if name in part.column_names else [None] * len(part)
+    if not isinstance(part, list):
+        part = python_rows(part.select([name])) if name in part.column_names else [{}] * len(part)
+    return [row.get(name) for row in part]
 
 
 def _type_of(values: list[Any]) -> pa.DataType | None:
