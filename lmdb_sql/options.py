@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from numbers import Integral
+from typing import NamedTuple
 
 from lmdb_sql.errors import UsageError
 
@@ -13,16 +14,34 @@ LINE_MODES = ("auto", "wrapped", "unwrapped")
 # Begins the name of the folder of a training on Spark.
 JOB_PREFIX = "lmdb-sql-job-"
 MEASURES = ("log-likelihood", "pmi")
+
+
+class InputFormat(NamedTuple):
+    module: str
+    """Of `lmdb_sql.inputs`."""
+    function: str
+    extensions: str = ""
+    is_table: bool = False
+    """Whether each row is a document. Otherwise the file is one."""
+
+
 INPUT_FORMATS = {
-    # Each with its reader: a module of lmdb_sql.inputs, and a function in it.
-    "text": ("plain_text", "read"),
-    "csv": ("delimited", "read_csv"),
-    "tsv": ("delimited", "read_tsv"),
-    "unquoted-tsv": ("delimited", "read_unquoted_tsv"),
-    "xlsx": ("workbook", "read"),
-    "json": ("json_records", "read_json"),
-    "jsonl": ("json_records", "read_json_lines"),
-    "parquet": ("arrow_tables", "read_parquet"),
+    "text": InputFormat("plain_text", "read"),
+    "html": InputFormat("html_text", "read", "html htm xhtml"),
+    "markdown": InputFormat("markdown", "read", "md markdown"),
+    "srt": InputFormat("subtitles", "read_srt", "srt"),
+    "vtt": InputFormat("subtitles", "read_vtt", "vtt"),
+    "conllu": InputFormat("treebank", "read", "conllu"),
+    "kaldi": InputFormat("kaldi", "read", is_table=True),
+    "csv": InputFormat("delimited", "read_csv", "csv", is_table=True),
+    "tsv": InputFormat("delimited", "read_tsv", "tsv tab", is_table=True),
+    "unquoted-tsv": InputFormat("delimited", "read_unquoted_tsv", is_table=True),
+    "xlsx": InputFormat("workbook", "read", "xlsx xlsm", is_table=True),
+    "json": InputFormat("json_records", "read_json", "json", is_table=True),
+    "jsonl": InputFormat(
+        "json_records", "read_json_lines", "jsonl ndjson jsonlines", is_table=True
+    ),
+    "parquet": InputFormat("arrow_tables", "read_parquet", "parquet pq", is_table=True),
 }
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 )
 @click.option("--keep-case", is_flag=True, default=None, help="Do not lower-case words.")
 @parameters.reading_options
-@click.option("--replace", is_flag=True, help="Swap the old text of a changed file for its new.")
+@click.option("--replace", is_flag=True, help="Read a known file anew, in place of its old text.")
 @click.option("--append", is_flag=True, help="Keep the old text of a changed file beside its new.")
 @parameters.resource_options
 def import_(
@@ -35,8 +35,8 @@ def import_(
 ) -> None:
     """Add text to a corpus, creating the store if need be.
 
-    A FILE is text, CSV, TSV, xlsx, JSON, JSON Lines or Parquet, plain or compressed; a folder
-    of them; or - for standard input.
+    A FILE is text, HTML, Markdown, SRT, WebVTT, CoNLL-U, CSV, TSV, xlsx, JSON, JSON Lines or
+    Parquet, plain or compressed; a folder of them; or - for standard input.
 
     \b
     Example:

@@ -167,15 +167,20 @@ reading_options = stacked(
         "--lines",
         type=click.Choice(LINE_MODES),
         default="auto",
-        help="Whether a text file's lines are hard-wrapped, and are joined into paragraphs.",
+        help="Whether the lines of a text file or a cell are hard-wrapped, and are joined.",
     ),
     click.option("--encoding", default="utf-8", metavar="NAME", help="The encoding of the files."),
     click.option(
         "--input-format",
         type=click.Choice(list(INPUT_FORMATS)),
-        help="Overrules the files' extensions.",
+        metavar="FORMAT",
+        help=f"Overrules the files' extensions: {', '.join(INPUT_FORMATS)}.",
     ),
-    click.option("--text-column", metavar="NAME", help="The column of a table that has the text."),
+    click.option(
+        "--text-column",
+        metavar="NAME",
+        help="The column of a table that has the text, or a path such as messages.content.",
+    ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     bundled("reading", dict, ["lines", "encoding", "input_format", "text_column", "sheet"]),
 )

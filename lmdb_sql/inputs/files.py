@@ -11,13 +11,22 @@ from typing import Any
 from lmdb_sql.database.scratch import logs_of
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.passage import Passages, ReadOptions
-from lmdb_sql.inputs.streams import COMPRESSION_SUFFIXES, STDIN, NotTextError
+from lmdb_sql.inputs.streams import (
+    STDIN,
+    USUAL_COMPRESSION_SUFFIXES,
+    NotTextError,
+    shown,
+    unpacked_name,
+)
+from lmdb_sql.inputs.wrapping import unwrapped_cells
 from lmdb_sql.options import INPUT_FORMATS, LINE_MODES, check_choice
 from lmdb_sql.reporting import log
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-_ALIASES = {"ndjson": "jsonl", "jsonlines": "jsonl", "tab": "tsv", "xlsm": "xlsx", "pq": "parquet"}
+_FORMAT_OF_EXTENSION = {
+    extension: name for name, form in INPUT_FORMATS.items() for extension in form.extensions.split()
+}
 
 
 @dataclass
@@ -33,12 +42,18 @@ class InputFile:
         is_stream = self.name == STDIN or self.name.startswith("/dev/")
         return None if is_stream or not os.path.isfile(self.name) else Path(self.name).resolve()
 
+    @property
+    def format(self) -> str:
+        return format_of(self.name, self.options)
+
     def read(self) -> Iterator[Passages]:
-        module, function = INPUT_FORMATS[self.options.input_format or _format_of(self.name)]
+        form = INPUT_FORMATS[self.format]
         reader: Callable[[str, ReadOptions], Iterator[Passages]] = getattr(
-            import_module(f"lmdb_sql.inputs.{module}"), function
+            import_module(f"lmdb_sql.inputs.{form.module}"), form.function
         )
         runs = reader(self.name, self.options)
+        if form.is_table:
+            runs = unwrapped_cells(runs, self.options.lines, shown(self.name))
         try:
             first = next(runs, None)
         except NotTextError as error:
@@ -55,14 +70,20 @@ class InputFile:
 def suffix_of(name: str) -> str:
     """The extension that says what a file holds, under its usual name."""
     path = Path(name.lower())
-    if path.suffix in COMPRESSION_SUFFIXES:
+    if path.suffix in USUAL_COMPRESSION_SUFFIXES:
         path = path.with_suffix("")
-    return _ALIASES.get(path.suffix[1:], path.suffix[1:])
+    return _FORMAT_OF_EXTENSION.get(path.suffix[1:], path.suffix[1:])
 
 
-def _format_of(name: str) -> str:
-    suffix = suffix_of(name)
-    return suffix if suffix in INPUT_FORMATS else "text"
+def format_of(name: str, options: ReadOptions) -> str:
+    extension = Path(unpacked_name(name)).suffix[1:]
+    return options.input_format or _FORMAT_OF_EXTENSION.get(extension, "text")
+
+
+def line_mode(lines: str, joins_wrapped_lines: bool) -> str:
+    """`auto` is for tokenizers that find sentences. To the others, each line is one."""
+    check_choice("--lines", lines, LINE_MODES)
+    return "unwrapped" if lines == "auto" and not joins_wrapped_lines else lines
 
 
 def names_in(paths: Paths) -> list[str]:
@@ -77,11 +98,9 @@ def input_files(
     paths: Paths, options: ReadOptions, joins_wrapped_lines: bool, store: Path | None
 ) -> list[InputFile]:
     """Checks every name before any is read, and lists folders with all that is below them."""
-    check_choice("--lines", options.lines, LINE_MODES)
+    options = replace(options, lines=line_mode(options.lines, joins_wrapped_lines))
     if options.input_format is not None:
         check_choice("--input-format", options.input_format, INPUT_FORMATS)
-    if options.lines == "auto" and not joins_wrapped_lines:
-        options = replace(options, lines="unwrapped")
     files = []
     for name in names_in(paths):
         refuse_store(name, store)
@@ -92,9 +111,10 @@ def input_files(
             files += [InputFile(file, options, is_in_folder=True) for file in found]
         elif name != STDIN and not os.path.exists(name):
             raise InputError(f"There is no file {name!r}. Give a file, a folder or - for input.")
-        elif options.text_column and (options.input_format or _format_of(name)) == "text":
+        elif options.text_column and not INPUT_FORMATS[format_of(name, options)].is_table:
             raise UsageError(
-                f"--text-column is for tables, but {name} would be read as plain text. "
+                f"--text-column is for tables, but {name} would be read as "
+                f"{format_of(name, options)}. "
                 "Say what it is with --input-format, or import it by itself."
             )
         else:

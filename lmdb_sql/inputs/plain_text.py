@@ -1,39 +1,29 @@
-"""Text files: a passage for each line, or for each paragraph if the lines are hard-wrapped."""
+"""Text files: a passage for each line, or for each paragraph whose lines are hard-wrapped."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from lmdb_sql.inputs.gutenberg import without_boilerplate
+from lmdb_sql.inputs.lookalikes import doubt_about
 from lmdb_sql.inputs.passage import Passages, ReadOptions
-from lmdb_sql.inputs.streams import NotTextError, shown, text_chunks
-from lmdb_sql.inputs.wrapping import looks_wrapped, paragraphs
+from lmdb_sql.inputs.streams import line_runs, shown
+from lmdb_sql.inputs.wrapping import Unwrapper
 from lmdb_sql.reporting import log
-
-_ARPA_HEADER = re.compile(r"^\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
 
 
 def read(name: str, options: ReadOptions) -> Iterator[Passages]:
-    chunks = text_chunks(name, options.encoding)
-    first = next(chunks, "")
-    if not first:
-        return
-    if _ARPA_HEADER.search(first, 0, 20_000):
-        raise NotTextError(
-            f"{shown(name)} is a language model in ARPA format, not a text: see `import-arpa`."
-        )
-    runs: Iterable[list[str]] = map(_lines, chain([first], chunks))
-    if options.lines == "wrapped":
-        runs = paragraphs(runs, shown(name))
-    elif options.lines == "auto" and looks_wrapped(_lines(first)):
-        log.info(
-            "%s is hard-wrapped, so its lines are joined into paragraphs "
-            "(--lines unwrapped keeps them apart).",
-            shown(name),
-        )
-        runs = paragraphs(runs, shown(name))
-    for run in runs:
+    return parse(line_runs(name, options.encoding), shown(name), options)
+
+
+def parse(runs: Iterable[list[str]], name: str, options: ReadOptions) -> Iterator[Passages]:
+    runs = iter(runs)
+    first = next(runs, [])
+    runs = chain([first] if first else [], runs)
+    if options.input_format is None:
+        if doubt := doubt_about(first, name):
+            log.warning("%s", doubt)
+        runs = without_boilerplate(runs, name)
+    unwrapper = Unwrapper(options.lines, name)
+    for run in filter(None, unwrapper.runs(runs)):
         yield Passages(list(run))
-
-
-def _lines(chunk: str) -> list[str]:
-    return chunk.removesuffix("\n").split("\n")
+    unwrapper.report()

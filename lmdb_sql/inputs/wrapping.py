@@ -1,61 +1,108 @@
-"""Recognises hard-wrapped prose, and joins its lines into paragraphs."""
+"""Joins hard-wrapped lines into paragraphs: all of them, or those that `prose` recognises."""
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
-from lmdb_sql.inputs.passage import MAX_LINE_LENGTH
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages
+from lmdb_sql.inputs.prose import UNSPACED, WrappedProse
 from lmdb_sql.inputs.streams import too_long
+from lmdb_sql.reporting import log
 
-SAMPLE_LINES = 3000
-_ENDS_SENTENCE = re.compile(r"""[.!?…。！？؟۔।:]["'’”»)\]_*」]*$""")
-
-
-def looks_wrapped(lines: list[str]) -> bool:
-    """True only if most lines run to one margin and break in mid-sentence, and short ones do not.
-
-    Transcripts, lists and text with a sentence a line each fail one of these.
-    """
-    sample = [line.rstrip() for line in lines[:SAMPLE_LINES]] + [""]
-    lengths = sorted(len(line) for line in sample if line)
-    continued = [(line, after.lstrip()) for line, after in pairwise(sample) if line and after]
-    if len(continued) < 2:
-        return False
-    margin = lengths[int(len(lengths) * 0.95)]
-    if not 25 <= margin <= 200:
-        return False
-
-    def is_full(line: str, after: str) -> bool:
-        next_word = after.partition(" ")[0][:15]
-        return len(line) + 1 + len(next_word) >= 0.8 * margin
-
-    full = [(line, after) for line, after in continued if is_full(line, after)]
-    short = [
-        line for line, after in pairwise(sample) if line and not (after and is_full(line, after))
-    ]
-    broken = [after for line, after in full if not _ENDS_SENTENCE.search(line)]
-    return (
-        len(broken) >= 0.55 * len(continued)
-        and sum(not after[0].isupper() for after in broken) >= 0.5 * len(broken)
-        and sum(bool(_ENDS_SENTENCE.search(line)) for line in short) >= 0.4 * len(short)
-    )
+_WINDOW_LINES = 3000
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
-def paragraphs(line_runs: Iterable[list[str]], name: str) -> Iterator[list[str]]:
-    """A paragraph ends at a blank line and at the end of the file."""
-    pending: list[str] = []
-    length = 0
-    for lines in line_runs:
-        finished = []
-        for line in map(str.strip, lines):
-            if line:
+def joined(lines: Iterable[str]) -> str:
+    """With a space for each break, except within a script that is written without spaces."""
+    pieces: list[str] = []
+    for line in filter(None, map(str.strip, lines)):
+        if pieces and not (_UNSPACED.match(line) and _UNSPACED.match(pieces[-1][-1])):
+            pieces.append(" ")
+        pieces.append(line)
+    return "".join(pieces)
+
+
+def has_wrapped_lines(lines: Iterator[str]) -> bool:
+    return any(map(WrappedProse().breaks, _windows(lines)))
+
+
+def unwrapped_cells(runs: Iterable[Passages], mode: str, name: str) -> Iterator[Passages]:
+    """The rows of a table, each judged by itself."""
+    unwrapper = Unwrapper(mode, name)
+    for run in runs:
+        if mode != "unwrapped":
+            run = run._replace(texts=[text and unwrapper.text(text) for text in run.texts])
+        yield run
+    unwrapper.report()
+
+
+class Unwrapper:
+    """Applies `--lines` to the documents of one input."""
+
+    def __init__(self, mode: str, name: str) -> None:
+        self._mode, self._name = mode, name
+        self.has_joined = False
+
+    def text(self, text: str) -> str:
+        """A cell or a string, with a line for each paragraph. If none is wrapped, as it is."""
+        if self._mode == "unwrapped" or not ("\n" in text or "\r" in text):
+            return text
+        lines = _LINE_BREAK.split(text)
+        paragraphs = list(chain.from_iterable(self.runs([lines])))
+        return text if paragraphs == lines else "\n".join(paragraphs)
+
+    def runs(self, line_runs: Iterable[list[str]]) -> Iterable[list[str]]:
+        """One document. Until a wrapped paragraph is met, its lines stay as they are."""
+        return line_runs if self._mode == "unwrapped" else self._paragraphs(line_runs)
+
+    def report(self) -> None:
+        if self.has_joined and self._mode == "auto":
+            log.info(
+                "%s has hard-wrapped lines, which are joined into paragraphs "
+                "(--lines unwrapped keeps them apart).",
+                self._name,
+            )
+
+    def _paragraphs(self, line_runs: Iterable[list[str]]) -> Iterator[list[str]]:
+        prose, is_wrapped = WrappedProse(), self._mode == "wrapped"
+        pending: list[str] = []
+        for window in _windows(chain.from_iterable(line_runs)):
+            runs_on = _before_text(window) if self._mode == "wrapped" else prose.breaks(window)
+            is_wrapped = is_wrapped or bool(runs_on)
+            if not is_wrapped:
+                yield window[:-1]
+                continue
+            self.has_joined = True
+            finished = []
+            for place, line in enumerate(window[:-1]):
                 pending.append(line)
-                length += len(line) + 1
-            elif pending:
-                finished.append(" ".join(pending))
-                pending, length = [], 0
-        if length > MAX_LINE_LENGTH:
-            raise too_long(f"A paragraph of {name} (--lines unwrapped keeps its lines apart)")
-        yield finished
-    if pending:
-        yield [" ".join(pending)]
+                if place not in runs_on:
+                    finished.append(joined(pending))
+                    pending = []
+            if max([sum(map(len, pending)), *map(len, finished)]) > MAX_LINE_LENGTH:
+                raise too_long(f"A paragraph of {self._name} (--lines unwrapped keeps its lines)")
+            yield list(filter(None, finished))
+
+
+def _before_text(lines: list[str]) -> set[int]:
+    return {place for place, pair in enumerate(pairwise(lines)) if all(map(str.strip, pair))}
+
+
+def _windows(lines: Iterator[str]) -> Iterator[list[str]]:
+    """Whole paragraphs where possible, and one line more: the next window's first, or a blank."""
+    window = list(islice(lines, 1))
+    while window:
+        size = 0
+        for line in lines:
+            window.append(line)
+            size += len(line)
+            is_at_a_blank = len(window) > _WINDOW_LINES and not line.strip()
+            if is_at_a_blank or len(window) > 2 * _WINDOW_LINES or size > 2**21:
+                break
+        else:
+            yield [*window, ""]
+            return
+        yield window
+        window = window[-1:]

@@ -1,10 +1,11 @@
 """From files to sentences, on the executors, through the tokenizer's own SQL in DuckDB."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from urllib.parse import unquote
 
 import duckdb
@@ -17,13 +18,18 @@ from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.pieces import PieceCodec
 from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs.files import suffix_of
+from lmdb_sql.inputs import plain_text
+from lmdb_sql.inputs.arrow_tables import python_rows
+from lmdb_sql.inputs.files import format_of
+from lmdb_sql.inputs.gutenberg import has_header
 from lmdb_sql.inputs.json_records import parse_json_lines
-from lmdb_sql.inputs.passage import ReadOptions
-from lmdb_sql.inputs.tables import choose_text_column
+from lmdb_sql.inputs.lookalikes import SAMPLE_LINES, doubt_about
+from lmdb_sql.inputs.passage import Passages, ReadOptions, Row
+from lmdb_sql.inputs.tables import passages
+from lmdb_sql.inputs.text_fields import choose_text_column, names_text
 from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.inputs.wrapping import SAMPLE_LINES, looks_wrapped, paragraphs
-from lmdb_sql.options import INPUT_FORMATS, LINE_MODES, check_choice
+from lmdb_sql.inputs.wrapping import has_wrapped_lines, unwrapped_cells
+from lmdb_sql.options import LINE_MODES, check_choice
 from lmdb_sql.outputs.text_rows import rows_of
 from lmdb_sql.reporting import counted, log
 from lmdb_sql.spark.cluster import BAD_INPUT
@@ -32,6 +38,12 @@ from lmdb_sql.templates import quote, render
 
 Batches = Iterable[pa.RecordBatch]
 _FORMATS = ("text", "jsonl", "parquet")
+# Spark knows compression by its usual extension alone.
+_UNREADABLE = (".xz", ".gzip", ".bgz", ".bzip2", ".zstd", ".zip", ".pdf", ".duckdb")
+_BOOK = (
+    "Project Gutenberg's header and licence are left out of %s (--input-format text keeps them)."
+)
+_WRAPPED = "Hard-wrapped lines are joined in %s (--lines unwrapped keeps them apart)."
 
 
 @dataclass(frozen=True)
@@ -67,13 +79,12 @@ def by_format(files: list[File], options: ReadOptions) -> dict[str, list[str]]:
     check_choice("--lines", options.lines, LINE_MODES)
     found: dict[str, list[str]] = {}
     for file in files:
-        suffix, name = suffix_of(file.uri), file.uri.rpartition("/")[2]
-        form = options.input_format or (suffix if suffix in INPUT_FORMATS else "text")
+        form, name = format_of(file.uri, options), file.uri.rpartition("/")[2]
         form = "jsonl" if form == "json" else form  # As Spark itself names JSON Lines.
-        if form not in _FORMATS or name.lower().endswith((".xz", ".zip", ".pdf", ".duckdb")):
+        if form not in _FORMATS or name.lower().endswith(_UNREADABLE):
             raise UsageError(
                 f"Spark cannot read {file.uri}. It takes Parquet, and text or JSON Lines that is "
-                "plain, gz, bz2 or zst."
+                "plain, .gz, .bz2 or .zst. --input-format text reads markup as it is."
             )
         if name.startswith((".", "_")):
             raise UsageError(f"Spark skips names that begin with . or _, so rename {file.uri}.")
@@ -118,53 +129,98 @@ def _records(spark: SparkSession, uris: list[str], options: ReadOptions) -> Data
     def parse(batches: Batches) -> Iterator[pa.RecordBatch]:
         for (file, start), rows in groupby(rows_of(map(pa.table, batches)), lambda row: row[1:]):
             name = f"{file} (counted from byte {start:,})" if start else file
-            try:
-                for run in parse_json_lines((row[0] for row in rows), name, options):
-                    yield pa.record_batch({"text": strings(run.texts).cast(pa.string())})
-            except InputError as error:
-                cause = re.sub("; for one list of records.*", ".", str(error))
-                raise InputError(BAD_INPUT + cause) from None
+            runs = parse_json_lines((row[0] for row in rows), name, options)
+            yield from _texts(unwrapped_cells(runs, options.lines, name))
 
     return _checked(spark.read.text(uris), "value").mapInArrow(parse, "text string")
 
 
 def _cells(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFrame:
     frame = spark.read.option("mergeSchema", True).parquet(*uris)
+    nested = {one.name for one in frame.schema if isinstance(one.dataType, ArrayType | StructType)}
+    named = [column for column in frame.columns if names_text(column, options.text_column)]
+    if nested.intersection(named or frame.columns):
+        return _parsed_cells(
+            frame.select(*(quote(one, "`") for one in named or nested)), uris[0], options
+        )
     name = choose_text_column(frame.columns, uris[0], options.text_column)
-    if isinstance(frame.schema[name].dataType, ArrayType | MapType | StructType | BinaryType):
+    if isinstance(frame.schema[name].dataType, MapType | BinaryType):
         raise InputError(f"The column {name} is not text. Choose another with --text-column.")
-    return _checked(frame, quote(name, "`")).select("text")
+    cells = _checked(frame, quote(name, "`")).select("text")
+    return (
+        cells
+        if options.lines == "unwrapped"
+        else _parsed_cells(cells, uris[0], replace(options, text_column=None))
+    )
+
+
+def _parsed_cells(frame: DataFrame, name: str, options: ReadOptions) -> DataFrame:
+    """Rows that need the readers of `import`: for a path, a chat or wrapped lines."""
+    name = f"one task's share of {name}"
+
+    def parse(batches: Batches) -> Iterator[pa.RecordBatch]:
+        cells = chain.from_iterable(map(python_rows, batches))
+        rows = (Row(*numbered) for numbered in enumerate(cells, 1))
+        return _texts(unwrapped_cells(passages(rows, name, options), options.lines, name))
+
+    return frame.mapInArrow(parse, "text string")
+
+
+def _texts(runs: Iterable[Passages]) -> Iterator[pa.RecordBatch]:
+    """On an executor, whose errors reach the driver only as text."""
+    try:
+        for run in runs:
+            yield pa.record_batch({"text": strings(run.texts).cast(pa.string())})
+    except InputError as error:
+        raise InputError(
+            BAD_INPUT + re.sub("; for one list of records.*", ".", str(error))
+        ) from None
 
 
 def _lines(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFrame:
-    wrapped = uris if options.lines == "wrapped" else []
-    if options.lines == "auto":
-        heads = _checked(spark.read.text(uris).where("_metadata.file_block_start = 0"), "value")
-        found = heads.mapInArrow(_wrapped_files, "file string").collect()
-        wrapped = [unpatterned(unquote(row.file)) for row in found]
-        if wrapped:
-            log.info(
-                "%s hard-wrapped, so lines are joined into paragraphs there (--lines unwrapped "
-                "keeps them apart).",
-                counted(len(wrapped), "file") + (" is" if len(wrapped) == 1 else " are"),
-            )
+    """Files that are more than their lines are read whole, as `import` reads them."""
+
+    def parse(batches: Batches) -> Iterator[pa.RecordBatch]:
+        for text, file, _ in rows_of(map(pa.table, batches)):
+            lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+            yield from _texts(plain_text.parse([lines], file, options))
+
+    whole = uris if options.lines == "wrapped" else _more_than_lines(spark, uris, options)
     frames = []
-    if plain := sorted(set(uris) - set(wrapped)):
+    if plain := sorted(set(uris) - set(whole)):
         frames.append(_checked(spark.read.text(plain), "value").select("text"))
-    if wrapped:
-        whole = _checked(spark.read.text(wrapped, wholetext=True), "value")
-        frames.append(whole.mapInArrow(_paragraphs, "text string"))
+    if whole:
+        texts = _checked(spark.read.text(whole, wholetext=True), "value")
+        frames.append(texts.mapInArrow(parse, "text string"))
     return reduce(DataFrame.union, frames)
 
 
-def _wrapped_files(batches: Batches) -> Iterator[pa.RecordBatch]:
-    for file, rows in groupby(rows_of(map(pa.table, batches)), lambda row: row[1]):
-        if looks_wrapped([row[0] for row in islice(rows, SAMPLE_LINES)]):
-            yield pa.record_batch({"file": [file]})
+def _more_than_lines(spark: SparkSession, uris: list[str], options: ReadOptions) -> list[str]:
+    def survey(batches: Batches) -> Iterator[pa.RecordBatch]:
+        for (file, start), rows in groupby(rows_of(map(pa.table, batches)), lambda row: row[1:]):
+            lines = (row[0] for row in rows)
+            head = list(islice(lines, SAMPLE_LINES))
+            found: list[str] = []
+            if not start and options.input_format is None:
+                try:
+                    found += filter(None, [doubt_about(head, file)])
+                except InputError as error:
+                    raise InputError(f"{BAD_INPUT}{error}") from None
+                found += [_BOOK] * has_header(head)
+            if options.lines == "auto" and has_wrapped_lines(chain(head, lines)):
+                found.append(_WRAPPED)
+            if found:
+                yield pa.record_batch({"file": [file] * len(found), "finding": found})
 
-
-def _paragraphs(batches: Batches) -> Iterator[pa.RecordBatch]:
-    for text, file, _ in rows_of(map(pa.table, batches)):
-        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        for run in paragraphs([lines], file):
-            yield pa.record_batch({"text": pa.array(run, pa.string())})
+    if options.lines == "unwrapped" and options.input_format:
+        return []
+    text = spark.read.text(uris)
+    text = text if options.lines == "auto" else text.where("_metadata.file_block_start = 0")
+    found = set(_checked(text, "value").mapInArrow(survey, "file string, finding string").collect())
+    for finding, files in Counter(row.finding for row in found).items():
+        if finding in (_BOOK, _WRAPPED):
+            log.info(finding, counted(files, "file"))
+        else:
+            log.warning("%s", finding)
+    whole = {row.file for row in found if row.finding in (_BOOK, _WRAPPED)}
+    return [unpatterned(unquote(file)) for file in sorted(whole)]

@@ -1,0 +1,35 @@
+"""Markdown, as GitHub has it: its prose, without code blocks, addresses and front matter."""
+
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.tasklists import tasklists_plugin
+
+from lmdb_sql.inputs import html_text
+from lmdb_sql.inputs.passage import MAX_MARKUP_LENGTH, MAX_NESTING, Passages, ReadOptions
+from lmdb_sql.inputs.streams import shown, whole_text
+
+# YAML or TOML. It must open with a key, or it could be prose between two rules.
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+) *\n(?=(?:#.*\n)*[\w-]+ *[:=])(?s:.*?)\n(\1|\.\.\.) *(\n|$)"
+)
+
+
+def read(name: str, options: ReadOptions) -> Iterator[Passages]:
+    text = whole_text(name, options.encoding, MAX_MARKUP_LENGTH)
+    if front_matter := _FRONT_MATTER.match(text):
+        text = text[front_matter.end() :]
+    yield from html_text.parse(_PARSER.render(text), shown(name), options)
+
+
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING})
+    parser.enable(["table", "strikethrough"]).use(tasklists_plugin).use(footnote_plugin)
+    for mark in ("footnote_ref", "footnote_anchor"):
+        parser.add_render_rule(mark, lambda *_: "")
+    return parser
+
+
+_PARSER = _parser()

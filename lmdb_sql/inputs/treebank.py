@@ -1,0 +1,55 @@
+"""CoNLL-U: a passage for each sentence, from its `# text` comment or else from its words."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+
+import conllu
+from conllu.exceptions import ParseException
+from conllu.models import TokenList
+
+from lmdb_sql.errors import InputError
+from lmdb_sql.inputs.passage import MAX_MARKUP_LENGTH, Passages, ReadOptions, in_runs
+from lmdb_sql.inputs.streams import line_runs, shown
+
+
+def read(name: str, options: ReadOptions) -> Iterator[Passages]:
+    lines = enumerate(chain.from_iterable(line_runs(name, options.encoding)), 1)
+    blocks = (
+        block for is_text, block in groupby(lines, lambda line: bool(line[1].strip())) if is_text
+    )
+    return in_runs(_text(sentence) for block in blocks for sentence in _parse(block, shown(name)))
+
+
+def _parse(block: Iterable[tuple[int, str]], name: str) -> list[TokenList]:
+    lines, size = [], 0
+    for number, line in block:
+        lines.append(line)
+        size += len(line)
+        if size > MAX_MARKUP_LENGTH:
+            raise _not_conllu(name, number, "no blank line ends the sentence")
+    try:
+        return list(conllu.parse("\n".join(lines)))
+    except (ParseException, ValueError) as error:
+        raise _not_conllu(name, number - len(lines) + 1, str(error)[:100].rstrip(".")) from None
+
+
+def _not_conllu(name: str, line: int, cause: str) -> InputError:
+    return InputError(
+        f"{name} is not CoNLL-U in the sentence at line {line:,} ({cause}). "
+        "--input-format text reads a file as it is."
+    )
+
+
+def _text(sentence: TokenList) -> str:
+    if text := sentence.metadata.get("text"):
+        return str(text)
+    pieces, written_up_to = [], 0
+    for token in sentence:
+        place = token["id"]
+        if isinstance(place, tuple) and place[1] == "-":  # "du" stands before "de" and "le".
+            written_up_to = place[2]
+        elif not isinstance(place, int) or place <= written_up_to:
+            continue
+        is_glued = (token.get("misc") or {}).get("SpaceAfter") == "No"
+        pieces.append(token["form"] + ("" if is_glued else " "))
+    return "".join(pieces).rstrip()
