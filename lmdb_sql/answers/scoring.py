@@ -10,7 +10,7 @@ from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.digests import Digest
+from lmdb_sql.inputs.digests import Digest, file_digest
 from lmdb_sql.inputs.files import InputFile
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.streams import shown
@@ -31,13 +31,20 @@ def with_notice(database: Database, model: ModelRecord, file: InputFile) -> Iter
         digest.add(run)
         yield run
     with database.reading() as session:
-        is_known = session.rows(
-            "select 1 from _lmdb.sources as sources inner join _lmdb.corpora as corpora"
+        sources = session.rows(
+            "select digest, file_digest from _lmdb.sources inner join _lmdb.corpora as corpora"
             " using (corpus_id) inner join _lmdb.models as models on corpora.name = models.corpus"
-            " where models.name = ? and digest = ? and imported_at <= created_at",
+            " where models.name = ? and digest is not null and imported_at <= created_at"
+            " and (digest = ? or file_digest = ? or file_digest is null)",
             model.name,
             str(digest),
+            file_digest(file),
         )
+    is_known = any(source.file_digest or source.digest == str(digest) for source in sources)
+    if sources and file.path and not is_known:
+        from lmdb_sql.inputs.former_digests import former_digests
+
+        is_known = not {source.digest for source in sources}.isdisjoint(former_digests(file))
     if is_known:
         log.warning(
             "%s is in the corpus that the model was trained on, so even its junk scores well. "

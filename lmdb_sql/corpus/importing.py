@@ -4,6 +4,7 @@ import errno
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from lmdb_sql.catalog import CorpusRecord, all_corpora, find_corpus, named
@@ -15,9 +16,11 @@ from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer, tokenizer_named
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import InputError, StoreError, UsageError
-from lmdb_sql.inputs.files import InputFile, Paths, input_files
+from lmdb_sql.inputs.digests import file_digest
+from lmdb_sql.inputs.files import InputFile, Paths, input_files, line_mode
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import shown
+from lmdb_sql.inputs.wrapping import unwrapped_cells
 from lmdb_sql.options import check_name
 from lmdb_sql.reporting import Progress, counted, log, no_progress
 from lmdb_sql.results import ImportSummary
@@ -63,9 +66,17 @@ def import_files(
 
 
 def import_object(
-    database: Database, name: str, runs: Iterable[Passages], destination: Destination
+    database: Database,
+    name: str,
+    runs: Iterable[Passages],
+    destination: Destination,
+    lines: str = "unwrapped",
 ) -> ImportSummary:
-    return _import(database, destination, lambda _: [Input(name, runs)], no_progress)
+    def inputs_for(tokenizer: Tokenizer) -> list[Input]:
+        mode = line_mode(lines, tokenizer.joins_wrapped_lines)
+        return [Input(name, unwrapped_cells(runs, mode, name))]
+
+    return _import(database, destination, inputs_for, no_progress)
 
 
 def _import(
@@ -88,7 +99,7 @@ def _import(
         inputs = inputs_for(corpus.tokenizer)
         for place, given in enumerate(inputs):
             progress(f"Reading {shown(given.name)}", place / len(inputs))
-            for share in job.add(given, _spool(folder, given)):
+            for share in job.add(given, partial(_spool, folder, given)):
                 progress(f"Splitting {shown(given.name)}", (place + share) / len(inputs))
         return job.finish()
 
@@ -171,21 +182,48 @@ class _Import:
         self._empty: list[str] = []
         self._has_emptied = False
 
-    def add(self, given: Input, spool: Spool) -> Iterator[float]:
+    def add(self, given: Input, read: Callable[[], Spool]) -> Iterator[float]:
         """Yields the share of the input that is done."""
+        of_file = file_digest(given.file) if given.file else None
+        known = self._holder_of_same_file(given, of_file)
+        # Rows that were removed come back only by way of the file that they came from.
+        is_cut_down = known and not known.is_whole and known not in self._sources.at(given.path)
+        if known and (is_cut_down or not self._destination.replace):
+            self._retire_earlier(given, known.digest, has_text=True)
+            self._skip(given, known, of_file)
+            return
+        spool = read()
         digest = spool.digest if given.file else None
+        twins = []
         if given.file and not given.file.was_skipped:
+            if known and known.digest != digest:
+                twins = self._retire_reading(given, known)
+                self._has_emptied |= not spool.has_text
             self._retire_earlier(given, digest, spool.has_text)
         if not spool.has_text:
             self._empty.append(shown(given.name))
-        elif holder := self._sources.holder_of(digest):
-            self._skip(given, holder)
+            return
+        if holder := self._sources.holder_of(digest):
+            self._skip(given, holder, of_file)
         else:
             self._has_added = True
-            source = self._sources.add(given.name, given.path, digest)
+            source = self._sources.add(given.name, given.path, digest, of_file)
             for done, passages in enumerate(spool):
                 yield done / spool.runs
                 self._appender.add(source.source_id, passages, spool.is_table)
+        for twin in twins:
+            self._sources.add_like(twin, digest)
+
+    def _holder_of_same_file(self, given: Input, of_file: str | None) -> Source | None:
+        same = self._sources.of_same_file(given.file, of_file) if given.file else []
+        here = [source for source in self._sources.at(given.path) if source in same]
+        return self._sources.holder_of((here or same)[0].digest) if same else None
+
+    def _retire_reading(self, given: Input, holder: Source) -> list[Source]:
+        """Drops what an earlier reader made of this file. Returns the other files of that text."""
+        twins, own = self._sources.having("digest", holder.digest), self._sources.at(given.path)
+        self._replaced += self._sources.drop(twins, hands_on=False)
+        return [twin for twin in twins if twin.path and twin not in own]
 
     def _retire_earlier(self, given: Input, digest: str | None, has_text: bool) -> None:
         """Deals with what the corpus took from the same file before."""
@@ -207,15 +245,17 @@ class _Import:
         else:
             self._sources.drop(changed)  # It was only the twin of another file, and no longer is.
 
-    def _skip(self, given: Input, holder: Source) -> None:
+    def _skip(self, given: Input, holder: Source, of_file: str | None) -> None:
         origin = "" if holder.name == given.name else f", from {shown(holder.name)}"
         if not holder.is_whole:
             origin += ", less the rows that were removed (--replace on that file restores them)"
+        elif holder.file_digest is None:
+            origin += ", as an earlier release read it (--replace reads it anew)"
         log.warning("Skipped %s: the corpus has its text already%s.", shown(given.name), origin)
         self._skipped.append(given.name)
         # A stream has no place at which it could later be replaced, so it is no twin.
         if given.path and holder.digest not in (one.digest for one in self._sources.at(given.path)):
-            self._sources.add(given.name, given.path, holder.digest)
+            self._sources.add(given.name, given.path, holder.digest, of_file)
 
     def finish(self) -> ImportSummary:
         if not (self._has_added or self._skipped or self._has_emptied):

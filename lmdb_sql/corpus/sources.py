@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lmdb_sql.database.session import Session
+from lmdb_sql.inputs.files import InputFile
 from lmdb_sql.templates import render
 
 
@@ -19,6 +20,9 @@ class Source(NamedTuple):
     path: str | None
     path_from_store: str | None
     digest: str | None
+    """Of its text, as it was read then. Twins share it."""
+    file_digest: str | None
+    """Of the file itself; of a stream, its text's again. What format 0001 imported has none."""
     is_whole: bool = True
     has_documents: bool = True
 
@@ -41,18 +45,38 @@ class Sources:
         self._heirs: dict[int, Source] = {}
         for row in session.rows(render("corpus/sources.sql"), corpus_id=corpus_id):
             self._note(Source(*row))
+        self._has_former = any(one.digest and not one.file_digest for one in self._by_id.values())
 
     def _note(self, source: Source) -> Source:
         self._by_id[source.source_id] = source
-        for field in ("name", "path", "path_from_store", "digest"):
+        for field in ("name", "path", "path_from_store", "digest", "file_digest"):
             self._index[field, getattr(source, field)].append(source.source_id)
         return source
 
-    def add(self, name: str, path: Path | None, digest: str | None) -> Source:
+    def add(
+        self, name: str, path: Path | None, digest: str | None, file_digest: str | None
+    ) -> Source:
         """A new source. It is to get documents, unless it has a twin."""
+        source = Source(0, storable(name), *self.places(path), digest, file_digest or digest)
+        return self.add_like(source, digest)
+
+    def add_like(self, source: Source, digest: str | None) -> Source:
+        """The same file, as a new source of another text."""
         self._last_id += 1
-        source = Source(self._last_id, storable(name), *self.places(path), digest)
-        return self._note(source._replace(has_documents=not self.holder_of(digest)))
+        new = source._replace(source_id=self._last_id, digest=digest, is_whole=True)
+        return self._note(new._replace(has_documents=not self.holder_of(digest)))
+
+    def of_same_file(self, file: InputFile, file_digest: str | None) -> list[Source]:
+        """Those that came from these bytes, under any name, however they were read then."""
+        found = self.having("file_digest", file_digest)
+        if found or not self._has_former:
+            return found
+        from lmdb_sql.inputs.former_digests import former_digests
+
+        for digest in former_digests(file):
+            if found := [one for one in self.having("digest", digest) if not one.file_digest]:
+                break
+        return found
 
     def drop(self, sources: list[Source], hands_on: bool = True) -> list[Source]:
         """Returns those whose documents must go too, because no twin is left to take them."""

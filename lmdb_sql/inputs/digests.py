@@ -1,12 +1,31 @@
 """What makes two inputs the same: not their format, their line ends or their blank lines."""
 
 import hashlib
+import json
 from typing import Any
 
+from lmdb_sql.inputs.files import InputFile
 from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.streams import unreadable
+
+
+def file_digest(file: InputFile) -> str | None:
+    """Of the bytes, and the options that choose text from them. No reader can change it."""
+    if file.path is None:
+        return None
+    asked = file.options
+    choices = [asked.input_format, asked.encoding, asked.lines, asked.text_column, asked.sheet]
+    digest = hashlib.sha256(json.dumps(choices).encode())
+    try:
+        with file.path.open("rb") as stream:
+            return hashlib.file_digest(stream, lambda: digest).hexdigest()
+    except OSError as error:
+        raise unreadable(file.name, error) from None
 
 
 class Digest:
+    """Of the text that was read."""
+
     def __init__(self) -> None:
         self._hash = hashlib.sha256()
 

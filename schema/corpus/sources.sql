@@ -5,6 +5,7 @@ select
     sources.path,
     sources.path_from_store,
     sources.digest,
+    sources.file_digest,
     sources.is_whole,
     sources.source_id in (select documents.source_id from _lmdb.documents as documents) as is_holder
 from _lmdb.sources as sources
