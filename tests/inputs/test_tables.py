@@ -2,6 +2,10 @@ import csv
 import gzip
 import io
 import json
+import subprocess
+import sys
+import zipfile
+from itertools import permutations
 
 import openpyxl
 import pandas as pd
@@ -180,3 +184,72 @@ def test_a_file_called_tsv_with_another_separator(store, write, separator):
 def test_a_markdown_fence_does_not_turn_a_table_into_one_column(store, write):
     with pytest.raises(lmdb_sql.InputError, match="Row 4"):
         store.import_files(write("a.csv", "```csv\nid,text\n1,a\n```\n"))
+
+
+@pytest.mark.parametrize("suffix", ["gzip", "zstd", "BZIP2"])
+def test_a_long_name_of_a_compression_hides_no_format(texts_of, suffix):
+    assert texts_of(f"a.csv.{suffix}", gzip.compress(b"id,text\n1,a\n")) == ["a"]
+
+
+def test_zstd_with_the_largest_window(texts_of):
+    content = b'{"text": "a"}\n'
+    header = b"\x28\xb5\x2f\xfd\x00" + bytes([(31 - 10) << 3])
+    last_raw_block = (len(content) << 3 | 1).to_bytes(3, "little")
+    assert texts_of("a.jsonl.zst", header + last_raw_block + content) == ["a"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    ["sep=,\ntext\na, b\n", '\ufeff"sep=;"\r\nbody\r\na, b\r\n', "SEP=:::\nid:text\n1:a, b\n"],
+)
+def test_excels_hint_names_the_separator(texts_of, saved):
+    assert texts_of("a.csv", saved) == ["a, b"]
+
+
+TSV_ROWS = {
+    '"He said ""go"""\t1\n': 'He said "go"',
+    '"two\nlines"\t2\n': "two\nlines",
+    '"Go," he said\t3\n': '"Go," he said',
+    '"open\t4\n': '"open',
+    'a 5"\t5\n': 'a 5"',
+}
+
+
+def test_a_row_of_tsv_reads_alike_among_any_others(texts_of):
+    for some in permutations(TSV_ROWS, 3):
+        assert texts_of("a.tsv", "text\tid\n" + "".join(some)) == [TSV_ROWS[row] for row in some]
+
+
+def test_escapes_in_a_workbook_are_undone_once(texts_of):
+    plain, output = zipfile.ZipFile(io.BytesIO(as_workbook([["text"], ["CELL"]]))), io.BytesIO()
+    with zipfile.ZipFile(output, "w") as book:
+        for part in plain.namelist():
+            book.writestr(
+                part, plain.read(part).replace(b"CELL", b"a_x0020_b_x005F_x0020_c x005F_")
+            )
+    assert texts_of("a.xlsx", output.getvalue()) == ["a b_x0020_c x005F_"]
+
+
+def test_nanoseconds_need_no_pandas(tmp_path):
+    times = pa.array([1_000_000_001], pa.timestamp("ns"))
+    inner = pa.StructArray.from_arrays([pa.array([[1]], pa.list_(pa.duration("ns")))], ["laps"])
+    parquet.write_table(
+        pa.table({"text": ["a"], "at": times, "run": inner}), tmp_path / "a.parquet"
+    )
+    program = """if True:
+        import sys
+
+        class NoPandas:
+            def find_spec(self, name, *_):
+                if name == "pandas":
+                    raise ModuleNotFoundError(name)
+
+        sys.meta_path.insert(0, NoPandas())
+        import lmdb_sql, lmdb_sql.jobs
+        store = lmdb_sql.connect()
+        store.import_files("a.parquet")
+        lmdb_sql.jobs.score_file(store.train(order=1), "a.parquet", "out.jsonl")
+    """
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    found = json.loads((tmp_path / "out.jsonl").read_text())
+    assert (found["at"], found["run"]) == ("1970-01-01T00:00:01.000000001", {"laps": ["1 ns"]})

@@ -126,3 +126,23 @@ def test_scoring_the_training_text_points_to_outliers(cli, path, write):
     for command in (["score", path, "--file"], ["perplexity", path]):
         assert "outliers" in cli(*command, write("copy.txt", "a b\r\n")).stderr
         assert "outliers" not in cli(*command, path.with_name("new.txt")).stderr
+
+
+def test_a_cell_scores_alike_with_and_without_output(store, write):
+    store.import_texts(["a b", " a"], tokenizer="chars")
+    model = store.train()
+    file = write("in.csv", 'id,text\n1,  a b\n2," a"\n3,  \n4, "a, b"\n5,"a\nb"\n')
+    jobs.score_file(model, file, file.with_name("out.json"), lines="wrapped")
+    found = read_back(file.with_name("out.json"))
+    assert [row["text"] for row in found] == ["  a b", " a", "  ", "a, b", "a\nb"]
+    [scores] = model.score_files(file, lines="wrapped")
+    assert [row["log10_prob"] for row in found] == scores["log10_prob"].to_pylist()
+    assert scores["text"].to_pylist() == ["a b", " a", None, "a, b", "a b"]
+
+
+def test_a_wrapped_cell_is_scored_as_imported_and_a_string_as_given(model, write):
+    text = "a b c " * 11 + "a\nb c."
+    [scores] = model.score_files(write("in.jsonl", json.dumps(text)))
+    assert (
+        scores["log10_prob"][0].as_py() == model.score(text.replace("\n", " ")) != model.score(text)
+    )

@@ -1,0 +1,182 @@
+import gzip
+
+import pytest
+from helpers import rows, sentences
+
+import lmdb_sql
+from lmdb_sql.inputs import markdown
+
+BOOK = """The Project Gutenberg eBook of Beans
+
+*** START OF THE PROJECT GUTENBERG EBOOK BEANS, AND HOW
+TO GROW THEM ***
+Sow in May.
+End of Project Gutenberg's Beans
+*** END OF THE PROJECT GUTENBERG EBOOK BEANS ***
+Terms of use.
+"""
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (
+            "<title>T</title><h1>Beans</h1><p>Sow <i>th</i>em\n in&nbsp;May &amp; June",
+            ["Beans", "Sow them in May & June"],
+        ),
+        ("<ul><li>one<li>two</ul><table><tr><td>a<td>b</table>", ["one", "two", "a", "b"]),
+        ("a<br>b<br/>c", ["a", "b", "c"]),
+        ("<script>if (a<b) '<p>x'</script><!-- no --><svg><text>no</text></svg>yes", ["yes"]),
+        ("<div hidden><div>no</div>no</div><b style='display: none'>no</b>yes", ["yes"]),
+        ("<pre><code>x = 1</code></pre><pre>a\nb</pre>use <code>ls</code>", ["a", "b", "use ls"]),
+        ("<ruby>豆<rt>まめ</ruby>を\n蒔く", ["豆を蒔く"]),
+        ("<![if x]>a<![nonsense]> 1 < 2 AT&T", ["a 1 < 2 AT&T"]),
+        (BOOK.replace("HOW\n", "HOW ").replace("\n", "<p>"), ["Sow in May."]),
+    ],
+)
+def test_html_gives_what_a_reader_sees(texts_of, page, expected):
+    assert texts_of("a.HTM", page) == expected
+
+
+@pytest.mark.parametrize("rest", ["<!-- open", "<script>open", "<a " * 1000 + "'"], ids=len)
+def test_html_that_is_cut_off_is_pointed_out(texts_of, caplog, rest):
+    assert texts_of("a.html", f"<p>kept<p>{rest}") == ["kept"]
+    assert "<a " in rest or "ends inside" in caplog.text
+
+
+def test_markdown_gives_its_prose(texts_of):
+    notes = """---
+title: no
+---
+Beans
+=====
+
+Sow *them* in ~~May~~
+[June](https://example.org/no "no")[^1], with `care`. ![no](no.png)
+
+> Quoted <b>words</b>\\
+> apart
+
+- [x] dig
+  1. water
+
+| a | b |
+|---|---|
+| c | d |
+
+    no
+
+~~~
+no
+~~~
+
+[^1]: Or later.
+"""
+    assert texts_of("a.md.gz", gzip.compress(notes.encode())) == [
+        *["Beans", "Sow them in May June, with care.", "Quoted words", "apart", "dig", "water"],
+        *["a", "b", "c", "d", "Or later."],
+    ]
+
+
+def test_prose_between_two_rules_is_no_front_matter(texts_of):
+    assert texts_of("a.md", "---\nSow now.\n\n---\nReap.") == ["Sow now.", "Reap."]
+
+
+def test_markup_has_a_limit(texts_of, monkeypatch):
+    monkeypatch.setattr(markdown, "MAX_MARKUP_LENGTH", 10)
+    with pytest.raises(lmdb_sql.InputError, match="longer than 10 characters"):
+        texts_of("a.md", "more than ten")
+
+
+def subtitles(form, cues):
+    times = "00:00:01,000 --> 00:00:02,000"
+    if form == "srt":
+        return "".join(f"{number}\n{times}\n{cue}\n\n" for number, cue in enumerate(cues, 1))
+    blocks = (f"id\n{times.replace(',', '.')} line:0\n{cue}\n\nNOTE no\n\n" for cue in cues)
+    return "WEBVTT\nKind: captions\n\n" + "".join(blocks)
+
+
+@pytest.mark.parametrize("form", ["srt", "vtt"])
+@pytest.mark.parametrize(
+    ("cues", "expected"),
+    [
+        (
+            ["{\\an8}<i>We sow\nthe beans</i>", "in May.", "1984"],
+            ["We sow the beans in May.", "1984"],
+        ),
+        (["- Now?\n- If 1 < 2 &amp; dry."], ["Now?", "If 1 < 2 & dry."]),
+        (["[thunder]", "Run."], ["[thunder]", "Run."]),
+        (["no stops here", "nor here"], ["no stops here", "nor here"]),
+        (
+            ["we<00:00:01.500><c> sow</c>", "we sow", "we sow\nin<00:00:02.000> may"],
+            ["we sow", "in may"],
+        ),
+        (["No.", "No."], ["No.", "No."]),
+    ],
+)
+def test_subtitles_give_what_is_said(texts_of, form, cues, expected):
+    assert texts_of(f"a.{form}", subtitles(form, cues)) == expected
+
+
+def conllu_words(*words):
+    return "".join(f"{place}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{misc}\n" for place, form, misc in words)
+
+
+def test_a_treebank_gives_its_sentences(texts_of):
+    stated = "# text = a = b\n# text_en = no\n" + conllu_words((1, "no", "_"))
+    spelled = conllu_words(
+        ("1-2", "Au", "_"), (1, "à", "_"), (2, "le", "_"), (2.1, "no", "_"),
+        (3, "jardin", "SpaceAfter=No"), (4, ".", "_"),
+    )  # fmt: skip
+    assert texts_of("a.conllu", f"{stated}\n{spelled}") == ["a = b", "Au jardin."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.srt", "Just prose.\n", "not SRT at line 1"),
+        (
+            "a.vtt",
+            "WEBVTT\n\n00:01.000 --> 00:02.000\na\n\n00:03 --> soon\nb\n",
+            "not VTT at line 6",
+        ),
+        ("a.conllu", "\nJust prose.\n", "not CoNLL-U .* line 2"),
+        ("a.conllu", "1\n", "not CoNLL-U"),
+        ("text", "a-1 SOW\na-2 REAP\n", "a-1.*--input-format kaldi"),
+        ("7-12.trans.txt", "7-12-0000 SOW\n7-12-0001 REAP\n", "--input-format kaldi"),
+        ("a.counts", "sow\t2\nsow beans\t1\n", "counts of n-grams"),
+        ("a.txt", "<s>\t2\nsow\t2\n", "counts of n-grams"),
+        ("a.txt", BOOK + "Another text.\n" * 1000, "more after the end"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_file_is_refused_with_its_cause_but_can_be_read_as_it_is(texts_of, name, content, cause):
+    with pytest.raises(lmdb_sql.InputError, match=cause):
+        texts_of(name, content)
+    assert texts_of(name, content, input_format="text") == content.splitlines()
+
+
+def test_gutenbergs_boilerplate_is_left_out_of_each_book(texts_of, caplog):
+    caplog.set_level("INFO")
+    assert list(filter(None, texts_of("a.txt", BOOK * 2))) == ["Sow in May."] * 2
+    assert "header and licence, 14 lines" in caplog.text
+
+
+def test_kaldi_keeps_its_ids(store, write):
+    store.import_files(write("text", "a-1 SOW  BEANS\n\na-2\tREAP \na-3\n"), input_format="kaldi")
+    assert sentences(store) == ["sow beans", "reap"]
+    found = rows(store, "select metadata->>'id', source_row from documents order by 2")
+    assert found == [("a-1", 1), ("a-2", 3), ("a-3", 4)]
+
+
+@pytest.mark.parametrize(
+    ("content", "is_doubted"),
+    [
+        ("utt01 sow\nutt02 reap", True),
+        ("2031-05-01 sow\n2031-05-02 reap", False),
+        ("10 a\n11 b", False),
+    ],
+)
+def test_ids_under_another_name_get_a_notice(texts_of, caplog, content, is_doubted):
+    assert texts_of("train.txt", content) == content.splitlines()
+    assert ("--input-format kaldi" in caplog.text) == is_doubted
