@@ -15,10 +15,13 @@ from lmdb_sql.errors import QueryError, UsageError
 from lmdb_sql.inputs.files import Paths, input_files
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.options import check_integer, check_text
+from lmdb_sql.reporting import log
 from lmdb_sql.results import Explanation, Factor, NextWord, NextWords, Perplexity, WordProb
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from lmdb_sql.answers.unknown_words import UnknownWords
 
 Answer = TypeVar("Answer")
 
@@ -154,11 +157,26 @@ class Model:
     def score_passages(
         self, runs: Iterable[Passages], bos: bool, eos: bool
     ) -> Iterator["pa.Table"]:
+        from lmdb_sql.answers.unknown_words import UnknownWords
+
+        unknown = UnknownWords()
+        yield from self.tallied_scores(runs, bos, eos, unknown)
+        self._notice(unknown)
+
+    def tallied_scores(
+        self, runs: Iterable[Passages], bos: bool, eos: bool, unknown: "UnknownWords"
+    ) -> Iterator["pa.Table"]:
+        """`score_passages` for a caller who deals with unknown words itself."""
         from lmdb_sql.answers import scoring
 
         for texts in self.batches(runs):
             scores = self.ask(partial(scoring.scores, texts=texts, bos=bos, eos=eos))
+            unknown.add_scores(texts, scores, eos)
             yield scores.select(scoring.COLUMNS)
+
+    def _notice(self, unknown: "UnknownWords") -> None:
+        if unknown.deserve_notice:
+            log.warning("%s", unknown.described(self.ask(unknown.cause)))
 
     def explain(self, text: str, *, bos: bool = True, eos: bool = True) -> Explanation:
         """The factors of `score`, each with the context that it really used."""
@@ -194,9 +212,15 @@ class Model:
 
     def _perplexity(self, runs: Iterable[Passages]) -> Perplexity:
         from lmdb_sql.answers import scoring
+        from lmdb_sql.answers.unknown_words import UnknownWords
 
         self.require_perplexity()
-        parts = [self.ask(partial(scoring.totals, texts=texts)) for texts in self.batches(runs)]
+        parts, unknown = [], UnknownWords()
+        for texts in self.batches(runs):
+            parts.append(self.ask(partial(scoring.totals, texts=texts)))
+            sentences, tokens, oov, *_ = parts[-1]
+            unknown.add(texts, tokens - sentences, oov)
+        self._notice(unknown)
         return self.ask(partial(scoring.perplexity, parts=parts))
 
     @overload

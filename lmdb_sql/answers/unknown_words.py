@@ -1,0 +1,83 @@
+"""Notices when most words of some texts are unknown to a model, and looks for the cause."""
+
+import re
+from collections.abc import Callable
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lmdb_sql.answers import scoring
+from lmdb_sql.answers.asking import Asking
+
+# A name or two in a short text says nothing about the model.
+_FEWEST_TO_NOTICE = 3
+_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 100, 1000
+
+
+def _joined_pieces(text: str) -> str:
+    for word_start in "▁Ġ|":
+        if word_start in text:
+            return text.replace(" ", "").replace(word_start, " ")
+    return re.sub("@@ | ##", "", text)
+
+
+# Each cause, with the change to a text that would remove it.
+_CAUSES: dict[str, Callable[[str], str]] = {
+    "their case: the model knows them in lower case": str.lower,
+    "their case: the model knows them in upper case": str.upper,
+    "that they are sub-word pieces: the model knows them joined into words": _joined_pieces,
+    "their spacing: the model knows them with a space after each character": " ".join,
+}
+
+
+class UnknownWords:
+    """A tally over the batches of one call."""
+
+    def __init__(self) -> None:
+        self.words = self.unknown = 0
+        self._sample: list[str] = []
+
+    def add(self, texts: list[str | None], words: int, unknown: int) -> None:
+        self.words += words
+        self.unknown += unknown
+        if 2 * unknown > words and not self._sample:
+            first = islice(filter(None, texts), _SAMPLE_TEXTS)
+            self._sample = [text[:_SAMPLE_CHARACTERS] for text in first]
+
+    def add_scores(self, texts: list[str | None], scores: pa.Table, eos: bool) -> None:
+        """From the result of `scoring.scores`, whose tokens include the ends of sentences."""
+        tokens, unknown = (pc.sum(scores[name]).as_py() or 0 for name in ("tokens", "oov"))
+        last_ends = pc.count(scores["tokens"]).as_py() if eos else 0
+        sentences = pc.max_element_wise(scores["sentences"], 1)
+        inner_ends = (pc.sum(sentences).as_py() or 0) - len(scores)
+        self.add(texts, tokens - inner_ends - last_ends, unknown)
+
+    @property
+    def are_most(self) -> bool:
+        return 2 * self.unknown > self.words
+
+    @property
+    def deserve_notice(self) -> bool:
+        return self.are_most and self.unknown >= _FEWEST_TO_NOTICE
+
+    def cause(self, asking: Asking) -> str | None:
+        """The first cause without which at most half as many words would be unknown."""
+
+        def unknown_share(texts: list[str]) -> float:
+            sentences, tokens, unknown, *_ = scoring.totals(asking, [*texts])
+            return unknown / max(tokens - sentences, 1)
+
+        share = unknown_share(self._sample)
+        for cause, mended in _CAUSES.items():
+            texts = list(map(mended, self._sample))
+            if texts != self._sample and unknown_share(texts) <= share / 2:
+                return cause
+        return None
+
+    def described(self, cause: str | None) -> str:
+        guess = "another language, another way of splitting words, or too little training text"
+        return (
+            f"{self.unknown:,} of the {self.words:,} words are unknown to the model. "
+            f"The likely cause is {cause or guess}."
+        )
