@@ -53,9 +53,10 @@ def study(
 @parameters.store_argument
 @click.argument("file")
 @click.option("--tune", metavar="FILE", help="Find both weights on these lists with references.")
-@click.option("--alpha", type=float, metavar="A", help="The weight of ln P(text).  [default: 1]")
+@click.option("--alpha", type=float, metavar="A", help="The weight of ln P(text).")
 @click.option("--beta", type=float, metavar="B", help="The bonus for each word.  [default: 0]")
 @click.option("--best", is_flag=True, help="Only the first of each list.")
+@click.option("--list-size", type=int, metavar="N", help="Without ids, each N rows are a list.")
 @click.option("--id-column", metavar="NAME", help="[default: id]")
 @click.option("--score-column", metavar="NAME", help="[default: score or am_score]")
 @click.option("--reference-column", metavar="NAME", help="[default: reference or output]")
@@ -73,8 +74,9 @@ def rescore(
 ) -> None:
     """Rank a speech recogniser's n-best lists again.
 
-    The rank is by acoustic score + A · ln P(text) + B · words. FILE has a row for each hypothesis,
-    or for each list; higher scores are better.
+    The rank is by acoustic score + A · ln P(text) + B · words. FILE is a table with a row for each
+    hypothesis or for each list, or a Moses list; higher scores are better. Without --tune or
+    --alpha, the weights are cross-validated on FILE, which then needs 20 lists with references.
 
     \b
     Example:
@@ -83,14 +85,21 @@ def rescore(
     import pyarrow.compute as pc
 
     from lmdb_sql import jobs
+    from lmdb_sql.jobs.error_rates import name_of_rate
 
     with store.model(model) as asked:
         result = jobs.rescore(asked, **options, **reading)
     output.tables([result.ranked.filter(pc.field("rank") == 1) if best else result.ranked])
-    say(f"Ranked with --alpha {result.alpha:.6g} --beta {result.beta:.6g}.")
+    weights = f"--alpha {result.alpha:.6g} --beta {result.beta:.6g}"
+    is_cross_validated = options["alpha"] is None and options["tune"] is None
+    if is_cross_validated:
+        say(f"Ranked each list with weights tuned on others. For new lists, give {weights}.")
+    else:
+        say(f"Ranked with {weights}.")
     if result.wer_before is not None:
         say(
-            f"Word error rate: {result.wer_before:.2%} before, {result.wer_after:.2%} after, "
+            f"{name_of_rate(result.ranked['reference'])}: {result.wer_before:.2%} before, "
+            f"{result.wer_after:.2%} after{' (held out)' if is_cross_validated else ''}, "
             f"{result.wer_oracle:.2%} for the oracle."
         )
 

@@ -5,14 +5,22 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from lmdb_sql.answers.unknown_words import UnknownWords
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.files import Paths
+from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.jobs.nbest import Lists, read_lists
+from lmdb_sql.jobs.error_rates import errors, words_of
+from lmdb_sql.jobs.nbest import NBestList, read_lists
 from lmdb_sql.model import Model
+from lmdb_sql.reporting import log
 from lmdb_sql.templates import render
 
-_COLUMNS = ["id", "rank", "text", "total", "score", "log10_prob", "words", "rank_before"]
+_COLUMNS = ["id", "rank", "text", "total", "score", "log10_prob", "words", "oov", "rank_before"]
+_FOLDS = 10
+_FEWEST_LISTS_TO_CROSS_VALIDATE = 20
+# So few unknown words may be a small trial on a small model, unless a cause shows.
+_FEWEST_UNKNOWN_TO_STOP = 20
 
 
 class Rescoring(NamedTuple):
@@ -26,6 +34,11 @@ class Rescoring(NamedTuple):
     wer_oracle: float | None
 
 
+class _Weights(NamedTuple):
+    alpha: float
+    beta: float
+
+
 def rescore(
     model: Model,
     file: Paths,
@@ -37,60 +50,122 @@ def rescore(
 ) -> Rescoring:
     """Ranks each list by acoustic score + alpha · ln P(text) + beta · words.
 
-    The weights are 1 and 0, unless given or found on the lists of `tune`. `reading` also takes
-    `id_column`, `score_column` and `reference_column`.
+    Give `alpha`, or lists with references to `tune` on. Without either, the file's own references
+    serve: each list is ranked by weights tuned on others, so `wer_after` is held out, and the
+    weights returned are tuned on all. `reading` also takes `id_column`, `score_column`,
+    `reference_column` and `list_size`.
     """
-    if tune is not None and (alpha, beta) != (None, None):
-        raise UsageError("Give either --tune, or --alpha and --beta.")
-    weights = {"alpha": float(1 if alpha is None else alpha), "beta": float(beta or 0)}
-    if not all(map(math.isfinite, weights.values())):
-        raise UsageError("--alpha and --beta must be finite numbers.")
+    given = _given_weights(alpha, beta, tune)
     lists = read_lists(file, model.database.path, reading)
-    if tune is not None:
-        tuning = read_lists(tune, model.database.path, reading)
-        if not tuning.references:
-            raise InputError("Tuning needs references. Name their column with --reference-column.")
-        [weights] = _query(model, "tune_weights", _scored(model, tuning)).to_pylist()
-    ranked = _query(model, "rescore", _scored(model, lists), weights)
+    references = [one.reference for one in lists if one.reference is not None]
+    hypotheses = _scored(model, lists, uses_model=alpha != 0)
+    held_out: dict[int | None, _Weights] = {}
+    if given:
+        weights = given
+    elif tune is not None:
+        weights = _tuned(model, _scored(model, _tuning_lists(model, tune, reading, lists)))[None]
+    elif len(references) >= _FEWEST_LISTS_TO_CROSS_VALIDATE:
+        held_out = _tuned(model, hypotheses)
+        weights = held_out[None]
+    else:
+        raise UsageError(
+            "No weight suits every recogniser. Give --tune with lists that have references, or "
+            f"--alpha. Neither is needed if the file has {_FEWEST_LISTS_TO_CROSS_VALIDATE} lists "
+            f"with references, but it has {len(references)}."
+        )
+    ranked = _ranked(
+        model, hypotheses, [held_out.get(fold, weights) for fold in hypotheses["fold"].to_pylist()]
+    )
     rates: list[float | None] = [None] * 3
-    if words := sum(len(reference.split()) for reference in lists.references.values()):
-        errors = [_errors_of_first(ranked, key) for key in ("rank_before", "rank", "errors")]
-        rates = [count / words for count in errors]
-    columns = _COLUMNS + ["errors", "reference"] * bool(lists.references)
-    return Rescoring(ranked.select(columns), weights["alpha"], weights["beta"], *rates)
+    if words := sum(map(len, words_of(references))):
+        rates = [_errors_of_first(ranked, key) / words for key in ("rank_before", "rank", "errors")]
+    columns = _COLUMNS + ["errors", "reference"] * bool(references)
+    return Rescoring(ranked.select(columns), weights.alpha, weights.beta, *rates)
 
 
-def _query(model: Model, job: str, hypotheses: pa.Table, values: Any = None) -> pa.Table:
+def _given_weights(alpha: float | None, beta: float | None, tune: Paths | None) -> _Weights | None:
+    if alpha is None and beta is None:
+        return None
+    if tune is not None:
+        raise UsageError("Give either --tune, or --alpha and --beta.")
+    if alpha is None:
+        raise UsageError("--beta goes with --alpha, which has no default.")
+    weights = _Weights(float(alpha), float(beta or 0))
+    if not all(map(math.isfinite, weights)):
+        raise UsageError("--alpha and --beta must be finite numbers.")
+    return weights
+
+
+def _tuning_lists(
+    model: Model, tune: Paths, reading: dict[str, Any], lists: list[NBestList]
+) -> list[NBestList]:
+    tuning = read_lists(tune, model.database.path, reading)
+    if tuning[0].reference is None:
+        raise InputError("Tuning needs references. Name their column with --reference-column.")
+    if tuning == lists:
+        log.warning(
+            "Tuning on the lists that are measured flatters the error rate. Without --tune, they "
+            "are cross-validated."
+        )
+    return tuning
+
+
+def _tuned(model: Model, hypotheses: pa.Table) -> dict[int | None, _Weights]:
+    """For each fold, the best weights for the other folds. Under None, the best for all."""
+    rows = _query(model, "tune_weights", hypotheses).to_pylist()
+    return {row["held_out"]: _Weights(row["alpha"], row["beta"]) for row in rows}
+
+
+def _ranked(model: Model, hypotheses: pa.Table, weights: list[_Weights]) -> pa.Table:
+    for name, values in zip(_Weights._fields, zip(*weights, strict=True), strict=True):
+        hypotheses = hypotheses.append_column(name, pa.array(values, pa.float64()))
+    return _query(model, "rescore", hypotheses)
+
+
+def _query(model: Model, job: str, hypotheses: pa.Table) -> pa.Table:
     with model.database.working() as session, session.holding("_lm_hypotheses", hypotheses):
-        return session.arrow(render(f"jobs/{job}.sql"), values)
+        return session.arrow(render(f"jobs/{job}.sql"))
 
 
-def _scored(model: Model, lists: Lists) -> pa.Table:
-    list_ids, ids, texts, scores = zip(*lists.hypotheses, strict=True)
-    errors = [
-        _word_errors(lists.references[one.list_id], one.text) if lists.references else 0
-        for one in lists.hypotheses
-    ]
+def _scored(model: Model, lists: list[NBestList], uses_model: bool = True) -> pa.Table:
+    """A row for each hypothesis."""
+    texts = [text for one in lists for text in one.texts]
+    list_ids = [list_id for list_id, one in enumerate(lists) for _ in one.texts]
+    unknown = UnknownWords()
+    scores = pa.concat_tables(model.tallied_scores(read_strings(texts), True, True, unknown))
+    if unknown.are_most and uses_model:
+        _object_to(unknown, model.ask(unknown.cause))
+    words = words_of(texts)
+    said = words_of([one.reference or "" for one in lists])
+    folds = _folds(said)
     return pa.table(
         {
             "place": pa.arange(0, len(texts)),
             "list_id": list_ids,
-            "id": strings(ids),
+            "fold": [folds[list_id] for list_id in list_ids],
+            "id": strings([lists[list_id].id for list_id in list_ids]),
             "text": strings(texts),
-            "score": scores,
-            "log10_prob": model.score_many(texts)["log10_prob"],
-            "words": [len(text.split()) for text in texts],
-            "errors": errors,
-            "reference": strings(list(map(lists.references.get, list_ids))),
+            "score": pa.array([score for one in lists for score in one.scores], pa.float64()),
+            "log10_prob": scores["log10_prob"],
+            "words": list(map(len, words)),
+            "oov": scores["oov"],
+            "errors": list(map(errors, (said[list_id] for list_id in list_ids), words)),
+            "reference": strings([lists[list_id].reference for list_id in list_ids]),
         }
     )
 
 
-def _word_errors(reference: str, hypothesis: str) -> int:
-    import jiwer
+def _object_to(unknown: UnknownWords, cause: str | None) -> None:
+    problem = f"{unknown.described(cause)} It would merely favour the shortest hypothesis."
+    if cause or unknown.unknown >= _FEWEST_UNKNOWN_TO_STOP:
+        raise InputError(f"{problem} Write the hypotheses as the model's text is written.")
+    log.warning("%s", problem)
 
-    found = jiwer.process_words(" ".join(reference.split()), " ".join(hypothesis.split()))
-    return found.substitutions + found.deletions + found.insertions
+
+def _folds(references: list[list[str]]) -> list[int]:
+    """Dealt by what was said, so that copies share a fold and the file's order does not matter."""
+    places = {said: place for place, said in enumerate(sorted(set(map(tuple, references))))}
+    return [places[tuple(said)] % _FOLDS for said in references]
 
 
 def _errors_of_first(ranked: pa.Table, key: str) -> int:

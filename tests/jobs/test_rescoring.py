@@ -1,5 +1,6 @@
 import json
 import math
+import random
 
 import pytest
 from pytest import approx
@@ -55,10 +56,82 @@ def test_refusals(model, write, content, message):
         jobs.rescore(model, file, tune=file)
 
 
+@pytest.mark.parametrize(
+    ("said", "heard", "rate"),
+    [
+        ("Recognize SPEECH", "recognize Speech", 0),
+        ("hello STRASSE caf\u00e9", "hello stra\u00dfe cafe\u0301", 0),
+        ("今天下雨了", "今天 下雪", 2 / 5),
+        ("我用 iPhone 打字", "我用iphone大字", 1 / 5),
+        ("コーヒーをください", "コーヒをください", 1 / 9),
+        ("ฝนตก", "ฝนตา", 1 / 4),
+        ("비가 온다", "비가 왔다", 1 / 2),
+    ],
+)
+def test_errors_ignore_case_and_go_by_character_without_spaces(model, write, said, heard, rate):
+    file = write("lists.json", json.dumps([{"input": [heard], "output": said}]))
+    assert jobs.rescore(model, file, alpha=0).wer_oracle == rate
+
+
+def lists_where(model_is_right):
+    """The recogniser narrowly prefers one hypothesis, and the model the other."""
+    return [
+        {
+            "input": [f"n{place:02} speech recognize", f"n{place:02} recognize speech"],
+            "score": [-1, -1.1],
+            "output": f"n{place:02} {'recognize speech' if is_right else 'speech recognize'}",
+        }
+        for place, is_right in enumerate(model_is_right)
+    ]
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_without_weights_the_references_decide_how_far_to_trust_the_model(model, write, is_right):
+    file = write("lists.json", json.dumps(lists_where([is_right] * 20)))
+    result = jobs.rescore(model, file)
+    assert (result.wer_before, result.wer_after) == (2 / 3 * is_right, 0)
+    assert jobs.rescore(model, file, alpha=result.alpha, beta=result.beta).wer_after == 0
+
+
+def test_no_list_is_ranked_by_weights_that_saw_its_reference(model, write, caplog):
+    # Each fold holds two lists of one kind, so without it the other kind is the majority.
+    lists = lists_where([True, False] * 10)
+    random.Random(1).shuffle(lists)
+    file = write("lists.json", json.dumps(lists))
+    assert jobs.rescore(model, file).wer_after == 2 / 3
+    assert jobs.rescore(model, file, tune=file).wer_after == 1 / 3
+    assert "flatters" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("size", "weights", "message"),
+    [(19, {}, "--tune .* --alpha.* has 19"), (20, {"beta": 1}, "--beta goes with --alpha")],
+)
+def test_there_is_no_default_weight(model, write, size, weights, message):
+    file = write("lists.json", json.dumps(lists_where([True] * size)))
+    with pytest.raises(lmdb_sql.UsageError, match=message):
+        jobs.rescore(model, file, **weights)
+
+
+def test_unknown_words_are_shown_and_stop_the_ranking_once_they_are_most(cli, path, write):
+    cli("import", path, "-", "--tokenizer", "whitespace", stdin="the tide is out")
+    cli("train", path)
+
+    def lists(*texts):
+        return "rescore", path, write("lists.json", json.dumps([{"input": texts}])), "--alpha", 1
+
+    assert [row["oov"] for row in cli.rows(*lists("the tide is out", "the tied is"))] == [0, 1]
+    assert "knows them in lower case" in cli.error(*lists("THE TIDE", "TIED"))
+    assert "another language" in cli.error(*lists(*["la marée est basse"] * 5))
+    assert "4 of the 4 words are unknown" in cli(*lists("la marée est basse")).stderr
+
+
 def test_the_word_error_rate_falls_on_atis(shared, store, write):
     train = json.loads((shared / "data/nbest/atis.train.json").read_text())
     store.import_texts(row["output"] for row in train[:-500])
     tune = write("dev.json", json.dumps(train[-500:]))
-    result = jobs.rescore(store.train(), shared / "data/nbest/atis.test.json", tune=tune)
+    model, test = store.train(), shared / "data/nbest/atis.test.json"
+    result = jobs.rescore(model, test, tune=tune)
     assert result.wer_before == approx(0.0840, abs=5e-5)
-    assert result.wer_oracle < result.wer_after <= 0.064
+    assert result.wer_oracle < result.wer_after <= 0.062
+    assert jobs.rescore(model, test).wer_after <= 0.063

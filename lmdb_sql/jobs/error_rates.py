@@ -1,0 +1,31 @@
+"""Counts a recogniser's errors: by word, or by character in scripts that have no spaces."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz.distance import Levenshtein
+
+from lmdb_sql.inputs.to_arrow import strings
+
+# Japanese marks a long vowel with ー, which belongs to no script.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+
+
+def words_of(texts: Sequence[str]) -> list[list[str]]:
+    """What errors are counted in. Neither case nor the way an accent is encoded is an error."""
+    folded = strings([unicodedata.normalize("NFC", text.casefold()) for text in texts])
+    spaced = pc.replace_substring_regex(folded, _UNSPACED, r" \0 ")
+    return [text.split() for text in spaced.to_pylist()]
+
+
+def errors(reference: list[str], hypothesis: list[str]) -> int:
+    """The fewest substitutions, deletions and insertions that turn one into the other."""
+    return Levenshtein.distance(reference, hypothesis)
+
+
+def name_of_rate(references: pa.ChunkedArray) -> str:
+    if pc.any(pc.match_substring_regex(references, _UNSPACED)).as_py():
+        return "Error rate, by character in scripts without spaces"
+    return "Word error rate"
