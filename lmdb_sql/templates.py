@@ -15,6 +15,10 @@ PAD, BOS, EOS, UNK = range(4)
 MARKERS = {"<s>": BOS, "</s>": EOS, "<unk>": UNK}
 # The stored logarithm of 0.
 IMPOSSIBLE = -9999
+# Stands for \* while a phrase is split: a rare sign that every tokenizer treats as it does *.
+LITERAL_STAR = "\U0001f7bb"
+# The characters that tell a word from punctuation: letters, marks, digits and emoji.
+WORDLIKE = r"\p{L}\p{M}\p{N}\x{231A}-\x{23FF}\x{2600}-\x{27BF}\x{2B05}-\x{2B55}\x{1F000}-\x{1FAFF}"
 
 
 def quote(name: str, sign: str = '"') -> str:
@@ -51,6 +55,8 @@ GLOBALS: dict[str, Any] = {
     "EOS": EOS,
     "UNK": UNK,
     "IMPOSSIBLE": IMPOSSIBLE,
+    "LITERAL_STAR": LITERAL_STAR,
+    "WORDLIKE": WORDLIKE,
     "MAX_ORDER": MAX_ORDER,
     "context_key": context_key,
     "ngram_key": ngram_key,

@@ -67,7 +67,7 @@
                 select word_id from {{ storage }}.vocabulary
                 where
                     case
-                        when _prefix <> '' then starts_with(word, _prefix)
+                        when _prefix <> '' then _lmdb.begins_with(word, _prefix)
                         {% if smoother.interpolates %}
                             else prob_rank <= _k + 2
                         {% else %}
@@ -98,7 +98,7 @@
             cross join ({{ parts.matches(none, has_counts) }}) as weights
         {% endif %}
         {% if has_counts %}left join ({{ parts.counted() }}) as counted on true{% endif %}
-        where _prefix = '' or starts_with(vocabulary.word, _prefix)
+        where _prefix = '' or _lmdb.begins_with(vocabulary.word, _prefix)
     )
 
     select

@@ -112,7 +112,7 @@ _lm_offered as (
     inner join selected_words as words on counts.word_id = words.word_id
     where
         counts.word_id <> {{ UNK }}
-        and starts_with(words.word, (select _lm_prefix from _lm_arguments))
+        and _lmdb.begins_with(words.word, (select _lm_prefix from _lm_arguments))
     qualify
         row_number() over (order by counts.count desc, words.word asc)
         <= (select _lm_k from _lm_arguments)

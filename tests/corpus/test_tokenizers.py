@@ -1,5 +1,8 @@
 """These cases also pin the tokenizers: a released one never changes how it splits."""
 
+import random
+from itertools import pairwise
+
 import pytest
 from helpers import rows, sentences
 
@@ -15,6 +18,14 @@ def split():
             return " | ".join(map(" ".join, found))
 
         yield run
+
+
+CHANGED = {
+    "' oh ! ' ) she . . . said ? !": "' oh ! ' ) she . . . | said ? !",
+    "'Oh dear!' she said.": "' oh dear ! ' she said .",
+    "So do I. I DON'T. The end.Next": "so do i . | i don't . | the end . next",
+    "Wait... what?! well-known _it_": "wait . . . what ? ! well - known _ it _",
+}
 
 
 @pytest.mark.parametrize(
@@ -44,8 +55,78 @@ def split():
         (" \n\t", ""),
     ],
 )
+def test_words_1(split, text, expected):
+    assert split("words_1_lower", text) == expected
+    assert split("words_lower", text) == CHANGED.get(text, expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "On Feb. 9, see Fig. 2 and No. 4. No. Go.",
+            "on feb . 9 , see fig . 2 and no . 4 . | no . | go .",
+        ),
+        (
+            "Ito et al. (2001), pp. 3, say approx. ten.",
+            "ito et al . ( 2001 ) , pp. 3 , say approx. ten .",
+        ),
+        ("I ate a fig. Then Jan. She left.", "i ate a fig . | then jan . | she left ."),
+        ('"Halt!" she said. "Why?" He ran.', '" halt ! " she said . | " why ? " | he ran .'),
+        ("Alas! poor man. hi! you", "alas ! poor man . | hi ! | you"),
+        ("The U.S. It is an end.The cat", "the u.s. | it is an end . | the cat"),
+        ("j. r. r. tolkien did.[2] So", "j. r. r. tolkien did . [ 2 ] | so"),
+        ("(See http://a.io/B_(c)?d=1.) Go", "( see http://a.io/b_(c)?d=1 . ) | go"),
+        ("Ask A.B+c@d-e.co.uk, www.x.it/y!", "ask a.b+c@d-e.co.uk , www.x.it/y !"),
+        ("见https://a.cn/b。好", "见 https://a.cn/b 。 | 好"),
+        ("a <unk> or <UNK>.", "a <unk> or <unk> ."),
+        ("ΣΟΦΟΣ σοφος σοφοσ Σ", "σοφος σοφος σοφος σ"),
+        ("４２ Ｋm", "42 km"),
+        ("a\U0001fae9b 🫱🏻\u200d🫲🏿", "a \U0001fae9 b 🫱🏻\u200d🫲🏿"),
+    ],
+)
 def test_words(split, text, expected):
     assert split("words_lower", text) == expected
+
+
+WORDS = "the The He a I J no fig et al mr etc www com http ph d x 7 1,000 .5 <unk> don't"
+ODD = "ΟΔΟΣ σ ς é É я т İ ǰ 漢 ７ 👍 \u0301 \u200d :// @ / ..."
+PARTS = [*WORDS.split(), *ODD.split(), *""".....!?,;'’"“()[]-—_*。\n""", *" " * 20]
+
+
+@pytest.fixture(scope="module")
+def texts():
+    dice = random.Random(1)
+    return ["".join(dice.choices(PARTS, k=dice.randint(1, 14))) for _ in range(20_000)]
+
+
+@pytest.fixture(scope="module")
+def words_of():
+    with lmdb_sql.connect() as store:
+        query = "select flatten(_lmdb_words_lower.sentences(unnest)) as words from unnest(?)"
+        yield lambda texts: store.sql(query, [list(texts)])["words"].to_pylist()
+
+
+@pytest.mark.parametrize("recase", [str.upper, str.lower, str.title, str.swapcase])
+def test_case_never_changes_the_words(texts, words_of, recase):
+    texts = [text.replace("İ", "") for text in texts]  # Python's small İ is two characters.
+    assert words_of(map(recase, texts)) == words_of(texts)
+
+
+def test_printed_words_are_the_same_words_again(texts, words_of):
+    words = words_of(texts)
+    assert words_of(map(" ".join, words)) == words
+
+
+def test_words_do_not_depend_on_their_neighbours(texts, words_of):
+    words = words_of(texts)
+    joined = words_of(map(" ".join, pairwise(texts)))
+    assert joined == [first + second for first, second in pairwise(words)]
+
+
+def test_a_prefix_may_end_in_sigma(store):
+    store.import_texts(["κόσμος κός"])
+    assert {one.word for one in store.train().next_words(prefix="ΚΌΣ")} == {"κόσμος", "κός"}
 
 
 def test_words_can_keep_case(split):
@@ -74,9 +155,9 @@ def test_markers_in_tokenised_text(store, caplog):
 
 
 def test_a_corpus_keeps_its_tokenizer(store):
-    store.import_texts(["A b."], keep_case=True)
+    store.import_texts(["A bee."], keep_case=True)
     store.import_texts(["Go."])
-    assert sentences(store) == ["A b .", "Go ."]
+    assert sentences(store) == ["A bee .", "Go ."]
     for other in [{"tokenizer": "chars"}, {"keep_case": False}]:
         with pytest.raises(lmdb_sql.UsageError, match="--keep-case"):
             store.import_texts(["D"], **other)

@@ -108,7 +108,7 @@ _lm_candidates as (
             from _lm_depths as depths
             inner join {{ storage }}.vocabulary as vocabulary
                 on depths.depth >= vocabulary.prob_rank
-            where starts_with(vocabulary.word, (select prefix from _lm_request))
+            where _lmdb.begins_with(vocabulary.word, (select prefix from _lm_request))
         {% endif %}
     ) as words
     where word_id not in ({{ BOS }}{% if offers_unknown is undefined %}, {{ UNK }}{% endif %})
@@ -137,7 +137,7 @@ _lm_evidence as (
     {% if has_counts %}
         left join _lm_counted as counted on candidates.text_id = counted.text_id
     {% endif %}
-    where starts_with(vocabulary.word, (select prefix from _lm_request))
+    where _lmdb.begins_with(vocabulary.word, (select prefix from _lm_request))
 )
 
 select
