@@ -45,7 +45,7 @@ def info(store: StoreArgument, output: Output) -> None:
 @parameters.output_options
 @parameters.opening_options
 def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> None:
-    """Count a phrase of any length in a corpus.
+    """Count a phrase of any length in a corpus. * is any one word.
 
     \b
     Example:

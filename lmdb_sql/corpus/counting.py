@@ -18,11 +18,14 @@ def count_phrase(session: Session, phrase: str, corpus_name: str | None, where: 
     corpus = find_corpus(session, corpus_name)
     select_text(session, corpus, where)
     statement = render("corpus/count_phrase.sql", tokenizer=corpus.tokenizer.schema)
-    [prepared] = codec_of(session, corpus.tokenizer).contexts([check_text("The phrase", phrase)])
-    [(count, length)] = session.rows(statement, phrase=prepared)
-    if not length:
-        raise UsageError("The phrase is empty. Give at least one word to count.")
-    return int(count)
+    [prepared] = codec_of(session, corpus.tokenizer).patterns([check_phrase(phrase)])
+    return int(session.value(statement, phrase=prepared))
+
+
+def check_phrase(phrase: str) -> str:
+    if not check_text("The phrase", phrase).strip():
+        raise UsageError("The phrase is empty. Give at least one word.")
+    return phrase
 
 
 def top_ngrams(

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from lmdb_sql.answers.scoring import batches, numbered
 from lmdb_sql.answers.single_words import last_sentence
+from lmdb_sql.corpus.counting import check_phrase
 from lmdb_sql.inputs.files import Paths, read_files
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.strings import read_strings
@@ -33,7 +34,7 @@ def find(
     with text_of(store, corpus, where) as text:
         hits = text.ask(
             text.sql("find"),
-            phrase=text.codec.patterns([check_text("The phrase", phrase)])[0],
+            phrase=text.codec.patterns([check_phrase(phrase)])[0],
             width=check_integer("width", width, 0, _WIDEST),
             limit=2**62 if limit is None else check_integer("limit", limit, 1),
         )
@@ -41,7 +42,7 @@ def find(
             log.info(
                 "Sub-word tokens often hold their space: in mid-sentence, try %r.", f" {phrase}"
             )
-        elif not text.codec.joins_without_spaces and re.search(r"\w\*|\*\w", phrase):
+        elif not text.codec.joins_without_spaces and re.search(r"\w\*|(?<!\\)\*\w", phrase):
             log.warning("* stands for a whole word, never for a part of one.")
         return _as_written(text, hits, ["before", "match", "after"])
 

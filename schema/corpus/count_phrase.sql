@@ -1,13 +1,12 @@
--- How often a phrase occurs, and how many words it has.
+-- How often a phrase occurs.
+{% import 'jobs/parts.sql' as parts with context %}
 with _lm_phrases as materialized (
     select
         1 as phrase_id,
-        flatten({{ tokenizer }}.marked_sentences($phrase)) as words
+        _lmdb.pattern({{ parts.phrase('$phrase') }}) as words
 )
 
-select
-    count(*) as count,
-    (select len(words) from _lm_phrases) as length
+select count(*) as count
 from (
-    {% with has_wildcards = false %}{% include 'corpus/occurrences.sql' %}{% endwith %}
+    {% include 'corpus/occurrences.sql' %}
 ) as occurrences

@@ -1,15 +1,19 @@
--- In:  _lm_phrases (phrase_id, words), selected_tokens and selected_words.
--- Out: a row per place where a phrase stands within a sentence, with the token_id of its start.
--- Only the places of one word of each phrase are tried. Ids go by first appearance, so the word
--- with the highest is probably the rarest.
+-- In:  _lm_phrases (phrase_id, words), as `_lmdb.pattern` gives them; selected_tokens and
+--      selected_words.
+-- Out: a row per place where a phrase stands in a document, from the token_id `start` to `finish`.
+-- A phrase runs across a sentence end wherever it could have one: after punctuation, or at a line
+-- break. Its words have consecutive slots, which count the tokens without the markers between them.
 with _lm_places as materialized (
     select
-        places.*,
-        {{ "places.word = '*'" if has_wildcards else 'false' }} as is_wildcard,
-        -- A marker in mid-phrase would reach into another sentence.
+        places.phrase_id,
+        places.length,
+        places.place,
+        places.part.may_open_sentence,
+        places.part.word is null as is_wildcard,
+        -- A marker ties the phrase to an end of a sentence, and stands nowhere else.
         case
-            when places.word = '<s>' and places.place > 0 then null
-            when places.word = '</s>' and places.place < places.length - 1 then null
+            when places.part.word = '<s>' and places.place > 0 then null
+            when places.part.word = '</s>' and places.place < places.length - 1 then null
             else words.word_id
         end as word_id
     from (
@@ -17,64 +21,83 @@ with _lm_places as materialized (
             phrase_id,
             len(words) as length,
             generate_subscripts(words, 1) - 1 as place,
-            unnest(words) as word
+            unnest(words) as part
         from _lm_phrases
     ) as places
-    left join selected_words as words on places.word = words.word
+    left join selected_words as words on places.part.word = words.word
 ),
 
+-- Only the places of one word are tried. Ids go by first appearance, so the word with the highest
+-- is probably the rarest.
 _lm_anchors as (
     select
         phrase_id,
         length,
         max(word_id) as word_id,
-        arg_max(place, word_id) as place
+        arg_max(row(place, may_open_sentence), word_id) as rarest
     from _lm_places
     where not is_wildcard
     group by phrase_id, length
     having count(word_id) = count(*)
 ),
 
-_lm_starts as materialized (
+_lm_tries as materialized (
     select
         anchors.phrase_id,
         anchors.length,
-        anchors.place,
+        anchors.rarest[1] as place,
         tokens.document_id,
+        tokens.token_id,
         tokens.sentence_id,
-        tokens.position - anchors.place as position,
-        tokens.token_id - anchors.place as start
+        tokens.position
     from selected_tokens as tokens
     inner join _lm_anchors as anchors on tokens.word_id = anchors.word_id
-    where tokens.position >= anchors.place
+    where tokens.position <> 1 or anchors.rarest[2]
 ),
 
 _lm_wanted as materialized (
     select
-        starts.phrase_id,
-        starts.start,
+        tries.phrase_id,
+        tries.token_id as try_id,
+        tries.document_id,
         places.word_id,
         places.is_wildcard,
-        starts.start + places.place as token_id
-    from _lm_starts as starts
+        places.may_open_sentence,
+        tries.token_id - 2 * tries.sentence_id + places.place - tries.place as slot
+    from _lm_tries as tries
     inner join _lm_places as places
-        on starts.phrase_id = places.phrase_id and starts.place <> places.place
+        on tries.phrase_id = places.phrase_id and tries.place <> places.place
 ),
 
 _lm_fits as (
     select
         wanted.phrase_id,
-        wanted.start,
-        count(case
-            when wanted.is_wildcard then case when tokens.word_id > {{ UNK }} then 1 end
-            when tokens.word_id = wanted.word_id then 1
-        end) as fits
+        wanted.try_id,
+        count(*) as fits,
+        min(tokens.token_id) as start,
+        max(tokens.token_id) as finish,
+        min(tokens.sentence_id) as sentence_id,
+        max(tokens.sentence_id) as last_sentence_id,
+        arg_min(tokens.position, tokens.token_id) as position
     from selected_tokens as tokens
-    inner join _lm_wanted as wanted on tokens.token_id = wanted.token_id
-    group by wanted.phrase_id, wanted.start
+    inner join _lm_wanted as wanted on tokens.token_id - 2 * tokens.sentence_id = wanted.slot
+    where case
+        when tokens.document_id <> wanted.document_id then false
+        when tokens.position = 1 and not wanted.may_open_sentence then false
+        when wanted.is_wildcard then tokens.word_id >= {{ UNK }}
+        else tokens.word_id = wanted.word_id
+    end
+    group by wanted.phrase_id, wanted.try_id
 )
 
-select starts.* exclude (place)
-from _lm_starts as starts
-left join _lm_fits as fits on starts.phrase_id = fits.phrase_id and starts.start = fits.start
-where coalesce(fits.fits, 0) = starts.length - 1
+select
+    tries.phrase_id,
+    tries.document_id,
+    least(tries.token_id, fits.start) as start,
+    greatest(tries.token_id, fits.finish) as finish,
+    least(tries.sentence_id, fits.sentence_id) as sentence_id,
+    greatest(tries.sentence_id, fits.last_sentence_id) as last_sentence_id,
+    case when tries.place = 0 then tries.position else fits.position end as position
+from _lm_tries as tries
+left join _lm_fits as fits on tries.phrase_id = fits.phrase_id and tries.token_id = fits.try_id
+where coalesce(fits.fits, 0) = tries.length - 1

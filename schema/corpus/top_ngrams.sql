@@ -1,5 +1,5 @@
 -- The commonest n-grams of the selected text. Unless $everything, only those in which each word
--- has a letter or a digit and none is a marker.
+-- has a letter, a digit or an emoji, and none is a marker.
 with _lm_corpora as (
     select * from _lmdb.corpora
     where corpus_id = getvariable('corpus_id')
@@ -16,7 +16,7 @@ from (
     {% endwith %}
 ) as ngrams
 where $everything or not regexp_matches(
-    ' ' || ltrim(context || ' ', ' ') || word || ' ', ' (</?s>|<unk>|[^ \p{L}\p{M}\p{N}▁]+) '
+    ' ' || ltrim(context || ' ', ' ') || word || ' ', ' (</?s>|<unk>|[^ {{ WORDLIKE }}▁]+) '
 )
 order by count desc, context asc, word asc
 limit $top

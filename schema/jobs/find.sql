@@ -2,19 +2,16 @@
 -- Out: a row per hit, in reading order, with up to _lm_width words of its sentence on each side.
 {% import 'jobs/parts.sql' as parts with context %}
 with _lm_phrases as materialized (
-    select * from (
-        select
-            1 as phrase_id,
-            {{ parts.pattern('_lm_phrase') }} as words
-        from _lm_arguments
-    ) as split
-    where {{ parts.has_a_word('words') }}
+    select
+        1 as phrase_id,
+        _lmdb.pattern(sentences) as words
+    from (select {{ parts.phrase('_lm_phrase') }} as sentences from _lm_arguments) as split
 ),
 
 _lm_hits as materialized (
     select *
     from (
-        {% with has_wildcards = true %}{% include 'corpus/occurrences.sql' %}{% endwith %}
+        {% include 'corpus/occurrences.sql' %}
     ) as occurrences
     qualify row_number() over (order by start) <= (select _lm_limit from _lm_arguments)
 ),
@@ -22,9 +19,9 @@ _lm_hits as materialized (
 _lm_around as materialized (
     select
         start,
-        length,
-        sentence_id,
-        unnest(range(start - least(position, _lm_width), start + length + _lm_width)) as token_id
+        finish,
+        last_sentence_id,
+        unnest(range(start - least(position, _lm_width), finish + 1 + _lm_width)) as token_id
     from _lm_hits
     cross join _lm_arguments
 ),
@@ -34,9 +31,10 @@ _lm_shown as materialized (
         around.start,
         tokens.word_id,
         around.token_id - around.start as place,
-        case when place < 0 then 1 when place < around.length then 2 else 3 end as part,
-        tokens.sentence_id = around.sentence_id
-        and (part = 2 or tokens.word_id not in ({{ BOS }}, {{ EOS }})) as is_shown
+        case when place < 0 then 1 when around.token_id <= around.finish then 2 else 3 end as part,
+        around.token_id in (around.start, around.finish)
+        or (tokens.sentence_id <= around.last_sentence_id and tokens.word_id >= {{ UNK }})
+            as is_shown
     from selected_tokens as tokens
     inner join _lm_around as around on tokens.token_id = around.token_id
 ),

@@ -17,20 +17,13 @@
     {%- endif %}
 {%- endmacro %}
 
--- A phrase in which * stands for any one word.
-{% macro pattern(text) -%}
-    flatten({{ split('marked_sentences', text) }})
-{%- endmacro %}
-
-{% macro has_a_word(words) -%}
-    case
-        when len(list_filter({{ words }}, lambda one_word: one_word <> '*')) > 0 then true
-        else error('A phrase needs at least one word besides *.')
-    end
+-- The sentences of a phrase, for `_lmdb.pattern`.
+{% macro phrase(text) -%}
+    {{ split('marked_sentences', "replace(" ~ text ~ ", '\\*', '" ~ LITERAL_STAR ~ "')") }}
 {%- endmacro %}
 
 {% macro is_wordlike(word) -%}
-    regexp_matches({{ word }}, '[\p{L}\p{M}\p{N}]')
+    regexp_matches({{ word }}, '[{{ WORDLIKE }}]')
 {%- endmacro %}
 
 -- Dunning's (1993) G² = 2 Σ O ln(O / E) of a two-by-two table, from one cell and its margins.

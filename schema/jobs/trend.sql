@@ -3,10 +3,14 @@
 -- Out: a row per phrase and value of the field, also where the count is 0. Numbers sort as such.
 {% import 'jobs/parts.sql' as parts with context %}
 with _lm_phrases as materialized (
-    select * from (
+    select
+        phrase_id,
+        phrase_text,
+        _lmdb.pattern(sentences) as words
+    from (
         select
             *,
-            {{ parts.pattern('phrase_text') }} as words
+            {{ parts.phrase('phrase_text') }} as sentences
         from (
             select
                 generate_subscripts(_lm_texts, 1) as phrase_id,
@@ -14,7 +18,6 @@ with _lm_phrases as materialized (
             from _lm_arguments
         ) as given
     ) as split
-    where {{ parts.has_a_word('words') }}
 ),
 
 -- A JSON pointer, so that a field's name may hold any character.
@@ -46,7 +49,7 @@ _lm_counts as (
         documents.value,
         count(*) as count
     from (
-        {% with has_wildcards = true %}{% include 'corpus/occurrences.sql' %}{% endwith %}
+        {% include 'corpus/occurrences.sql' %}
     ) as occurrences
     inner join _lm_values as documents on occurrences.document_id = documents.document_id
     group by all

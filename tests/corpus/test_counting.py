@@ -1,3 +1,5 @@
+import random
+import re
 from collections import Counter
 
 import pyarrow as pa
@@ -5,6 +7,7 @@ import pytest
 from helpers import random_corpus, rows
 
 import lmdb_sql
+from lmdb_sql import jobs
 
 CORPUS = random_corpus(3, size=60, vocabulary=6)
 
@@ -67,3 +70,36 @@ def test_where_picks_documents(store):
     store.train(order=1, **options)
     words = {word for (word,) in rows(store, "select word from lm_main.ngrams")}
     assert words == {"new", "deal", "war", "<s>", "</s>", "<unk>"}
+
+
+def test_emoji_are_listed(store):
+    store.import_texts(["🎉 , ❤ , ⭐ ©"])
+    assert set(store.ngrams(1)["word"].to_pylist()) == {"🎉", "❤", "⭐"}
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "words-1", "whitespace", "chars"])
+def test_any_run_of_words_from_a_document_is_found(store, tokenizer):
+    text = 'Notes\nA. B. Lee left. "Why?" She met 2 * 3 cats... Oh! See a.org, etc. The end.\nBye'
+    store.import_texts([text], tokenizer=tokenizer)
+    spans, dice = [found.span() for found in re.finditer(r"\S+", text)], random.Random(1)
+    for _ in range(12):
+        (start, _), (_, end) = sorted(dice.sample(spans, 2))
+        phrase = text[start:end].replace("*", r"\*")
+        for spelled in [phrase, phrase.lower(), phrase.upper()][: 3 if tokenizer == "words" else 1]:
+            assert store.count(spelled) == 1, spelled
+
+
+def test_a_phrase_crosses_only_the_sentence_ends_that_it_could_have(store):
+    store.import_texts(["It rained. We left\nat noon.", "We stayed."])
+    phrases = ["rained. we", "rained . *", "left\nat", "left at", "left *", "noon. We", ". we *"]
+    assert list(map(store.count, phrases)) == [1, 1, 1, 0, 0, 0, 1]
+    [hit] = jobs.find(store, "rained. we").select(range(3)).to_pylist()
+    assert hit == {"before": "it", "match": "rained . we", "after": "left"}
+
+
+def test_a_star_is_any_word_unless_escaped(store):
+    store.import_texts(["a * b a <unk> b a c b"])
+    assert [store.count(phrase) for phrase in ["a * b", r"a \* b", r"\*"]] == [3, 1, 1]
+    assert len(store.sql(r"from find('main', 'a \* *')")) == 1
+    with pytest.raises(lmdb_sql.Error, match="besides"):
+        store.count("*")
