@@ -1,6 +1,7 @@
 """Sub-word tokens through the `tokenizers` library, packed for `tokenizers/pieces.sql`."""
 
 import hashlib
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import StoreError, UsageError
-from lmdb_sql.templates import MARKERS
+from lmdb_sql.templates import LITERAL_STAR, MARKERS
 
 _BETWEEN_SENTENCES, _BETWEEN_PIECES = "\x1e", "\x1f"
 _LINE_BREAK = re.compile(r"[\n\r\x1e]")
@@ -21,6 +22,9 @@ class PieceCodec(Codec):
     joins_without_spaces = True
 
     def __init__(self, definition: str) -> None:
+        unknown = None
+        if definition.startswith('{"unknown_piece"'):
+            unknown, definition = json.loads(definition).values()
         try:
             self._tokenizer = _library().Tokenizer.from_str(definition).compile()
         except ValueError as error:
@@ -28,9 +32,10 @@ class PieceCodec(Codec):
                 f"The `tokenizers` library cannot run this tokenizer: {error}"
             ) from None
         self._spellings: dict[int, str] = {
-            piece_id: "<unk>" if piece in MARKERS else piece
+            piece_id: "<unk>" if piece in MARKERS or piece == unknown else piece
             for piece, piece_id in self._tokenizer.get_vocab().items()
         }
+        self._marks_starts = '"▁"' in definition
 
     def _pieces(self, lines: list[str]) -> list[list[str]]:
         encodings = self._tokenizer.encode_batch(
@@ -57,11 +62,16 @@ class PieceCodec(Codec):
         return [_BETWEEN_SENTENCES.join(map(self._marked, _lines(text))) for text in contexts]
 
     def patterns(self, phrases: list[str]) -> list[str]:
-        split = [re.split(r" ?(\*)", phrase) for phrase in phrases]
+        return [_BETWEEN_SENTENCES.join(map(self._starred, _lines(text))) for text in phrases]
+
+    def _starred(self, line: str) -> str:
         packed = (
-            [part if part == "*" else self._marked(part) for part in parts] for parts in split
+            part
+            if part == "*"
+            else self._marked(part.replace("\\*", "*")).replace("*", LITERAL_STAR)
+            for part in re.split(r" ?(?<!\\)(\*)", line)
         )
-        return [_BETWEEN_PIECES.join(filter(None, parts)) for parts in packed]
+        return _BETWEEN_PIECES.join(filter(None, packed))
 
     def _marked(self, line: str) -> str:
         parts = _MARKER.split(re.sub(" *(</?s>) *", r"\1", line))
@@ -69,13 +79,21 @@ class PieceCodec(Codec):
         return _BETWEEN_PIECES.join(piece for pieces in split for piece in pieces)
 
     def words(self, words: list[str]) -> list[str]:
-        """A word is a piece as the tokenizer spells it, or text that becomes a single piece."""
-        return [
-            word
-            if word in MARKERS or self._tokenizer.token_to_id(word) is not None
-            else self._marked(word)
-            for word in words
-        ]
+        return list(map(self._piece_named, words))
+
+    def _piece_named(self, word: str) -> str:
+        """A piece as the tokenizer spells it, or text that becomes a single piece."""
+        spelled = self._spelled
+        if word in MARKERS:
+            return word
+        # SentencePiece marks the start of a word, which is what people mean by one.
+        if self._marks_starts and word[:1].isalnum() and spelled(f"▁{word}"):
+            return f"▁{word}"
+        bare = word.removeprefix("##") if self._marks_starts else word
+        return spelled(word) or spelled(bare) or self._marked(word)
+
+    def _spelled(self, piece: str) -> str | None:
+        return self._spellings.get(self._tokenizer.token_to_id(piece))
 
     def join(self, words: list[str]) -> str:
         ids = [self._tokenizer.token_to_id(word) for word in words]
@@ -120,7 +138,15 @@ def download(tokenizer: Tokenizer) -> str:
             f"Cannot load the tokenizer {name!r}: {cause} Give a model's name on Hugging Face, "
             "or the path of a tokenizer.json."
         ) from None
-    return str(loaded.to_str())
+    definition = str(loaded.to_str())
+    model = json.loads(definition)["model"]
+    unknown = model.get("unk_token")
+    if model.get("unk_id") is not None:
+        unknown = model["vocab"][model["unk_id"]][0]
+    if unknown in (None, "<unk>"):
+        return definition
+    # Named beside the definition, because format 0001 counted this piece as an ordinary word.
+    return json.dumps({"unknown_piece": unknown, "definition": definition})
 
 
 def digest_of(definition: str) -> str:

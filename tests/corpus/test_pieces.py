@@ -58,6 +58,23 @@ def test_the_tokenizer_lives_in_the_store(path, tokenizer_file):
             store.sql("select lm_main.score('We sat')")
 
 
+def test_the_tokenizers_own_unknown_piece_is_unknown(store, tokenizer_file):
+    store.import_texts(["We sat on the moon"], tokenizer=f"hf:{tokenizer_file}")
+    model = store.train()
+    assert [factor.word for factor in model.explain("We sat down") if factor.is_oov] == ["<unk>"]
+    assert model.prob_many(["?"])[0].is_oov
+
+
+def test_a_word_is_the_piece_that_begins_one(store, tokenizer_file):
+    definition = json.loads(tokenizer_file.read_text())
+    definition["model"]["vocab"] |= {"the": 11, "▁*": 12}
+    tokenizer_file.write_text(json.dumps(definition))
+    store.import_texts(["the sat on the the * the"], tokenizer=f"hf:{tokenizer_file}")
+    answers = store.train(order=1, smoothing="mle").prob_many(["the", "##the"])
+    assert [(one.word, one.prob * 8) for one in answers] == [("▁the", 3), ("the", 1)]
+    assert (store.count(" the *"), store.count(r" the \*")) == (2, 1)
+
+
 def test_a_missing_tokenizer_is_named(store, tmp_path):
     with pytest.raises(lmdb_sql.UsageError, match="Cannot load the tokenizer"):
         store.import_texts(TEXTS, tokenizer=f"hf:{tmp_path}/none.json")
