@@ -11,6 +11,7 @@ from collections import Counter
 from functools import cached_property
 from itertools import groupby
 from statistics import median
+from unicodedata import normalize
 
 UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
 """Chinese and Japanese, with their punctuation. Each character fills two columns."""
@@ -71,7 +72,10 @@ def _blocks(lines: list[str]) -> list["_Block"]:
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else 2 * len(text) - len(_DOUBLE_WIDTH.sub("", text))
+    if text.isascii():
+        return len(text)
+    text = normalize("NFC", text)
+    return 2 * len(text) - len(_DOUBLE_WIDTH.sub("", text))
 
 
 def ends_sentence(line: str) -> bool:
@@ -87,7 +91,10 @@ class _Block:
 
     @cached_property
     def margin(self) -> int:
-        return sorted(map(_width, self.lines))[int(len(self.lines) * 0.95)]
+        widths = sorted(map(_width, self.lines))
+        margin = widths[int(len(widths) * 0.95)]
+        # One line may stick out, with an address or with words that were put in later.
+        return min(margin, int(1.1 * widths[-2])) if len(self._bare) >= 3 else margin
 
     @cached_property
     def _reach(self) -> dict[int, int]:

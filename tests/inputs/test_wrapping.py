@@ -75,6 +75,13 @@ def test_what_is_not_prose_stays_apart_alone_and_amid_prose(texts_of, kind):
     assert texts_of("a.txt", "\n\n".join(parts)) == [FIRST, *lines, SECOND]
 
 
+def test_one_long_line_does_not_move_the_margin(texts_of):
+    wrapped = textwrap.fill(FIRST, 60).replace(
+        "gloves", "gloves, rakes, a ball of string and a hoe"
+    )
+    assert texts_of("a.txt", wrapped) == [wrapped.replace("\n", " ")]
+
+
 def test_an_item_of_a_list_may_be_wrapped(texts_of):
     items = [f"1. {FIRST}", f"2. {SECOND}"]
     wrapped = [textwrap.fill(item, 70, subsequent_indent="   ") for item in items]
