@@ -10,7 +10,7 @@ _TEXT_PARTS = ("text", "input_text", "output_text")
 
 def said_in(message: Any) -> str | None:
     """The key under which a message has its text."""
-    if not isinstance(message, dict):
+    if not isinstance(message, dict) or "text" in message:
         return None
     return next((said for who, said in _CHAT_FORMS if message.get(who) and said in message), None)
 

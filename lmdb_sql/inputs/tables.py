@@ -29,7 +29,7 @@ def is_blank(cell: object) -> bool:
 
 
 def filled(cells: Sequence[Any]) -> int:
-    return sum(not is_blank(cell) for cell in cells)
+    return len(cells) - sum(map(is_blank, cells))
 
 
 def top_rows(rows: Iterator[tuple[int, Sequence[Any]]]) -> list[tuple[int, Sequence[Any]]]:
@@ -132,7 +132,7 @@ def _runs(rows: Iterator[Row]) -> Iterator[list[Row]]:
     size = 0
     for row in rows:
         run.append(row)
-        size += sum(map(_size, row.cells.values()))
+        size += _size(row.cells.values())
         if len(run) == _RUN_ROWS or size > _RUN_CHARACTERS:
             yield run
             run, size = [], 0
@@ -140,9 +140,11 @@ def _runs(rows: Iterator[Row]) -> Iterator[list[Row]]:
         yield run
 
 
-def _size(cell: object) -> int:
-    if isinstance(cell, str):
-        return len(cell)
-    if isinstance(cell, list | dict):
-        return sum(map(_size, cell.values() if isinstance(cell, dict) else cell))
-    return 1
+def _size(cells: Iterable[Any]) -> int:
+    size = 0
+    for cell in cells:
+        if isinstance(cell, str):
+            size += len(cell)
+        elif isinstance(cell, (list, dict)):
+            size += _size(cell.values() if isinstance(cell, dict) else cell)
+    return size

@@ -74,10 +74,11 @@ def _field_at(path: str, rows: list[Row], columns: list[str], name: str) -> Fiel
 def take_text(cells: dict[str, Any], field: Field, number: int, name: str) -> str | None:
     """Takes the text out of the cells. A blank line keeps the texts of one record apart."""
     column = field.column
-    if column not in cells and not field.path:  # Chats of both forms may share a file.
+    if column in _CHAT_COLUMNS and column not in cells:  # Both forms may share a file.
         column = next((key for key in _CHAT_COLUMNS if is_chat(cells.get(key))), column)
     cell = cells.pop(column, None)
-    if not (field.path or (isinstance(cell, list) and (not cell or is_chat(cell)))):
+    are_messages = isinstance(cell, list) and (not cell or is_chat(cell))
+    if not (field.path or are_messages):
         return _text(cell, number, name)
     found: list[Any] = []
     if rest := take(cell, field.path, found):

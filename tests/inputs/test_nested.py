@@ -43,6 +43,11 @@ def test_chats_of_both_forms_in_one_file(store, write):
     assert sentences(store) == ["when", "in may"] * 2
 
 
+def test_a_column_called_text_wins_over_a_chat(texts_of):
+    records = [{"from": "Oda", "value": 3, "text": "sow"}, {"messages": OPENAI}]
+    assert texts_of("a.json", json.dumps({"data": records})) == ["sow", None]
+
+
 def test_what_stands_beside_the_text_is_metadata(store):
     table = pa.Table.from_pylist([{"id": 7, "post": {"body": "sow", "year": 2031}}])
     store.import_table(table, text_column="post.body")

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -13,6 +14,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from helpers import rows, sentences
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from pyarrow import parquet
 
 import lmdb_sql
@@ -220,14 +222,24 @@ def test_a_row_of_tsv_reads_alike_among_any_others(texts_of):
         assert texts_of("a.tsv", "text\tid\n" + "".join(some)) == [TSV_ROWS[row] for row in some]
 
 
-def test_escapes_in_a_workbook_are_undone_once(texts_of):
-    plain, output = zipfile.ZipFile(io.BytesIO(as_workbook([["text"], ["CELL"]]))), io.BytesIO()
+def with_shared_string(spelled):
+    """As Excel writes it. Under the header, one cell points into the table of strings."""
+    plain, output = zipfile.ZipFile(io.BytesIO(as_workbook([["text"], [0]]))), io.BytesIO()
+    part = f'<Override PartName="/xl/strings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
     with zipfile.ZipFile(output, "w") as book:
-        for part in plain.namelist():
-            book.writestr(
-                part, plain.read(part).replace(b"CELL", b"a_x0020_b_x005F_x0020_c x005F_")
-            )
-    assert texts_of("a.xlsx", output.getvalue()) == ["a b_x0020_c x005F_"]
+        book.writestr("xl/strings.xml", f'<sst xmlns="{SHEET_MAIN_NS}"><si>{spelled}</si></sst>')
+        for name in plain.namelist():
+            xml = re.sub("<Override[^>]*sharedStrings[^>]*>", "", plain.read(name).decode())
+            book.writestr(name, xml.replace('t="n"', 't="s"').replace("</Types>", part))
+    return output.getvalue()
+
+
+def test_escapes_in_a_workbook_are_undone_once(texts_of):
+    spelled, text = "a_x0020_b_x005F_x0020_c x005F_", "a b_x0020_c x005F_"
+    assert texts_of("a.xlsx", as_workbook([["text"], [spelled]])) == [text]
+    assert texts_of("a.xlsx", with_shared_string(f"<t>{spelled}</t>")) == [text]
+    runs = "<r><t>a</t></r><r><t>b</t></r><rPh><t>no</t></rPh>"
+    assert texts_of("a.xlsx", with_shared_string(runs)) == ["ab"]
 
 
 def test_nanoseconds_need_no_pandas(tmp_path):
