@@ -17,10 +17,10 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
     blocks = (
         block for is_text, block in groupby(lines, lambda line: bool(line[1].strip())) if is_text
     )
-    return in_runs(_text(sentence) for block in blocks for sentence in _parse(block, shown(name)))
+    return in_runs(text for block in blocks for text in _texts(block, shown(name)))
 
 
-def _parse(block: Iterable[tuple[int, str]], name: str) -> list[TokenList]:
+def _texts(block: Iterable[tuple[int, str]], name: str) -> list[str]:
     lines, size = [], 0
     for number, line in block:
         lines.append(line)
@@ -28,9 +28,10 @@ def _parse(block: Iterable[tuple[int, str]], name: str) -> list[TokenList]:
         if size > MAX_MARKUP_LENGTH:
             raise _not_conllu(name, number, "no blank line ends the sentence")
     try:
-        return list(conllu.parse("\n".join(lines)))
-    except (ParseException, ValueError) as error:
-        raise _not_conllu(name, number - len(lines) + 1, str(error)[:100].rstrip(".")) from None
+        return list(map(_text, conllu.parse("\n".join(lines))))
+    except (ParseException, ValueError, KeyError) as error:
+        cause = "it has no ID or no FORM" if isinstance(error, KeyError) else str(error)[:100]
+        raise _not_conllu(name, number - len(lines) + 1, cause.rstrip(".")) from None
 
 
 def _not_conllu(name: str, line: int, cause: str) -> InputError:

@@ -141,7 +141,7 @@ def test_a_treebank_gives_its_sentences(texts_of):
             "not VTT at line 6",
         ),
         ("a.conllu", "\nJust prose.\n", "not CoNLL-U .* line 2"),
-        ("a.conllu", "1\n", "not CoNLL-U"),
+        ("a.conllu", "# global.columns = ID LEMMA\n1\tsow\n", "no FORM"),
         ("text", "a-1 SOW\na-2 REAP\n", "a-1.*--input-format kaldi"),
         ("7-12.trans.txt", "7-12-0000 SOW\n7-12-0001 REAP\n", "--input-format kaldi"),
         ("a.counts", "sow\t2\nsow beans\t1\n", "counts of n-grams"),
