@@ -249,7 +249,7 @@ class _Import:
         origin = "" if holder.name == given.name else f", from {shown(holder.name)}"
         if not holder.is_whole:
             origin += ", less the rows that were removed (--replace on that file restores them)"
-        elif holder.file_digest is None:
+        elif holder.file_digest is None and not self._destination.replace:
             origin += ", as an earlier release read it (--replace reads it anew)"
         log.warning("Skipped %s: the corpus has its text already%s.", shown(given.name), origin)
         self._skipped.append(given.name)
