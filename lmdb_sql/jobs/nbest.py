@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.inputs.arrow_tables import python_rows
 from lmdb_sql.inputs.files import InputFile, Paths, input_files
 from lmdb_sql.inputs.passage import ReadOptions
 from lmdb_sql.inputs.tables import names_text
@@ -74,7 +75,7 @@ def _cells_of(file: InputFile, has_list_size: bool) -> nbest_lines.Rows:
         yield from nbest_lines.read_rows(file.name, file.options.encoding, has_list_size)
         return
     for run in file.read():
-        rows = run.original if isinstance(run.original, list) else run.original.to_pylist()
+        rows = run.original if isinstance(run.original, list) else python_rows(run.original)
         yield from zip(run.row_numbers or [], rows, strict=True)
 
 

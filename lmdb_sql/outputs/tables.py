@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, time
 from itertools import chain
@@ -87,8 +88,9 @@ def _write_workbook(sink: IO[bytes], columns: Sequence[str], rows: Rows) -> None
             return value
         if value is None or (isinstance(value, float) and math.isnan(value)):
             return None
-        # XML has no control characters, so xlsx spells them out.
-        text = ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", as_text(value))
+        # XML has no control characters, so xlsx spells them out, and escapes what looks like that.
+        text = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", as_text(value))
+        text = ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
         if len(text) > EXCEL_CELL_LIMIT:
             raise UsageError(
                 f"A cell in row {number:,} is longer than the {EXCEL_CELL_LIMIT:,} characters that "

@@ -68,5 +68,7 @@ def spark_errors(what: str) -> Iterator[None]:
         cause = re.sub(r"(?m)^(An error occurred while|\s+at |\s+\.\.\. ).*\n?", "", message)
         cause = cause.strip(": ")[:1500].strip()
         if re.search(r"FAILED_READ_FILE|CANNOT_READ_FILE", message):
-            raise InputError(f"A file is truncated, damaged or gone: {cause}") from error
+            raise InputError(
+                f"A file is gone, damaged or packed in a way that Spark cannot read: {cause}"
+            ) from error
         raise QueryError(f"{what}: {cause}") from error

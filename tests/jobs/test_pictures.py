@@ -66,7 +66,9 @@ def test_the_commands_of_the_other_jobs(cli, path, write):
     )
     assert len(cli.rows("outliers", path, "--top", 3)) == 3
     lists = write("lists.csv", "id,text,score\n1,c7,0\n1,a,0")
-    assert [row["text"] for row in cli.rows("rescore", path, lists, "--best")] == ["a"]
+    assert [row["text"] for row in cli.rows("rescore", path, lists, "--best", "--alpha", 1)] == [
+        "a"
+    ]
 
 
 def test_the_core_imports_neither_the_jobs_nor_spark():

@@ -56,7 +56,10 @@ def hits(case, phrase):
         for at in range(len(words) - len(phrase) + 1):
             found = words[at : at + len(phrase)]
             pairs = zip(phrase, found, strict=True)
-            if all(word not in ("<s>", "</s>") if asked == "*" else asked == word for asked, word in pairs):
+            if all(
+                word not in ("<s>", "</s>") if asked == "*" else asked == word
+                for asked, word in pairs
+            ):
                 parts = words[max(1, at - 2) : at], found, words[at + len(phrase) : -1][:2]
                 yield *map(" ".join, parts), number, at
 
