@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
-from lmdb_sql.inputs import html_text
+from lmdb_sql.inputs import html_text, placeholders
 from lmdb_sql.inputs.passage import MAX_MARKUP_LENGTH, MAX_NESTING, Passages, ReadOptions
 from lmdb_sql.inputs.streams import shown, whole_text
 
@@ -25,7 +25,10 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
 
 
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING})
+    parser = MarkdownIt(
+        "commonmark", {"maxNesting": MAX_NESTING}, renderer_cls=placeholders.Renderer
+    )
+    parser.use(placeholders.plugin)
     parser.enable(["table", "strikethrough"]).use(tasklists_plugin).use(footnote_plugin)
     for mark in ("footnote_ref", "footnote_anchor"):
         parser.add_render_rule(mark, lambda *_: "")

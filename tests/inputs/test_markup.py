@@ -86,6 +86,32 @@ no
     ]
 
 
+@pytest.mark.parametrize("name", ["script", "title", "STYLE", "template", "textarea", "svg", "pre"])
+@pytest.mark.parametrize(
+    ("mention", "expected"),
+    [
+        ("Add a <{}> tag.", "Add a tag."),
+        ("<{}> tags *help*.", "tags help."),
+        ("# The <{} id=a> tag", "The tag"),
+        ("- <{}>\n- tags", "tags"),
+        ("<div>Add a <{}> tag.</div>", "Add a tag."),
+        ("Add <div hidden> or <{}> tags.", "Add or tags."),
+    ],
+)
+def test_a_placeholder_in_markdown_hides_no_prose(texts_of, caplog, name, mention, expected):
+    for later in ["", f"<{name} hidden>no</{name}>", f"```\n</{name}>\n```", f"- </{name}>"]:
+        notes = f"{mention.format(name)}\n\nUse `ls`.\n\n{later}\n\nReap."
+        assert texts_of("a.md", notes) == [expected, "Use ls.", "Reap."]
+    assert not caplog.text
+
+
+def test_elements_in_markdown_stay_hidden(texts_of):
+    notes = (
+        "<script>\nno\n\nno\n</script>\n\nSow <svg>no</svg>`<svg>`\n\n<div hidden>\n\nno\n\n</div>"
+    )
+    assert texts_of("a.md", notes) == ["Sow <svg>"]
+
+
 def test_prose_between_two_rules_is_no_front_matter(texts_of):
     assert texts_of("a.md", "---\nSow now.\n\n---\nReap.") == ["Sow now.", "Reap."]
 
