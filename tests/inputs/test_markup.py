@@ -112,6 +112,21 @@ def test_elements_in_markdown_stay_hidden(texts_of):
     assert texts_of("a.md", notes) == ["Sow <svg>"]
 
 
+@pytest.mark.parametrize(
+    ("notes", "expected"),
+    [
+        ("!!! note\n\n    Sow.\n\n\n    Dig.\n\n        no\n\nReap.", ["Sow.", "Dig.", "Reap."]),
+        ('???+ tip inline "In *May*"\n    Sow.\n!!! note ""\n\tDig.', ["In May", "Sow.", "Dig."]),
+        ('- Now\n\n    === "May"\n\n        !!! tip\n            Sow.', ["Now", "May", "Sow."]),
+        ('!!! note "Sow."\n\nReap.', ["Sow.", "Reap."]),
+        ("> [!NOTE]\n> Sow.\n\n:::tip\nDig.\n:::\nReap.", ["Sow.", "Dig.", "Reap."]),
+        ("??? Who knows\n\nReap.", ["??? Who knows", "Reap."]),
+    ],
+)
+def test_an_admonition_gives_its_title_and_prose(texts_of, notes, expected):
+    assert texts_of("a.md", notes) == expected
+
+
 def test_prose_between_two_rules_is_no_front_matter(texts_of):
     assert texts_of("a.md", "---\nSow now.\n\n---\nReap.") == ["Sow now.", "Reap."]
 
