@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
@@ -21,6 +22,14 @@ _TAG = re.compile(rf"<rt>[^<]*|</?[a-zA-Z][^<>]*>|{_WORD_TIME.pattern}|\{{\\[^{{
 _NEW_SPEAKER = re.compile(r"(>>+|[-–—](?![-\d]))\s*")
 # Even in a file with punctuation, a song may go without.
 _MOST_CUES_IN_A_SENTENCE = 10
+_MOST_SECONDS_OF_PAUSE = 5
+_FULL_STOP = re.compile(r"(?<!\.)[.。۔।][\"'’”»)」』）]*$")
+
+
+class _Cue(NamedTuple):
+    start: int
+    end: int
+    lines: list[str]
 
 
 def read_srt(name: str, options: ReadOptions) -> Iterator[Passages]:
@@ -38,17 +47,18 @@ def _read(name: str, options: ReadOptions, form: str) -> Iterator[Passages]:
     cues = _checked_cues(text.split("\n"), form, shown(name))
     if _WORD_TIME.search(text):
         cues = list(_without_repeats(cues))
-    yield from in_runs(_sentences([turn for cue in cues for turn in _turns(cue)]))
+    yield from in_runs(_sentences(list(_turns(cues))))
 
 
-def _cues(lines: list[str], form: str) -> list[list[str]] | None:
+def _cues(lines: list[str], form: str) -> list[_Cue] | None:
     try:
-        return [cue.lines for cue in webvtt.WebVTT.from_buffer(lines, form).captions if cue.lines]
+        cues = webvtt.WebVTT.from_buffer(lines, form).captions
+        return [_Cue(c.start_in_seconds, c.end_in_seconds, c.lines) for c in cues if c.lines]
     except (MalformedFileError, MalformedCaptionError):
         return None
 
 
-def _checked_cues(lines: list[str], form: str, name: str) -> list[list[str]]:
+def _checked_cues(lines: list[str], form: str, name: str) -> list[_Cue]:
     """The parser passes over a cue that it cannot read, so they are counted."""
     lines = [line.strip() or line for line in lines]
     cues = _cues(lines[next(place for place, line in enumerate(lines) if line.strip()) :], form)
@@ -77,17 +87,24 @@ def _plain(line: str) -> str:
     return " ".join(html.unescape(_TAG.sub("", line)).split())
 
 
-def _without_repeats(cues: Iterable[list[str]]) -> Iterator[list[str]]:
+def _without_repeats(cues: Iterable[_Cue]) -> Iterator[_Cue]:
     """Automatic captions scroll: each cue begins with the last line of the one before."""
     last = None
     for cue in cues:
-        if lines := list(filter(None, map(_plain, cue))):
-            yield [line for line in cue if _plain(line)][lines[0] == last :]
+        if lines := list(filter(None, map(_plain, cue.lines))):
+            yield cue._replace(lines=list(filter(_plain, cue.lines))[lines[0] == last :])
             last = lines[-1]
 
 
-def _turns(cue: list[str]) -> Iterator[tuple[bool, str]]:
-    """What each speaker says in a cue, and whether a dash marks a new speaker."""
+def _turns(cues: list[_Cue]) -> Iterator[tuple[bool, str]]:
+    """What each speaker says in each cue, and whether a dash or a pause sets it apart."""
+    for before, cue in pairwise(cues[:1] + cues):
+        follows_pause = cue.start - before.end > _MOST_SECONDS_OF_PAUSE
+        for is_marked, text in _speakers(cue.lines):
+            yield is_marked or follows_pause, text
+
+
+def _speakers(cue: list[str]) -> Iterator[tuple[bool, str]]:
     turns: list[tuple[bool, list[str]]] = []
     for line in filter(None, map(_plain, cue)):
         dash = _NEW_SPEAKER.match(line)
@@ -97,13 +114,20 @@ def _turns(cue: list[str]) -> Iterator[tuple[bool, str]]:
     return ((is_marked, joined(lines)) for is_marked, lines in turns if any(lines))
 
 
+def _is_punctuated(texts: list[str]) -> bool:
+    """Many subtitles, above all in Chinese, mark questions and cries but no other sentences."""
+    ends = list(filter(ends_sentence, texts))
+    full_stops = list(filter(_FULL_STOP.search, ends))
+    return len(ends) >= 0.15 * len(texts) and len(full_stops) >= 0.2 * len(ends)
+
+
 def _sentences(turns: list[tuple[bool, str]]) -> Iterator[str]:
-    """Without punctuation nothing shows where a sentence ends, so then each cue is one."""
-    is_punctuated = sum(ends_sentence(text) for _, text in turns) >= 0.15 * len(turns)
+    """Without full stops nothing shows where a sentence ends, so then each cue is one."""
+    is_punctuated = _is_punctuated([text for _, text in turns])
     pending: list[str] = []
-    for is_new_speaker, text in turns:
+    for is_apart, text in turns:
         is_aside = text.startswith(("[", "(", "♪"))
-        if pending and (is_new_speaker or is_aside or len(pending) == _MOST_CUES_IN_A_SENTENCE):
+        if pending and (is_apart or is_aside or len(pending) == _MOST_CUES_IN_A_SENTENCE):
             yield joined(pending)
             pending = []
         pending.append(text)

@@ -161,10 +161,19 @@ def subtitles(form, cues):
             ["we sow", "in may"],
         ),
         (["No.", "No."], ["No.", "No."]),
+        (["你好", "我们走吧", "真的吗？", "天气很好"] * 8,) * 2,
+        (["那个...", "走吧", "快!", "好"],) * 2,
+        (["我们明天", "去种豆。", "真的吗？"], ["我们明天去种豆。", "真的吗？"]),
     ],
 )
 def test_subtitles_give_what_is_said(texts_of, form, cues, expected):
     assert texts_of(f"a.{form}", subtitles(form, cues)) == expected
+
+
+def test_a_long_pause_ends_a_sentence(texts_of):
+    cues = [("00:01", "00:09", "Beans"), ("01:00", "01:09", "We sow"), ("01:11", "01:12", "now.")]
+    blocks = (f"{start}.000 --> {end}.000\n{text}\n\n" for start, end, text in cues)
+    assert texts_of("a.vtt", "WEBVTT\n\n" + "".join(blocks)) == ["Beans", "We sow now."]
 
 
 def conllu_words(*words):
