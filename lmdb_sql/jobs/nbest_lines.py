@@ -7,11 +7,14 @@ from typing import Any
 
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.streams import shown, text_chunks
+from lmdb_sql.reporting import log
 
 Lines = Iterator[tuple[int, str]]
 Rows = Iterator[tuple[int, dict[str, Any]]]
 
 KALDI_ID = re.compile(r"(.+)-([1-9][0-9]{0,8})")
+# utt7, a_01 and 84-121123-0001, but also a word such as mp3.
+_LIKELY_ID = re.compile(r"(?=.*[0-9])(?=.*[a-zA-Z_-])\w[\w.-]*", re.ASCII)
 _SEPARATORS = "\t;,"
 _NUMBER = r'"?[-+\u2212]?[0-9.][0-9.,]*([eE][-+]?[0-9]+)?"?'
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
@@ -41,13 +44,34 @@ def read_rows(name: str, encoding: str, has_list_size: bool) -> Rows:
         return _moses(lines, name, min(line.count("|||") + 1, 4))
     separator = separator_before_score(line)
     if has_list_size:
-        return _scored_texts(lines, name, separator) if separator else _texts(lines, name)
+        rows = list(_scored_texts(lines, name, separator) if separator else _texts(lines, name))
+        _object_to_ids([cells["text"].partition(" ")[0] for _, cells in rows], name)
+        return iter(rows)
     if separator:
         raise InputError(
             f"{name} has no header. If each line is a text and its score, say how many make a "
             "list with --list-size. Otherwise add a header, with id, text and score."
         )
     return _kaldi(lines, name)
+
+
+def _object_to_ids(first_words: list[str], name: str) -> None:
+    """An id must not pass for a word. Hypotheses may all begin with covid-19, but ids differ."""
+    ranks = [found[2] for word in set(first_words) if (found := KALDI_ID.fullmatch(word))]
+    if len(ranks) == len(first_words) and "1" in ranks:
+        raise InputError(
+            f"Each line of {name} begins with an id of Kaldi's, such as {first_words[0]}, which "
+            "says what list it is in. Leave out --list-size. Lines with scores also need a "
+            "header, over the columns id, text and score."
+        )
+    ids = list(filter(_LIKELY_ID.fullmatch, first_words))
+    if len(ids) > len(first_words) / 2:
+        log.warning(
+            "The lines of %s begin with the likes of %s, which are scored as words. If they are "
+            "ids, give them a column `id`, under a header, and leave out --list-size.",
+            name,
+            ids[0],
+        )
 
 
 def _moses(lines: Lines, name: str, width: int) -> Rows:

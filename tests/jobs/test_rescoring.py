@@ -135,3 +135,19 @@ def test_the_word_error_rate_falls_on_atis(shared, store, write):
     assert result.wer_before == approx(0.0840, abs=5e-5)
     assert result.wer_oracle < result.wer_after <= 0.062
     assert jobs.rescore(model, test).wer_after <= 0.063
+
+
+@pytest.mark.parametrize("score", ["", "\t-1.5"])
+def test_kaldis_ids_are_not_cut_into_lists_by_size(model, write, score):
+    file = write("text", f"u1-1 the fairy left{score}\nu1-2 the ferry left{score}")
+    with pytest.raises(lmdb_sql.InputError, match=r"u1-1.*Leave out --list-size"):
+        jobs.rescore(model, file, alpha=0, list_size=2)
+
+
+@pytest.mark.parametrize(
+    ("word", "is_doubted"), [("utt7", True), ("covid-19", True), ("1984", False), ("a", False)]
+)
+def test_what_may_be_an_id_is_a_word_with_a_notice(model, write, caplog, word, is_doubted):
+    file = write("beams.txt", f"{word} hello\n{word} speech")
+    assert jobs.rescore(model, file, alpha=0, list_size=2).ranked["words"].to_pylist() == [2, 2]
+    assert ("scored as words" in caplog.text) == is_doubted
