@@ -11,11 +11,14 @@ from lmdb_sql.inputs.to_arrow import strings
 
 # Japanese marks a long vowel with ー, which belongs to no script.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+# Apostrophes, quotes and hyphens as a keyboard has them. A hint where to break a line is nothing.
+_AS_TYPED = str.maketrans("‘’‚‛ʼ“”„‟\u2010\u2011", "'" * 5 + '"' * 4 + "--", "\xad\u200b")
 
 
 def words_of(texts: Sequence[str]) -> list[list[str]]:
-    """What errors are counted in. Neither case nor the way an accent is encoded is an error."""
-    folded = strings([unicodedata.normalize("NFC", text.casefold()) for text in texts])
+    """What errors are counted in. Case, typography and the encoding of an accent make none."""
+    typed = (text.casefold().translate(_AS_TYPED) for text in texts)
+    folded = strings([unicodedata.normalize("NFC", text) for text in typed])
     spaced = pc.replace_substring_regex(folded, _UNSPACED, r" \0 ")
     return [text.split() for text in spaced.to_pylist()]
 

@@ -61,6 +61,8 @@ def test_refusals(model, write, content, message):
     [
         ("Recognize SPEECH", "recognize Speech", 0),
         ("hello STRASSE caf\u00e9", "hello stra\u00dfe cafe\u0301", 0),
+        ("didn’t “re\u2011cog\xadnize”", 'didn\'t "re-cognize"', 0),
+        ("we'll go", "well go", 1 / 2),
         ("今天下雨了", "今天 下雪", 2 / 5),
         ("我用 iPhone 打字", "我用iphone大字", 1 / 5),
         ("コーヒーをください", "コーヒをください", 1 / 9),
