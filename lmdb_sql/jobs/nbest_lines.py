@@ -17,6 +17,8 @@ KALDI_ID = re.compile(r"(.+)-([1-9][0-9]{0,8})")
 _LIKELY_ID = re.compile(r"(?=.*[0-9])(?=.*[a-zA-Z_-])\w[\w.-]*", re.ASCII)
 _SEPARATORS = "\t;,"
 _NUMBER = r'"?[-+\u2212]?[0-9.][0-9.,]*([eE][-+]?[0-9]+)?"?'
+# The source words of a phrase, as |0-1|. A fuller report adds more after a comma.
+_SEGMENTATION = re.compile(r"(?<!\S)\|[0-9]+-[0-9]+(,[^|]*)?\|(\s+|$)")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -84,7 +86,7 @@ def _moses(lines: Lines, name: str, width: int) -> Rows:
                 "that its first line has, such as: id ||| text ||| features ||| score."
             )
         scored = {"score": fields[-1]} if width > 2 else {}
-        yield number, {"id": fields[0], "text": fields[1], **scored}
+        yield number, {"id": fields[0], "text": _SEGMENTATION.sub("", fields[1]), **scored}
 
 
 def _kaldi(lines: Lines, name: str) -> Rows:

@@ -153,3 +153,10 @@ def test_what_may_be_an_id_is_a_word_with_a_notice(model, write, caplog, word, i
     file = write("beams.txt", f"{word} hello\n{word} speech")
     assert jobs.rescore(model, file, alpha=0, list_size=2).ranked["words"].to_pylist() == [2, 2]
     assert ("scored as words" in caplog.text) == is_doubted
+
+
+@pytest.mark.parametrize("marker", ["|0-1|", "|0-1,wa=0-0 1-1 ,total=-2.5|"])
+def test_moses_s_segmentation_is_no_word(model, write, marker):
+    file = write("nbest", f"0 ||| recognize {marker} speech |2-2|  ||| LM0= -9 ||| -1.5")
+    [row] = jobs.rescore(model, file, alpha=1).ranked.to_pylist()
+    assert (row["text"], row["words"], row["oov"]) == ("recognize speech", 2, 0)
