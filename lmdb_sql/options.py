@@ -29,6 +29,7 @@ INPUT_FORMATS = {
     "text": InputFormat("plain_text", "read"),
     "html": InputFormat("html_text", "read", "html htm xhtml"),
     "markdown": InputFormat("markdown", "read", "md markdown"),
+    "eml": InputFormat("mail", "read", "eml"),
     "srt": InputFormat("subtitles", "read_srt", "srt"),
     "vtt": InputFormat("subtitles", "read_vtt", "vtt"),
     "conllu": InputFormat("treebank", "read", "conllu"),

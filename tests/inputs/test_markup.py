@@ -1,4 +1,5 @@
 import gzip
+from email.message import EmailMessage
 
 import pytest
 from helpers import rows, sentences
@@ -135,6 +136,36 @@ def test_markup_has_a_limit(texts_of, monkeypatch):
     monkeypatch.setattr(markdown, "MAX_MARKUP_LENGTH", 10)
     with pytest.raises(lmdb_sql.InputError, match="longer than 10 characters"):
         texts_of("a.md", "more than ten")
+
+
+def mail(*bodies):
+    message = EmailMessage()
+    message["Subject"] = "no"
+    for subtype, text in bodies:
+        message.add_alternative(text, subtype, "latin-1", "quoted-printable")
+    message.add_attachment("no", filename="no.txt")
+    return bytes(message)
+
+
+def test_a_mail_gives_its_body(texts_of):
+    line = "Sème les fèves. " * 9 + "Voilà."
+    assert texts_of("a.eml", mail(("html", "<p>no"), ("plain", line))) == [line]
+    assert texts_of("a.eml", mail(("html", "<p>Sème<p>tôt"))) == ["Sème", "tôt"]
+    assert texts_of("a.eml", "Subject: no\r\n\r\nSème.\r\n".encode()) == ["Sème."]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (mail(), "without a body"),
+        (b"Subject: no\n\nS\xe8me.", "as utf-8.*--encoding"),
+        (b"Content-Type: text/plain; charset=runes\n\nSow.", "as runes"),
+    ],
+    ids=range(3),
+)
+def test_a_mail_without_readable_text_is_refused(texts_of, content, cause):
+    with pytest.raises(lmdb_sql.InputError, match=cause):
+        texts_of("a.eml", content)
 
 
 def subtitles(form, cues):
