@@ -81,8 +81,10 @@ class Training:
             ]
         counts = [check_integer("Each count of --prune", count, 0) for count in given or [0]]
         if len(counts) > self.order or counts != sorted(counts):
+            example = {1: "0", 2: "0,1"}.get(self.order, "0,0,1")
             raise UsageError(
-                "--prune takes a count for each order at most, never falling, such as 0,0,1."
+                "--prune takes a count for each order at most, never falling. "
+                f"The model has order {self.order}, so it takes the likes of {example}."
             )
         if counts[0] and not self._MAY_PRUNE_WORDS:
             raise UsageError("--prune starts at 0. To drop rare words, use `train --min-count`.")
