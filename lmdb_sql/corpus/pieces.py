@@ -22,7 +22,7 @@ class PieceCodec(Codec):
     joins_without_spaces = True
 
     def __init__(self, definition: str) -> None:
-        unknown = None
+        self._definition, unknown = definition, None
         if definition.startswith('{"unknown_piece"'):
             unknown, definition = json.loads(definition).values()
         try:
@@ -36,6 +36,9 @@ class PieceCodec(Codec):
             for piece, piece_id in self._tokenizer.get_vocab().items()
         }
         self._marks_starts = '"▁"' in definition
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PieceCodec, (self._definition,)
 
     def _pieces(self, lines: list[str]) -> list[list[str]]:
         encodings = self._tokenizer.encode_batch(

@@ -1,6 +1,5 @@
 """Jobs that look for words in the text itself, and need no model."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,14 +7,13 @@ import pyarrow as pa
 
 from lmdb_sql.answers.scoring import batches, numbered
 from lmdb_sql.answers.single_words import last_sentence
-from lmdb_sql.corpus.counting import check_phrase
+from lmdb_sql.corpus.counting import check_phrase, explain_matching
 from lmdb_sql.inputs.files import Paths, read_files
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.jobs.text import Text, text_of, with_column
 from lmdb_sql.options import check_integer, check_text
-from lmdb_sql.reporting import log
 from lmdb_sql.store import Store
 
 _WIDEST = 1000
@@ -38,12 +36,7 @@ def find(
             width=check_integer("width", width, 0, _WIDEST),
             limit=2**62 if limit is None else check_integer("limit", limit, 1),
         )
-        if not len(hits) and text.corpus.tokenizer.digest and not phrase.startswith((" ", "<s>")):
-            log.info(
-                "Sub-word tokens often hold their space: in mid-sentence, try %r.", f" {phrase}"
-            )
-        elif not text.codec.joins_without_spaces and re.search(r"\w\*|(?<!\\)\*\w", phrase):
-            log.warning("* stands for a whole word, never for a part of one.")
+        explain_matching(text.session, text.codec, phrase, len(hits))
         return _as_written(text, hits, ["before", "match", "after"])
 
 

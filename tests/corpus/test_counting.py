@@ -103,3 +103,9 @@ def test_a_star_is_any_word_unless_escaped(store):
     assert len(store.sql(r"from find('main', 'a \* *')")) == 1
     with pytest.raises(lmdb_sql.Error, match="besides"):
         store.count("*")
+
+
+def test_a_missing_dot_is_pointed_out(store, caplog):
+    store.import_texts(["I take vitamin C."])
+    assert (store.count("vitamin C"), store.count("vitamin C.")) == (0, 1)
+    assert caplog.messages == ["The corpus has 'C.', with its dot, as a word of its own. Try that."]

@@ -58,11 +58,12 @@ def test_the_tokenizer_lives_in_the_store(path, tokenizer_file):
             store.sql("select lm_main.score('We sat')")
 
 
-def test_the_tokenizers_own_unknown_piece_is_unknown(store, tokenizer_file):
+def test_the_tokenizers_own_unknown_piece_is_unknown(store, tokenizer_file, caplog):
     store.import_texts(["We sat on the moon"], tokenizer=f"hf:{tokenizer_file}")
     model = store.train()
     assert [factor.word for factor in model.explain("We sat down") if factor.is_oov] == ["<unk>"]
     assert model.prob_many(["?"])[0].is_oov
+    assert (store.count(" sun"), "cannot spell" in caplog.text) == (1, True)
 
 
 def test_a_word_is_the_piece_that_begins_one(store, tokenizer_file):
