@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 # Word ids that every corpus and model shares. PAD fills a context that is too short.
 PAD, BOS, EOS, UNK = range(4)
+# The id of the empty context, which all unigrams follow.
+ROOT = 0
 MARKERS = {"<s>": BOS, "</s>": EOS, "<unk>": UNK}
 # The stored logarithm of 0.
 IMPOSSIBLE = -9999
@@ -54,6 +56,7 @@ GLOBALS: dict[str, Any] = {
     "BOS": BOS,
     "EOS": EOS,
     "UNK": UNK,
+    "ROOT": ROOT,
     "IMPOSSIBLE": IMPOSSIBLE,
     "LITERAL_STAR": LITERAL_STAR,
     "WORDLIKE": WORDLIKE,
@@ -79,6 +82,12 @@ def _environment() -> "jinja2.Environment":
     )
     environment.globals.update(GLOBALS)
     return environment
+
+
+def definitions_in(file: str, /, **names: object) -> dict[str, str]:
+    """The strings that a file sets, as SQL reads them between quotes."""
+    module = vars(_environment().get_template(file).make_module(names))
+    return {name: text.replace("''", "'") for name, text in module.items() if isinstance(text, str)}
 
 
 def render(file: str, /, **names: object) -> str:

@@ -1,6 +1,7 @@
 -- The words tokenizer, for prose. One pass finds the sentences and a second their words.
 -- The pattern of words ignores case and never spans a space, and no sentence ends inside a word.
 -- So the words of a text depend neither on its case nor on what stands around them.
+-- Python splits single questions by the same patterns, in corpus/splitters.py.
 -- The patterns are RE2: the first alternative that fits wins, and there is no look-around.
 -- Each Unicode class costs about a millisecond a statement to compile, so they are used sparingly.
 
@@ -21,8 +22,11 @@
 {% set capitals %}A-ZÀ-ÖØ-ÞΆ-ΫЀ-Я{% endset %}
 {% set small %}[a-zß-öø-ÿά-ώа-џ]{% endset %}
 {% set greek %}\x{390}\x{3AC}-\x{3CE}\x{1F00}-\x{1FB7}\x{1FC2}-\x{1FC7}\x{1FD0}-\x{1FD7}\x{1FE0}-\x{1FE7}\x{1FF2}-\x{1FF7}{% endset %}
+{% set last_sigma %}([{{ greek }}])σ([^{{ greek }}]|$){% endset %}
 {% set full_width = '０１２３４５６７８９ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ' %}
 {% set half_width = '0123456789abcdefghijklmnopqrstuvwxyz' %}
+{% set wide_point %}([０-９])．([０-９]){% endset %}
+{% set ligatures = 'ﬀff ﬁfi ﬂfl ﬃffi ﬄffl ﬅst ﬆst' %}
 
 -- Words
 
@@ -96,15 +100,19 @@
 {% set last_word %}(?i:(?:{{ may_be_last }}|et al)\.|{{ dotted }}|{{ initial }}){{ gap }}|[a-z]{3,}\.{% endset %}
 {% set hidden_end %}((?:^|\s)(?:{{ last_word }}))((?:{{ opener }})[ ,]){% endset %}
 
+-- Full-width letters and numbers, and the ligatures of PDF files, as people type them.
+create or replace macro {{ tokenizer }}.as_typed(raw_text) as translate(
+    {% for ligature in ligatures.split() %}replace({% endfor %}
+    regexp_replace(raw_text, '{{ wide_point }}', '\1.\2', 'g')
+    {% for ligature in ligatures.split() %}, '{{ ligature[0] }}', '{{ ligature[1:] }}'){% endfor %},
+    '{{ full_width }}{{ full_width[10:] | upper }}',
+    '{{ half_width }}{{ half_width[10:] | upper }}'
+);
+
 create or replace macro {{ tokenizer }}.visible(raw_text) as _lmdb.composed(
     regexp_replace(
         case
-            when regexp_matches(raw_text, '[０-９Ａ-Ｚａ-ｚ]')
-                then translate(
-                    raw_text,
-                    '{{ full_width }}{{ full_width[10:] | upper }}',
-                    '{{ half_width }}{{ half_width[10:] | upper }}'
-                )
+            when regexp_matches(raw_text, '[０-９Ａ-Ｚａ-ｚﬀ-ﬆ]') then {{ tokenizer }}.as_typed(raw_text)
             else raw_text
         end,
         '[{{ invisible }}]', '', 'g'
@@ -122,7 +130,7 @@ create or replace macro {{ tokenizer }}.folded(raw_text) as
 {% else %}
     regexp_replace(
         replace(nfc_normalize(lower(raw_text)), 'ς', 'σ'),
-        '([{{ greek }}])σ([^{{ greek }}]|$)', '\1ς\2', 'g'
+        '{{ last_sigma }}', '\1ς\2', 'g'
     );
 {% endif %}
 

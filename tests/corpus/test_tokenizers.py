@@ -81,7 +81,7 @@ def test_words_1(split, text, expected):
         ("见https://a.cn/b。好", "见 https://a.cn/b 。 | 好"),
         ("a <unk> or <UNK>.", "a <unk> or <unk> ."),
         ("ΣΟΦΟΣ σοφος σοφοσ Σ", "σοφος σοφος σοφος σ"),
-        ("４２ Ｋm", "42 km"),
+        ("４２．５ Ｋm ﬁne", "42.5 km fine"),
         ("a\U0001fae9b 🫱🏻\u200d🫲🏿", "a \U0001fae9 b 🫱🏻\u200d🫲🏿"),
     ],
 )
