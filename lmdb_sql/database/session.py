@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, Statement
 
 from lmdb_sql.database.failures import translated_errors
 from lmdb_sql.database.owner import Owner
@@ -55,6 +55,16 @@ class Session:
             rows = native.execute(statement, places or values or None).fetchall()
             row_type = _row_type(*(column[0] for column in native.description or ()))
         return list(map(row_type._make, rows))
+
+    def parsed(self, statement: str) -> Statement:
+        """For any session to run. Parsing is a quarter of a small query's time."""
+        with translated_errors(), self.native() as native:
+            return native.extract_statements(statement)[0]
+
+    def columns(self, statement: str | Statement, /, *places: object) -> dict[str, Any]:
+        """As numpy arrays, which are masked where they have NULL."""
+        with translated_errors(), self.native() as native:
+            return dict(native.execute(statement, places or None).fetchnumpy())
 
     def value(self, statement: str, /, **values: object) -> Any:
         rows = self.rows(statement, **values)
