@@ -20,7 +20,7 @@ from lmdb_sql.errors import (
 )
 
 if TYPE_CHECKING:
-    from lmdb_sql.model import Model
+    from lmdb_sql.model import LoadedModel, Model
     from lmdb_sql.results import (
         Check,
         Factor,
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
         Removal,
         WordProb,
     )
-    from lmdb_sql.store import Store, connect
+    from lmdb_sql.store import Store, connect, load
 
 __all__ = [
     "Check",
@@ -38,6 +38,7 @@ __all__ = [
     "Factor",
     "ImportSummary",
     "InputError",
+    "LoadedModel",
     "Model",
     "NextWord",
     "NotFoundError",
@@ -50,9 +51,11 @@ __all__ = [
     "UsageError",
     "WordProb",
     "connect",
+    "load",
 ]
 
-_HOMES = {"connect": "store", "Store": "store", "Model": "model"}
+_HOMES = dict.fromkeys(["connect", "load", "Store"], "store")
+_HOMES |= dict.fromkeys(["LoadedModel", "Model"], "model")
 
 
 def __getattr__(name: str) -> Any:

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from os.path import dirname
 from typing import Any, TypeVar
 
 from lmdb_sql.corpus.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
-from lmdb_sql.errors import NotFoundError, UsageError
+from lmdb_sql.errors import NotFoundError, StoreError, UsageError
 from lmdb_sql.estimation.smoothers import KINDS, SMOOTHERS, Smoother
 from lmdb_sql.options import check_name
 
@@ -32,6 +33,8 @@ class ModelRecord:
     ngrams: list[int] = field(default_factory=list)
     corpus_revisions: tuple[str, ...] = ()
     is_stale: bool = False
+    is_trie: bool = True
+    """Only an external model of format 0001 is not, until its files are written anew."""
 
     @property
     def smoother(self) -> Smoother:
@@ -45,6 +48,11 @@ class ModelRecord:
     def external(self) -> str | None:
         """The folder of the model's Parquet files, if they are not in the store."""
         return self.options.get("external")
+
+    @property
+    def log_type(self) -> str:
+        """Other models may hold the stored logarithm of 0, which needs more digits."""
+        return "decimal(9, 7)" if self.is_trained else "decimal(12, 7)"
 
     @property
     def keeps_top_counts(self) -> bool:
@@ -88,6 +96,7 @@ def all_models(session: Session) -> list[ModelRecord]:
             row.ngrams,
             tuple(map(str, row.corpus_revisions)),
             row.is_stale,
+            row.is_trie,
         )
         for row in rows
     ]
@@ -102,7 +111,22 @@ def find_corpus(session: Session, name: str | None) -> CorpusRecord:
 
 
 def find_model(session: Session, name: str | None) -> ModelRecord:
+    """One that can answer."""
+    model = find_any_model(session, name)
+    if not model.is_trie:
+        raise StoreError(how_to_upgrade(model))
+    return model
+
+
+def find_any_model(session: Session, name: str | None) -> ModelRecord:
     return _choose(all_models(session), name, "model", "Make one with `lmdb-sql train`.")
+
+
+def how_to_upgrade(model: ModelRecord) -> str:
+    return (
+        f"The files of the external model {model.name} have an older format. Run `lmdb-sql upgrade "
+        f"STORE --model {model.name} --allow-path {dirname(model.external or '')}`."
+    )
 
 
 def _choose(records: Sequence[Record], name: str | None, kind: str, how_to_make: str) -> Record:

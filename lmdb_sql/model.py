@@ -1,249 +1,65 @@
-"""The questions that a model answers."""
+"""A model in a store, and one in memory. Their questions are in `answers/methods.py`."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from lmdb_sql.answers import generation, single_words
-from lmdb_sql.answers.asking import Asking
-from lmdb_sql.answers.word_ids import WordIds
-from lmdb_sql.catalog import ModelRecord, find_model
-from lmdb_sql.corpus.codecs import Codec, codec_of
+from lmdb_sql.answers.asking import Asking, Stored
+from lmdb_sql.answers.methods import Answer, AskingMethods
+from lmdb_sql.catalog import find_model
 from lmdb_sql.database.connection import Database
-from lmdb_sql.errors import QueryError, UsageError
-from lmdb_sql.inputs.files import Paths, input_files
+from lmdb_sql.errors import QueryError
+from lmdb_sql.inputs.files import Paths, input_files, read_files
 from lmdb_sql.inputs.passage import Passages, ReadOptions
-from lmdb_sql.options import check_integer, check_text
-from lmdb_sql.reporting import log
-from lmdb_sql.results import Explanation, Factor, NextWord, NextWords, Perplexity, WordProb
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from lmdb_sql.answers.unknown_words import UnknownWords
-
-Answer = TypeVar("Answer")
 
 
-class Model:
+class Model(AskingMethods):
     """A model in a store. It follows its name: trained again, it gives the new answers."""
 
     def __init__(self, database: Database, name: str | None) -> None:
         self.database = database
-        self._loaded = self._load(name)
-
-    def _load(self, name: str | None) -> tuple[ModelRecord, Codec, WordIds]:
-        with self.database.reading() as session:
+        self._version = database.version()
+        with database.reading() as session:
             record = find_model(session, name)
-            return record, codec_of(session, record.tokenizer), WordIds(record)
+        self._stored, self.name = Stored(database, record), record.name
 
-    def ask(self, question: Callable[[Asking], Answer]) -> Answer:
-        while True:
-            record, codec, word_ids = self._loaded
-            try:
-                with self.database.reading() as session:
-                    return question(Asking(session, record, codec, word_ids))
-            except QueryError:
-                self._loaded = self._load(record.name)
-                if self._loaded[0].storage == record.storage:
-                    raise
-
-    def _current(self) -> ModelRecord:
+    def _look_again(self) -> Stored:
+        version = self.database.version()
         with self.database.reading() as session:
-            return find_model(session, self.name)
+            record = find_model(session, self.name)
+        if record.storage != self._stored.model.storage:
+            self._stored = Stored(self.database, record)
+        self._stored.model, self._version = record, version
+        return self._stored
 
-    @property
-    def name(self) -> str:
-        return self._loaded[0].name
-
-    @property
-    def order(self) -> int:
-        return self._current().order
-
-    @property
-    def smoothing(self) -> str:
-        return self._current().smoothing
-
-    @property
-    def tokenizer(self) -> str:
-        return self._current().tokenizer.name
-
-    @property
-    def ngram_counts(self) -> list[int]:
-        """How many n-grams the model has of each order, from 1."""
-        return self._current().ngrams
+    def ask(self, question: Callable[[Stored], Answer]) -> Answer:
+        while True:
+            is_current = self._version == self.database.version()
+            stored = self._stored if is_current else self._look_again()
+            try:
+                return question(stored)
+            except QueryError:
+                if self._look_again() is stored:  # Or it was trained again in mid-question.
+                    raise
 
     @property
     def is_stale(self) -> bool:
         """Whether the corpus has changed since the model was trained."""
         return self._current().is_stale
 
-    def __repr__(self) -> str:
-        return f"<Model {self.name}>"
-
-    def prob(self, word: str, context: str = "") -> float | None:
-        """P(word | context), or None where an `mle` model has never seen the context."""
-        return self.prob_many([word], [context])[0].prob
-
-    def prob_many(self, words: Sequence[str], contexts: Sequence[str] | str = "") -> list[WordProb]:
-        """`prob` for each word and its context, or for all after one context, in one statement."""
-        asked = _strings("A word", words)
-        given = [contexts] * len(asked) if isinstance(contexts, str) else contexts
-        after = _strings("A context", given)
-        if len(asked) != len(after):
-            raise UsageError(f"There are {len(asked)} words, but {len(after)} contexts.")
-        return (
-            self.ask(lambda asking: single_words.prob_many(asking, asked, after)) if asked else []
-        )
-
-    def next_words(self, context: str = "", k: int = 10, *, prefix: str = "") -> NextWords:
-        """The k likeliest words after the context, among those that begin with the prefix."""
-        [words] = self.next_words_many([context], k, prefix=prefix)
-        return NextWords(words, self._loaded[0].smoother.sums_to_one)
-
-    def next_words_many(
-        self, contexts: Sequence[str], k: int = 10, *, prefix: str = ""
-    ) -> list[list[NextWord]]:
-        """`next_words` for each context, in one statement."""
-        after = _strings("A context", contexts)
-        k, prefix = check_integer("k", k, 1), check_text("The prefix", prefix)
-        return self.ask(lambda asking: single_words.next_words_many(asking, after, k, prefix))
-
-    @overload
-    def score(self, text: str, *, bos: bool = ..., eos: bool = ...) -> float: ...
-    @overload
-    def score(self, text: None, *, bos: bool = ..., eos: bool = ...) -> None: ...
-    def score(self, text: str | None, *, bos: bool = True, eos: bool = True) -> float | None:
-        """log10 P(text). `bos=False` drops the first <s>, and `eos=False` the last </s>."""
-        if text is None:
-            return None
-        [score] = self.score_many([check_text("The text", text)], bos=bos, eos=eos)["log10_prob"]
-        return float(score.as_py())
-
-    def score_many(
-        self, texts: Iterable[str | None], *, bos: bool = True, eos: bool = True
-    ) -> "pa.Table":
-        """A row for each text, in order: text, log10_prob, tokens, oov and perplexity."""
-        import pyarrow as pa
-
-        from lmdb_sql.inputs.strings import read_strings
-
-        return pa.concat_tables(self.score_passages(read_strings(texts), bos, eos))
-
-    def score_files(
-        self, paths: Paths, *, bos: bool = True, eos: bool = True, **reading: str | None
-    ) -> Iterator["pa.Table"]:
-        """`score_many` for the lines, paragraphs or rows of files, a table at a time.
-
-        `reading` takes `lines`, `encoding`, `input_format`, `text_column` and `sheet`.
-        """
-        return self.score_passages(self.passages(paths, reading), bos, eos)
-
     def passages(self, paths: Paths, reading: dict[str, Any]) -> Iterator[Passages]:
         """Reads files for scoring, with a notice for any that the model was trained on."""
-        from lmdb_sql.answers.scoring import with_notice
+        from lmdb_sql.answers.training_text import with_notices
 
-        record = self._current()
-        joins_lines = record.tokenizer.joins_wrapped_lines
+        joins_lines = self._current().tokenizer.joins_wrapped_lines
         files = input_files(paths, ReadOptions.of(reading), joins_lines, self.database.path)
-        return (run for file in files for run in with_notice(self.database, record, file))
+        return with_notices(self.database, self.name, files)
 
-    def batches(self, runs: Iterable[Passages]) -> Iterator[list[str | None]]:
-        from lmdb_sql.answers import scoring
-
-        return scoring.batches(runs, self._loaded[0].tokenizer, self._loaded[0].order)
-
-    def score_passages(
-        self, runs: Iterable[Passages], bos: bool, eos: bool
-    ) -> Iterator["pa.Table"]:
-        from lmdb_sql.answers.unknown_words import UnknownWords
-
-        unknown = UnknownWords()
-        yield from self.tallied_scores(runs, bos, eos, unknown)
-        self._notice(unknown)
-
-    def tallied_scores(
-        self, runs: Iterable[Passages], bos: bool, eos: bool, unknown: "UnknownWords"
-    ) -> Iterator["pa.Table"]:
-        """`score_passages` for a caller who deals with unknown words itself."""
-        from lmdb_sql.answers import scoring
-
-        for texts in self.batches(runs):
-            scores = self.ask(partial(scoring.scores, texts=texts, bos=bos, eos=eos))
-            unknown.add_scores(texts, scores, eos)
-            yield scores.select(scoring.COLUMNS)
-
-    def _notice(self, unknown: "UnknownWords") -> None:
-        if unknown.deserve_notice:
-            log.warning("%s", unknown.described(self.ask(unknown.cause)))
-
-    def explain(self, text: str, *, bos: bool = True, eos: bool = True) -> Explanation:
-        """The factors of `score`, each with the context that it really used."""
-        check_text("The text", text)
-
-        def factors(asking: Asking) -> list[Factor]:
-            rows = asking.session.rows(
-                f"select * from {asking.storage}.explain($text, $bos, $eos)",
-                text=asking.codec.texts([text])[0],
-                bos=bool(bos),
-                eos=bool(eos),
-            )
-            return [Factor(*row) for row in rows]
-
-        return Explanation(self.ask(factors))
-
-    def perplexity(self, texts: Iterable[str | None]) -> Perplexity:
-        """The perplexity of all the texts together. Blank ones are left out."""
-        from lmdb_sql.inputs.strings import read_strings
-
-        return self._perplexity(read_strings(texts))
-
-    def perplexity_of_files(self, paths: Paths, **reading: str | None) -> Perplexity:
-        """`perplexity` for files, read as `score_files` reads them."""
-        return self._perplexity(self.passages(paths, reading))
-
-    def require_perplexity(self) -> None:
-        if not (record := self._current()).smoother.sums_to_one:
-            raise UsageError(
-                f"{record.smoothing} gives scores that do not sum to 1, so it has no perplexity. "
-                "Compare texts with `score`, or train another smoothing."
-            )
-
-    def _perplexity(self, runs: Iterable[Passages]) -> Perplexity:
-        from lmdb_sql.answers import scoring
-        from lmdb_sql.answers.unknown_words import UnknownWords
-
-        self.require_perplexity()
-        parts, unknown = [], UnknownWords()
-        for texts in self.batches(runs):
-            parts.append(self.ask(partial(scoring.totals, texts=texts)))
-            sentences, tokens, oov, *_ = parts[-1]
-            unknown.add(texts, tokens - sentences, oov)
-        self._notice(unknown)
-        return self.ask(partial(scoring.perplexity, parts=parts))
-
-    @overload
-    def generate(self, prompt: str = ..., *, count: None = ..., **sampling: Any) -> str: ...
-    @overload
-    def generate(self, prompt: str = ..., *, count: int, **sampling: Any) -> list[str]: ...
-    def generate(
-        self, prompt: str = "", *, count: int | None = None, **sampling: Any
-    ) -> str | list[str]:
-        """A random sentence that begins with the prompt, or a list of `count` of them.
-
-        `sampling` takes `seed`, `temperature` (1; 0 always takes the likeliest word), `top_k`,
-        `top_p` (1) and `max_words` (100 beyond the prompt).
-        """
-        texts = self.ask(
-            partial(
-                generation.generate,
-                prompt=check_text("The prompt", prompt),
-                count=1 if count is None else check_integer("count", count, 1),
-                sampling=generation.Sampling(**sampling),
-            )
+    def load(self) -> "LoadedModel":
+        """The model as it is now, in memory, where it answers in microseconds."""
+        return LoadedModel(
+            self.ask(lambda stored: Asking(stored.model, stored.codec, stored.load()))
         )
-        return texts[0] if count is None else texts
 
     def export_arpa(self, file: str | os.PathLike[str]) -> None:
         """Writes the model as an ARPA file, compressed if the extension says so."""
@@ -255,7 +71,14 @@ class Model:
             export_arpa(session, find_model(session, self.name), sink)
 
 
-def _strings(what: str, values: Iterable[str]) -> list[str]:
-    if isinstance(values, str):
-        raise UsageError(f"Expected a list of strings, but got the one string {values[:40]!r}.")
-    return [check_text(what, value) for value in values]
+class LoadedModel(AskingMethods):
+    """A model in memory. It needs no store, serves many threads and forks, and can be pickled."""
+
+    def __init__(self, asking: Asking) -> None:
+        self._asking, self.name = asking, asking.model.name
+
+    def ask(self, question: Callable[[Asking], Answer]) -> Answer:
+        return question(self._asking)
+
+    def passages(self, paths: Paths, reading: dict[str, Any]) -> Iterator[Passages]:
+        return read_files(paths, reading, None, self._current().tokenizer.joins_wrapped_lines)

@@ -11,10 +11,11 @@ from lmdb_sql.catalog import all_models
 from lmdb_sql.corpus.tokenizers import tokenizer_named
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
+from lmdb_sql.database.owner import has_writer
 from lmdb_sql.database.settings import Settings
 from lmdb_sql.database.versions import open_database, opened
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
-from lmdb_sql.model import Model
+from lmdb_sql.model import LoadedModel, Model
 from lmdb_sql.options import DEFAULT_WAIT, check_text
 from lmdb_sql.reporting import Progress, no_progress
 from lmdb_sql.results import Check, ImportSummary, Removal
@@ -53,6 +54,27 @@ def connect(
     )
     file = None if path in (None, ":memory:") else _absolute(path or "")
     return Store(open_database(file, settings, create))
+
+
+def load(
+    path: StrPath,
+    model: str | None = None,
+    *,
+    wait: float = DEFAULT_WAIT,
+    memory_limit: str | None = None,
+    allow_path: StrPath | Iterable[StrPath] = (),
+) -> LoadedModel:
+    """A store's model, in memory. The store is open only while that is read."""
+    read_only = not has_writer(_absolute(path))
+    with connect(
+        path,
+        read_only=read_only,
+        create=False,
+        wait=wait,
+        memory_limit=memory_limit,
+        allow_path=allow_path,
+    ) as store:
+        return store.model(model).load()
 
 
 @contextmanager
@@ -312,6 +334,12 @@ class Store:
         from lmdb_sql.upkeep.compacting import compact
 
         return compact(self.database)
+
+    def upgrade(self, model: str) -> None:
+        """Writes the files of an external model of an older format anew, beside the old ones."""
+        from lmdb_sql.upkeep.upgrading import upgrade_external
+
+        upgrade_external(self.database, model)
 
     def backup(self, path: StrPath) -> None:
         """Writes a whole, checked copy of the store to a new file."""

@@ -21,4 +21,5 @@ questions = "select 1 from questions"
 parts = [{"storage": "first_part", "order": 3}, {"storage": "second_part", "order": 2}]
 has_wildcards = may_be_empty = is_rest = is_pruned = keeps_history = adds_suffixes = True
 tokenizers, seed, sentences, histories = TOKENIZERS[:2], 3, "split(context_text)", "histories"
+id_type, contexts, message = "integer", "contexts", "message"
 ranking, word_files, ngram_files = "word", ["words.parquet"], ["1.parquet", "2.parquet"]

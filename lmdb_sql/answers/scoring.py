@@ -1,64 +1,51 @@
-"""Questions about texts. They are scored a batch at a time, each batch in one statement."""
+"""Questions about texts. They are scored a batch at a time, by the walker or by one statement."""
 
+import math
+from array import array
 from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from lmdb_sql.answers.asking import Asking
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.answers.asking import Asking, Stored
 from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.corpus.tokenizers import Tokenizer
-from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.digests import Digest, file_digest
-from lmdb_sql.inputs.files import InputFile
 from lmdb_sql.inputs.passage import Passages
-from lmdb_sql.inputs.streams import shown
-from lmdb_sql.inputs.to_arrow import in_tasks, strings
-from lmdb_sql.reporting import log
-from lmdb_sql.results import Perplexity
+from lmdb_sql.inputs.to_arrow import in_tasks, strings, whole_characters
+from lmdb_sql.results import Factor, Perplexity
+from lmdb_sql.templates import BOS, UNK
+from lmdb_sql.walking import STEPS
+from lmdb_sql.walking.arrays import ArrayTrie
+from lmdb_sql.walking.walker import LOWEST, Answer, Walker, power_of_ten
 
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 
 # Each batch scans the model, so batches are as large as memory comfortably allows.
 BATCH_TOKENS = 2_500_000
+# With fewer, numpy's calls cost more than a loop.
+_FEWEST_AT_ONCE = 100
+# Arrays of a part so long stay in the processor's cache.
+_TEXTS_AT_ONCE = 4096
 
 
-def with_notice(database: Database, model: ModelRecord, file: InputFile) -> Iterator[Passages]:
-    """The file's passages. A model flatters its own training text, so that is pointed out."""
-    digest = Digest()
-    for run in file.read():
-        digest.add(run)
-        yield run
-    with database.reading() as session:
-        sources = session.rows(
-            "select digest, file_digest from _lmdb.sources inner join _lmdb.corpora as corpora"
-            " using (corpus_id) inner join _lmdb.models as models on corpora.name = models.corpus"
-            " where models.name = ? and digest is not null and imported_at <= created_at"
-            " and (digest = ? or file_digest = ? or file_digest is null)",
-            model.name,
-            str(digest),
-            file_digest(file),
-        )
-    is_known = any(source.file_digest or source.digest == str(digest) for source in sources)
-    if sources and file.path and not is_known:
-        from lmdb_sql.inputs.former_digests import former_digests
+class Scores(NamedTuple):
+    """Arrays with a number for each text; 0 for None."""
 
-        is_known = not {source.digest for source in sources}.isdisjoint(former_digests(file))
-    if is_known:
-        log.warning(
-            "%s is in the corpus that the model was trained on, so even its junk scores well. "
-            "`lmdb-sql outliers` ranks such text under models that never saw it.",
-            shown(file.name),
-        )
+    log10_prob: Any
+    log10_prob_without_oov: Any
+    tokens: Any
+    oov: Any
+    sentences: Any
 
 
 def batches(
     runs: Iterable[Passages], tokenizer: Tokenizer, order: int
 ) -> Iterator[list[str | None]]:
-    """At least one. A token that misses needs about order² ids, so high orders get less text."""
-    tokens = BATCH_TOKENS * min(1, (5 / order) ** 2)
-    limit = tokens * tokenizer.characters_per_token
+    """At least one. A token brings columns for each order, so high orders get less text."""
+    limit = BATCH_TOKENS * min(1, 5 / order) * tokenizer.characters_per_token
     batch: list[str | None] = []
     size = 0
     for run in runs:
@@ -71,49 +58,156 @@ def batches(
     yield batch
 
 
-def numbered(
-    codec: Codec, texts: list[str | None], first: int = 0, given: pa.Array | None = None
-) -> pa.Table:
-    """Texts as SQL takes them: text_id and passage. `given` spares converting them again."""
-    prepared = codec.texts(texts)
-    passages = given if prepared is texts and given is not None else strings(prepared)
-    return in_tasks(
-        pa.table({"text_id": pa.arange(first, first + len(texts)), "passage": passages})
+def numbered(codec: Codec, texts: list[str | None], first: int = 0) -> pa.Table:
+    """Texts as SQL takes them: text_id and passage."""
+    text_ids = pa.arange(first, first + len(texts))
+    return in_tasks(pa.table({"text_id": text_ids, "passage": strings(codec.texts(texts))}))
+
+
+def _in_sql(asking: Asking, texts: list[str | None]) -> bool:
+    characters = sum(map(len, filter(None, texts)))
+    tokens = len(texts) + characters // asking.model.tokenizer.characters_per_token
+    return isinstance(asking, Stored) and asking.prefers_sql(tokens)
+
+
+def scores(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
+    if _in_sql(asking, texts):
+        assert isinstance(asking, Stored)
+        with (
+            asking.database.reading() as session,
+            session.holding("_lm_batch", numbered(asking.codec, texts)),
+        ):
+            found = session.columns(
+                "with _lm_given as (select *, ? as has_bos, ? as has_eos from _lm_batch)"
+                f" select {', '.join(Scores._fields)}"
+                f" from {asking.storage}.score_texts('_lm_given') order by text_id",
+                bool(bos),
+                bool(eos),
+            )
+        return Scores(*(np.ma.filled(column, 0) for column in found.values()))
+    starts = range(0, len(texts) or 1, _TEXTS_AT_ONCE)
+    parts = [_walked(asking, texts[at : at + _TEXTS_AT_ONCE], bos, eos) for at in starts]
+    return parts[0] if len(parts) == 1 else Scores(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _sequences(sentences: Sentences, bos: bool, eos: bool) -> Sentences:
+    """As `steps/text_sequences.sql`: with their markers. An empty text is one empty sentence."""
+    marked = [["<s>", *words, "</s>"] for words in sentences or [[]]]
+    if not bos:
+        del marked[0][0]
+    if not eos:
+        marked[-1].pop()
+    return marked
+
+
+def _split(asking: Asking, texts: list[str | None]) -> Iterator[Sentences | None]:
+    whole = [text if text is None or text.isascii() else whole_characters(text) for text in texts]
+    sentences = asking.splitter.sentences
+    return (None if text is None else sentences(text) for text in asking.codec.texts(whole))
+
+
+def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
+    walker, found, sentences = asking.walker(), array("i"), [0] * len(texts)
+    owners, sizes = [], []
+    # A text at a time, while its words are still in the processor's cache.
+    for text_id, split in enumerate(_split(asking, texts)):
+        if split is not None:
+            sentences[text_id] = len(split)
+            for words in _sequences(split, bos, eos):
+                found.extend(walker.vocabulary.ids_of(words))
+                owners.append(text_id)
+                sizes.append(len(words))
+    word_ids, lengths = np.asarray(found), np.array(sizes, np.int64)
+    steps = _steps(walker, word_ids, lengths)
+    text_ids = np.array(owners, np.int64).repeat(lengths)
+    is_oov = word_ids == UNK
+
+    def by_each_text(values: Any) -> Any:
+        return np.bincount(text_ids, values, len(texts))
+
+    return Scores(
+        by_each_text(steps) / STEPS,
+        by_each_text(np.where(is_oov, 0, steps)) / STEPS,
+        by_each_text(word_ids != BOS).astype(np.int64),
+        by_each_text(is_oov).astype(np.int64),
+        np.array(sentences, np.int64),
     )
 
 
-def scores(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> pa.Table:
-    """COLUMNS, and what a perplexity needs besides."""
-    given = strings(texts)
-    with asking.session.holding("_lm_batch", numbered(asking.codec, texts, given=given)):
-        scored = asking.session.arrow(
-            "with _lm_given as (select *, $bos as has_bos, $eos as has_eos from _lm_batch)"
-            f" select * exclude (text_id) from {asking.storage}.score_texts('_lm_given')"
-            " order by text_id",
-            {"bos": bool(bos), "eos": bool(eos)},
+def _steps(walker: Walker, word_ids: Any, lengths: Any) -> Any:
+    """The factor of each token of some sequences; 0 for <s>."""
+    starts, steps = np.cumsum(lengths) - lengths, np.zeros(len(word_ids))
+    one_by_one = starts[lengths > 0], lengths[lengths > 0]
+    if isinstance(walker.trie, ArrayTrie) and walker.backs_off and len(word_ids) > _FEWEST_AT_ONCE:
+        stored = walker.steps_of_many(
+            word_ids, np.arange(len(word_ids)) - np.repeat(starts, lengths)
         )
-    return scored.add_column(0, "text", given.cast(pa.string()))
+        steps = np.where(word_ids == BOS, 0, np.where(stored < LOWEST, -np.inf, stored))
+        # Only the first words of a fragment are left, which need counts.
+        is_left = (word_ids[one_by_one[0]] != BOS) & walker.model.has_fragments
+        one_by_one = one_by_one[0][is_left], one_by_one[1][is_left].clip(max=walker.order - 1)
+    for start, length in zip(*(column.tolist() for column in one_by_one), strict=True):
+        logs = [
+            answer.log10_prob
+            for answer in _answers(walker, word_ids[start : start + length].tolist())
+        ]
+        steps[start + length - len(logs) : start + length] = [
+            -math.inf if log is None or log == -math.inf else round(log * STEPS) for log in logs
+        ]
+    return steps
 
 
-def totals(asking: Asking, texts: list[str | None]) -> tuple[int, int, int, float, float]:
+def _answers(walker: Walker, word_ids: list[int]) -> Iterable[Answer]:
+    given = word_ids[:1] == [BOS]
+    return walker.factors(walker.context(word_ids[:given]), word_ids[given:])
+
+
+def as_table(asking: Asking, texts: list[str | None], found: Scores) -> pa.Table:
+    """COLUMNS."""
+    given = strings(texts).cast(pa.string())
+    is_null = given.is_null().to_numpy(zero_copy_only=False)
+    numbers = [
+        pa.array(column, mask=is_null) for column in (found.log10_prob, found.tokens, found.oov)
+    ]
+    exponents = -found.log10_prob / np.maximum(found.tokens, 1)
+    has_none = (found.tokens == 0) | (not asking.model.smoother.sums_to_one)
+    perplexities = np.fromiter(map(power_of_ten, exponents.tolist()), np.float64)
+    return pa.table([given, *numbers, pa.array(perplexities, mask=has_none)], COLUMNS)
+
+
+def explain(asking: Asking, text: str, bos: bool, eos: bool) -> list[Factor]:
+    if _in_sql(asking, [text]):
+        assert isinstance(asking, Stored)
+        with asking.database.reading() as session:
+            select = f"from {asking.storage}.explain(?, ?, ?)"
+            rows = session.rows(select, *asking.codec.texts([text]), bool(bos), bool(eos))
+        return [Factor(*row) for row in rows]
+    walker, factors = asking.walker(), list[Factor]()
+    for words in _sequences(next(_split(asking, [text])) or [], bos, eos):
+        word_ids = list(walker.vocabulary.ids_of(words))
+        answers = _answers(walker, word_ids)
+        for place, (prob, log, matched) in enumerate(answers, word_ids[:1] == [BOS]):
+            # A model that never backs off uses all of the context, also where it finds nothing.
+            used = matched if walker.backs_off else walker.order
+            context = " ".join(words[max(0, place + 1 - used) : place])
+            bits = None if log is None else 0 - log / math.log10(2)
+            is_oov = word_ids[place] == UNK
+            factors.append(
+                Factor(len(factors) + 1, words[place], context, prob, log, bits, matched, is_oov)
+            )
+    return factors
+
+
+def totals(found: Scores) -> Scores:
     """The sums behind a perplexity, without blank texts."""
-    with asking.session.holding("_lm_scores", scores(asking, texts, True, True)):
-        [row] = asking.session.rows(
-            "select sum(sentences), sum(tokens), sum(oov), sum(log10_prob),"
-            " sum(log10_prob_without_oov) from _lm_scores where sentences > 0"
-        )
-    return tuple(row) if row[0] else (0, 0, 0, 0, 0)
+    has_words = found.sentences > 0
+    logs = (math.fsum(column[has_words].tolist()) for column in found[:2])
+    return Scores(*logs, *(int(column[has_words].sum()) for column in found[2:]))
 
 
-def perplexity(asking: Asking, parts: list[tuple[int, int, int, float, float]]) -> Perplexity:
-    sentences, tokens, oov, log10_prob, without_oov = map(sum, zip(*parts, strict=True))
+def perplexity(parts: list[Scores]) -> Perplexity:
+    log10_prob, without_oov, tokens, oov, sentences = map(sum, zip(*parts, strict=True))
     if not sentences:
         raise InputError("There is no text to measure: every line is blank.")
-    [perplexities] = asking.session.rows(
-        "select _lmdb.perplexity($log10_prob, $tokens), _lmdb.perplexity($without_oov, $known)",
-        log10_prob=float(log10_prob),
-        tokens=tokens,
-        without_oov=float(without_oov),
-        known=tokens - oov,
-    )
+    perplexities = power_of_ten(-log10_prob / tokens), power_of_ten(-without_oov / (tokens - oov))
     return Perplexity(sentences, tokens, oov, log10_prob, *perplexities)

@@ -4,9 +4,6 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from lmdb_sql.answers import scoring
 from lmdb_sql.answers.asking import Asking
 
@@ -45,13 +42,11 @@ class UnknownWords:
             first = islice(filter(None, texts), _SAMPLE_TEXTS)
             self._sample = [text[:_SAMPLE_CHARACTERS] for text in first]
 
-    def add_scores(self, texts: list[str | None], scores: pa.Table, eos: bool) -> None:
-        """From the result of `scoring.scores`, whose tokens include the ends of sentences."""
-        tokens, unknown = (pc.sum(scores[name]).as_py() or 0 for name in ("tokens", "oov"))
-        last_ends = pc.count(scores["tokens"]).as_py() if eos else 0
-        sentences = pc.max_element_wise(scores["sentences"], 1)
-        inner_ends = (pc.sum(sentences).as_py() or 0) - len(scores)
-        self.add(texts, tokens - inner_ends - last_ends, unknown)
+    def add_scores(self, texts: list[str | None], scores: scoring.Scores, eos: bool) -> None:
+        """Their tokens include the ends of sentences."""
+        has_text = scores.tokens > 0
+        ends = (scores.sentences[has_text].clip(min=1) - (not eos)).sum()
+        self.add(texts, int(scores.tokens.sum() - ends), int(scores.oov.sum()))
 
     @property
     def are_most(self) -> bool:
@@ -65,8 +60,8 @@ class UnknownWords:
         """The first cause without which at most half as many words would be unknown."""
 
         def unknown_share(texts: list[str]) -> float:
-            sentences, tokens, unknown, *_ = scoring.totals(asking, [*texts])
-            return unknown / max(tokens - sentences, 1)
+            found = scoring.totals(scoring.scores(asking, [*texts], True, True))
+            return float(found.oov / max(found.tokens - found.sentences, 1))
 
         share = unknown_share(self._sample)
         for cause, mended in _CAUSES.items():

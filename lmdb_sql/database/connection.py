@@ -100,6 +100,13 @@ class Database:
                 pass
             yield session
 
+    def version(self) -> int:
+        """What was read from the store is current for as long as this stays the same."""
+        owner = self.owner
+        with owner.gate.together():
+            owner.ready()
+        return owner.changes
+
     def alone(self) -> AbstractContextManager[None]:
         """Waits until no other thread uses the store, and keeps them waiting."""
         return self.owner.gate.alone(self._wait)
@@ -134,7 +141,7 @@ class Database:
     def __reduce__(self) -> NoReturn:
         raise UsageError(
             "An open store cannot be pickled, nor a model in it, because the file's lock belongs "
-            "to this process. Send the path and the model's name, and connect in the other one."
+            "to this process. Send `model.load()`, or the path, and connect in the other one."
         )
 
 

@@ -4,12 +4,12 @@ import re
 import uuid
 from typing import Any
 
-from lmdb_sql.catalog import ModelRecord, all_corpora, all_models
+from lmdb_sql.catalog import ModelRecord, all_corpora, all_models, how_to_upgrade
 from lmdb_sql.corpus.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
 from lmdb_sql.templates import quote, render
 
-_ANSWERS = ["prob", "next_words", "score", "score_table", "explain", "sample", "masses", "point"]
+_ANSWERS = ["prob", "next_words", "score", "score_table", "explain", "masses"]
 _INTERNAL_MACRO = re.compile(r'create or replace macro ("?_lmdb\S+?)\([^)]*\) as( table)?')
 
 
@@ -23,9 +23,14 @@ def install_all(session: Session) -> None:
     session.run(render("jobs/rescore_macro.sql", main=session.schema("main")))
     install_counts(session)
     for model in all_models(session):
-        if model.external:
+        if model.external and not model.is_trie:
+            public = session.schema(f"lm_{model.name}")
+            session.run(
+                render("answers/outdated.sql", public=public, message=how_to_upgrade(model))
+            )
+        elif model.external:
             _install_over_stand_ins(session, model)
-        else:
+        elif model.is_trie:  # The others get their macros as they are converted.
             install_model(session, model)
 
 
@@ -62,16 +67,15 @@ def template_names(model: ModelRecord) -> dict[str, Any]:
 
 def install_model(session: Session, model: ModelRecord) -> None:
     names = template_names(model)
+    session.run(render("model/wide.sql", **names))
     for answer in _ANSWERS:
         _install(session, f"answers/{answer}.sql", **names)
     session.run(render("answers/public.sql", public=session.schema(f"lm_{model.name}"), **names))
 
 
-def tables_sql(model: ModelRecord, count_type: str) -> str:
-    log_type = "decimal(9, 7)" if model.is_trained else "decimal(12, 7)"
-    return render(
-        "model/tables.sql", count_type=count_type, log_type=log_type, **template_names(model)
-    )
+def tables_sql(model: ModelRecord, count_type: str, id_type: str) -> str:
+    types = {"count_type": count_type, "id_type": id_type, "log_type": model.log_type}
+    return render("model/tables.sql", **types, **template_names(model))
 
 
 def _install_over_stand_ins(session: Session, model: ModelRecord) -> None:
@@ -79,7 +83,7 @@ def _install_over_stand_ins(session: Session, model: ModelRecord) -> None:
     storage, tables = quote(model.storage), ("ngrams", "vocabulary")
     for table in tables:
         session.run(f"alter view {storage}.{table} rename to external_{table}")
-    session.run(tables_sql(model, "bigint"))
+    session.run(tables_sql(model, "bigint", "bigint"))
     install_model(session, model)
     for table in tables:
         session.run(f"drop table {storage}.{table}")

@@ -40,6 +40,14 @@ def owner_for(user: object, path: Path | None, settings: Settings) -> "Owner":
     return patiently(attempt, settings.wait)
 
 
+def has_writer(path: Path) -> bool:
+    with OPENING:
+        writers = (
+            owner for owner in _OWNERS if not (owner.settings.read_only or owner.is_inherited)
+        )
+        return any(owner.path == path for owner in writers)
+
+
 class Owner:
     def __init__(self, path: Path | None, settings: Settings) -> None:
         self.path, self.settings = path, settings
@@ -52,6 +60,8 @@ class Owner:
         self.is_inherited = False
         self._refusal: str | None = None
         self._changes_under_way = 0
+        self.changes = 0
+        """Grows whenever the store may have changed."""
         self._watching, self._checkpointing = threading.RLock(), threading.RLock()
         self._cursors: WeakSet[DuckDBPyConnection] = WeakSet()
         self._root: DuckDBPyConnection | None = None
@@ -83,6 +93,7 @@ class Owner:
             if path and not settings.read_only:
                 scratch.make_log_folders(path)
             self._root, self.known = root, self.lock.state()
+            self.changes += 1
             _OWNERS.add(self)
             undoing.pop_all()
 
@@ -157,6 +168,7 @@ class Owner:
             finally:
                 with self._watching:
                     self._changes_under_way -= 1
+                    self.changes += 1
                     if self._root is not None:
                         self.known = self.lock.state()
 

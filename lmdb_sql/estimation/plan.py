@@ -27,9 +27,9 @@ class Step:
     """An order by which the runner numbers the rows from 1, in a new column `place`."""
 
 
-def count_type(tokens: int) -> str:
-    """Counts are a third of the working memory, so they are no wider than the text needs."""
-    return "integer" if tokens < 2**31 else "bigint"
+def integer_type(largest: int) -> str:
+    """Counts and ids are much of a model's memory, so they are no wider than they need to be."""
+    return "integer" if largest < 2**31 else "bigint"
 
 
 def plan(training: Training, tokens: int) -> Iterator[Step]:
@@ -40,7 +40,7 @@ def plan(training: Training, tokens: int) -> Iterator[Step]:
         "order": order,
         "smoother": smoother,
         "variant": variant,
-        "count_type": count_type(tokens),
+        "count_type": integer_type(tokens),
         "discounts_table": "model_discounts",
         "has_word_list": training.vocab_file is not None,
         "has_shares": has_shares,
@@ -78,10 +78,10 @@ def plan(training: Training, tokens: int) -> Iterator[Step]:
             yield step("shares", n, estimating)
             if not smoother.has_fixed_weight:
                 yield step("leftovers", n, estimating)
-            yield step("completed_shares", n, estimating, f"probabilities_{n}", f"shares_{n}")
-        elif n < order:
-            yield step("probabilities", n, estimating, reads_last=f"counts_{n}")
+            last = step("completed_shares", n, estimating, f"probabilities_{n}", f"shares_{n}")
         else:
-            yield step("probabilities", n)
+            last = step("probabilities", n, estimating, reads_last=f"counts_{n}")
+        # The trie is made in slices of the first word.
+        yield replace(last, clustered_by=f"prev_{n - 1}" if n > 2 else None)
     for n in orders:
         yield step("backoff_form", n)

@@ -74,10 +74,11 @@ class Runner:
             numbering = f"row_number() over (order by {step.numbered_by})"
             session.run(f"create table {name} as select *, {numbering} as place from ({select})")
         elif not step.doing:
-            self._on_worker(lambda worker: worker.run(f"create view {name} as {select}"))
+            self.on_worker(lambda worker: worker.run(f"create view {name} as {select}"))
         elif step.is_sliceable and len(self._slices) > 1:
             session.run(f"create table {name} as {select} limit 0")
             insert = f"insert into {name} from ({select}) where prev_1 between $low and $high"
+            insert += f" order by {step.clustered_by}" if step.clustered_by else ""
             deque(self.in_slices(lambda worker, bounds: worker.run(insert, **bounds)), 0)
         elif step.clustered_by and len(self._slices) > _MOST_SCANS:
             session.run(f"create table {name} as {select} order by {step.clustered_by}")
@@ -87,7 +88,7 @@ class Runner:
         if step.reads_last:
             session.run(f"drop table {self.work}.{step.reads_last}")
 
-    def _on_worker(self, job: Callable[..., Result], *arguments: object) -> Result:
+    def on_worker(self, job: Callable[..., Result], *arguments: object) -> Result:
         with self._database.working() as worker:
             worker.run(f"use {self.work}")
             return job(worker, *arguments)
@@ -98,4 +99,13 @@ class Runner:
         limit = bytes_in(self._session.value("select current_setting('memory_limit')"))
         workers = max(1, min(threads, limit // _BYTES_PER_WORKER))
         with self._session.owner.limits.during(None, threads=1):
-            yield from map_ahead(partial(self._on_worker, job), self._slices, workers, 2 * workers)
+            yield from map_ahead(partial(self.on_worker, job), self._slices, workers, 2 * workers)
+
+    def by_first_word(self, n: int) -> str:
+        """The name under which order n is read in slices of its first word, as a trie has it."""
+        ngrams = f"backoff_form_{n}"
+        if n <= 2 or len(self._slices) <= _MOST_SCANS:
+            return ngrams
+        copy = f"create or replace table clustered as from {ngrams} order by prev_{n - 1}"
+        self.on_worker(lambda worker: worker.run(copy))
+        return "clustered"

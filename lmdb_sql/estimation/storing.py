@@ -2,16 +2,19 @@
 
 import json
 import uuid
-from collections.abc import Callable
+from pathlib import Path
 
 from lmdb_sql.catalog import ModelRecord, all_models, named
 from lmdb_sql.database.derived import install_model, tables_sql, uninstall_model
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
+from lmdb_sql.estimation import numbering
+from lmdb_sql.estimation.plan import integer_type
 from lmdb_sql.options import check_name
 from lmdb_sql.templates import quote, render
 
-ALL_WORDS = {"low": 0, "high": 2**31 - 1}
+# The folder of an external model's vocabulary.
+WORDS = "stored_words"
 
 
 def new_storage() -> str:
@@ -31,20 +34,20 @@ def drop_model(session: Session, model: ModelRecord) -> None:
     session.run("delete from _lmdb.models where name = $name", name=model.name)
 
 
-def insert_into(model: ModelRecord) -> str:
-    """The start of a statement that stores rows of the order `$n`."""
-    return f"insert into {quote(model.storage)}.ngrams by name select $n as n, * from"
-
-
-def begin_model(session: Session, model: ModelRecord, count_type: str = "integer") -> None:
+def begin_model(
+    session: Session, model: ModelRecord, count_type: str = "integer", id_type: str = "integer"
+) -> None:
     """Replaces any model of that name with empty tables and their macros."""
     if previous := named(all_models(session), model.name):
         drop_model(session, previous)
-    session.run(tables_sql(model, count_type))
+    session.run(tables_sql(model, count_type, id_type))
     install_model(session, model)
 
 
-def register_model(session: Session, model: ModelRecord, sizes: list[int]) -> None:
+def register_model(session: Session, model: ModelRecord) -> None:
+    sizes = dict(
+        session.rows(f"select n, count(log10_prob) from {quote(model.storage)}.ngrams group by n")
+    )
     session.run(
         render("model/register.sql", storage=quote(model.storage)),
         name=model.name,
@@ -57,27 +60,28 @@ def register_model(session: Session, model: ModelRecord, sizes: list[int]) -> No
         max_order=model.order,
         smoothing=model.smoothing,
         options=json.dumps(model.options),
-        ngrams=sizes,
+        ngrams=[sizes.get(n, 0) for n in range(1, model.order + 1)],
     )
 
 
-def store_model(
-    session: Session,
-    model: ModelRecord,
-    store_order: Callable[[int], int],
-    count_type: str = "integer",
-) -> None:
-    """`store_order` adds the n-grams of one order, and returns their number.
-
-    The session must be able to read the model's `model_words`.
-    """
-    begin_model(session, model, count_type)
-    sizes = [store_order(n) for n in range(1, model.order + 1)]
+def finish_model(session: Session, model: ModelRecord) -> None:
+    """Once its n-grams are stored. The session must be able to read its `model_words`."""
     storage = quote(model.storage)
     session.run(render("model/store_vocabulary.sql", storage=storage, ranking=word_ranking(model)))
     if model.is_trained:
         session.run(f"insert into {storage}.discounts by name from model_discounts")
-    register_model(session, model, sizes)
+    register_model(session, model)
+
+
+def link_files(session: Session, model: ModelRecord, ngram_files: list[Path]) -> None:
+    """Puts views of an external model's files in place of its empty tables."""
+    files = {"word_files": parts_in(Path(model.external or "", WORDS)), "ngram_files": ngram_files}
+    names = {name: list(map(str, paths)) for name, paths in files.items()}
+    session.run(render("model/external.sql", storage=quote(model.storage), **names))
+
+
+def parts_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("part-*"))
 
 
 def word_ranking(model: ModelRecord) -> str:
@@ -87,10 +91,7 @@ def word_ranking(model: ModelRecord) -> str:
 
 def store_views(session: Session, model: ModelRecord) -> None:
     """Stores a model whose orders the session has as `backoff_form_<n>`."""
-
-    def store_order(n: int) -> int:
-        select = render("model/sorted_ngrams.sql", n=n, keeps_counts=False)
-        bounds = ALL_WORDS if n > 1 else {}
-        return int(session.value(f"{insert_into(model)} ({select})", n=n, **bounds))
-
-    store_model(session, model, store_order)
+    rows = numbering.number_views(session, model)
+    begin_model(session, model, id_type=integer_type(rows))
+    numbering.insert_numbered(session, model)
+    finish_model(session, model)

@@ -1,6 +1,5 @@
 """Runs the plan in DuckDB, and swaps the finished model into the store."""
 
-from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -9,13 +8,14 @@ from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.plan import count_type, plan
-from lmdb_sql.estimation.runner import Runner, running
+from lmdb_sql.estimation.numbering import insert_in_slices
+from lmdb_sql.estimation.plan import integer_type, plan
+from lmdb_sql.estimation.runner import running
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.estimation.storing import insert_into, new_storage, store_model
+from lmdb_sql.estimation.storing import begin_model, finish_model, new_storage
 from lmdb_sql.options import check_name
 from lmdb_sql.reporting import Progress, log, part_of
-from lmdb_sql.templates import render
+from lmdb_sql.templates import quote
 
 # Measured on a 5-gram model; only the progress bar depends on it.
 _ESTIMATION_SHARE = 0.6
@@ -54,14 +54,13 @@ def train(
         runner.run_all(
             tables, list(plan(training, tokens)), part_of(progress, 0, _ESTIMATION_SHARE)
         )
-
-        def store_order(n: int) -> int:
-            done = _ESTIMATION_SHARE + (1 - _ESTIMATION_SHARE) * (n - 1) / model.order
-            progress(f"Storing {n}-grams", done)
-            return _store_order(session, runner, model, n)
-
         with session.transaction():
-            store_model(session, model, store_order, count_type(tokens))
+            begin_model(
+                session, model, integer_type(tokens), integer_type(2 * tokens * model.order)
+            )
+            storing = part_of(progress, _ESTIMATION_SHARE, 1 - _ESTIMATION_SHARE)
+            insert_in_slices(session, runner, model, quote(model.storage), storing)
+            finish_model(session, model)
         report(session, model, session.arrow("from model_summary").to_pylist()[0])
     return model.name
 
@@ -85,20 +84,6 @@ def _settings(model: ModelRecord) -> str:
     named_ones = model.options | {"corpus": model.corpus, "external": bool(model.external)}
     options = "".join(f", {name} {value}" for name, value in sorted(named_ones.items()) if value)
     return f"order {model.order}, {model.smoothing}, tokenizer {model.tokenizer}{options}"
-
-
-def _store_order(session: Session, runner: Runner, model: ModelRecord, n: int) -> int:
-    """Workers sort the slices; only this session can add them to its transaction."""
-    keeps_counts = n < model.order or model.keeps_top_counts
-    select = render("model/sorted_ngrams.sql", n=n, keeps_counts=keeps_counts)
-    if n == 1:
-        return int(session.value(f"{insert_into(model)} ({select})", n=n))
-    size = 0
-    with closing(runner.in_slices(lambda worker, bounds: worker.arrow(select, bounds))) as slices:
-        for rows in slices:
-            with session.holding("_lm_slice", rows):
-                size += session.value(f"{insert_into(model)} _lm_slice", n=n)
-    return size
 
 
 def report(session: Session, model: ModelRecord, summary: dict[str, Any]) -> None:

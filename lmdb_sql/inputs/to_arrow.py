@@ -14,7 +14,7 @@ def strings(texts: Sequence[str | None]) -> pa.Array:
         return pa.array(texts, pa.large_string())
     except UnicodeEncodeError:
         # JSON can spell half a character, as when a post is cut inside an emoji.
-        return pa.array([text and _whole_characters(text) for text in texts], pa.large_string())
+        return pa.array([text and whole_characters(text) for text in texts], pa.large_string())
 
 
 def in_tasks(table: pa.Table) -> pa.Table:
@@ -22,7 +22,7 @@ def in_tasks(table: pa.Table) -> pa.Table:
     return pa.Table.from_batches(table.combine_chunks().to_batches(2048), table.schema)
 
 
-def _whole_characters(text: str) -> str:
+def whole_characters(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

@@ -7,8 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from lmdb_sql.answers.scoring import batches, numbered
+from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.estimation.plan import count_type, plan
+from lmdb_sql.estimation.numbering import insert_in_slices
+from lmdb_sql.estimation.plan import integer_type, plan
 from lmdb_sql.estimation.runner import running
 from lmdb_sql.estimation.settings import Training
 from lmdb_sql.inputs.files import Paths, read_files
@@ -126,12 +128,16 @@ def _model(
         runner.run_all(tables, list(plan(training, tokens)), progress)
         storage = f"{runner.work}.model"
         names = {"storage": storage, "order": training.order, "smoother": training.smoother}
-        types = {"count_type": count_type(tokens), "log_type": "decimal(9, 7)"}
+        model = ModelRecord(
+            "held_out", storage, None, text.corpus.tokenizer, training.order, training.smoothing, {}
+        )
+        types = {
+            "count_type": integer_type(tokens),
+            "id_type": "bigint",
+            "log_type": model.log_type,
+        }
         session.run(render("model/tables.sql", **names, **types))
         session.run(f"insert into {storage}.discounts by name from model_discounts")
-        for n in range(1, training.order + 1):
-            session.run(
-                f"insert into {storage}.ngrams by name select $n as n, * from backoff_form_{n}", n=n
-            )
+        insert_in_slices(session, runner, model, storage, no_progress)
         session.run(text.sql("asked", **names))
         yield names | {"has_fragments": True}

@@ -1,15 +1,15 @@
 """The surprisal of every token: of a data set as rows, or of a text as a page."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
-from lmdb_sql.answers.asking import Asking
+from lmdb_sql.answers.asking import Stored
 from lmdb_sql.answers.scoring import numbered
+from lmdb_sql.answers.single_words import next_words
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.database.derived import template_names
 from lmdb_sql.errors import UsageError
@@ -19,14 +19,12 @@ from lmdb_sql.options import check_text
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.outputs.tables import output_format, write_tables
-from lmdb_sql.pictures.pages import Alternatives, page
+from lmdb_sql.pictures.pages import page
 from lmdb_sql.results import Factor
 from lmdb_sql.templates import render
 
 MOST_TOKENS_ON_A_PAGE = 5000
 _ALTERNATIVES = 5
-# A common context has thousands of candidates.
-_CONTEXTS_AT_ONCE = 200
 
 
 def explain_files(
@@ -50,7 +48,7 @@ def explain_file(
 
 
 def _factors(
-    asking: Asking,
+    asking: Stored,
     texts: list[str | None],
     bos: bool,
     eos: bool,
@@ -60,8 +58,9 @@ def _factors(
     select = render(
         "jobs/surprisals.sql", keeps_history=keeps_history, **template_names(asking.model)
     )
-    with asking.session.holding("_lm_batch", numbered(asking.codec, texts, first)):
-        return asking.session.arrow(select, {"bos": bool(bos), "eos": bool(eos)})
+    batch = numbered(asking.codec, texts, first)
+    with asking.database.reading() as session, session.holding("_lm_batch", batch):
+        return session.arrow(select, {"bos": bool(bos), "eos": bool(eos)})
 
 
 def explain_html(
@@ -74,7 +73,7 @@ def explain_html(
         sink.write(html.encode())
 
 
-def _page(asking: Asking, text: str, bos: bool, eos: bool) -> str:
+def _page(asking: Stored, text: str, bos: bool, eos: bool) -> str:
     too_long = UsageError(
         f"A page holds at most {MOST_TOKENS_ON_A_PAGE:,} tokens. Give a part of the text, or get "
         "rows with `explain --file`."
@@ -84,20 +83,15 @@ def _page(asking: Asking, text: str, bos: bool, eos: bool) -> str:
     rows = _factors(asking, [text], bos, eos, keeps_history=True).to_pylist()
     if len(rows) > MOST_TOKENS_ON_A_PAGE:
         raise too_long
-    histories = list(dict.fromkeys(tuple(row["history"]) for row in rows))
-    likeliest: dict[tuple[str, ...], Alternatives] = defaultdict(list)
-    select = render("jobs/alternatives.sql", **template_names(asking.model))
-    for start in range(0, len(histories), _CONTEXTS_AT_ONCE):
-        some = histories[start : start + _CONTEXTS_AT_ONCE]
-        found = asking.session.rows(select, histories=list(map(list, some)), k=_ALTERNATIVES)
-        for number, word, prob in found:
-            likeliest[some[number - 1]].append((word, prob))
+    histories = {tuple(row["history"]) for row in rows}
+    walker = asking.walker(2 * len(histories))
+    likeliest = {history: next_words(walker, list(history), _ALTERNATIVES) for history in histories}
     factors = [Factor(*map(row.get, Factor._fields)) for row in rows]
     spell = partial(_spelled, asking.codec)
     return page(
         asking.model.name,
         [one._replace(word=spell(one.word), context=spell(one.context)) for one in factors],
-        [[(spell(word), p) for word, p in likeliest[tuple(row["history"])]] for row in rows],
+        [[(spell(word), p) for word, p, *_ in likeliest[tuple(row["history"])]] for row in rows],
     )
 
 

@@ -72,7 +72,7 @@ class Runner:
         )
         partition = f.shiftright("place", _ROW_BITS)
         sizes = {row[0]: row[1] for row in frame.groupBy(partition).count().collect()}
-        firsts = accumulate((sizes.get(at, 0) for at in range(max(sizes))), initial=1)
+        firsts = accumulate((sizes.get(at, 0) for at in range(max(sizes, default=0))), initial=1)
         within = f.col("place").bitwiseAND(2**_ROW_BITS - 1)
         return frame.withColumn("place", f.get(f.lit(list(firsts)), partition.cast("int")) + within)
 

@@ -8,10 +8,9 @@ import pyarrow as pa
 from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.corpus import pieces
 from lmdb_sql.database.session import Session
-from lmdb_sql.estimation.storing import begin_model, register_model
-from lmdb_sql.templates import quote, render
+from lmdb_sql.estimation.storing import begin_model, link_files, parts_in, register_model
+from lmdb_sql.templates import quote
 
-WORDS = "stored_words"
 ROWS_AT_ONCE = 2**20
 
 
@@ -30,19 +29,11 @@ def store_parts(
     with session.transaction():
         if definition:
             pieces.save(session, model.tokenizer, definition)
-        begin_model(session, model, "bigint")
+        begin_model(session, model, "bigint", "bigint")
         for table, rows in parts:
             with session.holding("_lm_rows", rows):
                 session.run(f"insert into {storage}.{table} by name from _lm_rows")
         if model.external:
-            orders = [order_name(n) for n in range(1, model.order + 1)]
-            word_files, ngram_files = (_files(model.external, steps) for steps in ([WORDS], orders))
-            names = {"storage": storage, "word_files": word_files, "ngram_files": ngram_files}
-            session.run(render("model/external.sql", **names))
-        found = session.rows(f"select n, count(*) as size from {storage}.ngrams group by n")
-        sizes = {row.n: row.size for row in found}
-        register_model(session, model, [sizes.get(n, 0) for n in range(1, model.order + 1)])
-
-
-def _files(folder: str, steps: list[str]) -> list[str]:
-    return [str(file) for step in steps for file in sorted(Path(folder, step).glob("part-*"))]
+            folders = (Path(model.external, order_name(n)) for n in range(1, model.order + 1))
+            link_files(session, model, [file for folder in folders for file in parts_in(folder)])
+        register_model(session, model)

@@ -15,9 +15,10 @@ from lmdb_sql.catalog import ModelRecord, all_models, named
 from lmdb_sql.corpus import pieces
 from lmdb_sql.corpus.tokenizers import HF_PREFIX, tokenizer_named
 from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.estimation.numbering import linked_sql
 from lmdb_sql.estimation.plan import Step, plan
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.estimation.storing import new_storage, word_ranking
+from lmdb_sql.estimation.storing import WORDS, new_storage, word_ranking
 from lmdb_sql.estimation.training import report, with_free_name
 from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.inputs.passage import ReadOptions
@@ -28,7 +29,7 @@ from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import spark_errors
 from lmdb_sql.spark.files import PATTERN_SIGNS, File, Files, absolute, local_path
 from lmdb_sql.spark.runner import Runner, own_session
-from lmdb_sql.spark.storing import ROWS_AT_ONCE, WORDS, order_name, store_parts
+from lmdb_sql.spark.storing import ROWS_AT_ONCE, order_name, store_parts
 from lmdb_sql.store import Store
 from lmdb_sql.templates import render
 
@@ -150,11 +151,12 @@ def _steps(training: Training, model: ModelRecord) -> list[Step]:
     ]
     steps += plan(training, _MANY_TOKENS)
     for n in range(1, model.order + 1):
-        keeps_counts = n < model.order or model.keeps_top_counts
-        select = render(
-            "spark/stored_ngrams.sql", n=n, order=model.order, keeps_counts=keeps_counts
-        )
-        steps.append(Step(order_name(n), select, f"Sorting {n}-grams"))
+        linked = linked_sql(model, n, f"backoff_form_{n}", f"numbered_{n - 1}")
+        steps += [
+            Step(f"placed_{n}", linked, f"Sorting {n}-grams", numbered_by="context_id, word_id"),
+            Step(f"numbered_{n}", render("spark/with_ids.sql", n=n)),
+            Step(order_name(n), render("spark/stored_ngrams.sql", n=n), f"Storing {n}-grams"),
+        ]
     ranked = render("spark/ranked_words.sql")
     steps.append(Step("ranked_words", ranked, "Sorting words", numbered_by=word_ranking(model)))
     return [*steps, Step(WORDS, render("spark/stored_words.sql"), "Sorting words")]

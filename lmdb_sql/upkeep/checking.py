@@ -1,6 +1,6 @@
 """Verifies a store. The checks themselves are in `schema/checks/`."""
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog import ModelRecord, how_to_upgrade
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import QueryError, StoreError
 from lmdb_sql.results import Check
@@ -14,6 +14,9 @@ def check(session: Session, models: list[ModelRecord]) -> list[Check]:
     checks = _count_faults(session, "corpora", render("checks/corpora.sql"))
     for model in models:
         subject = f"model {model.name}"
+        if not model.is_trie:
+            checks.append(Check(subject, "has the current format", False, how_to_upgrade(model)))
+            continue
         names = {"storage": quote(model.storage), "order": model.order}
         found = _count_faults(
             session, subject, render("checks/model.sql", **names), name=model.name

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from lmdb_sql.catalog import find_corpus, find_model
+from lmdb_sql.catalog import find_any_model, find_corpus
 from lmdb_sql.corpus import removal
 from lmdb_sql.corpus.sources import Sources
 from lmdb_sql.database.connection import Database
@@ -29,7 +29,7 @@ def remove(
         )
     with database.writing() as session:
         if model_name is not None:
-            model = find_model(session, model_name)
+            model = find_any_model(session, model_name)
             going = Removal("model", model.name, 0, 0)
             steps: list[Callable[[], None]] = [partial(drop_model, session, model)]
         else:

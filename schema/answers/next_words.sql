@@ -1,8 +1,8 @@
--- The k likeliest words after each of a list of contexts. Ties go by the word.
-create or replace macro {{ storage }}.next_words_many(_contexts, _k, _prefix) as table
+-- The k likeliest words after a context. Ties go by the word.
+create or replace macro {{ storage }}.next_words(_context, _k, _prefix) as table
 with _lm_arguments as (
     select
-        cast(_contexts as varchar[]) as _lm_all_contexts,
+        cast(_context as varchar) as _lm_context,
         cast(_k as bigint) as _lm_k,
         cast(_prefix as varchar) as _lm_prefix
 ),
@@ -17,8 +17,8 @@ _lm_request as (
 _lm_contexts as (
     select
         '</s>' as asked_word,
-        generate_subscripts(_lm_all_contexts, 1) as text_id,
-        unnest(_lm_all_contexts) as context_text
+        1 as text_id,
+        _lm_context as context_text
     from _lm_arguments
 ),
 
@@ -27,14 +27,13 @@ _lm_sequences as (
 )
 
 select
-    text_id as context_number,
     word,
     prob,
     log10_prob,
     matched_order,
-    row_number() over (partition by text_id order by log10_prob desc, word asc) as rank
+    row_number() over (order by log10_prob desc, word asc) as rank
 from (
     {% include 'answers/steps/distribution.sql' %}
 ) as distribution
 qualify rank <= (select k from _lm_request)
-order by context_number, rank;
+order by rank;

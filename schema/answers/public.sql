@@ -21,7 +21,7 @@ select
     prob,
     log10_prob,
     matched_order
-from {{ storage }}.next_words_many([{{ argument('context') }}], k, prefix)
+from {{ storage }}.next_words({{ argument('context') }}, k, prefix)
 order by rank;
 
 comment on macro table {{ public }}.next_words is
@@ -54,7 +54,7 @@ select
     predicted.word,
     _lmdb.logarithm(ngrams.log10_prob) as log10_prob,
     _lmdb.logarithm({{ 'ngrams.log10_backoff' if smoother.backs_off else 'null' }}) as log10_backoff
-from {{ storage }}.ngrams as ngrams
+from {{ storage }}.wide_ngrams as ngrams
 {% for column in context_key(order) %}
     left join {{ storage }}.vocabulary as {{ column }} on ngrams.{{ column }} = {{ column }}.word_id
 {% endfor %}

@@ -1,5 +1,5 @@
 -- The chain rule: log10 P(text) = Σ log10 P(w | c).
-{% set run = 32 %}
+{% set spans = [32768, 1024, 32] %}
 {% set one_text %}
     (
         select
@@ -19,42 +19,88 @@
     ) as texts
 {% endset %}
 
-create or replace macro {{ storage }}.score(_text, _bos, _eos) as (
-    -- Over a column, DuckDB copies what a subquery depends on into each of its rows. So the tokens
-    -- are made to depend on a short run of words, and not on a text that may be a whole book.
-    -- A CTE at this level would undo that.
-    select sum((
+-- Over a column, DuckDB copies what a subquery depends on into each of its rows. So a text, which
+-- may be a whole book, is cut into ever shorter runs of tokens, each level in a subquery that
+-- depends only on its own run. A run brings the tokens before it, of which it skips the score.
+{% macro runs(level) -%}
+    {% set outer = level - 1 %}
+    {% if level <= spans | length %}
+        select sum(({{ runs(level + 1) }}))
+        from (
+            select
+                least(start, {{ order - 1 }}) as _lm_skipped_{{ level }},
+                array_to_string(
+                    words[start - _lm_skipped_{{ level }} + 1:start + {{ spans[outer] }}], chr(10)
+                ) as _lm_run_{{ level }}
+            from (
+                select
+                    words,
+                    unnest(range(skipped, greatest(len(words), skipped + 1), {{ spans[outer] }}))
+                        as start
+                from ({{ whole_text() if level == 1 else run(outer) }}) as run
+            ) as starts
+        ) as runs
+    {% else %}
         with _lm_sequences as (
             select
                 0 as text_id,
-                0 as sentence_id,
-                _lm_first_asked as first_asked,
-                list_filter(string_split(_lm_run, chr(10)), lambda token: token <> '') as words
+                start as sentence_id,
+                greatest(skipped - start + 1, cast(words[start] = '<s>' as integer)) as first_asked,
+                words[start:after - 1] as words
+            from (
+                select
+                    words,
+                    skipped,
+                    unnest(cuts[:-2]) as start,
+                    unnest(cuts[2:]) as after
+                from (
+                    select
+                        *,
+                        list_filter(
+                            generate_series(1, len(words) + 1),
+                            lambda place: place in (1, len(words) + 1) or words[place] = '<s>'
+                        ) as cuts
+                    from ({{ run(outer) }}) as run
+                ) as cut
+            ) as sentences
         )
 
         select coalesce(sum(_lmdb.steps(log10_prob)), 0)
         from (
             {% include 'answers/steps/factors.sql' %}
         ) as factors
-    )) / 1e7
+    {% endif %}
+{%- endmacro %}
+
+{% macro run(level) -%}
+    select
+        _lm_skipped_{{ level }} as skipped,
+        list_filter(string_split(_lm_run_{{ level }}, chr(10)), lambda token: token <> '') as words
+{%- endmacro %}
+
+{% macro whole_text() -%}
+    select
+        0 as skipped,
+        marked[2 - cast(has_bos as integer):len(marked) - 1 + cast(has_eos as integer)] as words
     from (
         select
-            least(start, {{ order - 1 }}) as _lm_first_asked,
-            array_to_string(words[start - _lm_first_asked + 1:start + {{ run }}], chr(10))
-                as _lm_run
+            has_bos,
+            has_eos,
+            flatten(list_transform(
+                case when len(sentences) = 0 then [[]] else sentences end,
+                lambda one_sentence: ['<s>'] || one_sentence || ['</s>']
+            )) as marked
         from (
             select
-                words,
-                unnest(range(first_asked, greatest(len(words), first_asked + 1), {{ run }}))
-                    as start
-            from (
-                {% with texts = one_text %}
-                    {% include 'answers/steps/text_sequences.sql' %}
-                {% endwith %}
-            ) as sequences
-        ) as starts
-    ) as runs
-);
+                *,
+                {{ tokenizer }}.sentences(passage) as sentences
+            from {{ one_text }}
+            where passage is not null
+        ) as split
+    ) as flat
+{%- endmacro %}
+
+create or replace macro {{ storage }}.score(_text, _bos, _eos) as ({{ runs(1) }}) / 1e7;
 
 -- The scores of the rows of a table or CTE (text_id, passage, has_bos, has_eos), given by name.
 create or replace macro {{ storage }}.score_texts(_texts) as table

@@ -1,7 +1,7 @@
 -- The n-grams to write. Readers need every context and suffix to be an n-gram itself, so one that
 -- a model lacks is added, with the probability that the model gives it. That changes no score.
 create temporary view exported as
-select * from {{ storage }}.ngrams
+select * from {{ storage }}.wide_ngrams
 {% if has_gaps %}
     union all by name
     select

@@ -10,16 +10,14 @@ with recorded as (
 stored as (
     select
         n,
-        count(*) as size
+        count(log10_prob) as size,
+        count(*) as places,
+        min(id) as first_id,
+        max(id) as last_id,
+        min(context_id) as first_context_id,
+        max(context_id) as last_context_id
     from {{ storage }}.ngrams
     group by n
-),
-
-used_words as (
-    {% for column in ngram_key(order) %}
-        select distinct {{ column }} as word_id from {{ storage }}.ngrams
-        {% if not loop.last %}union{% endif %}
-    {% endfor %}
 )
 
 select
@@ -30,16 +28,27 @@ full join stored using (n)
 where recorded.size is distinct from coalesce(stored.size, 0)
 union all
 select
+    'orders are numbered without a gap, and point to the order below' as claim,
+    count(*) as faults
+from stored
+left join stored as below on stored.n = below.n + 1
+where
+    stored.first_id <> coalesce(below.last_id, {{ ROOT }}) + 1
+    or stored.last_id <> stored.first_id + stored.places - 1
+    or stored.first_context_id < coalesce(below.first_id, {{ ROOT }})
+    or stored.last_context_id > coalesce(below.last_id, {{ ROOT }})
+union all
+select
     'words of n-grams are in the vocabulary' as claim,
     count(*) as faults
-from used_words
+from (select distinct word_id from {{ storage }}.ngrams) as used_words
 anti join {{ storage }}.vocabulary as vocabulary on used_words.word_id = vocabulary.word_id
-where used_words.word_id <> {{ PAD }}
 union all
 select
     'words have the probabilities of their unigrams' as claim,
     count(*) as faults
 from {{ storage }}.vocabulary as vocabulary
-left join {{ storage }}.ngrams as unigrams
-    on vocabulary.word_id = unigrams.word_id and unigrams.n = 1
-where vocabulary.log10_prob is distinct from unigrams.log10_prob
+left join {{ storage }}.ngrams as unigrams on vocabulary.word_id = unigrams.id and unigrams.n = 1
+where
+    vocabulary.log10_prob is distinct from unigrams.log10_prob
+    or vocabulary.word_id is distinct from unigrams.word_id

@@ -1,32 +1,30 @@
 -- Sums P(w | c) over the whole vocabulary, <unk> included, for some stored contexts of each length.
 -- Out: one row: the number of contexts, and the lowest and highest sum.
-with sampled as (
-    select
-        n,
-        unnest(arg_min(
-            cast([{{ context_key(order) | reverse | join(', ') }}] as integer[]),
-            hash({{ ngram_key(order) | join(', ') }}),
-            $per_order
-        )) as ids
+with recursive sampled as (
+    select unnest(arg_min(context_id, hash(id), $per_order)) as id
     from {{ storage }}.ngrams
     group by n
 ),
 
-places as (
+-- From each context up to the root, collecting its words.
+climbed as (
+    select distinct
+        id,
+        cast([] as varchar[]) as history
+    from sampled
+    union all
     select
-        ids,
-        generate_subscripts(ids, 1) as place,
-        unnest(ids) as word_id
-    from (select distinct ids from sampled) as contexts
+        ngrams.context_id as id,
+        [vocabulary.word] || climbed.history as history
+    from climbed
+    inner join {{ storage }}.ngrams as ngrams on climbed.id = ngrams.id
+    inner join {{ storage }}.vocabulary as vocabulary on ngrams.word_id = vocabulary.word_id
+    where len(climbed.history) < {{ order }}
 ),
 
 histories as (
-    select list(vocabulary.word order by places.place) as history
-    from places
-    inner join {{ storage }}.vocabulary as vocabulary on places.word_id = vocabulary.word_id
-    group by places.ids
-    union all
-    select cast([] as varchar[]) as history
+    select history from climbed
+    where id = {{ ROOT }}
 ),
 
 sums as (

@@ -9,4 +9,4 @@ create temporary table wanted as
 select
     n,
     {{ ngram_key(order) | join(', ') }}
-from {{ storage }}.ngrams;
+from {{ storage }}.wide_ngrams;

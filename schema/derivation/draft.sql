@@ -1,12 +1,16 @@
 -- In:  numbered, and probs (id, prob). Out: the draft of a model, with no weights yet.
+-- It has both forms: a column for each word, and the links of a trie.
 -- The unigrams of an imported model may sum to a little more or less than 1; here they sum to 1.
 create or replace temporary table ngrams as
 with joined as (
     select
         numbered.*,
-        probs.prob
+        probs.prob,
+        contexts.id as context_id
     from numbered
     inner join probs on numbered.id = probs.id
+    left join numbered as contexts
+        on {{ matching('numbered', context_key(order) + [none], 'contexts', ngram_key(order)) }}
 ),
 
 unigrams as (

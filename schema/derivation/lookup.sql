@@ -4,13 +4,17 @@
     select
         id as text_id,
         id as sentence_id,
-        0 as position,
-        {% for column in ngram_key(order) %}
-            {{ column }},
-        {% endfor %}
-        cast(least(n, {{ order }}) as utinyint) as n,
-        false as is_fragment
-    from {{ asked }}
+        cast(len(word_ids) as utinyint) as n,
+        false as is_fragment,
+        generate_subscripts(word_ids, 1) as position,
+        generate_subscripts(word_ids, 1) = len(word_ids) as is_asked,
+        unnest(word_ids) as word_id
+    from (
+        select
+            id,
+            list_reverse([{{ ngram_key(order) | join(', ') }}][:n]) as word_ids
+        from {{ asked }}
+    ) as ngrams
 {% endset %}
 select
     text_id as id,

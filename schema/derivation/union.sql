@@ -34,7 +34,7 @@ create temporary table wanted as
             {{ column ~ '_ids.word_id' if loop.index <= part.order else PAD }} as {{ column }},
         {% endfor %}
         ngrams.n
-    from {{ part.storage }}.ngrams as ngrams
+    from {{ part.storage }}.wide_ngrams as ngrams
     {% for column in ngram_key(part.order) %}
         left join {{ ids }} as {{ column }}_ids on ngrams.{{ column }} = {{ column }}_ids.part_id
     {% endfor %}

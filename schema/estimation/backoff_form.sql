@@ -26,7 +26,11 @@ select
         {{ column }},
     {% endfor %}
     raw_count,
-    case when word_id = {{ BOS }} then -99 else greatest(log10(prob), -99) end as log10_prob,
+    case
+        when word_id = {{ BOS }} then -99
+        {% if not smoother.covers_unseen %}when prob = 0 then null{% endif %}
+        else greatest(log10(prob), -99)
+    end as log10_prob,
     {% if has_backoff and has_shares %}
         greatest(log10({{ formula.fixed_weight | default('leftover') }}), -99) as log10_backoff
     {% elif has_backoff %}
@@ -40,6 +44,3 @@ select
         0 as log10_backoff
     {% endif %}
 from as_context
-{% if n == 1 and not smoother.covers_unseen %}
-    where prob > 0 or word_id = {{ BOS }}
-{% endif %}

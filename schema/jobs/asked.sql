@@ -1,17 +1,9 @@
--- In:  asked_tokens (sentence_id, position, word). Out: the same, in a model's ids, with histories.
+-- In:  asked_tokens (sentence_id, position, word). Out: the same, in a model's ids.
 create or replace temporary table asked as
-with encoded as (
-    select
-        tokens.sentence_id,
-        tokens.position,
-        coalesce(words.word_id, {{ UNK }}) as word_id,
-        coalesce(words.frequency, 0) = 0 as is_new
-    from asked_tokens as tokens
-    left join model_words as words on tokens.word = words.word
-)
-
-select *
-from (
-    {% with tokens = 'encoded' %}{% include 'shared/histories.sql' %}{% endwith %}
-) as histories
-where position > 0
+select
+    tokens.sentence_id,
+    tokens.position,
+    coalesce(words.word_id, {{ UNK }}) as word_id,
+    coalesce(words.frequency, 0) = 0 and tokens.position > 0 as is_new
+from asked_tokens as tokens
+left join model_words as words on tokens.word = words.word

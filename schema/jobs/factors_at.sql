@@ -5,11 +5,10 @@
         0 as text_id,
         sentence_id,
         position,
-        {% for column in ngram_key(order) %}
-            {{ column if loop.index <= n else PAD }} as {{ column }},
-        {% endfor %}
+        word_id,
+        position > 0 as is_asked,
         cast(least(position + 1, {{ n }}) as utinyint) as n,
         position + 1 >= {{ n }} and {{ n }} < {{ order }} as is_fragment
     from asked
 {% endset %}
-{% include 'answers/steps/factors.sql' %}
+{% with order = n %}{% include 'answers/steps/factors.sql' %}{% endwith %}

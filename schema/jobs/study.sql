@@ -34,7 +34,7 @@ contexts as (
         n + 1 as n,
         count(*) as seen
     from {{ storage }}.ngrams
-    where word_id <> {{ EOS }} and (raw_count > 0 or word_id = {{ BOS }})
+    where word_id <> {{ EOS }} and (raw_count > 0 or word_id = {{ BOS }}) and n < {{ order }}
     group by all
     union all
     select

@@ -9,17 +9,20 @@ create table {{ storage }}.vocabulary (
     prob_rank integer
 );
 
--- All orders, in back-off form. Logarithms are fixed-point: as precise as a FLOAT, smaller,
--- and their sums do not depend on the order of the terms.
+-- All orders in back-off form, as a trie. The rows are sorted by context_id and word_id, and `id`
+-- is a row's place. A context is the n-gram without its last word; that of a unigram is 0, so a
+-- unigram's id is its word's. A row without a probability only leads to longer n-grams.
+-- `id` and `n` compress to nothing, and keep the trie whole under any copy that reorders rows.
+-- Logarithms are fixed-point: as precise as a FLOAT, smaller, and their sums do not depend on the
+-- order of the terms.
 create table {{ storage }}.ngrams (
+    id {{ id_type }} using compression bitpacking,
     n utinyint using compression rle,
-    word_id integer,
-    {% for column in context_key(order) %}
-        {{ column }} integer default {{ PAD }},
-    {% endfor %}
-    log10_prob {{ log_type }},
-    log10_backoff {{ log_type }} using compression rle,
-    raw_count {{ count_type }} default 0
+    context_id {{ id_type }} using compression bitpacking,
+    word_id integer using compression bitpacking,
+    log10_prob {{ log_type }} using compression bitpacking,
+    log10_backoff {{ log_type }},
+    raw_count {{ count_type }}
 );
 
 create table if not exists {{ storage }}.discounts (

@@ -11,12 +11,22 @@ from pytest import approx
 
 import lmdb_sql
 
-CASES = [(smoothing, order) for smoothing in ("kneser-ney", "mle") for order in range(1, 9)]
-OTHERS = [*list(ORACLES)[2:], "count-pruned", "entropy-pruned", "mixed", "imported"]
-CASES += [(kind, order) for kind in OTHERS for order in range(1, 6)]
+KINDS = [*ORACLES, "count-pruned", "entropy-pruned", "mixed", "imported"]
+CASES = [(kind, order) for kind in KINDS for order in range(1, 9)]
 
-# Scores and the three interfaces work alike at all orders, so the other kinds try only one.
-thorough = pytest.mark.cases(where=lambda kind, order: kind not in OTHERS or order == 4)
+# The command line only passes answers on, so most kinds try it at one order.
+thorough = pytest.mark.cases(where=lambda kind, order: kind in KINDS[:2] or order == 4)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _never_loading():
+    """So `model` asks the store: by the walker's queries for a few words, by SQL for many."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lmdb_sql.answers.asking.NGRAMS_PER_QUERY", 0)
+        # After 30 queries, it has the first 150 rows in memory.
+        patch.setattr("lmdb_sql.walking.stored.NGRAMS_PER_QUERY", 5)
+        patch.setattr("lmdb_sql.walking.stored.HEAD_ROWS", 150)
+        yield
 
 
 def build(store, corpus, kind, order):
@@ -26,7 +36,7 @@ def build(store, corpus, kind, order):
         store.train(order=order, smoothing=kind, k=0.5 if kind == "add-k" else None)
         return ORACLES[kind](corpus, order)
     if kind == "count-pruned":
-        thresholds = [0, 1, 1, 2, 2][:order]
+        thresholds = [0, 1, 1, 2, 2, 2, 2, 2][:order]
         store.train(order=order, prune=thresholds)
         return count_pruned(ORACLES["kneser-ney"](corpus, order), thresholds)
     store.train(model="first", order=order, smoothing="kneser-ney" if order % 2 else "katz")
@@ -75,6 +85,7 @@ def case(request, tmp_path_factory):
             path=path,
             store=store,
             model=store.model(),
+            loaded=store.model().load(),
             oracle=oracle,
             contexts=contexts,
             texts=texts,
@@ -90,7 +101,9 @@ def distributions(case):
 def ask_everything(case):
     vocabulary = case.oracle.vocabulary
     contexts = [" ".join(context) for context in case.contexts for _ in vocabulary]
-    answers = iter(case.model.prob_many(vocabulary * len(case.contexts), contexts))
+    in_sql = case.model.prob_many(vocabulary * len(case.contexts), contexts)
+    assert case.loaded.prob_many(vocabulary * len(case.contexts), contexts) == in_sql
+    answers = iter(in_sql)
     return [(context, {word: next(answers) for word in vocabulary}) for context in case.contexts]
 
 
@@ -102,9 +115,8 @@ def test_probabilities_equal_the_oracle_and_sum_to_one(case):
             assert sum(answer.prob for answer in answers.values()) == equal(1)
 
 
-@thorough
 def test_one_question_gets_the_answer_of_many(case):
-    for context, answers in distributions(case)[:: 1 if case.oracle.order < 5 else 2]:
+    for context, answers in distributions(case):
         likeliest = max(answers, key=lambda word: answers[word].prob or 0)
         for word in (likeliest, "</s>", "<unk>", case.oracle.vocabulary[-1]):
             [alone] = case.model.prob_many([word], " ".join(context))
@@ -114,7 +126,8 @@ def test_one_question_gets_the_answer_of_many(case):
 @pytest.mark.parametrize(("k", "prefix"), [(3, ""), (1000, ""), (2, "w1")])
 def test_next_words_equal_brute_force(case, k, prefix):
     contexts = [" ".join(context) for context in case.contexts]
-    together = case.model.next_words_many(contexts, k, prefix=prefix)
+    together = case.loaded.next_words_many(contexts, k, prefix=prefix)
+    assert case.model.next_words_many(contexts, k, prefix=prefix) == together
     for (_, answers), found in zip(distributions(case), together, strict=True):
         offered = [
             (word, answer.prob, answer.log10_prob, answer.matched_order)
@@ -123,12 +136,12 @@ def test_next_words_equal_brute_force(case, k, prefix):
         ]
         expected = sorted(offered, key=lambda row: (-row[2], row[0]))[:k]
         assert found == expected
-    # One at a time costs most, so the three values of k share the contexts between them.
-    for context, found in list(zip(contexts, together, strict=True))[k % 3 :: 3]:
-        assert case.model.next_words(context, k, prefix=prefix) == found
+    place = k % 3 - 3  # A macro takes long to plan, so each k tries one context.
+    macro = "from lm_main.next_words(?, k := ?, prefix := ?)"
+    assert rows(case.store, macro, [contexts[place], k, prefix]) == together[place]
 
 
-@pytest.mark.cases(where=lambda kind, order: kind in ORACLES and (kind not in OTHERS or order == 4))
+@pytest.mark.cases(where=lambda kind, order: kind in KINDS[:2] or (kind in ORACLES and order == 4))
 def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case):
     order = max(1, case.oracle.order - 2)
     with lmdb_sql.connect() as store:
@@ -140,25 +153,29 @@ def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case):
                 assert [a.prob for a in answers.values()] == [equal(e.prob) for e in expected]
 
 
-@thorough
 @pytest.mark.parametrize(("bos", "eos"), [(True, True), (False, False), (False, True)])
 def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
     texts = [" ".join(words) for words in case.texts]
-    scores = case.model.score_many(texts, bos=bos, eos=eos)["log10_prob"].to_pylist()
+    table = case.loaded.score_many(texts, bos=bos, eos=eos)
+    scores = table["log10_prob"].to_pylist()
     assert scores == [equal(case.oracle.score(words, bos, eos)) for words in case.texts]
-    in_sql = rows(
-        case.store,
-        "select lm_main.score(t, bos := $bos, eos := $eos)"
-        " from unnest($texts) with ordinality as u(t, place) order by place",
-        {"texts": texts, "bos": bos, "eos": eos},
-    )
-    assert in_sql == [(score,) for score in scores]
+    assert [case.loaded.score(text, bos=bos, eos=eos) for text in texts] == scores
+    assert case.model.score(texts[0], bos=bos, eos=eos) == scores[0]
+    if case.oracle.order % 3 == bos + eos:  # Likewise, the orders share the markers.
+        assert case.model.score_many(texts, bos=bos, eos=eos) == table
+        in_sql = rows(
+            case.store,
+            "select lm_main.score(t, bos := $bos, eos := $eos)"
+            " from unnest($texts) with ordinality as u(t, place) order by place",
+            {"texts": texts, "bos": bos, "eos": eos},
+        )
+        assert in_sql == [(score,) for score in scores]
 
     words = case.texts[0]
     tokens = ["<s>"] * bos + words + ["</s>"] * eos
     contexts = [" ".join(tokens[:at]) for at in range(bos, len(tokens))]
-    probs = [answer.prob for answer in case.model.prob_many(tokens[bos:], contexts)]
-    assert [f.prob for f in case.model.explain(texts[0], bos=bos, eos=eos)] == probs
+    probs = [answer.prob for answer in case.loaded.prob_many(tokens[bos:], contexts)]
+    assert [f.prob for f in case.loaded.explain(texts[0], bos=bos, eos=eos)] == probs
     assert scores[0] == equal(sum(map(math.log10, probs)))
 
 

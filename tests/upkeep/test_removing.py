@@ -85,6 +85,7 @@ def test_compact_erases_removed_words_and_keeps_the_rest(path):
         ("insert into _lmdb.words from _lmdb.words", "unique"),
         ("delete from {model}.ngrams where n = 2", "as recorded"),
         ("delete from {model}.vocabulary where word = 'a'", "in the vocabulary"),
+        ("update {model}.ngrams set context_id = 1 where n = 3", "point to the order below"),
         ("update {model}.ngrams set log10_backoff = 0", "sum to 1"),
         ("drop table {model}.ngrams", "can be read"),
     ],

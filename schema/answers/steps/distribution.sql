@@ -5,21 +5,19 @@
 -- it is enough to take those that one does, and the top k unigrams besides the two markers. Only
 -- interpolation never lowers a word by storing it; without it, the unigrams go that much deeper.
 {% set has_counts = has_fragments or not smoother.backs_off %}
-{% set context = context_key(order) %}
-with _lm_questions as materialized (
-    {% include 'answers/steps/questions.sql' %}
+with _lm_tokens as (
+    {% include 'answers/steps/tokens.sql' %}
+),
+
+_lm_questions as materialized (
+    {% include 'answers/steps/walk.sql' %}
 ),
 
 _lm_suffixes as materialized (
     select
         text_id,
-        n as whole_n,
         {% if smoother.backs_off %}is_fragment and{% endif %} length = n - 1 as is_counted,
-        {% for column in context %}
-            case when length < {{ loop.index }} then {{ PAD }} else questions.{{ column }} end
-                as {{ column }},
-        {% endfor %}
-        cast(length + 1 as utinyint) as n
+        case when length = 0 then {{ ROOT }} else context_ids[length] end as context_id
     from (
         select
             *,
@@ -42,7 +40,8 @@ _lm_followers as materialized (
         ngrams.log10_prob,
         ngrams.raw_count
     from _lm_suffixes as suffixes
-    inner join {{ storage }}.ngrams as ngrams using ({{ (['n'] + context) | join(', ') }})
+    inner join {{ storage }}.ngrams as ngrams on suffixes.context_id = ngrams.context_id
+    where ngrams.log10_prob is not null
 ),
 
 {% if has_counts %}
@@ -54,23 +53,6 @@ _lm_successors as (
 _lm_counted as (
     {% with key = ['text_id', 'n'] %}{% include 'answers/steps/counted_contexts.sql' %}{% endwith %}
 ),
-{% endif %}
-
-{% if smoother.backs_off %}
-    _lm_backoffs as (
-        select
-            suffixes.text_id,
-            cast([
-                {% for length in range(1, order) %}
-                    max(case when ngrams.n = {{ length }} then ngrams.log10_backoff end),
-                {% endfor %}
-            ] as decimal(12, 7)[]) as backoffs
-        from _lm_suffixes as suffixes
-        inner join {{ storage }}.ngrams as ngrams
-            on {{ matching('suffixes', context + [none], 'ngrams', ngram_key(order)) }}
-        where not suffixes.is_counted
-        group by suffixes.text_id
-    ),
 {% endif %}
 
 {% if smoother.covers_unseen %}
@@ -125,15 +107,12 @@ _lm_evidence as (
         {% if smoother.backs_off %}
             coalesce(candidates.follower_log10_prob, vocabulary.log10_prob) as matched_log10_prob,
             coalesce(candidates.follower_n, 1) as matched_n,
-            weights.backoffs,
+            questions.backoffs,
         {% endif %}
         questions.n
     from _lm_candidates as candidates
     inner join {{ storage }}.vocabulary as vocabulary on candidates.word_id = vocabulary.word_id
     inner join _lm_questions as questions on candidates.text_id = questions.text_id
-    {% if smoother.backs_off %}
-        left join _lm_backoffs as weights on candidates.text_id = weights.text_id
-    {% endif %}
     {% if has_counts %}
         left join _lm_counted as counted on candidates.text_id = counted.text_id
     {% endif %}

@@ -1,4 +1,4 @@
--- From evidence to probability: the one place where a question gets its answer.
+-- From evidence to probability: the back-off rule of SQL. Python's is in walking/walker.py.
 -- In:  _lm_evidence, a row per word asked about, with
 --        n, raw_count         the length and count of the whole n-gram, context and word;
 --        total, types, …      the statistics of its context, where the answer comes from counts;
@@ -14,7 +14,11 @@
     select
         *,
         {% if smoother.has_fixed_weight %}
-            matched_log10_prob + (n - matched_n) * round(log10({{ formula.fixed_weight }}), 7)
+            cast(
+                matched_log10_prob
+                + (n - matched_n) * cast(log10({{ formula.fixed_weight }}) as decimal(9, 7))
+                as double
+            )
         {% else %}
             -- ARPA's rule: the longest match, times the weight of each longer context.
             cast(matched_log10_prob + coalesce(list_sum(backoffs[matched_n:]), 0) as double)

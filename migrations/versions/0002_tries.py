@@ -9,6 +9,9 @@ CHANGES = """
 -- Of the file itself, whatever a reader makes of it. NULL for what format 0001 imported.
 alter table _lmdb.sources add column file_digest varchar;
 
+-- Models become tries after the migrations, in the same transaction: see upkeep/upgrading.py.
+alter table _lmdb.models add column is_trie boolean default false;
+
 update _lmdb.corpora set tokenizer = 'words-1' where tokenizer = 'words';
 update _lmdb.models set tokenizer = 'words-1' where tokenizer = 'words';
 """

@@ -1,0 +1,43 @@
+"""A model flatters its own training text, so scoring that is pointed out."""
+
+from collections.abc import Iterable, Iterator
+
+from lmdb_sql.database.connection import Database
+from lmdb_sql.inputs.digests import Digest, file_digest
+from lmdb_sql.inputs.files import InputFile
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.streams import shown
+from lmdb_sql.reporting import log
+
+
+def with_notices(database: Database, model: str, files: Iterable[InputFile]) -> Iterator[Passages]:
+    with database.reading() as session:
+        sources = session.rows(
+            "select digest, file_digest from _lmdb.sources inner join _lmdb.corpora as corpora"
+            " using (corpus_id) inner join _lmdb.models as models on corpora.name = models.corpus"
+            " where models.name = ? and digest is not null and imported_at <= created_at",
+            model,
+        )
+    known = {digest for source in sources for digest in source if digest}
+    has_former = any(source.file_digest is None for source in sources)
+    for file in files:
+        digest = Digest()
+        for run in file.read():
+            digest.add(run)
+            yield run
+        if known and not known.isdisjoint(_digests(file, str(digest), has_former)):
+            log.warning(
+                "%s is in the corpus that the model was trained on, so even its junk scores well. "
+                "`lmdb-sql outliers` ranks such text under models that never saw it.",
+                shown(file.name),
+            )
+
+
+def _digests(file: InputFile, of_text: str, has_former: bool) -> Iterator[str | None]:
+    """The cheapest first."""
+    yield of_text
+    yield file_digest(file)
+    if has_former and file.path:
+        from lmdb_sql.inputs.former_digests import former_digests
+
+        yield from former_digests(file)

@@ -1,0 +1,23 @@
+-- In:  _lm_sequences (text_id, sentence_id, first_asked, words).
+-- Out: a row per word, with its id. It and its context are n words.
+--      A fragment is a context that is shorter than the model's and does not begin with <s>.
+select
+    tokens.text_id,
+    tokens.sentence_id,
+    tokens.position,
+    tokens.position >= tokens.first_asked as is_asked,
+    coalesce(vocabulary.word_id, {{ UNK }}) as word_id,
+    cast(least(tokens.position + 1, {{ order }}) as utinyint) as n,
+    {{ 'true' if has_fragments else 'false' }}
+    and tokens.position < {{ order - 1 }} and not tokens.starts_sentence as is_fragment
+from (
+    select
+        text_id,
+        sentence_id,
+        first_asked,
+        first_asked > 0 and words[1] = '<s>' as starts_sentence,
+        cast(generate_subscripts(words, 1) - 1 as integer) as position,
+        unnest(words) as word
+    from _lm_sequences
+) as tokens
+left join {{ storage }}.vocabulary as vocabulary on tokens.word = vocabulary.word

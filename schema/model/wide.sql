@@ -1,0 +1,32 @@
+-- The trie with a column for each word: word_id, and prev_1, prev_2, … before it, then padding.
+-- Each order is spelled from the one below. Inlined, a filter on n skips the other orders, but the
+-- plan grows with the square of the order.
+create or replace view {{ storage }}.wide_ngrams as
+with
+{% for n in range(1, order + 1) %}
+    _lm_order_{{ n }} as {{ 'not' if order <= 8 }} materialized (
+        select
+            {% for column in context_key(order) %}
+                {{ 'contexts.' ~ ngram_key(n)[loop.index0] if loop.index < n else PAD }}
+                    as {{ column }},
+            {% endfor %}
+            cast({{ n }} as utinyint) as n,
+            ngrams.* exclude (n)
+        from {{ storage }}.ngrams as ngrams
+        {% if n > 1 %}
+            inner join _lm_order_{{ n - 1 }} as contexts on ngrams.context_id = contexts.id
+        {% endif %}
+        where ngrams.n = {{ n }}
+    ){{ '' if loop.last else ',' }}
+{% endfor %}
+
+select * exclude (id, context_id)
+from (
+    {% for n in range(1, order + 1) %}
+        select * from _lm_order_{{ n }}
+        {% if not loop.last %}union all{% endif %}
+    {% endfor %}
+) as orders
+where log10_prob is not null;
+
+comment on view {{ storage }}.wide_ngrams is 'Internal: the n-grams, with the id of each word.';

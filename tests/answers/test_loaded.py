@@ -1,0 +1,135 @@
+"""A model in memory. That it gives the store's answers is among the properties."""
+
+import multiprocessing
+import os
+import pickle
+import random
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from helpers import random_corpus, rows
+
+import lmdb_sql
+from lmdb_sql.walking import cache, loading
+
+LINES = [" ".join(words) for words in random_corpus(2, size=400)]
+GAPS = """\\data\\
+ngram 1=5
+ngram 2=1
+ngram 3=1
+ngram 4=1
+\\1-grams:
+-1 <s> -0.5
+-1 </s>
+-1 a -0.25
+-1 b -inf
+-1 c -0.125
+\\2-grams:
+-0.3 a c -0.0625
+\\3-grams:
+-0.2 c a b
+\\4-grams:
+-0.1 a b c a
+\\end\\
+"""
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    file = tmp_path_factory.mktemp("loaded") / "store.duckdb"
+    with lmdb_sql.connect(file) as store:
+        store.import_texts(LINES)
+        store.train(order=4)
+    return file
+
+
+def answers(model):
+    scores = model.score_many(LINES[:40], bos=False).to_pylist()
+    return model.prob("w1", "W0"), model.next_words("w0 w1"), model.generate(seed=1), scores
+
+
+def test_it_outlives_the_store_and_holds_no_lock(path):
+    with lmdb_sql.connect(path) as store:
+        store.import_texts(["a b"])
+        model = store.train(smoothing="mle")
+        loaded = lmdb_sql.load(path)
+        store.import_texts(["a c"])
+        store.train(smoothing="mle")
+        assert (model.prob("b", "a"), loaded.prob("b", "a")) == (0.5, 1)
+    assert loaded.perplexity_of_files(__file__).tokens > 100
+    with lmdb_sql.connect(path, wait=0) as store:
+        store.remove(model="main")
+    assert (loaded.name, loaded.order, loaded.ngram_counts) == ("main", 3, [4, 3, 2])
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"] if os.name == "posix" else ["spawn"])
+def test_workers_get_the_same_answers(trained, method):
+    model = lmdb_sql.load(trained)
+    expected = answers(model)
+    assert answers(pickle.loads(pickle.dumps(model))) == expected
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.apply_async(model.prob, ["w1", "W0"]).get(100) == expected[0]
+
+
+def test_threads_share_it_while_its_cache_overflows(trained, monkeypatch):
+    model = lmdb_sql.load(trained)
+    expected = answers(model)
+    monkeypatch.setattr(cache, "MOST_ROWS", 100)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(answers, [model] * 12)) == [expected] * 12
+
+
+def test_parts_of_any_size_give_the_same_arrays(trained, monkeypatch):
+    expected = answers(lmdb_sql.load(trained))
+    monkeypatch.setattr(loading, "_ROWS_AT_ONCE", 97)
+    assert answers(lmdb_sql.load(trained)) == expected
+
+
+def test_a_model_that_would_not_fit_is_refused_but_still_answers(trained, monkeypatch):
+    expected = answers(lmdb_sql.load(trained))
+    monkeypatch.setattr(loading, "_BYTES_PER_WORD", 10**7)
+    with lmdb_sql.connect(trained, read_only=True, memory_limit="100MB") as store:
+        with pytest.raises(lmdb_sql.UsageError, match=r"needs 280 MB.*memory limit"):
+            store.model().load()
+        assert answers(store.model()) == expected
+
+
+def test_rows_that_only_lead_on_change_no_answer(store, write):
+    model = store.import_arpa(write("gaps.arpa", GAPS))
+    assert (model.ngram_counts, len(store.sql("from lm_main.ngrams"))) == ([6, 1, 1, 1], 9)
+    loaded = model.load()
+    questions = [("a", "c"), ("b", "c a"), ("c", "a b"), ("a", "a b c"), ("b", "a c a")]
+    logs = [answer.log10_prob for answer in loaded.prob_many(*zip(*questions, strict=True))]
+    assert logs == [-1.125, -0.2, float("-inf"), -0.1, -0.2]
+    dice = random.Random(1)
+    texts = [" ".join(dice.choices("abc", [3, 1, 3], k=5)) for _ in range(60)]
+    in_sql = rows(store, "select lm_main.score(unnest) from unnest(?)", [texts])
+    assert sorted(loaded.score_many(texts)["log10_prob"].to_pylist()) == sorted(
+        *[[s for (s,) in in_sql]]
+    )
+    for context in ["a", "c", "a b", "c a"]:
+        assert loaded.next_words(context) == rows(store, "from lm_main.next_words(?)", [context])
+    assert all(check.ok for check in store.check())
+
+
+@pytest.mark.parametrize("smoothing", ["kneser-ney", "katz", "stupid-backoff", "add-k"])
+@pytest.mark.parametrize("temperature", [1, 0.4])
+def test_draws_follow_the_distribution_with_its_backed_off_words(store, smoothing, temperature):
+    store.import_texts(LINES[:60])
+    model = store.train(smoothing=smoothing).load()
+    weights = {one.word: one.prob ** (1 / temperature) for one in model.next_words("<s> w2", 99)}
+    drawn = model.generate("w2", count=3000, seed=1, max_words=1, temperature=temperature)
+    shares = Counter([*text.split(), "</s>"][1] for text in drawn)
+    for word, weight in weights.items():
+        prob = weight / sum(weights.values())
+        assert abs(shares[word] - 3000 * prob) <= 1 + 4 * (3000 * prob * (1 - prob)) ** 0.5, word
+
+
+def test_a_long_line_is_scored_alike_by_the_macro(trained):
+    text = ". ".join(LINES * 15) + " " + " ".join(LINES)
+    with lmdb_sql.connect(trained, read_only=True, memory_limit="500MB") as store:
+        assert len(text.split()) > 32768
+        assert rows(store, "select lm_main.score(?)", [text]) == [
+            (store.model().load().score(text),)
+        ]
