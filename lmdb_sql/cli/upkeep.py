@@ -124,15 +124,18 @@ def check(store: StoreArgument, output: Output) -> None:
 
 @click.command()
 @parameters.store_argument
-@parameters.opening_options
-def upgrade(store: StoreArgument) -> None:
+@click.option("--model", metavar="NAME", help="Also write this external model's files anew.")
+@parameters.resource_options
+def upgrade(store: StoreArgument, model: str | None) -> None:
     """Bring a store of an older release up to date.
 
-    Every command that writes does this by itself.
+    Every command that writes does this by itself, except to the files of external models.
 
     \b
     Example:
       lmdb-sql upgrade books.duckdb
     """
-    store.write().close()
+    with store.write() as opened:
+        if model is not None:
+            opened.upgrade(model)
     say(f"{store.path.name} has the current format.")

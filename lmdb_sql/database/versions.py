@@ -103,8 +103,17 @@ def _upgrade(database: Database) -> None:
         with session.transaction():
             _migrate(session)
             install_all(session)
+            if revision is not None:
+                from lmdb_sql.upkeep.upgrading import upgrade_models
+
+                upgrade_models(session)
     if revision is not None:
-        log.info("Upgraded %s from format %s to %s.", database.path, revision, latest)
+        log.info(
+            "Upgraded %s from format %s to %s. `lmdb-sql compact` makes it smaller.",
+            database.path,
+            revision,
+            latest,
+        )
 
 
 def _migrate(session: Session) -> None:

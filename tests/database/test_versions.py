@@ -68,7 +68,7 @@ def test_other_files_are_refused_untouched(path, write):
 
 
 def test_every_format_keeps_a_store():
-    kept = sorted(file.name[:4] for file in (TESTS / "stores").glob("*.duckdb.gz"))
+    kept = sorted(file.name[:4] for file in (TESTS / "stores").glob("????.duckdb.gz"))
     assert kept == versions.known_revisions()
 
 
