@@ -183,7 +183,8 @@ def explain(asking: Asking, text: str, bos: bool, eos: bool) -> list[Factor]:
             rows = session.rows(select, *asking.codec.texts([text]), bool(bos), bool(eos))
         return [Factor(*row) for row in rows]
     walker, factors = asking.walker(), list[Factor]()
-    for words in _sequences(next(_split(asking, [text])) or [], bos, eos):
+    [sentences] = _split(asking, [text])
+    for words in _sequences(sentences or [], bos, eos):
         word_ids = list(walker.vocabulary.ids_of(words))
         answers = _answers(walker, word_ids)
         for place, (prob, log, matched) in enumerate(answers, word_ids[:1] == [BOS]):

@@ -79,8 +79,8 @@ def insert_in_slices(
                 rows_before[n, low] = rows
                 with session.holding("_lm_slice", ngrams):
                     rows += session.value(
-                        f"insert into {storage}.ngrams select $before + id, $n,"
-                        f" $before_contexts + {COLUMNS} from _lm_slice",
+                        f"insert into {storage}.ngrams select $before::bigint + id, $n,"
+                        f" $before_contexts::bigint + {COLUMNS} from _lm_slice",
                         before=rows,
                         n=n,
                         before_contexts=rows_before.get((n - 1, low), 0),
@@ -97,7 +97,7 @@ def _sorted_slice(
     linked = linked_sql(model, n, in_slice, f"slice_{n - 1}_{low}")
     kept = ", ".join([COLUMNS, *key[1:]] if n < model.order else [COLUMNS])
     ngrams = worker.arrow(f"select {kept} from ({linked}) order by context_id, word_id", bounds)
-    ngrams = ngrams.append_column("id", pa.arange(1, len(ngrams) + 1))
+    ngrams = ngrams.append_column("id", pa.arange(1, len(ngrams) + 1).cast(pa.uint32()))
     worker.run(f"drop table if exists slice_{n - 1}_{low}")
     if n < model.order:
         with worker.holding("_lm_slice", ngrams):

@@ -22,7 +22,7 @@ class Step:
     reads_last: str | None = None
     """A table that no later step needs."""
     clustered_by: str | None = None
-    """The column by which later steps slice this one's rows, if it does not yield them so."""
+    """The column by which later steps slice this one's rows. Scattered, they are read slowly."""
     numbered_by: str | None = None
     """An order by which the runner numbers the rows from 1, in a new column `place`."""
 

@@ -21,8 +21,8 @@ create table {{ storage }}.ngrams (
     context_id {{ id_type }} using compression bitpacking,
     word_id integer using compression bitpacking,
     log10_prob {{ log_type }} using compression bitpacking,
-    log10_backoff {{ log_type }},
-    raw_count {{ count_type }}
+    log10_backoff {{ log_type }} using compression rle,
+    raw_count {{ count_type }} using compression bitpacking
 );
 
 create table if not exists {{ storage }}.discounts (
