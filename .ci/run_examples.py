@@ -30,7 +30,8 @@ def install(folder: Path) -> Path:
     subprocess.run([*uv, "build", "--out-dir", folder, ROOT], **quietly)
     venv.create(programs.parent)
     [wheel] = folder.glob("*.whl")
-    subprocess.run([*uv, "pip", "install", "-p", programs / "python", f"{wheel}[plot]"], **quietly)
+    wanted = [f"{wheel}[plot]", "pandas"]
+    subprocess.run([*uv, "pip", "install", "-p", programs / "python", *wanted], **quietly)
     return programs
 
 
