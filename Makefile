@@ -4,11 +4,12 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --no-warn-conflicts
 UV_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 OLD_CLIENTS := 1.4 1.5
+CTC := $(VENV)/ctc
 
 # Modules are compiled on first use, and the tests start hundreds of processes.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-spark lint docs examples ready
+.PHONY: demo test test-spark test-ctc lint docs examples ready
 
 demo: $(VENV)/.product
 	$(BIN)/lmdb-sql demo $(FILES)
@@ -19,6 +20,10 @@ test: $(VENV)/.test $(OLD_CLIENTS:%=$(VENV)/clients/%)
 # Needs Java 17. LMDB_SQL_SPARK=1 adds every smoother, and a cluster whose processes are killed.
 test-spark: $(VENV)/.test $(VENV)/.spark
 	$(BIN)/pytest -q tests/spark/test_*.py $(ARGS)
+
+# pyctcdecode, and the loaded model on the old numpy and pyarrow that it brings.
+test-ctc: $(VENV)/.ctc
+	$(CTC)/bin/pytest -q tests/ctc/test_*.py tests/test_kenlm.py tests/answers/test_loaded.py $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -47,10 +52,17 @@ ready: | $(BIN)/python
 	$(INSTALL) uv
 	$(UV_INSTALL) -e '.[test,spark,lint]'
 	@touch $(VENV)/.test $(VENV)/.spark $(VENV)/.lint
-	$(MAKE) INSTALL='$(UV_INSTALL)' $(OLD_CLIENTS:%=$(VENV)/clients/%)
+	$(MAKE) INSTALL='$(UV_INSTALL)' $(OLD_CLIENTS:%=$(VENV)/clients/%) $(VENV)/.ctc
 
 $(VENV)/.test $(VENV)/.spark $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e '.[$*]'
+	@touch $@
+
+# An environment of its own, so that the other tests keep the newest numpy and pyarrow.
+$(VENV)/.ctc: pyproject.toml | $(BIN)/python
+	$(INSTALL) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(CTC)
+	$(BIN)/uv pip install --quiet --python $(CTC)/bin/python -e '.[ctc]' pytest
 	@touch $@
 
 # Analysts open stores with older DuckDB clients, so the tests do too.
