@@ -1,5 +1,6 @@
 """Exports a model as an ARPA file, strict enough for every reader."""
 
+from collections import Counter
 from itertools import pairwise
 from typing import IO
 
@@ -28,16 +29,15 @@ def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
         _find_missing_parts(session, model)
     session.run(render("arpa/exported.sql", storage=storage, has_gaps=has_gaps))
 
-    counts = {
-        row.n: row.size
-        for row in session.rows("select n, count(*) as size from exported group by n")
-    }
+    counts = Counter(dict(enumerate(model.ngrams, 1)))
+    if has_gaps:
+        counts.update(dict(session.rows("select n, count(*) from missing group by n")))
     orders = range(1, model.order + 1)
-    sink.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % (n, counts.get(n, 0)) for n in orders))
+    sink.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % (n, counts[n]) for n in orders))
     for n in orders:
         sink.write(b"\n\\%d-grams:\n" % n)
         select = render("arpa/lines.sql", storage=storage, order=model.order, n=n)
-        for low, end in pairwise(_cuts(session, n, counts.get(n, 0))):
+        for low, end in pairwise(_cuts(session, n, counts[n])):
             for lines in session.arrow(select, {"low": low, "high": end - 1})["line"].chunks:
                 whole = pa.ListArray.from_arrays([0, len(lines)], lines)
                 sink.write(pc.binary_join(whole, "")[0].as_buffer())

@@ -29,4 +29,6 @@ select
         else log10(prob)
     end as decimal(12, 7)) as log10_prob
 from joined
-order by n
+order by n;
+
+create or replace temporary view wide_ngrams as select * from temp.main.ngrams;

@@ -1,5 +1,6 @@
 -- In:  `asked` (id, n, word_id, prev_1, …): n-grams in the ids of the model in `storage`.
 -- Out: a row for each, with P(word | context) from the model's stored numbers.
+-- Most are stored whole. Only the others become sequences of tokens, to be backed off.
 {% set questions %}
     select
         id as text_id,
@@ -13,9 +14,24 @@
         select
             id,
             list_reverse([{{ ngram_key(order) | join(', ') }}][:n]) as word_ids
-        from {{ asked }}
+        from _lm_whole
+        where log10_prob is null
     ) as ngrams
 {% endset %}
+with _lm_whole as materialized (
+    select
+        asked.*,
+        ngrams.log10_prob
+    from {{ asked }} as asked
+    left join {{ storage }}.wide_ngrams as ngrams using ({{ ngram_key(order) | join(', ') }})
+)
+
+select
+    id,
+    case when word_id = {{ BOS }} then 0 else pow(10, log10_prob) end as prob
+from _lm_whole
+where log10_prob is not null
+union all
 select
     text_id as id,
     prob
