@@ -1,5 +1,7 @@
+import gc
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,12 @@ from click.testing import CliRunner
 
 import lmdb_sql
 from lmdb_sql.cli import cli as commands
+from lmdb_sql.database.settings import CONFIG
+
+# The tests run side by side, and on small stores DuckDB's threads only wait for each other. Those
+# that are about threads ask for more, and other processes keep the default.
+CONFIG["threads"] = 1
+gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):
@@ -35,6 +43,22 @@ def store():
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "store.duckdb"
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """Copies to a path the store that `fill(store, *arguments)` makes."""
+    made = {}
+
+    def copy(path, fill, *arguments):
+        key = fill, arguments
+        if key not in made:
+            made[key] = tmp_path_factory.mktemp("made") / "store.duckdb"
+            with lmdb_sql.connect(made[key]) as store:
+                fill(store, *arguments)
+        return shutil.copy(made[key], path)
+
+    return copy
 
 
 @pytest.fixture

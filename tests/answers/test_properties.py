@@ -29,9 +29,24 @@ def _never_loading():
         yield
 
 
+def corpus_for(order):
+    # Every third corpus is so small that its discounts fall back.
+    corpus = random_corpus(order, size=6 if order % 3 == 0 else 200, vocabulary=10 + 8 * order)
+    corpus[0].append("<unk>" if order % 2 else "w0")
+    return corpus
+
+
+def with_text(store, order):
+    store.import_texts(map(" ".join, corpus_for(order)), corpus="main", tokenizer="whitespace")
+
+
+def with_first_model(store, order):
+    with_text(store, order)
+    store.train(model="first", order=order, smoothing="kneser-ney" if order % 2 else "katz")
+
+
 def build(store, corpus, kind, order):
     """Makes the model `main`, and returns its oracle."""
-    store.import_texts(map(" ".join, corpus), corpus="main", tokenizer="whitespace")
     if kind in ORACLES:
         store.train(order=order, smoothing=kind, k=0.5 if kind == "add-k" else None)
         return ORACLES[kind](corpus, order)
@@ -39,7 +54,6 @@ def build(store, corpus, kind, order):
         thresholds = [0, 1, 1, 2, 2, 2, 2, 2][:order]
         store.train(order=order, prune=thresholds)
         return count_pruned(ORACLES["kneser-ney"](corpus, order), thresholds)
-    store.train(model="first", order=order, smoothing="kneser-ney" if order % 2 else "katz")
     first = BackoffModel.stored(store, "first")
     if kind == "mixed":
         other = [[*words, "extra"] for words in random_corpus(99, size=40, vocabulary=9)]
@@ -47,15 +61,13 @@ def build(store, corpus, kind, order):
         store.train("second", order=max(1, order - 1), smoothing="witten-bell")
         store.mix(["first", "second"], into="main", weights=[0.7, 0.3])
         oracle = mixed([first, BackoffModel.stored(store, "second")], [0.7, 0.3])
-        store.remove(model="second")
     else:
-        pruned = store.prune(into="main", entropy=3e-4)
+        pruned = store.prune("first", into="main", entropy=3e-4)
         oracle = entropy_pruned(first, 3e-4)
         assert sum(pruned.ngram_counts) == len(oracle.probs)
         if kind == "imported":
             pruned.export_arpa(store.path.with_suffix(".arpa"))
             store.import_arpa(store.path.with_suffix(".arpa"), replace=True)
-    store.remove(model="first")
     return oracle
 
 
@@ -64,13 +76,11 @@ def equal(expected):
 
 
 @pytest.fixture(scope="module", params=CASES, ids=str)
-def case(request, tmp_path_factory):
+def case(request, tmp_path_factory, made_once):
     smoothing, order = request.param
-    dice = random.Random(order)
-    # Every third corpus is so small that its discounts fall back.
-    corpus = random_corpus(order, size=6 if order % 3 == 0 else 200, vocabulary=10 + 8 * order)
-    corpus[0].append("<unk>" if order % 2 else "w0")
+    dice, corpus = random.Random(order), corpus_for(order)
     path = tmp_path_factory.mktemp("case") / "case.duckdb"
+    made_once(path, with_first_model if smoothing in KINDS[-3:] else with_text, order)
     with lmdb_sql.connect(path) as store:
         oracle = build(store, corpus, smoothing, order)
 
@@ -84,8 +94,8 @@ def case(request, tmp_path_factory):
             kind=smoothing,
             path=path,
             store=store,
-            model=store.model(),
-            loaded=store.model().load(),
+            model=store.model("main"),
+            loaded=store.model("main").load(),
             oracle=oracle,
             contexts=contexts,
             texts=texts,
@@ -142,9 +152,9 @@ def test_next_words_equal_brute_force(case, k, prefix):
 
 
 @pytest.mark.cases(where=lambda kind, order: kind in KINDS[:2] or (kind in ORACLES and order == 4))
-def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case):
+def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case, made_once, path):
     order = max(1, case.oracle.order - 2)
-    with lmdb_sql.connect() as store:
+    with lmdb_sql.connect(made_once(path, with_text, case.oracle.order)) as store:
         build(store, case.oracle.sentences, case.kind, order)
         shorter = store.model()
         for context, answers in distributions(case):
@@ -182,9 +192,9 @@ def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
 @thorough
 def test_sql_python_and_the_command_line_agree(case, cli):
     context, text = " ".join(case.contexts[-2]), " ".join(case.texts[0])
-    prob = case.model.prob("w0", context)
+    prob, asked = case.model.prob("w0", context), [case.path, "--model", "main"]
     assert rows(case.store, "select lm_main.prob('w0', ?)", [context]) == [(prob,)]
-    assert cli.rows("prob", case.path, "w0", "--context", context)[0]["prob"] == prob
+    assert cli.rows("prob", *asked, "w0", "--context", context)[0]["prob"] == prob
 
     for command, macro, answer, argument in [
         ("next", "next_words", case.model.next_words(context), context),
@@ -192,8 +202,8 @@ def test_sql_python_and_the_command_line_agree(case, cli):
     ]:
         expected = [row._asdict() for row in answer]
         assert case.store.sql(f"from lm_main.{macro}(?)", [argument]).to_pylist() == expected
-        assert cli.rows(command, case.path, argument) == expected
-    assert cli.rows("score", case.path, text) == case.model.score_many([text]).to_pylist()
+        assert cli.rows(command, *asked, argument) == expected
+    assert cli.rows("score", *asked, text) == case.model.score_many([text]).to_pylist()
 
 
 def test_the_store_passes_its_own_check(case):

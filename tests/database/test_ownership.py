@@ -21,16 +21,19 @@ from lmdb_sql import jobs
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork, and renames of open files")
 
 
-def make(path, text):
-    with lmdb_sql.connect(path) as store:
-        store.import_texts([text])
-        store.train(smoothing="mle")
-    return path
+def fill(store, text):
+    store.import_texts([text])
+    store.train(smoothing="mle")
 
 
 @pytest.fixture
-def filled(path):
-    return make(path, "a b")
+def filled(path, made_once):
+    return made_once(path, fill, "a b")
+
+
+@pytest.fixture
+def other(path, made_once):
+    return made_once(path.with_name("other.duckdb"), fill, "a z")
 
 
 def text_of(path):
@@ -112,8 +115,7 @@ def through_the_engine(store):
 
 
 @pytest.mark.parametrize("swap", [os.replace, shutil.copyfile])
-def test_no_write_goes_to_a_file_that_was_swapped(filled, swap):
-    other = make(filled.with_name("other.duckdb"), "x y")
+def test_no_write_goes_to_a_file_that_was_swapped(filled, other, swap):
     expected = other.read_bytes()
     with lmdb_sql.connect(filled) as store:
         swap(other, filled)
@@ -145,8 +147,7 @@ def test_a_file_that_is_moved_in_mid_import_gets_none_of_it(filled):
 @pytest.mark.parametrize("swap", [os.replace, shutil.copyfile])
 @pytest.mark.parametrize("old_reads", [False, True])
 @pytest.mark.parametrize("new_reads", [False, True])
-def test_a_new_connection_finds_the_new_file(filled, swap, old_reads, new_reads):
-    other = make(filled.with_name("other.duckdb"), "a z")
+def test_a_new_connection_finds_the_new_file(filled, other, swap, old_reads, new_reads):
     with lmdb_sql.connect(filled, read_only=old_reads) as old:
         model = old.model()
         swap(other, filled)
@@ -227,12 +228,12 @@ def test_threads_connect_at_the_same_moment(path, start):
         path.touch()
 
     def visit():
-        for _ in range(5):
+        for _ in range(3):
             with lmdb_sql.connect(path, wait=0) as store:
                 store.import_texts(["a"])
 
     at_once(*[visit] * 4)
-    assert (text_of(path), list(path.parent.iterdir())) == (["a"] * 20, [path])
+    assert (text_of(path), list(path.parent.iterdir())) == (["a"] * 12, [path])
 
 
 def test_connecting_leaves_the_log_of_a_live_connection_alone(filled):

@@ -16,12 +16,14 @@ import lmdb_sql
 from lmdb_sql.store import creating
 
 
+def fill(store):
+    store.import_texts(["a b", "a c"])
+    store.train(smoothing="mle")
+
+
 @pytest.fixture
-def filled(path):
-    with lmdb_sql.connect(path) as store:
-        store.import_texts(["a b", "a c"])
-        store.train(smoothing="mle")
-    return path
+def filled(path, made_once):
+    return made_once(path, fill)
 
 
 @contextmanager
@@ -36,7 +38,7 @@ def held(path, read_only):
 def test_readers_run_together_and_keep_a_writer_out(filled, cli):
     with held(filled, read_only=True) as holder:
         assert cli.rows("count", filled, "a")[0]["count"] == 2
-        assert f"PID {holder.pid}" in cli.error("train", filled, "--replace")
+        assert f"PID {holder.pid}" in cli.error("train", filled, "--replace", "--wait", 0)
 
 
 def test_wait_waits(filled, cli):

@@ -6,18 +6,21 @@ import sys
 
 import pytest
 
-import lmdb_sql
-
 ROWS = "text,year\nthe cat sat,1\nthe dog sat,2\n"
 
 
+def fill(store):
+    store.path.with_name("corpus.csv").write_text(ROWS)
+    store.import_files(store.path.with_name("corpus.csv"))
+    store.train(order=2)
+
+
 @pytest.fixture
-def trained(path, write, monkeypatch):
+def trained(path, write, made_once, monkeypatch):
+    """It has moved, together with its source."""
     monkeypatch.chdir(path.parent)
-    with lmdb_sql.connect(path) as store:
-        store.import_files(write("corpus.csv", ROWS))
-        store.train(order=2)
-    return path
+    write("corpus.csv", ROWS)
+    return made_once(path, fill)
 
 
 @pytest.mark.parametrize("command", ["score", "explain"])

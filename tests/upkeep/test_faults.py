@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -32,8 +33,13 @@ KILLS = int(os.environ.get("LMDB_SQL_KILLS", 10)) // len(COMMANDS)
 FUTURE = Path(__file__).parents[1] / "future_migration"
 
 
+@cache
+def text_of(seed):
+    return "\n".join(map(" ".join, random_corpus(seed, size=15_000, vocabulary=300)))
+
+
 def write_text(file, seed):
-    file.write_text("\n".join(map(" ".join, random_corpus(seed, size=15_000, vocabulary=300))))
+    file.write_text(text_of(seed))
 
 
 def state(path):
@@ -60,20 +66,23 @@ def state(path):
     return revision, found
 
 
+def fill(store):
+    texts = [store.path.with_name(f"{name}.txt") for name in "ad"]
+    for seed, file in zip([0, 3], texts, strict=True):
+        write_text(file, seed)
+    store.import_files(texts, tokenizer="whitespace")
+    store.train(order=2)
+
+
 class Trial:
-    def __init__(self, folder, command):
+    def __init__(self, folder, command, made_once):
         self.command = command
         self.path = folder / "work/store.duckdb"
-        self.original = folder / "original.duckdb"
         self.path.parent.mkdir()
-        texts = [self.path.with_name(f"{name}.txt") for name in "abcd"]
-        for seed, file in enumerate(texts):
-            write_text(file, seed)
-        with lmdb_sql.connect(self.path) as store:
-            store.import_files(texts[::3], tokenizer="whitespace")
-            store.train(order=2)
-        write_text(texts[0], 9)
-        shutil.copy(self.path, self.original)
+        for name, seed in {"a": 9, "b": 1, "c": 2}.items():
+            write_text(self.path.with_name(f"{name}.txt"), seed)
+        self.original = made_once(folder / "original.duckdb", fill)
+        shutil.copy(self.original, self.path)
         self.before = state(self.path)
         with self.start() as process:
             assert process.stdout.readline() == "writing\n"
@@ -116,8 +125,8 @@ class Trial:
 
 
 @pytest.fixture(scope="module", params=COMMANDS)
-def trial(request, tmp_path_factory):
-    return Trial(tmp_path_factory.mktemp(request.param), request.param)
+def trial(request, tmp_path_factory, made_once):
+    return Trial(tmp_path_factory.mktemp(request.param), request.param, made_once)
 
 
 def test_kills_at_random_moments(trial):

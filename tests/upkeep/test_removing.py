@@ -75,6 +75,11 @@ def test_compact_erases_removed_words_and_keeps_the_rest(path):
     assert (path.stat().st_mode & 0o777, list(path.parent.iterdir())) == (0o640, [path])
 
 
+def with_a_model(store):
+    store.import_texts(["a b c", "a b"])
+    store.train()
+
+
 @pytest.mark.parametrize(
     ("damage", "claim"),
     [
@@ -90,10 +95,8 @@ def test_compact_erases_removed_words_and_keeps_the_rest(path):
         ("drop table {model}.ngrams", "can be read"),
     ],
 )
-def test_check_finds_damage(cli, path, damage, claim):
-    with lmdb_sql.connect(path) as store:
-        store.import_texts(["a b c", "a b"])
-        store.train()
+def test_check_finds_damage(cli, path, made_once, damage, claim):
+    with lmdb_sql.connect(made_once(path, with_a_model)) as store:
         [(storage,)] = rows(store, "select storage from _lmdb.models")
         store.sql(damage.format(model=storage))
         assert any(claim in check.claim for check in store.check() if not check.ok)
