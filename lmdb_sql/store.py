@@ -14,6 +14,7 @@ from lmdb_sql.database.connection import Database
 from lmdb_sql.database.owner import has_writer
 from lmdb_sql.database.settings import Settings
 from lmdb_sql.database.versions import open_database, opened
+from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
 from lmdb_sql.model import LoadedModel, Model
 from lmdb_sql.options import DEFAULT_WAIT, check_text
@@ -99,6 +100,8 @@ def _settings(
 
 
 def _absolute(path: StrPath) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"Expected a path, but got {type(path).__name__}.")
     return Path(path).expanduser().resolve()
 
 

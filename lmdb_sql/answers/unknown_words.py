@@ -19,12 +19,17 @@ def _joined_pieces(text: str) -> str:
     return re.sub("@@ | ##", "", text)
 
 
+def _spaced(text: str) -> str:
+    """Only scripts from Thai on: any model of an alphabet knows its single letters."""
+    return re.sub("[\u0e00-\U0003ffff]", r"\g<0> ", text)
+
+
 # Each cause, with the change to a text that would remove it.
 _CAUSES: dict[str, Callable[[str], str]] = {
     "their case: the model knows them in lower case": str.lower,
     "their case: the model knows them in upper case": str.upper,
     "that they are sub-word pieces: the model knows them joined into words": _joined_pieces,
-    "their spacing: the model knows them with a space after each character": " ".join,
+    "their spacing: the model knows them with a space after each character": _spaced,
 }
 
 

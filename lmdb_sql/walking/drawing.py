@@ -50,7 +50,7 @@ def draw(walker: Walker, context: Context, sampling: Sampling, dice: Random) -> 
 
 def _weights(scores: Any, best: float, temperature: float) -> Any:
     with np.errstate(over="ignore"):
-        return 10 ** ((scores - np.float64(best)) / STEPS / temperature)
+        return np.exp((scores - np.float64(best)) * (math.log(10) / STEPS) / temperature)
 
 
 def _by_rejection(
@@ -93,11 +93,28 @@ def _chosen(running_sums: Any, dice: Random) -> int:
 
 def _by_rank(walker: Walker, levels: list[Level], sampling: Sampling, dice: Random) -> int | None:
     """Among the top k, and then the fewest of those that hold top p of their mass."""
-    k = (sampling.top_k or len(walker.vocabulary.alphabet)) if sampling.temperature else 1
-    word_ids, scores = likeliest(walker, levels, k)
+    temperature, k, top_p = sampling.temperature or 1, sampling.top_k, sampling.top_p
+    if not sampling.temperature:
+        k = 1
+    elif k is None:  # Sorting bare scores is far quicker than ranking all words.
+        k, top_p = len(_nucleus(_all_scores(walker, levels), temperature, top_p)), 1
+    word_ids, scores = likeliest(walker, levels, max(k, 1))
     if not len(word_ids):
         return None
     best = in_order(walker, word_ids, scores.round(3))[:k]
-    running = np.cumsum(_weights(scores[best], scores.max(), sampling.temperature or 1))
-    nucleus = running[: running.searchsorted(sampling.top_p * running[-1] * (1 - 1e-12)) + 1]
-    return int(word_ids[best[_chosen(nucleus, dice)]])
+    return int(word_ids[best[_chosen(_nucleus(scores[best], temperature, top_p), dice)]])
+
+
+def _all_scores(walker: Walker, levels: list[Level]) -> Any:
+    """Of the words that can be drawn, best first."""
+    scores = np.full(len(walker.vocabulary.places), LOWEST)
+    for level in reversed(levels):
+        scores[level.word_ids] = level.scores + np.float64(level.shift)
+    scores[[BOS, UNK]] = LOWEST
+    return -np.sort(-scores[scores > LOWEST])
+
+
+def _nucleus(scores: Any, temperature: float, top_p: float) -> Any:
+    """The running sums of the weights of the first scores, up to top p of their mass."""
+    running = np.cumsum(_weights(scores, scores.max(initial=LOWEST), temperature))
+    return running[: running.searchsorted(top_p * running.max(initial=0) * (1 - 1e-12)) + 1]

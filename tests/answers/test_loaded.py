@@ -4,8 +4,10 @@ import multiprocessing
 import os
 import pickle
 import random
+from bisect import bisect_left
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 import pytest
 from helpers import random_corpus, rows
@@ -133,3 +135,13 @@ def test_a_long_line_is_scored_alike_by_the_macro(trained):
         assert rows(store, "select lm_main.score(?)", [text]) == [
             (store.model().load().score(text),)
         ]
+
+
+@pytest.mark.parametrize("top_p", [0.3, 0.8])
+def test_top_p_draws_the_fewest_words_that_hold_it(trained, top_p):
+    model = lmdb_sql.load(trained)
+    words = model.next_words("<s> w9", 99)
+    masses = list(accumulate(one.prob for one in words))
+    nucleus = words[: bisect_left(masses, top_p * masses[-1]) + 1]
+    drawn = model.generate("w9", count=600, seed=1, max_words=1, top_p=top_p)
+    assert {[*text.split(), "</s>"][1] for text in drawn} == {one.word for one in nucleus}

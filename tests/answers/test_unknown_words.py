@@ -8,7 +8,7 @@ from lmdb_sql.answers import scoring
 def model():
     with lmdb_sql.connect() as store:
         store.import_texts(
-            ["the tide is out", "EBB AND FLOW", "潮 水 退 了"], tokenizer="whitespace"
+            ["the tide is out", "EBB AND FLOW", "潮 水 退 了", "q z x"], tokenizer="whitespace"
         )
         yield store.train(order=2)
 
@@ -21,6 +21,7 @@ def model():
         ("▁the ▁ti de ▁is", "sub-word pieces"),
         ("th@@ e ti@@ de", "sub-word pieces"),
         ("潮水 退了 潮水退了", "a space after each character"),
+        ("qz xq zzx", "another language"),
         ("la marée is basse", "another language"),
     ],
 )
