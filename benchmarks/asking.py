@@ -4,56 +4,94 @@ import heapq
 import random
 import sys
 from importlib.util import find_spec
+from statistics import median
 from typing import Any
 
 import duckdb
 from building import Setup
-from measuring import agree, medians, ours, process, row
+from measuring import agree, medians, ours, process, row, size
 
 import lmdb_sql
-from lmdb_sql import Model, Store
+from lmdb_sql import LoadedModel, Model, Store
 
-QUESTIONS = 300
+_KEPT_BYTES = (
+    "size = lambda: psutil.Process().memory_info().rss; before = size();"
+    " model = lmdb_sql.load(sys.argv[1]); print(size() - before)"
+)
 
 Question = tuple[str, str]
 
 
-def questions(setup: Setup) -> list[Question]:
+def questions(setup: Setup, count: int = 300) -> list[Question]:
     """Words of the held-out text, each with a full context from its sentence."""
     dice = random.Random(0)
     lines = [line.split() for line in setup.test.read_text(encoding="utf-8").split("\n")]
     found = []
-    for words in dice.choices([words for words in lines if len(words) >= setup.order], k=QUESTIONS):
+    for words in dice.choices([words for words in lines if len(words) >= setup.order], k=count):
         end = dice.randrange(setup.order - 1, len(words))
         found.append((words[end], " ".join(words[end - setup.order + 1 : end])))
     return found
 
 
-def ask(setup: Setup) -> None:
+def ask(setup: Setup, building_seconds: float) -> None:
     peer = None
     if find_spec("kenlm") and setup.kenlm_model.exists():
         import kenlm
 
         peer = kenlm.Model(str(setup.kenlm_model))
+    _load(setup, building_seconds)
     with lmdb_sql.connect(setup.store, read_only=True) as store:
-        model = store.model()
-        _score(setup, store, model, peer)
-        _next_words(questions(setup), store, model, peer)
-        _prob(questions(setup), model, peer)
+        loaded = store.model().load()
+        _score(setup, store, loaded, peer)
+        _next_words(setup, store, loaded, peer)
+        _prob(questions(setup), store.model(), loaded, peer)
+    del loaded
+    _base_score(setup, peer)
     _start_up(setup)
 
 
-def _score(setup: Setup, store: Store, model: Model, peer: Any) -> None:
-    for what, file, target in [("held-out", setup.test, None), ("the", setup.to_score, 2)]:
-        lines = file.read_text(encoding="utf-8").removesuffix("\n").split("\n")
-        if peer:
-            for line, score in zip(lines, model.score_many(lines)["log10_prob"], strict=True):
-                expected = peer.score(line)  # KenLM sums in single precision.
-                agree(f"the score of {line!r}", score.as_py(), expected, 1e-3 - 1e-5 * expected)
-        many, theirs = medians(
-            [lines] * 5, model.score_many, lambda texts: peer and [peer.score(t) for t in texts]
-        )
-        row(f"`score_many` of {what} lines", many, "KenLM", peer and theirs, target)
+def _load(setup: Setup, building_seconds: float) -> None:
+    imports = "import sys, lmdb_sql.store, pandas"
+    idle = process(sys.executable, "-c", imports)
+    loads = [
+        process(sys.executable, "-c", f"{imports}; lmdb_sql.load(sys.argv[1])", setup.store)
+        for _ in range(3)
+    ]
+    row(
+        "`load`",
+        median(run.seconds for run in loads) - idle.seconds,
+        "`import` and `train`",
+        building_seconds,
+        0.1,
+    )
+    probing = setup.kenlm_model.stat().st_size if setup.kenlm_model.exists() else None
+    kept = process(sys.executable, "-c", f"{imports}, psutil; {_KEPT_BYTES}", setup.store)
+    row("The same, memory kept", int(kept.output), "KenLM", probing, 0.8, size)
+    row(
+        "The same, at its peak", loads[0].peak_bytes - idle.peak_bytes, "KenLM", probing, None, size
+    )
+
+
+def _score(setup: Setup, store: Store, loaded: LoadedModel, peer: Any) -> None:
+    model, lines = (
+        store.model(),
+        setup.test.read_text(encoding="utf-8").removesuffix("\n").split("\n"),
+    )
+    scores = model.score_many(lines)["log10_prob"].to_pylist()
+    for line, score, other in zip(
+        lines, scores, loaded.score_many(lines)["log10_prob"], strict=True
+    ):
+        agree(f"the loaded score of {line!r}", other.as_py(), score, 0)
+        expected = peer.score(line) if peer else score  # KenLM sums in single precision.
+        agree(f"the score of {line!r}", score, expected, 1e-3 - 1e-5 * expected)
+    many, in_memory, theirs = medians(
+        [lines] * 7,
+        model.score_many,
+        loaded.score_many,
+        lambda texts: peer and [peer.score(text) for text in texts],
+    )
+    row("`score_many`", many, "KenLM", peer and theirs, 3)
+    row("The same, loaded", in_memory, "KenLM", peer and theirs, 1.5)
 
     store.sql("create temp table lines as select unnest(?) as line", [lines])
     many, table, scalar = medians(
@@ -77,7 +115,8 @@ def _state(peer: Any, context: str) -> Any:
     return state
 
 
-def _next_words(asked: list[Question], store: Store, model: Model, peer: Any) -> None:
+def _next_words(setup: Setup, store: Store, loaded: LoadedModel, peer: Any) -> None:
+    model, asked = store.model(), questions(setup)
     vocabulary = [*store.sql("select word from vocabulary")["word"].to_pylist(), "</s>"]
     contexts = [context for _, context in asked[:100]]
 
@@ -86,7 +125,7 @@ def _next_words(asked: list[Question], store: Store, model: Model, peer: Any) ->
         return heapq.nlargest(10, [score(state, word, unused) for word in vocabulary])
 
     for context in contexts[:10] if peer else []:
-        for word, expected in zip(model.next_words(context), loop(context), strict=True):
+        for word, expected in zip(loaded.next_words(context), loop(context), strict=True):
             agree(f"{word.word!r} after {context!r}", word.log10_prob, expected, 1e-4)
     python, macro, theirs = medians(
         contexts,
@@ -95,26 +134,50 @@ def _next_words(asked: list[Question], store: Store, model: Model, peer: Any) ->
         lambda context: peer and loop(context),
     )
     row("`next_words`", python, "KenLM's loop", peer and theirs, 1 / 25)
+    [in_memory] = medians([context for _, context in asked[100:]], loaded.next_words)
+    row("The same, loaded", in_memory, "KenLM's loop", peer and theirs, 1 / 500)
     row("The macro `next_words`", macro, "KenLM's loop", peer and theirs, 1 / 10)
-    [many] = medians([contexts] * 3, model.next_words_many)
-    row("`next_words_many`, per context", many / len(contexts), "`next_words`", python)
+    many = [context for _, context in questions(setup, 10_000)]
+    [together] = medians([many], store.model().next_words_many)
+    row("`next_words_many` of 10,000, for each", together / len(many), "`next_words`", python)
 
 
-def _prob(asked: list[Question], model: Model, peer: Any) -> None:
+def _prob(asked: list[Question], model: Model, loaded: LoadedModel, peer: Any) -> None:
     bare = duckdb.connect()
     # By itself: after a larger statement, this one would run on cold caches and flatter us.
     [select] = medians(range(1000), lambda _: bare.execute("select 1").fetchall())
     [one] = medians(asked, lambda question: model.prob(*question))
+    [in_memory] = medians(asked, lambda question: loaded.prob(*question))
     row("One `prob`", one, "`select 1`", select, 30)
+    row("The same, loaded", in_memory, "`select 1`", select, 1)
     theirs = None
     if peer:
         unused = _state(peer, "")
         states = [(_state(peer, context), word, unused) for word, context in asked]
         [theirs] = medians(states, lambda arguments: peer.BaseScore(*arguments))
-    row("One `prob`", one, "KenLM", theirs)
-    words, contexts = zip(*asked, strict=True)
-    [many] = medians(range(3), lambda _: model.prob_many(words, contexts))
-    row("`prob_many`, per word", many / len(asked), "`prob`", one)
+    row("The same, loaded", in_memory, "KenLM", theirs)
+
+
+def _base_score(setup: Setup, peer: Any) -> None:
+    sentences = [line.split() for line in setup.test.read_text(encoding="utf-8").split("\n")]
+
+    def decode(model: Any, state_type: Any, part: list[list[str]]) -> None:
+        state, following, score = state_type(), state_type(), model.BaseScore
+        for words in part:
+            model.BeginSentenceWrite(state)
+            for word in words:
+                score(state, word, following)
+                state, following = following, state
+
+    parts = [sentences[at::9] for at in range(9)]  # Each is new to both.
+    stand_in = lmdb_sql.kenlm.Model(setup.store)
+    mine, theirs = medians(
+        parts,
+        lambda part: decode(stand_in, lmdb_sql.kenlm.State, part),
+        lambda part: decode(peer, sys.modules["kenlm"].State, part) if peer else None,
+    )
+    words = sum(map(len, sentences)) / len(parts)
+    row("`BaseScore` of `lmdb_sql.kenlm`", mine / words, "KenLM", peer and theirs / words, 10)
 
 
 def _start_up(setup: Setup) -> None:

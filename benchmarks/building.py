@@ -78,7 +78,7 @@ def build(setup: Setup) -> float:
     total = median(a.seconds + b.seconds for a, b in zip(imports, trainings, strict=True))
     row("`import` and `train`", total, "KenLM", seconds(kenlm) if kenlm else None, 0.6)
     probing = setup.kenlm_model.stat().st_size if kenlm else None
-    row("The store, tokens included", setup.store.stat().st_size, "KenLM", probing, 0.55, size)
+    row("The store, tokens included", setup.store.stat().st_size, "KenLM", probing, 0.42, size)
     row(
         "`train`, peak memory", peak(trainings), "KenLM", peak(kenlm) if kenlm else None, None, size
     )

@@ -15,10 +15,11 @@ import asking
 import building
 import click
 import duckdb
+import generating
 import searching
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-PARTS = ["build", "ask", "arpa", "search", "memory", "nltk", "ten-times"]
+PARTS = ["build", "ask", "generate", "arpa", "search", "memory", "nltk", "ten-times"]
 
 
 def unpacked(file: Path, folder: Path) -> Path:
@@ -31,7 +32,9 @@ def unpacked(file: Path, folder: Path) -> Path:
 @click.command()
 @click.argument("train", type=FILE)
 @click.argument("test", type=FILE)
-@click.option("--score", "to_score", type=FILE, help="The text to score; also for ARPA and NLTK.")
+@click.option(
+    "--score", "to_score", type=FILE, help="A smaller text, for ARPA, markovify and NLTK."
+)
 @click.option("--order", default=5)
 @click.option("--repeats", default=3, help="Of each build.")
 @click.option("--skip", type=click.Choice(PARTS), multiple=True)
@@ -51,11 +54,13 @@ def main(
         if "build" not in skip:
             once = building.build(setup)
             if "ask" not in skip:
-                asking.ask(setup)
+                asking.ask(setup, once)
             if "memory" not in skip:
                 building.flat_memory(setup)
             if "ten-times" not in skip:
                 building.ten_times(setup, once)
+        if "generate" not in skip:
+            generating.generate(setup)
         if "arpa" not in skip:
             arpa.exchange(setup)
         if "search" not in skip:
