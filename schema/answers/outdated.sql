@@ -9,7 +9,8 @@
     "score_table(table_name, text_column, bos := true, eos := true, prefix := '')",
 ] %}
     create or replace macro {{ public }}.{{ signature }} as table
-    select 1 as nothing where error({{ literal(message) }});
+    select 1 as nothing
+    where error({{ literal(message) }});
 {% endfor %}
 
 create or replace view {{ public }}.ngrams as

@@ -12,14 +12,14 @@ with suffixes as (
 )
 
 select
-    ngrams.*,
-    pow(10, ngrams.log10_prob) as prob,
+    draft.*,
+    pow(10, draft.log10_prob) as prob,
     shorter.prob as shorter_prob
-from temp.main.ngrams as ngrams
+from temp.main.ngrams as draft
 inner join (
     {% with asked = 'suffixes', storage = 'temp.main' %}
         {% include 'derivation/lookup.sql' %}
     {% endwith %}
-) as shorter on ngrams.id = shorter.id
+) as shorter on draft.id = shorter.id
 -- Some toolkits list <s> after a context, though it is never predicted.
-where ngrams.word_id <> {{ BOS }}
+where draft.word_id <> {{ BOS }}

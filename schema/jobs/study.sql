@@ -2,16 +2,16 @@
 --      has been seen if the n-gram that ends just before it has.
 with matches as (
     select
-        asked.sentence_id,
-        asked.position,
+        tokens.sentence_id,
+        tokens.position,
         -- A new word is asked about as <unk>, which the text may have, but it matches nothing.
-        least(factors.matched_order, asked.position - max(
-            case when asked.is_new then asked.position else -1 end
-        ) over (partition by asked.sentence_id order by asked.position)) as seen
-    from asked
+        least(factors.matched_order, tokens.position - max(
+            case when tokens.is_new then tokens.position else -1 end
+        ) over (partition by tokens.sentence_id order by tokens.position)) as seen
+    from asked as tokens
     inner join (
         {% with n = order %}{% include 'jobs/factors_at.sql' %}{% endwith %}
-    ) as factors on asked.sentence_id = factors.sentence_id and asked.position = factors.position
+    ) as factors on tokens.sentence_id = factors.sentence_id and tokens.position = factors.position
 ),
 
 kinds as (

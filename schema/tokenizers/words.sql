@@ -102,9 +102,13 @@
 
 -- Full-width letters and numbers, and the ligatures of PDF files, as people type them.
 create or replace macro {{ tokenizer }}.as_typed(raw_text) as translate(
-    {% for ligature in ligatures.split() %}replace({% endfor %}
-    regexp_replace(raw_text, '{{ wide_point }}', '\1.\2', 'g')
-    {% for ligature in ligatures.split() %}, '{{ ligature[0] }}', '{{ ligature[1:] }}'){% endfor %},
+    {% for ligature in ligatures.split() %}
+        replace(
+    {% endfor %}
+    regexp_replace(raw_text, '{{ wide_point }}', '\1.\2', 'g'),
+    {% for ligature in ligatures.split() %}
+        '{{ ligature[0] }}', '{{ ligature[1:] }}'),
+    {% endfor %}
     '{{ full_width }}{{ full_width[10:] | upper }}',
     '{{ half_width }}{{ half_width[10:] | upper }}'
 );
