@@ -1,14 +1,16 @@
 -- In:  _lm_phrases (phrase_id, words), as `_lmdb.pattern` gives them; selected_tokens and
 --      selected_words.
 -- Out: a row per place where a phrase stands in a document, from the token_id `start` to `finish`.
--- A phrase runs across a sentence end wherever it could have one: after punctuation, or at a line
--- break. Its words have consecutive slots, which count the tokens without the markers between them.
+-- A phrase runs across a sentence end wherever it could have one: after a stop or a quote, or at a
+-- line break. Its words have consecutive slots, which count the tokens without the markers.
 with _lm_places as materialized (
     select
         places.phrase_id,
         places.length,
         places.place,
         places.part.may_open_sentence,
+        count(case when places.part.may_open_sentence then 1 end)
+            over (partition by places.phrase_id order by places.place) as stretch,
         places.part.word is null as is_wildcard,
         -- A marker ties the phrase to an end of a sentence, and stands nowhere else.
         case
@@ -34,7 +36,7 @@ _lm_anchors as (
         phrase_id,
         length,
         max(word_id) as word_id,
-        arg_max(row(place, may_open_sentence), word_id) as rarest
+        arg_max(row(place, may_open_sentence, stretch), word_id) as rarest
     from _lm_places
     where not is_wildcard
     group by phrase_id, length
@@ -46,6 +48,7 @@ _lm_tries as materialized (
         anchors.phrase_id,
         anchors.length,
         anchors.rarest[1] as place,
+        anchors.rarest[3] as stretch,
         tokens.document_id,
         tokens.token_id,
         tokens.sentence_id,
@@ -63,31 +66,51 @@ _lm_wanted as materialized (
         places.word_id,
         places.is_wildcard,
         places.may_open_sentence,
-        tries.token_id - 2 * tries.sentence_id + places.place - tries.place as slot
+        tries.token_id + places.place - tries.place as nearest_id,
+        nearest_id - 2 * tries.sentence_id as slot,
+        places.stretch <> tries.stretch as may_cross
     from _lm_tries as tries
     inner join _lm_places as places
         on tries.phrase_id = places.phrase_id and tries.place <> places.place
 ),
 
+-- Where no sentence can end in between, the token's id is known, which finds it much faster.
+_lm_found as (
+    {% for key, condition in [
+        ('tokens.token_id = wanted.nearest_id', 'not wanted.may_cross'),
+        ('tokens.token_id - 2 * tokens.sentence_id = wanted.slot', 'wanted.may_cross'),
+    ] %}
+        select
+            wanted.phrase_id,
+            wanted.try_id,
+            tokens.token_id,
+            tokens.sentence_id,
+            tokens.position
+        from selected_tokens as tokens
+        inner join _lm_wanted as wanted on {{ key }} and {{ condition }}
+        where case
+            when tokens.document_id <> wanted.document_id then false
+            when tokens.token_id - 2 * tokens.sentence_id <> wanted.slot then false
+            when tokens.position = 1 and not wanted.may_open_sentence then false
+            when wanted.is_wildcard then tokens.word_id >= {{ UNK }}
+            else tokens.word_id = wanted.word_id
+        end
+        {% if loop.first %}union all{% endif %}
+    {% endfor %}
+),
+
 _lm_fits as (
     select
-        wanted.phrase_id,
-        wanted.try_id,
+        phrase_id,
+        try_id,
         count(*) as fits,
-        min(tokens.token_id) as start,
-        max(tokens.token_id) as finish,
-        min(tokens.sentence_id) as sentence_id,
-        max(tokens.sentence_id) as last_sentence_id,
-        arg_min(tokens.position, tokens.token_id) as position
-    from selected_tokens as tokens
-    inner join _lm_wanted as wanted on tokens.token_id - 2 * tokens.sentence_id = wanted.slot
-    where case
-        when tokens.document_id <> wanted.document_id then false
-        when tokens.position = 1 and not wanted.may_open_sentence then false
-        when wanted.is_wildcard then tokens.word_id >= {{ UNK }}
-        else tokens.word_id = wanted.word_id
-    end
-    group by wanted.phrase_id, wanted.try_id
+        min(token_id) as start,
+        max(token_id) as finish,
+        min(sentence_id) as sentence_id,
+        max(sentence_id) as last_sentence_id,
+        arg_min(position, token_id) as position
+    from _lm_found
+    group by phrase_id, try_id
 )
 
 select

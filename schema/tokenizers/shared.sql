@@ -37,7 +37,7 @@ create or replace macro _lmdb.pattern(phrase_sentences) as list_transform(
                 'word': replace(nullif(one.word, '*'), '{{ LITERAL_STAR }}', '*'),
                 'may_open_sentence': one.is_first
                 or phrase_words[place - 1].word = '<s>'
-                or regexp_matches(phrase_words[place - 1].word, '[^*\P{P}]$')
+                or regexp_matches(phrase_words[place - 1].word, '[^*,;:(\p{Pd}\P{P}]$')
             }
         )
     end
