@@ -24,7 +24,7 @@ def generate(setup: Setup) -> None:
         import markovify
 
         lines = setup.to_score.read_text(encoding="utf-8").splitlines()
-        chain = markovify.Chain([line.split() for line in lines], state_size=2)
+        chain = markovify.Chain([line.split() for line in lines], state_size=2).compile()
         theirs = _per_word(lambda _: " ".join(chain.walk()), 2000)
     with lmdb_sql.connect(file, read_only=True) as store:
         # A new Model for each sentence, so that nothing is in memory yet.

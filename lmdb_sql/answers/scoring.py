@@ -1,7 +1,6 @@
 """Questions about texts. They are scored a batch at a time, by the walker or by one statement."""
 
 import math
-from array import array
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import in_tasks, strings, whole_characters
 from lmdb_sql.results import Factor, Perplexity
-from lmdb_sql.templates import BOS, UNK
+from lmdb_sql.templates import BOS, EOS, UNK
 from lmdb_sql.walking import STEPS
 from lmdb_sql.walking.arrays import ArrayTrie
 from lmdb_sql.walking.walker import LOWEST, Answer, Walker, power_of_ten
@@ -24,7 +23,7 @@ from lmdb_sql.walking.walker import LOWEST, Answer, Walker, power_of_ten
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 
 # Each batch scans the model, so batches are as large as memory comfortably allows.
-BATCH_TOKENS = 2_500_000
+BATCH_TOKENS = 1_250_000
 # With fewer, numpy's calls cost more than a loop.
 _FEWEST_AT_ONCE = 100
 # Arrays of a part so long stay in the processor's cache.
@@ -107,29 +106,38 @@ def _split(asking: Asking, texts: list[str | None]) -> Iterator[Sentences | None
 
 
 def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
-    walker, found, sentences = asking.walker(), array("i"), [0] * len(texts)
-    owners, sizes = [], []
+    walker, found = asking.walker(), list[int]()
+    ids_of, sentences, ends = walker.vocabulary.ids_of, [], [0]
     # A text at a time, while its words are still in the processor's cache.
-    for text_id, split in enumerate(_split(asking, texts)):
+    for split in _split(asking, texts):
+        sentences.append(len(split or ()))
         if split is not None:
-            sentences[text_id] = len(split)
-            for words in _sequences(split, bos, eos):
-                found.extend(walker.vocabulary.ids_of(words))
-                owners.append(text_id)
-                sizes.append(len(words))
-    word_ids, lengths = np.asarray(found), np.array(sizes, np.int64)
-    steps = _steps(walker, word_ids, lengths)
-    text_ids = np.array(owners, np.int64).repeat(lengths)
-    is_oov = word_ids == UNK
+            for words in split or [[]]:
+                found.append(BOS)
+                found += ids_of(words)
+                found.append(EOS)
+            if not bos:
+                del found[ends[-1]]
+            if not eos:
+                found.pop()
+        ends.append(len(found))
+    word_ids, bounds = np.fromiter(found, np.int32, len(found)), np.array(ends)
+    is_oov, is_bos = word_ids == UNK, word_ids == BOS
+    is_start = np.append(is_bos, True)
+    is_start[bounds] = True
+    steps = _steps(walker, word_ids, np.diff(is_start.nonzero()[0]))
+    has_tokens = bounds[1:] > bounds[:-1]
 
-    def by_each_text(values: Any) -> Any:
-        return np.bincount(text_ids, values, len(texts))
+    def by_text(values: Any, kind: Any) -> Any:
+        sums = np.zeros(len(texts), kind)
+        sums[has_tokens] = np.add.reduceat(values, bounds[:-1][has_tokens], dtype=kind)
+        return sums
 
     return Scores(
-        by_each_text(steps) / STEPS,
-        by_each_text(np.where(is_oov, 0, steps)) / STEPS,
-        by_each_text(word_ids != BOS).astype(np.int64),
-        by_each_text(is_oov).astype(np.int64),
+        by_text(steps, np.float64) / STEPS,
+        by_text(np.where(is_oov, 0, steps), np.float64) / STEPS,
+        by_text(~is_bos, np.int64),
+        by_text(is_oov, np.int64),
         np.array(sentences, np.int64),
     )
 
@@ -137,7 +145,7 @@ def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Sc
 def _steps(walker: Walker, word_ids: Any, lengths: Any) -> Any:
     """The factor of each token of some sequences; 0 for <s>."""
     starts, steps = np.cumsum(lengths) - lengths, np.zeros(len(word_ids))
-    one_by_one = starts[lengths > 0], lengths[lengths > 0]
+    one_by_one = starts, lengths
     if isinstance(walker.trie, ArrayTrie) and walker.backs_off and len(word_ids) > _FEWEST_AT_ONCE:
         stored = walker.steps_of_many(
             word_ids, np.arange(len(word_ids)) - np.repeat(starts, lengths)

@@ -61,8 +61,8 @@ class ArrayTrie:
 
     def children(self, context_ids: Integers, word_ids: Integers) -> Integers:
         """`child` for many at once, as ids; ROOT where there is none."""
-        low = self.starts[context_ids].astype(np.int64)
-        size = self.starts[context_ids + 1] - low
+        low = self.starts.take(context_ids).astype(np.int64)
+        size = self.starts.take(context_ids + 1) - low
         # One binary search for all. Sorted by their numbers of halvings, those that go on are last.
         halvings = np.frexp(size - 1)[1].astype(np.uint8)
         order = halvings.argsort(kind="stable")
