@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 import pyarrow as pa
@@ -63,7 +63,7 @@ def numbered(codec: Codec, texts: list[str | None], first: int = 0) -> pa.Table:
     return in_tasks(pa.table({"text_id": text_ids, "passage": strings(codec.texts(texts))}))
 
 
-def _in_sql(asking: Asking, texts: list[str | None]) -> bool:
+def _in_sql(asking: Asking, texts: list[str | None]) -> TypeGuard[Stored]:
     characters = sum(map(len, filter(None, texts)))
     tokens = len(texts) + characters // asking.model.tokenizer.characters_per_token
     return isinstance(asking, Stored) and asking.prefers_sql(tokens)
@@ -71,7 +71,6 @@ def _in_sql(asking: Asking, texts: list[str | None]) -> bool:
 
 def scores(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
     if _in_sql(asking, texts):
-        assert isinstance(asking, Stored)
         with (
             asking.database.reading() as session,
             session.holding("_lm_batch", numbered(asking.codec, texts)),
@@ -145,16 +144,15 @@ def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Sc
 def _steps(walker: Walker, word_ids: Any, lengths: Any) -> Any:
     """The factor of each token of some sequences; 0 for <s>."""
     starts, steps = np.cumsum(lengths) - lengths, np.zeros(len(word_ids))
-    one_by_one = starts, lengths
     if isinstance(walker.trie, ArrayTrie) and walker.backs_off and len(word_ids) > _FEWEST_AT_ONCE:
         stored = walker.steps_of_many(
             word_ids, np.arange(len(word_ids)) - np.repeat(starts, lengths)
         )
         steps = np.where(word_ids == BOS, 0, np.where(stored < LOWEST, -np.inf, stored))
         # Only the first words of a fragment are left, which need counts.
-        is_left = (word_ids[one_by_one[0]] != BOS) & walker.model.has_fragments
-        one_by_one = one_by_one[0][is_left], one_by_one[1][is_left].clip(max=walker.order - 1)
-    for start, length in zip(*(column.tolist() for column in one_by_one), strict=True):
+        is_left = (word_ids[starts] != BOS) & walker.model.has_fragments
+        starts, lengths = starts[is_left], lengths[is_left].clip(max=walker.order - 1)
+    for start, length in zip(starts.tolist(), lengths.tolist(), strict=True):
         logs = [
             answer.log10_prob
             for answer in _answers(walker, word_ids[start : start + length].tolist())
@@ -185,7 +183,6 @@ def as_table(asking: Asking, texts: list[str | None], found: Scores) -> pa.Table
 
 def explain(asking: Asking, text: str, bos: bool, eos: bool) -> list[Factor]:
     if _in_sql(asking, [text]):
-        assert isinstance(asking, Stored)
         with asking.database.reading() as session:
             select = f"from {asking.storage}.explain(?, ?, ?)"
             rows = session.rows(select, *asking.codec.texts([text]), bool(bos), bool(eos))
