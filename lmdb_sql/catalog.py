@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from lmdb_sql.corpus.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError, StoreError, UsageError
-from lmdb_sql.estimation.smoothers import KINDS, SMOOTHERS, Smoother
+from lmdb_sql.estimation.smoothers import KINDS, SMOOTHERS, Family
 from lmdb_sql.options import check_name
+from lmdb_sql.templates import quote
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,21 @@ class ModelRecord:
     """Only an external model of format 0001 is not, until its files are written anew."""
 
     @property
-    def smoother(self) -> Smoother:
-        return KINDS[self.smoothing]
+    def schema(self) -> str:
+        """`storage`, as it is written in SQL. It is in another database while it has a dot."""
+        return ".".join(map(quote, self.storage.split(".")))
+
+    @property
+    def family(self) -> Family:
+        return KINDS[self.smoothing].family
+
+    @property
+    def backs_off(self) -> bool:
+        return self.family is not Family.NEITHER
+
+    @property
+    def sums_to_one(self) -> bool:
+        return not KINDS[self.smoothing].has_fixed_weight
 
     @property
     def is_trained(self) -> bool:
@@ -55,14 +69,9 @@ class ModelRecord:
         return "decimal(9, 7)" if self.is_trained else "decimal(12, 7)"
 
     @property
-    def keeps_top_counts(self) -> bool:
-        """Raw counts answer fragments, which are shorter than the top order, and all of mle."""
-        return not self.smoother.backs_off
-
-    @property
     def has_fragments(self) -> bool:
         """Whether a short fragment needs raw counts to get the answer of the shorter model."""
-        return self.smoother.adjusts_counts and "prune" not in self.options
+        return KINDS[self.smoothing].adjusts_counts and "prune" not in self.options
 
 
 Record = TypeVar("Record", CorpusRecord, ModelRecord)

@@ -110,7 +110,7 @@ class Model:
         except (Error, OSError) as error:
             raise LoadError(f"Cannot read model '{os.fsdecode(path)}': {error}") from error
         assert isinstance(walker.trie, ArrayTrie)
-        if walker.model.smoother is not IMPORTED:
+        if walker.model.smoothing != IMPORTED:
             walker.trie.probs[BOS] = 0  # As `lmplz` and `export-arpa` write it.
         self.order = walker.order
         self._step, self._trie, self._vocabulary = walker.step, walker.trie, walker.vocabulary

@@ -28,18 +28,33 @@ def quote(name: str, sign: str = '"') -> str:
     return sign + name.replace(sign, 2 * sign) + sign
 
 
-def literal(text: str) -> str:
+def literal(value: object) -> str:
     """For the paths in a view, which can take no parameters."""
-    return "'" + text.replace("'", "''") + "'"
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    return quote(str(value), "'")
 
 
-def context_key(n: int) -> list[str]:
+class Columns(list[str]):
+    def __str__(self) -> str:
+        return ", ".join(self)
+
+
+def context_key(n: int) -> Columns:
     """The columns of the context of an n-gram, nearest word first."""
-    return [f"prev_{distance}" for distance in range(1, n)]
+    return Columns(f"prev_{distance}" for distance in range(1, n))
 
 
-def ngram_key(n: int) -> list[str]:
-    return ["word_id", *context_key(n)]
+def ngram_key(n: int, table: str | None = None) -> Columns:
+    return Columns(f"{table}.{name}" if table else name for name in ["word_id", *context_key(n)])
+
+
+def first_word(n: int) -> str:
+    return ngram_key(n)[-1]
+
+
+def between(loop: Any, separator: str) -> str:
+    return "" if loop.last else separator
 
 
 def matching(left: str, left_key: list[str | None], right: str, right_key: list[str]) -> str:
@@ -63,6 +78,8 @@ GLOBALS: dict[str, Any] = {
     "MAX_ORDER": MAX_ORDER,
     "context_key": context_key,
     "ngram_key": ngram_key,
+    "first_word": first_word,
+    "between": between,
     "matching": matching,
     "literal": literal,
 }
@@ -92,3 +109,9 @@ def definitions_in(file: str, /, **names: object) -> dict[str, str]:
 
 def render(file: str, /, **names: object) -> str:
     return _environment().get_template(file).render(names)
+
+
+def chained(steps: dict[str, str], last: str) -> str:
+    """One select from several, each of which reads those before it by their names."""
+    named = ", ".join(f"{name} as ({select})" for name, select in steps.items())
+    return f"with {named} select * from ({last})" if steps else last

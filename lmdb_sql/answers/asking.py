@@ -7,7 +7,6 @@ from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.corpus.splitters import Splitter, splitter_of
 from lmdb_sql.database.connection import Database
-from lmdb_sql.templates import quote
 from lmdb_sql.walking.counted import Discounts
 from lmdb_sql.walking.loading import TooLargeError, read_arrays
 from lmdb_sql.walking.stored import HEAD_ROWS, NGRAMS_PER_QUERY, StoredTrie
@@ -42,7 +41,7 @@ class Stored(Asking):
     def __init__(self, database: Database, model: ModelRecord) -> None:
         with database.reading() as session:
             super().__init__(model, codec_of(session, model.tokenizer), None)
-        self.database, self.storage = database, quote(model.storage)
+        self.database, self.storage = database, model.schema
 
     @cached_property
     def _on_store(self) -> tuple[Walker, StoredTrie]:

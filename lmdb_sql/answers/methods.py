@@ -75,7 +75,7 @@ class AskingMethods(ABC):
     def next_words(self, context: str = "", k: int = 10, *, prefix: str = "") -> NextWords:
         """The k likeliest words after the context, among those that begin with the prefix."""
         [words] = self.next_words_many([context], k, prefix=prefix)
-        return NextWords(words, self._current().smoother.sums_to_one)
+        return NextWords(words, self._current().sums_to_one)
 
     def next_words_many(
         self, contexts: Sequence[str], k: int = 10, *, prefix: str = ""
@@ -166,7 +166,7 @@ class AskingMethods(ABC):
         return self._perplexity(self.passages(paths, reading))
 
     def require_perplexity(self) -> None:
-        if not (record := self._current()).smoother.sums_to_one:
+        if not (record := self._current()).sums_to_one:
             raise UsageError(
                 f"{record.smoothing} gives scores that do not sum to 1, so it has no perplexity. "
                 "Compare texts with `score`, or train another smoothing."

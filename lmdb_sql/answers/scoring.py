@@ -57,10 +57,14 @@ def batches(
     yield batch
 
 
-def numbered(codec: Codec, texts: list[str | None], first: int = 0) -> pa.Table:
-    """Texts as SQL takes them: text_id and passage."""
-    text_ids = pa.arange(first, first + len(texts))
-    return in_tasks(pa.table({"text_id": text_ids, "passage": strings(codec.texts(texts))}))
+def numbered(
+    codec: Codec, texts: list[str | None], first: int = 0, bos: bool = True, eos: bool = True
+) -> pa.Table:
+    """Texts as `tokenizers/sequences.sql` takes them."""
+    size = len(texts)
+    columns = [pa.arange(first, first + size), strings(codec.texts(texts))]
+    columns += [pa.repeat(bool(bos), size), pa.repeat(bool(eos), size)]
+    return in_tasks(pa.table(columns, ["text_id", "passage", "has_bos", "has_eos"]))
 
 
 def _in_sql(asking: Asking, texts: list[str | None]) -> TypeGuard[Stored]:
@@ -71,25 +75,17 @@ def _in_sql(asking: Asking, texts: list[str | None]) -> TypeGuard[Stored]:
 
 def scores(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
     if _in_sql(asking, texts):
-        with (
-            asking.database.reading() as session,
-            session.holding("_lm_batch", numbered(asking.codec, texts)),
-        ):
-            found = session.columns(
-                "with _lm_given as (select *, ? as has_bos, ? as has_eos from _lm_batch)"
-                f" select {', '.join(Scores._fields)}"
-                f" from {asking.storage}.score_texts('_lm_given') order by text_id",
-                bool(bos),
-                bool(eos),
-            )
-        return Scores(*(np.ma.filled(column, 0) for column in found.values()))
+        batch = numbered(asking.codec, texts, 0, bos, eos)
+        with asking.database.reading() as session, session.holding("_lm_batch", batch):
+            found = session.columns(f"from {asking.storage}.score_texts('_lm_batch') order by 1")
+        return Scores(*(np.ma.filled(found[name], 0) for name in Scores._fields))
     starts = range(0, len(texts) or 1, _TEXTS_AT_ONCE)
     parts = [_walked(asking, texts[at : at + _TEXTS_AT_ONCE], bos, eos) for at in starts]
     return parts[0] if len(parts) == 1 else Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _sequences(sentences: Sentences, bos: bool, eos: bool) -> Sentences:
-    """As `steps/text_sequences.sql`: with their markers. An empty text is one empty sentence."""
+    """As `tokenizers/sequences.sql`: with their markers. An empty text is one empty sentence."""
     marked = [["<s>", *words, "</s>"] for words in sentences or [[]]]
     if not bos:
         del marked[0][0]
@@ -176,7 +172,7 @@ def as_table(asking: Asking, texts: list[str | None], found: Scores) -> pa.Table
         pa.array(column, mask=is_null) for column in (found.log10_prob, found.tokens, found.oov)
     ]
     exponents = -found.log10_prob / np.maximum(found.tokens, 1)
-    has_none = (found.tokens == 0) | (not asking.model.smoother.sums_to_one)
+    has_none = (found.tokens == 0) | (not asking.model.sums_to_one)
     perplexities = np.fromiter(map(power_of_ten, exponents.tolist()), np.float64)
     return pa.table([given, *numbers, pa.array(perplexities, mask=has_none)], COLUMNS)
 

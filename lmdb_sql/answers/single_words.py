@@ -3,14 +3,14 @@
 from lmdb_sql.answers.asking import Asking, Stored
 from lmdb_sql.errors import UsageError
 from lmdb_sql.results import NextWord, WordProb
-from lmdb_sql.templates import UNK
+from lmdb_sql.templates import UNK, render
 from lmdb_sql.walking.levels import levels_after
 from lmdb_sql.walking.ranking import likeliest
 from lmdb_sql.walking.walker import Context, Walker
 
 
 def last_sentence(sentences: list[list[str]]) -> list[str]:
-    """What counts of a context, as in `steps/context_sequences.sql`."""
+    """What counts of a context, as in `shared/histories.sql`."""
     words = ["<s>"] * (len(sentences) > 1) + (sentences[-1] if sentences else [])
     for place in reversed(range(len(words))):
         if words[place] in ("<s>", "</s>"):
@@ -53,17 +53,12 @@ def _walked(asking: Asking, words: list[str], contexts: list[str]) -> list[WordP
 
 
 def _in_sql(asking: Stored, words: list[str], contexts: list[str]) -> list[WordProb]:
+    words = asking.codec.words(words)
+    select = render("answers/prob_many.sql", storage=asking.storage)
     with asking.database.reading() as session:
-        rows = session.rows(
-            f"select word, prob, log10_prob, matched_order, is_oov"
-            f" from {asking.storage}.prob_many($words, $contexts)",
-            words=asking.codec.words(words),
-            contexts=asking.codec.contexts(contexts),
-        )
-    return [
-        WordProb(word, context, *rest)
-        for context, (word, *rest) in zip(contexts, rows, strict=True)
-    ]
+        rows = session.rows(select, words=words, contexts=asking.codec.contexts(contexts))
+    answers = zip(map(asking.splitter.spelling, words), contexts, rows, strict=True)
+    return [WordProb(word, context, *row) for word, context, row in answers]
 
 
 def _check_single_word(asking: Asking, word: str) -> None:

@@ -73,7 +73,7 @@ def import_arpa(
         if os.path.isfile(file):
             options["path"] = storable(os.path.realpath(file))
         order = len(sections.declared)
-        model = ModelRecord(name, new_storage(), None, tokenizer, order, IMPORTED.name, options)
+        model = ModelRecord(name, new_storage(), None, tokenizer, order, IMPORTED, options)
         store_views(session, model)
 
 
@@ -116,7 +116,7 @@ def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lin
             raise sections.fault(number, fault)
     if n == 1:
         session.run(render("arpa/vocabulary.sql"))
-    key = ", ".join(ngram_key(n))
+    key = ngram_key(n)
     session.run(
         f"create temporary view backoff_form_{n} as select {key}, log10_prob, log10_backoff,"
         f" 0 as raw_count from {f'parsed_{n}' if n > 1 else 'unigrams'}"

@@ -11,26 +11,25 @@ from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
 from lmdb_sql.errors import UsageError
-from lmdb_sql.templates import ngram_key, quote, render
+from lmdb_sql.templates import ngram_key, render
 
 _LINES_AT_ONCE = 2_500_000
 
 
 def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
     drafts.require_arpa_rule(model, "written as ARPA")
-    storage = quote(model.storage)
+    storage = model.schema
     for (word,) in session.rows(
         f"select word from {storage}.vocabulary"
         r" where regexp_matches(word, '[ \t\r\n\x00]') limit 1"
     ):
         raise UsageError(f"ARPA separates words by spaces, so it cannot hold the word {word!r}.")
-    has_gaps = not model.is_trained
-    if has_gaps:
-        _find_missing_parts(session, model)
-    session.run(render("arpa/exported.sql", storage=storage, has_gaps=has_gaps))
-
     counts = Counter(dict(enumerate(model.ngrams, 1)))
-    if has_gaps:
+    if model.is_trained:
+        session.run(f"create temporary view exported as from {storage}.wide_ngrams")
+    else:
+        _find_missing_parts(session, model)
+        session.run(render("arpa/exported.sql", storage=storage))
         counts.update(dict(session.rows("select n, count(*) from missing group by n")))
     orders = range(1, model.order + 1)
     sink.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % (n, counts[n]) for n in orders))
@@ -59,7 +58,7 @@ def _cuts(session: Session, n: int, size: int) -> list[int]:
 
 
 def _find_missing_parts(session: Session, model: ModelRecord) -> None:
-    session.run(drafts.draft_sql("copy_model", model.order, storage=quote(model.storage)))
+    session.run(drafts.draft_sql("copy_model", model.order, storage=model.schema))
     drafts.add_prefixes(session, model.order, adds_suffixes=True)
     session.run(
         "create temporary table missing as from numbered where id >= $stored",

@@ -56,7 +56,8 @@ def top_ngrams(
     corpus_name: str | None,
     where: str | None,
 ) -> "pa.Table":
-    statement = render("corpus/top_ngrams.sql", n=check_integer("n", n, 1, MAX_ORDER))
+    n = check_integer("n", n, 1, MAX_ORDER)
     limit = None if top is None else check_integer("top", top, 1)
     select_text(session, find_corpus(session, corpus_name), where)
-    return session.arrow(statement, {"everything": bool(everything), "top": limit})
+    values = {"n": n, "everything": bool(everything), "top": limit}
+    return session.arrow(render("corpus/top_ngrams.sql"), values)

@@ -37,8 +37,8 @@ def condition(where: str) -> str:
 
 
 def select_text(session: Session, corpus: CorpusRecord, where: str | None) -> None:
-    """Defines the temporary views `selected_tokens` and `selected_words`."""
+    session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+    session.run(render("corpus/select_text.sql"))
     if where is not None:
         select_documents(session, corpus, where)
-    session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
-    session.run(render("corpus/select_text.sql", is_filtered=where is not None))
+        session.run(render("corpus/narrow_text.sql"))

@@ -9,18 +9,23 @@ from lmdb_sql.corpus.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
 from lmdb_sql.templates import quote, render
 
-_ANSWERS = ["prob", "next_words", "score", "score_table", "explain", "masses"]
-_INTERNAL_MACRO = re.compile(r'create or replace macro ("?_lmdb\S+?)\([^)]*\) as( table)?')
+_STEPS = ["walk", "counted_contexts", "factors"]
+_QUESTIONS = ["steps/questions", "steps/tokens", "steps/distribution", "steps/explained"]
+_QUESTIONS += ["prob", "next_words", "score", "score_texts", "score_table", "explain"]
+_SHARED = ["tokenizers/shared", "shared/scores", "shared/histories", "shared/runs"]
+_SHARED += ["views/catalog", "views/ngram_counts", "corpus/occurrences", "jobs/shared"]
+_SHARED += ["jobs/find", "jobs/unbounded", "jobs/collocations", "jobs/keywords", "jobs/trend"]
+_INTERNAL = re.compile(r'create or replace (macro|view) ("?_lmdb[\w".]+)(?:\([^)]*\) as( table)?)?')
 
 
 def install_all(session: Session) -> None:
-    _install(session, "tokenizers/shared.sql")
-    _install(session, "shared/scores.sql")
+    install(session, [*_SHARED, "jobs/rescore_macro"], main=session.schema("main"))
     for tokenizer in TOKENIZERS:
         session.run(f"create schema if not exists {tokenizer.schema}")
-        _install(session, tokenizer.file, tokenizer=tokenizer.schema, keep_case=tokenizer.keep_case)
-    session.run(render("views/catalog.sql", main=session.schema("main")))
-    session.run(render("jobs/rescore_macro.sql", main=session.schema("main")))
+        files = [f"tokenizers/{tokenizer.macros}", "tokenizers/sequences"]
+        install(session, files, tokenizer=tokenizer.schema, keep_case=tokenizer.keep_case)
+    for seed in {tokenizer.rare_length for tokenizer in TOKENIZERS}:
+        install(session, ["jobs/seeds", "jobs/overlap"], seed=seed)
     install_counts(session)
     for model in all_models(session):
         if model.external and not model.is_trie:
@@ -41,36 +46,41 @@ def install_counts(session: Session) -> None:
         " and regexp_full_match(schema_name, '_lmdb_text_[0-9a-f]{32}')"
     ):
         session.run(f"drop schema {quote(anchor)} cascade")
-    anchor = f"_lmdb_text_{uuid.uuid4().hex}"
-    names = {"main": session.schema("main"), "anchor": anchor}
-    session.run(render("views/counts.sql", **names))
-    # Each tokenizer costs every call its patterns, so a macro knows only those in use.
     in_use = dict.fromkeys(corpus.tokenizer for corpus in all_corpora(session))
-    if in_use:
-        seed = max(tokenizer.rare_length for tokenizer in in_use)
-        tokenizers = [tokenizer for tokenizer in in_use if not tokenizer.digest]
-        session.run(render("jobs/macros.sql", tokenizers=tokenizers, seed=seed, **names))
+    install(
+        session,
+        ["views/anchor", "views/corpus_macros"],
+        main=session.schema("main"),
+        anchor=f"_lmdb_text_{uuid.uuid4().hex}",
+        tokenizers=[tokenizer for tokenizer in in_use if not tokenizer.digest],
+        seed=max(tokenizer.rare_length for tokenizer in in_use or TOKENIZERS),
+    )
 
 
 def template_names(model: ModelRecord) -> dict[str, Any]:
-    """What the files of `schema/answers/` need to know of a model."""
+    """All that the files of `schema/answers/` know of a model."""
+    tokenizer = model.tokenizer
     return {
-        "storage": quote(model.storage),
-        "discounts_table": f"{quote(model.storage)}.discounts",
-        "tokenizer": model.tokenizer.schema,
-        "takes_pieces": model.tokenizer.digest is not None,
-        "has_fragments": model.has_fragments,
+        "storage": model.schema,
         "order": model.order,
-        "smoother": model.smoother,
+        "tokenizer": tokenizer.schema,
+        "as_text": f"{tokenizer.schema}.packed" if tokenizer.digest else "_lmdb.plain",
+        "backs_off": model.backs_off,
+        "has_fragments": model.has_fragments,
+        "has_fixed_weight": not model.sums_to_one,
     }
 
 
+def install_lookup(session: Session, model: ModelRecord) -> None:
+    """What `factors` needs."""
+    files = [f"answers/families/{model.family}", *(f"answers/steps/{step}" for step in _STEPS)]
+    install(session, files, **template_names(model))
+
+
 def install_model(session: Session, model: ModelRecord) -> None:
-    names = template_names(model)
-    session.run(render("model/wide.sql", **names))
-    for answer in _ANSWERS:
-        _install(session, f"answers/{answer}.sql", **names)
-    session.run(render("answers/public.sql", public=session.schema(f"lm_{model.name}"), **names))
+    install_lookup(session, model)
+    files = ["model/wide", *(f"answers/{name}" for name in [*_QUESTIONS, "public"])]
+    install(session, files, public=session.schema(f"lm_{model.name}"), **template_names(model))
 
 
 def tables_sql(model: ModelRecord, count_type: str, id_type: str) -> str:
@@ -80,7 +90,7 @@ def tables_sql(model: ModelRecord, count_type: str, id_type: str) -> str:
 
 def _install_over_stand_ins(session: Session, model: ModelRecord) -> None:
     """Making a macro reads its tables, and an upgrade must not need an external model's files."""
-    storage, tables = quote(model.storage), ("ngrams", "vocabulary")
+    storage, tables = model.schema, ("ngrams", "vocabulary")
     for table in tables:
         session.run(f"alter view {storage}.{table} rename to external_{table}")
     session.run(tables_sql(model, "bigint", "bigint"))
@@ -95,16 +105,16 @@ def uninstall_model(session: Session, model: ModelRecord) -> None:
     name = f"lm_{model.name}"
     public = session.schema(name)
     session.run(render("answers/drop_public.sql", public=public))
-    session.run(f"drop schema if exists {quote(model.storage)} cascade")
+    session.run(f"drop schema if exists {model.schema} cascade")
     if not session.value(render("model/count_objects.sql"), schema=name):
         session.run(f"drop schema if exists {public}")
 
 
-def _install(session: Session, file: str, **names: object) -> None:
-    """Runs a file, and marks its internal macros. Asking the catalog for them takes 40 ms."""
-    definitions = render(file, **names)
-    session.run(definitions)
-    for name, kind in _INTERNAL_MACRO.findall(definitions):
-        session.run(
-            f"comment on macro{kind} {name} is 'Internal to lmdb-sql; may change in any release.'"
-        )
+def install(session: Session, files: list[str], **names: object) -> None:
+    """Runs files, and marks their internal macros and views. Asking the catalog takes 40 ms."""
+    definitions = "".join(render(f"{file}.sql", **names) for file in files)
+    comments = (
+        f"comment on {kind}{table} {name} is 'Internal to lmdb-sql; may change in any release.';"
+        for kind, name, table in _INTERNAL.findall(definitions)
+    )
+    session.run(definitions + "".join(comments))

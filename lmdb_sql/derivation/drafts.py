@@ -1,12 +1,10 @@
 """What mixing and pruning share: a set of n-grams, their probabilities, and new weights."""
 
 from lmdb_sql.catalog import ModelRecord
-from lmdb_sql.database.derived import template_names
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.smoothers import MIXED
 from lmdb_sql.estimation.storing import store_views
-from lmdb_sql.templates import ngram_key, render
+from lmdb_sql.templates import chained, ngram_key, render
 from lmdb_sql.upkeep.checking import sampled_sums
 
 # Files written with four decimals are within a hundredth of this.
@@ -14,8 +12,8 @@ _FURTHEST_SUM = 0.02
 
 
 def require_arpa_rule(model: ModelRecord, action: str) -> None:
-    if not model.smoother.follows_arpa:
-        how = "backs off by a fixed factor" if model.smoother.backs_off else "does not back off"
+    if not (model.backs_off and model.sums_to_one):
+        how = "backs off by a fixed factor" if model.backs_off else "does not back off"
         raise UsageError(
             f"The model {model.name} cannot be {action}: {model.smoothing} {how}, which ARPA's "
             "rule of back-off weights cannot express. Train it with kneser-ney, witten-bell, "
@@ -35,7 +33,7 @@ def require_distribution(session: Session, model: ModelRecord, action: str) -> N
 
 
 def draft_sql(stage: str, order: int, **names: object) -> str:
-    return render(f"derivation/{stage}.sql", order=order, smoother=MIXED, **names)
+    return render(f"derivation/{stage}.sql", order=order, **names)
 
 
 def add_prefixes(session: Session, order: int, adds_suffixes: bool = False) -> None:
@@ -43,21 +41,34 @@ def add_prefixes(session: Session, order: int, adds_suffixes: bool = False) -> N
     session.run(draft_sql("add_prefixes", order, adds_suffixes=adds_suffixes))
 
 
-def lookup_sql(model: ModelRecord, asked: str) -> str:
-    return render("derivation/lookup.sql", asked=asked, **template_names(model))
+def lookup_sql(model: ModelRecord, asked: str, tables: str | None = None) -> str:
+    """With the model's macros, in its own tables or in others of the same order."""
+    tables = tables or model.schema
+    return draft_sql("lookup", model.order, asked=asked, storage=model.schema, tables=tables)
 
 
-def make_draft(session: Session, order: int) -> None:
+def define_shorter_probs(session: Session, like: ModelRecord, n: int) -> None:
+    """The view `shorter_probs`. `like` is a stored model of the draft's order."""
+    steps = {
+        "suffixes": draft_sql("suffixes", like.order, n=n),
+        "shorter": lookup_sql(like, "suffixes", "temp.main"),
+    }
+    select = chained(steps, draft_sql("shorter_probs", like.order))
+    session.run(f"create or replace temporary view shorter_probs as {select}")
+
+
+def make_draft(session: Session, like: ModelRecord) -> None:
     """From `numbered` and `probs`, the temporary model `ngrams`, whose distributions sum to 1."""
-    session.run(draft_sql("draft", order))
-    for n in range(2, order + 1):
-        session.run(draft_sql("normalize", order, n=n))
+    session.run(draft_sql("draft", like.order))
+    for n in range(2, like.order + 1):
+        define_shorter_probs(session, like, n)
+        session.run(draft_sql("normalize", like.order, n=n))
 
 
 def store_draft(session: Session, model: ModelRecord) -> None:
     for n in range(1, model.order + 1):
         session.run(
-            f"create temporary view backoff_form_{n} as select {', '.join(ngram_key(n))},"
+            f"create temporary view backoff_form_{n} as select {ngram_key(n)},"
             f" log10_prob, log10_backoff, raw_count from temp.main.ngrams where n = {n}"
         )
     with session.transaction():

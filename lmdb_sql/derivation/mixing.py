@@ -14,7 +14,7 @@ from lmdb_sql.estimation.smoothers import MIXED
 from lmdb_sql.estimation.storing import claim_name, new_storage
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.reporting import log
-from lmdb_sql.templates import render
+from lmdb_sql.templates import chained, render
 
 _MOST_STEPS = 500
 _SETTLED = 1e-6
@@ -48,24 +48,23 @@ def mix(
     else:
         shares = _checked(weights or [], len(parts))
 
-    order = max(part.order for part in parts)
-    sources = [template_names(part) for part in parts]
-    session.run(drafts.draft_sql("union", order, parts=sources))
-    drafts.add_prefixes(session, order)
+    longest = max(parts, key=lambda part: part.order)
+    session.run(drafts.draft_sql("union", longest.order, parts=parts))
+    drafts.add_prefixes(session, longest.order)
     session.run("create temporary table weighted (id bigint, prob double)")
-    for place, (source, share) in enumerate(zip(sources, shares, strict=True), 1):
-        session.run(render("derivation/part_probs.sql", ids=f"ids_{place}", **source), weight=share)
-    session.run(
-        "create temporary table probs as select id, sum(prob) as prob from weighted group by id"
-    )
-    drafts.make_draft(session, order)
+    for place, (part, share) in enumerate(zip(parts, shares, strict=True), 1):
+        translated = drafts.draft_sql("translated", part.order, ids=f"ids_{place}")
+        probs = chained({"translated": translated}, drafts.lookup_sql(part, "translated"))
+        session.run(f"insert into weighted select id, $share * prob from ({probs})", share=share)
+    session.run("create temp table probs as select id, sum(prob) as prob from weighted group by id")
+    drafts.make_draft(session, longest)
     mixed = ModelRecord(
         name=into,
         storage=new_storage(),
         corpus=None,
         tokenizer=parts[0].tokenizer,
-        order=order,
-        smoothing=MIXED.name,
+        order=longest.order,
+        smoothing=MIXED,
         options={"models": [part.name for part in parts], "weights": shares},
         corpus_revisions=tuple(revision for part in parts for revision in part.corpus_revisions),
     )

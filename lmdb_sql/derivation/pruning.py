@@ -10,7 +10,6 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.smoothers import PRUNED
 from lmdb_sql.estimation.storing import claim_name, new_storage
 from lmdb_sql.estimation.training import report_kept
-from lmdb_sql.templates import quote
 
 
 def prune(session: Session, name: str | None, into: str, entropy: float, may_replace: bool) -> None:
@@ -20,19 +19,19 @@ def prune(session: Session, name: str | None, into: str, entropy: float, may_rep
     claim_name(session, into, may_replace)
     drafts.require_distribution(session, source, "pruned")
     order = source.order
-    session.run(drafts.draft_sql("copy_model", order, storage=quote(source.storage)))
+    session.run(drafts.draft_sql("copy_model", order, storage=source.schema))
     _draft_wanted(session, source)
 
     session.run("delete from wanted where n > 1")
+    session.run("create temporary table joint_0 as select 1 as joint")
     for n in range(2, order + 1):
+        drafts.define_shorter_probs(session, source, n)
         session.run(drafts.draft_sql("joint", order, n=n - 1))
         session.run(drafts.draft_sql("entropy", order, n=n), threshold=float(entropy))
     _draft_wanted(session, source)
 
     options = {"model": source.name, "entropy": float(entropy)}
-    pruned = replace(
-        source, name=into, storage=new_storage(), smoothing=PRUNED.name, options=options
-    )
+    pruned = replace(source, name=into, storage=new_storage(), smoothing=PRUNED, options=options)
     drafts.store_draft(session, pruned)
     report_kept(find_model(session, into).ngrams, source.ngrams)
 
@@ -42,4 +41,4 @@ def _draft_wanted(session: Session, source: ModelRecord) -> None:
     session.run(
         f"create or replace temporary table probs as {drafts.lookup_sql(source, 'numbered')}"
     )
-    drafts.make_draft(session, source.order)
+    drafts.make_draft(session, source)

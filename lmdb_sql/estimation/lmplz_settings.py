@@ -2,14 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
-
-from lmdb_sql.corpus.tokenizers import Tokenizer
-from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.settings import Training, Variant
+from lmdb_sql.estimation.settings import Training
 from lmdb_sql.options import check_integer
 
 
@@ -42,26 +38,21 @@ class LmplzTraining(Training):
         return discounts
 
     @property
-    def variant(self) -> Variant:
-        return Variant(
-            prunes_words=self.allowed_words is not None or self.thresholds[0] > 0,
-            has_allowed_words=self.allowed_words is not None,
-            interpolates_unigrams=self.interpolate_unigrams,
-            is_padded=self.vocab_pad > 0,
-            has_given_fallback=bool(self._fallback()),
-        )
+    def is_pruned(self) -> bool:
+        return any(self.thresholds) or self.allowed_words is not None
 
-    def tables(
-        self, session: Session, tokenizer: Tokenizer, store: Path | None
-    ) -> dict[str, pa.Table]:
-        tables = super().tables(session, tokenizer, store)
-        [settings] = tables["settings"].to_pylist()
-        settings |= {"min_count": self.thresholds[0] + 1, "vocab_pad": self.vocab_pad}
-        settings |= {f"fallback_{k}": value for k, value in enumerate(self._fallback(), 1)}
-        tables["settings"] = pa.Table.from_pylist([settings])
-        if self.allowed_words is not None:
-            tables["allowed_words"] = pa.table({"word": sorted(self.allowed_words)})
-        return tables
+    def row(self) -> dict[str, Any]:
+        row = super().row() | {f"fallback_{k}": d for k, d in enumerate(self._fallback(), 1)}
+        return row | {
+            "min_count": self.thresholds[0] + 1,
+            "has_word_list": self.allowed_words is not None,
+            "prunes_words": self.is_pruned,
+            "interpolates_unigrams": self.interpolate_unigrams,
+            "vocab_pad": self.vocab_pad,
+        }
+
+    def words(self, *where: object) -> list[str]:
+        return sorted(self.allowed_words or ())
 
 
 def _number(text: str) -> float:

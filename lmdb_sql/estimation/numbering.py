@@ -12,7 +12,7 @@ from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.runner import Bounds, Runner
 from lmdb_sql.reporting import Progress, no_progress
-from lmdb_sql.templates import ngram_key, quote, render
+from lmdb_sql.templates import ROOT, ngram_key, render
 
 COLUMNS = "context_id, word_id, log10_prob, log10_backoff, raw_count"
 
@@ -22,9 +22,9 @@ def linked_sql(model: ModelRecord, n: int, ngrams: str, contexts: str) -> str:
         "model/linked.sql",
         n=n,
         ngrams=ngrams,
-        contexts=contexts,
+        contexts=contexts if n > 1 else f"(select {ROOT} as id)",
         log_type=model.log_type,
-        keeps_counts=n < model.order or model.keeps_top_counts,
+        keeps_counts=n < model.order or not model.backs_off,
     )
 
 
@@ -57,14 +57,12 @@ def _number(session: Session, model: ModelRecord, source: str, progress: Progres
 
 def insert_numbered(session: Session, model: ModelRecord) -> None:
     for n in range(1, model.order + 1):
-        session.run(
-            f"insert into {quote(model.storage)}.ngrams select id, n, {COLUMNS} from numbered_{n}"
-        )
+        session.run(f"insert into {model.schema}.ngrams select id, n, {COLUMNS} from numbered_{n}")
         session.run(f"drop table numbered_{n}")
 
 
 def insert_in_slices(
-    session: Session, runner: Runner, model: ModelRecord, storage: str, progress: Progress
+    session: Session, runner: Runner, model: ModelRecord, progress: Progress
 ) -> None:
     """For a model in the runner. An n-gram shares its first word with its context, so ranges of
     that word are independent. Workers sort them; only this session can add to its transaction.
@@ -79,7 +77,7 @@ def insert_in_slices(
                 rows_before[n, low] = rows
                 with session.holding("_lm_slice", ngrams):
                     rows += session.value(
-                        f"insert into {storage}.ngrams select $before::bigint + id, $n,"
+                        f"insert into {model.schema}.ngrams select $before::bigint + id, $n,"
                         f" $before_contexts::bigint + {COLUMNS} from _lm_slice",
                         before=rows,
                         n=n,
@@ -101,7 +99,5 @@ def _sorted_slice(
     worker.run(f"drop table if exists slice_{n - 1}_{low}")
     if n < model.order:
         with worker.holding("_lm_slice", ngrams):
-            worker.run(
-                f"create table slice_{n}_{low} as select id, {', '.join(key)} from _lm_slice"
-            )
+            worker.run(f"create table slice_{n}_{low} as select id, {key} from _lm_slice")
     return low, ngrams

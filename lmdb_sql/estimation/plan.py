@@ -6,9 +6,11 @@ The plan reads `selected_tokens`, `selected_words` and the tables of its setting
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.templates import render
+from lmdb_sql.estimation.smoothers import Family
+from lmdb_sql.templates import Columns, chained, context_key, first_word, ngram_key, render
 
 
 @dataclass(frozen=True)
@@ -33,55 +35,95 @@ def integer_type(largest: int) -> str:
 
 
 def plan(training: Training, tokens: int) -> Iterator[Step]:
-    order, smoother, variant = training.order, training.smoother, training.variant
-    # Where a context's leftover has no formula in its statistics, it is summed from the shares.
-    has_shares = training.is_pruned or not (smoother.interpolates and variant.interpolates_unigrams)
-    names = {
-        "order": order,
-        "smoother": smoother,
-        "variant": variant,
-        "count_type": integer_type(tokens),
-        "discounts_table": "model_discounts",
-        "has_word_list": training.vocab_file is not None,
-        "has_shares": has_shares,
-        "is_pruned": training.is_pruned,
-    }
+    order, orders = training.order, range(1, training.order + 1)
+    sql = partial(_sql, order=order, count_type=integer_type(tokens))
 
-    def step(
-        stage: str, n: int, doing: str | None = None, name: str = "", reads_last: str | None = None
-    ) -> Step:
-        weight = "adjusted_count" if smoother.adjusts_counts and n < order else "raw_count"
-        select = render(f"estimation/{stage}.sql", n=n, weight=weight, **names)
-        # An n-gram shares the nearest word of its context with all that it is computed from.
-        return Step(name or f"{stage}_{n}", select, doing and doing.format(n=n), n > 1, reads_last)
+    ranking = "marker_id nulls last, is_wanted desc, frequency desc, word"
+    yield Step("judged_words", sql("judged_words"), "Ranking words", numbered_by=ranking)
+    yield Step("word_map", sql("word_map"))
+    yield Step("model_words", sql("vocabulary"), "Ranking words")
+    nearest = "prev_1" if order > 1 else None
+    yield Step("histories", sql("histories"), "Reading the text", clustered_by=nearest)
 
-    orders = range(1, order + 1)
-    judged = step("judged_words", 0, "Ranking words", "judged_words")
-    yield replace(judged, numbered_by="marker_id nulls last, is_wanted desc, frequency desc, word")
-    yield step("word_map", 0, name="word_map")
-    yield step("vocabulary", 0, "Ranking words", "model_words")
-    histories = step("histories", 0, "Reading the text", "histories")
-    yield replace(histories, clustered_by="prev_1" if order > 1 else None)
-    counting = "Counting {n}-grams"
-    yield step("top_counts", order, counting, f"counts_{order}", reads_last="histories")
+    yield _step("counts", order, sql("top_counts"), "Counting", reads_last="histories")
     for n in reversed(orders[:-1]):
-        yield step("lower_counts", n, counting, f"counts_{n}")
+        yield _step("counts", n, sql("lower_counts", n=n), "Counting")
     for n in orders:
-        yield step("ngrams", n)
-    yield step("discounts", 0, "Estimating discounts", "model_discounts")
-    yield step("summary", 0, "Estimating discounts", "model_summary")
+        weight = "adjusted_count" if training.smoother.adjusts_counts and n < order else "raw_count"
+        yield Step(f"ngrams_{n}", sql("ngrams" if n > 1 else "unigrams", n=n, weight=weight))
+
+    discounts = {"counts_of_counts": sql("counts_of_counts"), "discounts": training.formulas[0]}
+    yield Step("model_discounts", chained(discounts, sql("discounts")), "Estimating discounts")
+    summary = sql("summary", pruned_orders=orders if training.is_pruned else [])
+    yield Step("model_summary", summary, "Estimating discounts")
     for n in orders:
-        yield step("contexts", n, "Summing the contexts of {n}-grams")
-    estimating = "Estimating {n}-grams"
+        yield _step("contexts", n, sql("contexts", n=n), "Summing the contexts of")
+
+    yield Step("probabilities_0", sql("uniform"))
     for n in orders:
-        if has_shares:
-            yield step("shares", n, estimating)
-            if not smoother.has_fixed_weight:
-                yield step("leftovers", n, estimating)
-            last = step("completed_shares", n, estimating, f"probabilities_{n}", f"shares_{n}")
+        yield from _probabilities(training, n)
+    for n in orders:
+        yield Step(f"backoff_form_{n}", _backoff_form(training, n))
+
+
+def _probabilities(training: Training, n: int) -> Iterator[Step]:
+    interpolates = training.smoother.family is Family.INTERPOLATING
+    shares, source = _shares(training, n, f"ngrams_{n}", context_key(n)), f"counts_{n}"
+    if _sums_leftovers(training):
+        kept = chained(shares, _sql("kept", n=n))
+        yield _step("kept", n, kept, "Estimating", reads_last=source)
+        leftovers = _sql("leftovers" if interpolates else "backoff_weights", n=n)
+        yield _step("leftovers", n, leftovers, "Estimating")
+        source = f"kept_{n}"
+        shares = {"shares": _sql("with_leftover", n=n, rows=source, key=context_key(n))}
+        if interpolates or n == 1:
+            stage = "interpolated" if interpolates else "backed_off_unigrams"
+            select = chained(shares, _sql(stage, n=n))
         else:
-            last = step("probabilities", n, estimating, reads_last=f"counts_{n}")
-        # The trie is made in slices of the first word.
-        yield replace(last, clustered_by=f"prev_{n - 1}" if n > 2 else None)
-    for n in orders:
-        yield step("backoff_form", n)
+            select = _sql("uninterpolated", n=n, rows=source)
+    elif interpolates:
+        select = chained(shares, _sql("interpolated", n=n))
+    else:
+        select = chained(
+            shares | {"kept": _sql("kept", n=n)}, _sql("uninterpolated", n=n, rows="kept")
+        )
+    step = _step("probabilities", n, select, "Estimating", reads_last=source)
+    # The trie is made in slices of the first word.
+    yield replace(step, clustered_by=first_word(n) if n > 2 else None)
+
+
+def _backoff_form(training: Training, n: int) -> str:
+    """Each n-gram is looked up once more, as a context of the order above."""
+    smoother, rows, key = training.smoother, f"probabilities_{n}", ngram_key(n)
+    backs_off = smoother.family is not Family.NEITHER
+    if n == training.order or not backs_off:
+        shares = {"shares": f"select *, 1e0 as leftover from {rows}"}
+    elif _sums_leftovers(training):
+        shares = {"shares": _sql("with_leftover", n=n + 1, rows=rows, key=key)}
+    else:
+        shares = _shares(training, n + 1, f"(select *, 0 as weight from {rows})", key)
+    form = _sql(
+        "backoff_form", n=n, backs_off=backs_off, has_fixed_weight=smoother.has_fixed_weight
+    )
+    return chained(shares, form)
+
+
+def _shares(training: Training, n: int, rows: str, key: Columns) -> dict[str, str]:
+    in_context = _sql("with_context", n=n, rows=rows, key=key)
+    return {"in_context": in_context, "shares": training.formulas[1]}
+
+
+def _sums_leftovers(training: Training) -> bool:
+    """Whether the smoother's formula cannot tell what a context leaves, so its shares must."""
+    if training.smoother.family is Family.INTERPOLATING:
+        return training.is_pruned
+    return training.smoother.family is Family.BACKING_OFF and not training.smoother.has_fixed_weight
+
+
+def _step(name: str, n: int, select: str, doing: str, reads_last: str | None = None) -> Step:
+    # An n-gram shares the nearest word of its context with all that it is computed from.
+    return Step(f"{name}_{n}", select, f"{doing} {n}-grams", n > 1, reads_last)
+
+
+def _sql(stage: str, **names: object) -> str:
+    return render(f"estimation/{stage}.sql", **names)

@@ -5,30 +5,20 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import pyarrow as pa
 
 from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.smoothers import SMOOTHERS, Smoother
+from lmdb_sql.estimation.smoothers import SMOOTHERS, Family, Smoother
 from lmdb_sql.estimation.word_lists import vocabulary_in
 from lmdb_sql.inputs.files import refuse_store
 from lmdb_sql.options import MAX_ORDER, check_choice, check_integer
+from lmdb_sql.templates import render
 
 _NO_LIMIT = 2**31 - 1
-
-
-class Variant(NamedTuple):
-    """Where the plan's SQL departs from the plain model, for the flags of `lmplz`."""
-
-    prunes_words: bool = False
-    """Whether the words that the model does not want are pruned, instead of becoming <unk>."""
-    has_allowed_words: bool = False
-    interpolates_unigrams: bool = True
-    is_padded: bool = False
-    has_given_fallback: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,7 +46,7 @@ class Training:
                 check_integer(name, limit, 1)
                 if self.vocab_file is not None:
                     raise UsageError(f"--vocab-file is the vocabulary exactly; leave out {name}.")
-        if any(self.thresholds) and not self.smoother.backs_off:
+        if any(self.thresholds) and self.smoother.family is Family.NEITHER:
             raise UsageError(f"{self.smoothing} does not back off, so it cannot be pruned.")
 
     @property
@@ -64,12 +54,13 @@ class Training:
         return SMOOTHERS[self.smoothing]
 
     @property
-    def variant(self) -> Variant:
-        return Variant()
+    def formulas(self) -> list[str]:
+        """The smoother's two selects: its discounts and its shares."""
+        return render(f"smoothers/{self.smoothing.replace('-', '_')}.sql").split(";")[:2]
 
     @property
     def is_pruned(self) -> bool:
-        return any(self.thresholds) or self.variant.prunes_words
+        return any(self.thresholds)
 
     @property
     def thresholds(self) -> list[int]:
@@ -90,19 +81,37 @@ class Training:
             raise UsageError("--prune starts at 0. To drop rare words, use `train --min-count`.")
         return counts + counts[-1:] * (self.order - len(counts))
 
+    def row(self) -> dict[str, Any]:
+        """The table `settings`. Only the flags of `lmplz` change those after the word list."""
+        return {
+            "k": float(self.k or 1),
+            "min_count": 0 if self.vocab_file is not None else self.min_count or 1,
+            "max_vocab": self.max_vocab or _NO_LIMIT,
+            "has_word_list": self.vocab_file is not None,
+            "prunes_words": False,
+            "interpolates_unigrams": True,
+            "vocab_pad": 0,
+        } | {"fallback_1": 0.5, "fallback_2": 1.0, "fallback_3": 1.5}
+
+    def words(self, session: Session, tokenizer: Tokenizer, store: Path | None) -> list[str]:
+        """Those that the user lists, as the tokenizer spells them."""
+        if self.vocab_file is None:
+            return []
+        refuse_store(name := os.fspath(self.vocab_file), store)
+        select = f"select {tokenizer.schema}.spelling(word) as word from _lm_listed"
+        with session.holding("_lm_listed", pa.table({"word": vocabulary_in(name)})):
+            return sorted({word for (word,) in session.rows(select) if word})
+
     def tables(
         self, session: Session, tokenizer: Tokenizer, store: Path | None
     ) -> dict[str, pa.Table]:
-        limits = {"min_count": self.min_count or 1, "max_vocab": self.max_vocab or _NO_LIMIT}
-        tables = {
-            "settings": pa.Table.from_pylist([{"k": float(self.k or 1), **limits}]),
-            "thresholds": pa.table({"n": range(1, self.order + 1), "threshold": self.thresholds}),
+        thresholds = [-1, *self.thresholds[1:]]  # A word goes by `min_count`, and may have none.
+        words = pa.array(self.words(session, tokenizer, store), pa.string())
+        return {
+            "settings": pa.Table.from_pylist([self.row()]),
+            "thresholds": pa.table({"n": range(1, self.order + 1), "threshold": thresholds}),
+            "listed_words": pa.table({"word": words}),
         }
-        if self.vocab_file is not None:
-            tables["listed_words"] = _listed_words(
-                session, tokenizer, os.fspath(self.vocab_file), store
-            )
-        return tables
 
     def recorded(self, tables: dict[str, pa.Table]) -> dict[str, Any]:
         """What `models.options` shows: all that makes this model differ from a plain one."""
@@ -113,18 +122,7 @@ class Training:
             "max_vocab": self.max_vocab and int(self.max_vocab),
             "where": self.where,
         }
-        if "listed_words" in tables:
+        if self.vocab_file is not None:
             words = "\n".join(tables["listed_words"]["word"].to_pylist())
             options["vocab_file"] = f"sha256:{hashlib.sha256(words.encode()).hexdigest()[:16]}"
         return {name: value for name, value in options.items() if value is not None}
-
-
-def _listed_words(
-    session: Session, tokenizer: Tokenizer, name: str, store: Path | None
-) -> pa.Table:
-    refuse_store(name, store)
-    with session.holding("_lm_listed", pa.table({"word": vocabulary_in(name)})):
-        return session.arrow(
-            f"select distinct {tokenizer.schema}.spelling(word) as spelled from _lm_listed"
-            " where spelled <> '' order by spelled"
-        ).rename_columns(["word"])

@@ -1,48 +1,38 @@
 """The list of smoothers. The formulas of each are in its file in `schema/smoothers/`."""
 
-from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Smoother:
-    name: str
-    backs_off: bool = True
-    """If not, every answer comes from the counts of the whole context."""
-    interpolates: bool = True
-    """Whether storing a word after a context never puts it below the words that are not stored."""
+class Family(StrEnum):
+    """What becomes of the probability that a context does not give to its own words."""
+
+    INTERPOLATING = "interpolating"
+    """All words share it, as the shorter context has them."""
+    BACKING_OFF = "backing_off"
+    """Only the other words do."""
+    NEITHER = "neither"
+    """There is none. An answer is the count of the whole n-gram, plus k, over that of all."""
+
+
+class Smoother(NamedTuple):
+    family: Family
     adjusts_counts: bool = False
-    """Whether lower orders are weighed by continuation counts."""
-    covers_unseen: bool = True
+    """Whether lower orders go by continuation counts, less the discounts d1, d2 and d3."""
     has_fixed_weight: bool = False
-
-    @property
-    def file(self) -> str:
-        return f"smoothers/{self.name.replace('-', '_')}.sql"
-
-    @property
-    def follows_arpa(self) -> bool:
-        return self.backs_off and not self.has_fixed_weight
-
-    @property
-    def sums_to_one(self) -> bool:
-        return not self.has_fixed_weight
+    """Whether all contexts leave the same, seen or not. Such scores do not sum to 1."""
 
 
 SMOOTHERS = {
-    smoother.name: smoother
-    for smoother in [
-        Smoother("kneser-ney", adjusts_counts=True),
-        Smoother("witten-bell"),
-        Smoother("absolute"),
-        Smoother("katz", interpolates=False),
-        Smoother("stupid-backoff", interpolates=False, has_fixed_weight=True),
-        Smoother("add-k", backs_off=False),
-        Smoother("mle", backs_off=False, covers_unseen=False),
-    ]
+    "kneser-ney": Smoother(Family.INTERPOLATING, adjusts_counts=True),
+    "witten-bell": Smoother(Family.INTERPOLATING),
+    "absolute": Smoother(Family.INTERPOLATING),
+    "katz": Smoother(Family.BACKING_OFF),
+    "stupid-backoff": Smoother(Family.BACKING_OFF, has_fixed_weight=True),
+    "add-k": Smoother(Family.NEITHER),
+    "mle": Smoother(Family.NEITHER),
 }
 
 # Models that were not estimated from counts have only their back-off numbers.
-IMPORTED, MIXED, PRUNED = (
-    Smoother(name, interpolates=False) for name in ("imported", "mixed", "pruned")
-)
-KINDS = SMOOTHERS | {kind.name: kind for kind in (IMPORTED, MIXED, PRUNED)}
+IMPORTED, MIXED, PRUNED = "imported", "mixed", "pruned"
+KINDS = SMOOTHERS | dict.fromkeys([IMPORTED, MIXED, PRUNED], Smoother(Family.BACKING_OFF))

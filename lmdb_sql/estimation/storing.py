@@ -5,13 +5,13 @@ import uuid
 from pathlib import Path
 
 from lmdb_sql.catalog import ModelRecord, all_models, named
-from lmdb_sql.database.derived import install_model, tables_sql, uninstall_model
+from lmdb_sql.database.derived import install, install_model, tables_sql, uninstall_model
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation import numbering
 from lmdb_sql.estimation.plan import integer_type
 from lmdb_sql.options import check_name
-from lmdb_sql.templates import quote, render
+from lmdb_sql.templates import literal, render
 
 # The folder of an external model's vocabulary.
 WORDS = "stored_words"
@@ -45,11 +45,9 @@ def begin_model(
 
 
 def register_model(session: Session, model: ModelRecord) -> None:
-    sizes = dict(
-        session.rows(f"select n, count(log10_prob) from {quote(model.storage)}.ngrams group by n")
-    )
+    sizes = dict(session.rows(f"select n, count(log10_prob) from {model.schema}.ngrams group by n"))
     session.run(
-        render("model/register.sql", storage=quote(model.storage)),
+        render("model/register.sql", storage=model.schema),
         name=model.name,
         storage=model.storage,
         corpus=model.corpus,
@@ -66,7 +64,7 @@ def register_model(session: Session, model: ModelRecord) -> None:
 
 def finish_model(session: Session, model: ModelRecord) -> None:
     """Once its n-grams are stored. The session must be able to read its `model_words`."""
-    storage = quote(model.storage)
+    storage = model.schema
     session.run(render("model/store_vocabulary.sql", storage=storage, ranking=word_ranking(model)))
     if model.is_trained:
         session.run(f"insert into {storage}.discounts by name from model_discounts")
@@ -76,8 +74,8 @@ def finish_model(session: Session, model: ModelRecord) -> None:
 def link_files(session: Session, model: ModelRecord, ngram_files: list[Path]) -> None:
     """Puts views of an external model's files in place of its empty tables."""
     files = {"word_files": parts_in(Path(model.external or "", WORDS)), "ngram_files": ngram_files}
-    names = {name: list(map(str, paths)) for name, paths in files.items()}
-    session.run(render("model/external.sql", storage=quote(model.storage), **names))
+    names = {name: literal(paths) for name, paths in files.items()}
+    install(session, ["model/external"], storage=model.schema, **names)
 
 
 def parts_in(folder: Path) -> list[Path]:
@@ -86,7 +84,7 @@ def parts_in(folder: Path) -> list[Path]:
 
 def word_ranking(model: ModelRecord) -> str:
     """Without backing off, the words that were not seen after a context all tie."""
-    return "log10_prob desc, word" if model.smoother.backs_off else "word"
+    return "log10_prob desc, word" if model.backs_off else "word"
 
 
 def store_views(session: Session, model: ModelRecord) -> None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
 from lmdb_sql.answers.scoring import batches, numbered
 from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.database.derived import install_lookup, tables_sql, template_names
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.numbering import insert_in_slices
 from lmdb_sql.estimation.plan import integer_type, plan
@@ -19,13 +21,13 @@ from lmdb_sql.jobs.text import Text, text_of, with_column
 from lmdb_sql.options import check_integer
 from lmdb_sql.reporting import Progress, log, no_progress, part_of
 from lmdb_sql.store import Store
-from lmdb_sql.templates import render
 
 _STUDY_FOLDS = 10
 _OUTLIER_FOLDS = 5
 _WORDS_SHOWN = 100
 # A higher order is recommended only if it lowers the perplexity by more than this share.
 _WORTHWHILE = 0.01
+_PERPLEXITY = "select _lmdb.perplexity(sum(_lmdb.steps(log10_prob)) / 1e7, count(*)) from factors"
 
 
 def study(
@@ -49,12 +51,13 @@ def study(
         else:
             joins_lines = text.corpus.tokenizer.joins_wrapped_lines
             _ask_about(text, read_files(test, reading, store.path, joins_lines))
-        with _model(store, text, training, part_of(progress, 0, 0.7)) as names:
-            rows = session.arrow(text.sql("study", **names))
+        with _model(store, text, training, part_of(progress, 0, 0.7)) as model:
+            rows = session.arrow(text.sql("study", **template_names(model)))
             perplexities = []
             for n in range(1, max_order + 1):
                 progress(f"Testing order {n}", 0.7 + 0.3 * (n - 1) / max_order)
-                perplexities.append(session.value(text.sql("study_perplexity", n=n, **names)))
+                _define_factors(text, model, n)
+                perplexities.append(session.value(_PERPLEXITY))
     enough = min(perplexities) * (1 + _WORTHWHILE)
     chosen = [perplexity <= enough for perplexity in perplexities].index(True)
     rows = rows.append_column("perplexity", [perplexities])
@@ -78,9 +81,9 @@ def outliers(
         for done, fold in enumerate(folds):
             _hold_out(text, fold)
             stage = part_of(progress, done / len(folds), 1 / len(folds))
-            with _model(store, text, training, stage) as names:
+            with _model(store, text, training, stage):
                 start = "insert into fold_scores" if done else "create temp table fold_scores as"
-                text.session.run(f"{start} {text.sql('fold_scores', **names)}")
+                text.session.run(f"{start} {text.sql('fold_scores')}")
         rows = text.session.arrow(text.sql("outliers"), {"top": limit, "words": _WORDS_SHOWN + 1})
         shown = [
             text.codec.join(words[:_WORDS_SHOWN]) + " …" * (len(words) > _WORDS_SHOWN)
@@ -117,8 +120,8 @@ def _ask_about(text: Text, runs: Iterable[Passages]) -> None:
 @contextmanager
 def _model(
     store: Store, text: Text, training: Training, progress: Progress
-) -> Iterator[dict[str, Any]]:
-    """Trains on `selected_tokens`, fills `asked`, and yields the names that the SQL needs."""
+) -> Iterator[ModelRecord]:
+    """Trains on `selected_tokens`, fills `asked`, and defines its `factors`."""
     session = text.session
     tokens = session.value("select count(*) from selected_tokens")
     if not tokens:
@@ -126,18 +129,16 @@ def _model(
     with running(store.database, session) as runner:
         tables = training.tables(session, text.corpus.tokenizer, store.path)
         runner.run_all(tables, list(plan(training, tokens)), progress)
-        storage = f"{runner.work}.model"
-        names = {"storage": storage, "order": training.order, "smoother": training.smoother}
-        model = ModelRecord(
-            "held_out", storage, None, text.corpus.tokenizer, training.order, training.smoothing, {}
-        )
-        types = {
-            "count_type": integer_type(tokens),
-            "id_type": "bigint",
-            "log_type": model.log_type,
-        }
-        session.run(render("model/tables.sql", **names, **types))
+        storage, tokenizer = f"{runner.work}.model", text.corpus.tokenizer
+        model = ModelRecord("", storage, None, tokenizer, training.order, training.smoothing, {})
+        session.run(tables_sql(model, integer_type(tokens), "bigint"))
         session.run(f"insert into {storage}.discounts by name from model_discounts")
-        insert_in_slices(session, runner, model, storage, no_progress)
-        session.run(text.sql("asked", **names))
-        yield names | {"has_fragments": True}
+        insert_in_slices(session, runner, model, no_progress)
+        session.run(text.sql("asked"))
+        _define_factors(text, model, model.order)
+        yield model
+
+
+def _define_factors(text: Text, model: ModelRecord, n: int) -> None:
+    install_lookup(text.session, replace(model, order=n))
+    text.session.run(text.sql("factors_at", n=n, order=model.order, storage=model.schema))

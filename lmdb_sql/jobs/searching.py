@@ -12,9 +12,10 @@ from lmdb_sql.inputs.files import Paths, read_files
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.jobs.text import Text, text_of, with_column
+from lmdb_sql.jobs.text import DOCUMENTS, TOKENS, Text, text_of, with_column
 from lmdb_sql.options import check_integer, check_text
 from lmdb_sql.store import Store
+from lmdb_sql.templates import chained
 
 _WIDEST = 1000
 
@@ -31,7 +32,7 @@ def find(
     """A row for each place where the phrase occurs. `*` stands for any one word."""
     with text_of(store, corpus, where) as text:
         hits = text.ask(
-            text.sql("find"),
+            f"from _lmdb.find({DOCUMENTS}, {text.split('_lmdb.escaped($phrase)')}, $width, $limit)",
             phrase=text.codec.patterns([check_phrase(phrase)])[0],
             width=check_integer("width", width, 0, _WIDEST),
             limit=2**62 if limit is None else check_integer("limit", limit, 1),
@@ -60,17 +61,17 @@ def next_unbounded(
     """The k commonest words after the longest suffix of the context that occurs in the corpus."""
     with text_of(store, corpus, where) as text:
         [context] = text.codec.contexts([check_text("The context", context)])
-        tokenizer = text.corpus.tokenizer.schema
         [(sentences, prefix)] = text.session.rows(
-            f"select {tokenizer}.marked_sentences(?), {tokenizer}.spelling(?)",
+            f"select {text.split('?')}, {text.split('?', 'spelling')}",
             context,
             check_text("The prefix", prefix),
         )
-        asked = {"context": context, "k": check_integer("k", k, 1), "prefix": prefix}
+        asked = {"context": sentences, "k": check_integer("k", k, 1), "prefix": prefix}
+        arguments = f"{TOKENS}, $context::varchar[][], $k, $prefix, $least, $most"
         # Long suffixes first: they have few candidates, and each miss halves the next try.
         least = most = max(1, len(last_sentence(sentences)))
         while True:
-            select = text.sql("unbounded", may_be_empty=least == 1)
+            select = f"from _lmdb.next_unbounded({arguments})"
             words = text.ask(select, least=least, most=most, **asked)
             if len(words) or least == 1:
                 return _as_written(text, words.filter(words["word"].is_valid()), ["suffix"])
@@ -107,8 +108,9 @@ def overlap_of_files(
 
 def _overlaps(text: Text, runs: Iterable[Passages], n: int) -> Iterator[pa.Table]:
     n, tokenizer, done = check_integer("n", n, 1), text.corpus.tokenizer, 0
-    items = "with _lm_items as (select text_id as item, passage from _lm_batch)"
-    select = f"{items} from ({text.sql('overlap', seed=tokenizer.rare_length)})"
+    items = f"select text_id as item, {text.split('passage', 'sentences')} sentences from _lm_batch"
+    job = f"from _lmdb.overlap_{tokenizer.rare_length}({DOCUMENTS}, '_lm_items', $n)"
+    select = chained({"_lm_items": items}, job)
     for texts in batches(runs, tokenizer, order=1):
         with text.session.holding("_lm_batch", numbered(text.codec, texts, done + 1)):
             found = text.ask(select, n=n)

@@ -6,10 +6,11 @@ import pyarrow as pa
 
 from lmdb_sql.catalog import all_corpora, find_corpus
 from lmdb_sql.errors import NotFoundError, UsageError
-from lmdb_sql.jobs.text import Text, text_of, with_column
+from lmdb_sql.jobs.text import DOCUMENTS, TOKENS, Text, text_of, with_column
 from lmdb_sql.options import MEASURES, check_choice, check_integer, check_text
 from lmdb_sql.reporting import counted, log
 from lmdb_sql.store import Store
+from lmdb_sql.templates import chained
 
 
 def collocations(
@@ -26,9 +27,8 @@ def collocations(
     check_choice("--by", str(by).replace("_", "-"), MEASURES)
     with text_of(store, corpus, where) as text:
         order = f"{by.replace('-', '_')} desc, count desc, first, second"
-        return _best(
-            text, f"from ({text.sql('collocations')}) order by {order}", top, min_count, all
-        )
+        select = f"from _lmdb.collocations({TOKENS}, $min_count, $everything) order by {order}"
+        return _best(text, select, top, min_count, all)
 
 
 def keywords(
@@ -59,8 +59,11 @@ def keywords(
                 "words cannot be compared."
             )
         text.session.run("set variable reference_id = $id", id=reference.corpus_id)
-        text.session.run(text.sql("select_reference", is_rest=reference == text.corpus))
-        return _best(text, text.sql("keywords"), top, min_count, all)
+        text.session.run(text.sql("select_reference"))
+        texts = f"{TOKENS}, 'reference_tokens', 'reference_words'"
+        return _best(
+            text, f"from _lmdb.keywords({texts}, $min_count, $everything)", top, min_count, all
+        )
 
 
 def _best(text: Text, select: str, top: int | None, min_count: int, everything: bool) -> pa.Table:
@@ -87,7 +90,12 @@ def trend(
         raise UsageError("Give at least one phrase.")
     with text_of(store, corpus, where) as text:
         field = _field(text, check_text("by", by))
-        rows = text.ask(text.sql("trend"), texts=text.codec.patterns(asked), field=field)
+        phrases = f"select *, {text.split('_lmdb.escaped(_lm_phrase)')} as sentences"
+        phrases += " from unnest($texts) with ordinality as given (_lm_phrase, phrase_id)"
+        job = f"from _lmdb.trend({DOCUMENTS}, '_lm_phrases', $field)"
+        rows = text.ask(
+            chained({"_lm_phrases": phrases}, job), texts=text.codec.patterns(asked), field=field
+        )
         values = len(rows) // len(asked)
         words = text.session.value("select sum(words) from selected_sources")
     if left_out := words - sum(rows["tokens"][:values].to_pylist()):

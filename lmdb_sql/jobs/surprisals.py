@@ -11,7 +11,6 @@ from lmdb_sql.answers.asking import Stored
 from lmdb_sql.answers.scoring import numbered
 from lmdb_sql.answers.single_words import next_words
 from lmdb_sql.corpus.codecs import Codec
-from lmdb_sql.database.derived import template_names
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.model import Model
@@ -21,7 +20,6 @@ from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.outputs.tables import output_format, write_tables
 from lmdb_sql.pictures.pages import page
 from lmdb_sql.results import Factor
-from lmdb_sql.templates import render
 
 MOST_TOKENS_ON_A_PAGE = 5000
 _ALTERNATIVES = 5
@@ -55,12 +53,11 @@ def _factors(
     first: int = 1,
     keeps_history: bool = False,
 ) -> pa.Table:
-    select = render(
-        "jobs/surprisals.sql", keeps_history=keeps_history, **template_names(asking.model)
-    )
-    batch = numbered(asking.codec, texts, first)
+    select = f"from {asking.storage}.explained('_lm_batch') order by text_id, position"
+    batch = numbered(asking.codec, texts, first, bos, eos)
     with asking.database.reading() as session, session.holding("_lm_batch", batch):
-        return session.arrow(select, {"bos": bool(bos), "eos": bool(eos)})
+        factors = session.arrow(select).rename_columns({"text_id": "item"})
+    return factors if keeps_history else factors.drop_columns("history")
 
 
 def explain_html(

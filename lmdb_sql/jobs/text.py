@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import pyarrow as pa
 
@@ -15,6 +14,10 @@ from lmdb_sql.errors import NotFoundError
 from lmdb_sql.store import Store
 from lmdb_sql.templates import render
 
+# The relations that the macros of `schema/jobs/` take first.
+TOKENS = "'selected_tokens', 'selected_words'"
+DOCUMENTS = f"{TOKENS}, 'selected_sources'"
+
 
 @dataclass(frozen=True)
 class Text:
@@ -23,13 +26,14 @@ class Text:
     codec: Codec
 
     def sql(self, job: str, **names: object) -> str:
-        return render(f"jobs/{job}.sql", tokenizer=self.corpus.tokenizer.schema, **names)
+        return render(f"jobs/{job}.sql", **{"tokenizer": self.corpus.tokenizer.schema, **names})
 
-    def ask(self, select: str, **arguments: Any) -> pa.Table:
-        """Binds the arguments as the row `_lm_arguments`, as a job's macro does."""
-        row = ", ".join(f"${name} as _lm_{name}" for name in arguments)
-        statement = f"with _lm_arguments as (select {row}) from ({select})"
-        return self.session.arrow(statement, arguments)
+    def split(self, parameter: str, kind: str = "marked_sentences") -> str:
+        """The SQL that splits a text as the corpus was."""
+        return f"{self.corpus.tokenizer.schema}.{kind}({parameter})"
+
+    def ask(self, select: str, **values: object) -> pa.Table:
+        return self.session.arrow(select, values)
 
 
 @contextmanager
@@ -39,7 +43,6 @@ def text_of(store: Store, corpus: str | None, where: str | None) -> Iterator[Tex
         select_text(session, record, where)
         if where is not None and not session.rows("from selected_documents limit 1"):
             raise NotFoundError(f"No document of {record.name} meets the --where condition.")
-        session.run(render("jobs/select_sources.sql", is_filtered=where is not None))
         yield Text(session, record, codec_of(session, record.tokenizer))
 
 

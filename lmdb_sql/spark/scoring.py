@@ -83,7 +83,7 @@ def _copy_alone(session: Session, model: ModelRecord, name: str) -> Path:
     """A store with nothing but the model. Spark serves it for as long as this process lives."""
     folder = tempfile.mkdtemp(prefix="lmdb-sql-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    storage, digest = quote(model.storage), model.tokenizer.digest
+    storage, digest = model.schema, model.tokenizer.digest
 
     def parts() -> Iterator[tuple[str, pa.Table]]:
         for table in ("discounts", "vocabulary", "ngrams"):

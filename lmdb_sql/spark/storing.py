@@ -9,7 +9,6 @@ from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.corpus import pieces
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.storing import begin_model, link_files, parts_in, register_model
-from lmdb_sql.templates import quote
 
 ROWS_AT_ONCE = 2**20
 
@@ -25,7 +24,7 @@ def store_parts(
     definition: str | None,
 ) -> None:
     """`parts` are rows of the model's tables, by name. `definition` is a sub-word tokenizer's."""
-    storage = quote(model.storage)
+    storage = model.schema
     with session.transaction():
         if definition:
             pieces.save(session, model.tokenizer, definition)

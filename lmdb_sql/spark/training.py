@@ -44,7 +44,7 @@ class _Job:
     files: list[File]
     options: ReadOptions
     splitter: reading.Splitter
-    tables: dict[str, dict[str, list[Any]]]
+    tables: dict[str, tuple[dict[str, list[Any]], pa.Schema]]
     steps: list[Step]
     is_external: bool
 
@@ -86,7 +86,7 @@ def train(
             sorted({file for uri in uris for file in files.named(uri)}),
             options,
             reading.Splitter.of(record.tokenizer, definition),
-            {name: table.to_pydict() for name, table in tables.items()},
+            {name: (table.to_pydict(), table.schema) for name, table in tables.items()},
             _steps(training, record),
             external,
         )
@@ -180,7 +180,7 @@ def _run(spark: SparkSession, runner: Runner, job: _Job, progress: Progress) -> 
         runner.forget(["sentences"])
         raise InputError("There is no text in the input.")
     for name, columns in job.tables.items():
-        spark.createDataFrame(pa.table(columns)).createOrReplaceTempView(name)
+        spark.createDataFrame(pa.table(*columns)).createOrReplaceTempView(name)
     for number, step in enumerate(job.steps):
         if step.doing:
             progress(step.doing, 0.1 + 0.85 * number / len(job.steps))

@@ -4,7 +4,7 @@ from lmdb_sql.catalog import ModelRecord, how_to_upgrade
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import QueryError, StoreError
 from lmdb_sql.results import Check
-from lmdb_sql.templates import quote, render
+from lmdb_sql.templates import render
 
 TOLERANCE = 1e-5
 _CONTEXTS_PER_ORDER = 3
@@ -17,12 +17,12 @@ def check(session: Session, models: list[ModelRecord]) -> list[Check]:
         if not model.is_trie:
             checks.append(Check(subject, "has the current format", False, how_to_upgrade(model)))
             continue
-        names = {"storage": quote(model.storage), "order": model.order}
+        names = {"storage": model.schema, "order": model.order}
         found = _count_faults(
             session, subject, render("checks/model.sql", **names), name=model.name
         )
         checks += found
-        if all(one.ok for one in found) and model.smoother.sums_to_one:
+        if all(one.ok for one in found) and model.sums_to_one:
             checks.append(_check_sums(session, subject, model))
     return checks
 
@@ -42,7 +42,7 @@ def _count_faults(session: Session, subject: str, statement: str, **values: str)
 
 def sampled_sums(session: Session, model: ModelRecord) -> tuple[int, float, float]:
     """The number of contexts that were tried, and the lowest and the highest sum."""
-    statement = render("checks/sums.sql", storage=quote(model.storage), order=model.order)
+    statement = render("checks/sums.sql", storage=model.schema, order=model.order)
     [(contexts, lowest, highest)] = session.rows(statement, per_order=_CONTEXTS_PER_ORDER)
     return contexts, lowest or 0, highest or 0
 

@@ -11,7 +11,7 @@ from lmdb_sql.database.session import Session
 from lmdb_sql.estimation import numbering, storing
 from lmdb_sql.estimation.plan import integer_type
 from lmdb_sql.reporting import log
-from lmdb_sql.templates import quote, render
+from lmdb_sql.templates import render
 
 _MANY_NGRAMS = 1_000_000
 
@@ -23,7 +23,7 @@ def upgrade_models(session: Session) -> None:
             log.warning("%s", how_to_upgrade(model))
         elif not model.is_trie:
             rows = _number(session, model)
-            largest = session.value(f"select max(raw_count) from {quote(model.storage)}.ngrams")
+            largest = session.value(f"select max(raw_count) from {model.schema}.ngrams")
             upgraded = replace(model, storage=storing.new_storage())
             storing.begin_model(session, upgraded, integer_type(largest), integer_type(rows))
             numbering.insert_numbered(session, upgraded)
@@ -51,7 +51,7 @@ def upgrade_external(database: Database, name: str) -> None:
         with session.transaction():
             upgraded = replace(model, storage=storing.new_storage())
             storing.begin_model(session, upgraded, "bigint", "bigint")
-            session.run(f"insert into {quote(upgraded.storage)}.discounts from model_discounts")
+            session.run(f"insert into {upgraded.schema}.discounts from model_discounts")
             storing.link_files(session, upgraded, files)
             storing.register_model(session, upgraded)
             _keep_date(session, model)
@@ -63,7 +63,7 @@ def _number(session: Session, model: ModelRecord) -> int:
             log.info("Upgrading the model %s: %.0f%%.", model.name, 100 * (done or 0))
 
     session.run("set variable model_name = $name", name=model.name)
-    session.run(render("model/from_0001.sql", storage=quote(model.storage), order=model.order))
+    session.run(render("model/from_0001.sql", storage=model.schema, order=model.order))
     return numbering.number_views(session, model, report)
 
 

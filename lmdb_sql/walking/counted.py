@@ -1,9 +1,5 @@
-"""The last step of an answer that comes from raw counts, by the formulas of `schema/smoothers/`.
+"""The last step of an answer that comes from raw counts, as in `answers/families/`."""
 
-That is every answer of `mle` and `add-k`, and that of `kneser-ney` after a short fragment.
-"""
-
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,25 +24,19 @@ class Counted(NamedTuple):
     """The weight of the shorter context."""
 
 
-def _kneser_ney(counts: Integers, total: int, discounts: Discounts) -> tuple[Any, float, float]:
-    d1, d2, d3, _ = discounts
+def discounted(word_ids: Integers, counts: Integers, discounts: Discounts) -> Counted | None:
+    """After a short fragment, in a model that interpolates."""
+    (d1, d2, d3, _), total = discounts, int(counts.sum())
+    if not total:
+        return None
     once, twice = (int(np.count_nonzero(counts == k)) for k in (1, 2))
     shares = (counts - np.array([0, d1, d2, d3]).take(counts, mode="clip")) / total
-    return shares, 0, (d1 * once + d2 * twice + d3 * (len(counts) - once - twice)) / total
+    leftover = (d1 * once + d2 * twice + d3 * (len(counts) - once - twice)) / total
+    return Counted(word_ids, shares, 0, leftover)
 
 
-def _add_k(counts: Integers, total: int, discounts: Discounts) -> tuple[Any, float, float]:
-    k = -discounts.d1
-    whole = total + k * round(1 / discounts.uniform_prob)
-    return (counts + k) / whole, k / whole, 0
-
-
-def _mle(counts: Integers, total: int, discounts: Discounts) -> tuple[Any, float, float]:
-    return counts / total, 0, 0
-
-
-FORMULAS: dict[str, Callable[[Integers, int, Discounts], tuple[Any, float, float]]] = {
-    "kneser-ney": _kneser_ney,
-    "add-k": _add_k,
-    "mle": _mle,
-}
+def additive(word_ids: Integers, counts: Integers, discounts: Discounts) -> Counted | None:
+    """After any context, in a model that never backs off."""
+    k = -(discounts.d1 or 0)
+    whole = int(counts.sum()) + k * round(1 / discounts.uniform_prob)
+    return Counted(word_ids, (counts + k) / whole, k / whole, 0) if whole else None

@@ -9,7 +9,7 @@ from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import bytes_in
 from lmdb_sql.errors import UsageError
 from lmdb_sql.parallel import map_ahead
-from lmdb_sql.templates import ROOT, quote
+from lmdb_sql.templates import ROOT
 from lmdb_sql.walking import ABSENT, STEPS
 from lmdb_sql.walking.arrays import LARGE, ArrayTrie
 from lmdb_sql.walking.trie import Integers, in_steps
@@ -25,7 +25,7 @@ class TooLargeError(UsageError):
 
 
 def read_arrays(database: Database, model: ModelRecord, most_rows: int = 2**62) -> ArrayTrie:
-    table = f"{quote(model.storage)}.ngrams"
+    table = f"{model.schema}.ngrams"
     with database.reading() as session:
         [(last_id, last_context, extreme, limit, threads)] = session.rows(
             "select max(id), coalesce(max(case when n < ? then id end), 0),"
@@ -36,8 +36,7 @@ def read_arrays(database: Database, model: ModelRecord, most_rows: int = 2**62) 
             most_rows,
         )
     logs = np.int32 if extreme < ABSENT / STEPS else np.int64
-    has_counts = model.has_fragments or model.keeps_top_counts
-    counted = last_id if model.keeps_top_counts else last_context * has_counts
+    counted = last_context * model.has_fragments if model.backs_off else last_id
     shapes: list[tuple[int, Any]] = [
         (last_context + 2, np.uint32 if last_id < 2**32 - 1 else np.int64),
         (last_id + 1, np.int32),

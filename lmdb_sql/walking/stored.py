@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lmdb_sql.catalog import ModelRecord
 from lmdb_sql.database.connection import Database
-from lmdb_sql.templates import ROOT, quote
+from lmdb_sql.templates import ROOT
 from lmdb_sql.walking.arrays import ArrayTrie
 from lmdb_sql.walking.cache import Cache
 from lmdb_sql.walking.loading import TooLargeError, read_arrays
@@ -32,7 +32,7 @@ class StoredTrie:
         with database.reading() as session:
             self._select = session.parsed(
                 "select id, word_id, log10_prob, log10_backoff, raw_count"
-                f" from {quote(model.storage)}.ngrams where context_id = ?"
+                f" from {model.schema}.ngrams where context_id = ?"
             )
         self._cache: Cache[_Rows] = Cache()
         self._head: tuple[ArrayTrie | None, int] = None, ROOT

@@ -1,4 +1,4 @@
-"""The back-off rule of Python. That of SQL is `answers/steps/rule.sql`."""
+"""The back-off rule of Python. That of SQL is in `answers/families/`."""
 
 import math
 from bisect import bisect_left
@@ -13,7 +13,7 @@ from lmdb_sql.templates import BOS, IMPOSSIBLE, ROOT
 from lmdb_sql.walking import ABSENT, STEPS
 from lmdb_sql.walking.arrays import ArrayTrie
 from lmdb_sql.walking.cache import Cache
-from lmdb_sql.walking.counted import FORMULAS, Counted, Discounts
+from lmdb_sql.walking.counted import Counted, Discounts, additive, discounted
 from lmdb_sql.walking.trie import Integers, Run, Trie
 from lmdb_sql.walking.vocabulary import Vocabulary
 
@@ -42,11 +42,11 @@ class Walker:
         self, model: ModelRecord, trie: Trie, vocabulary: Vocabulary, discounts: list[Discounts]
     ) -> None:
         self.model, self.trie, self.vocabulary, self.discounts = model, trie, vocabulary, discounts
-        self.order, self.backs_off = model.order, model.smoother.backs_off
+        self.order, self.backs_off = model.order, model.backs_off
         # A model that was counted has every suffix of its n-grams, so a first miss is the last.
         self._has_gaps = not model.is_trained
         # A fixed weight is stored with every n-gram, but also holds for contexts that are not.
-        self.fixed_weight = self._unigram(BOS)[2] if model.smoother.has_fixed_weight else 0
+        self.fixed_weight = 0 if model.sums_to_one else self._unigram(BOS)[2]
         self.cache: Cache[Any] = Cache()
 
     def _unigram(self, word_id: int) -> tuple[int, int, int]:
@@ -136,7 +136,7 @@ class Walker:
         return context_id if length == context.length else None
 
     def counted(self, context: Context) -> Counted | None:
-        """None if nothing follows the context, and the smoother has no answer for that."""
+        """None if nothing follows the context, and the family has no answer for that."""
         context_id = self.whole_id(context)
         if known := self.cache.get(("counted", context_id)):
             return known  # type: ignore[no-any-return]
@@ -145,16 +145,11 @@ class Walker:
         if context_id is not None:
             counts = self.trie.counts(context_id)
             word_ids, counts = self.trie.run(context_id).word_ids[counts > 0], counts[counts > 0]
-        if not len(counts) and (self.backs_off or not self.model.smoother.covers_unseen):
-            return None
         discounts = self.discounts[context.length]
-        shares, unseen, leftover = FORMULAS[self.model.smoothing](
-            counts, int(counts.sum()), discounts
-        )
-        if leftover and context_id == ROOT:  # Below the unigrams, all words are alike.
-            unseen, leftover = leftover * discounts.uniform_prob, 0
-            shares += unseen
-        counted = Counted(word_ids, shares, unseen, leftover)
+        counted = (discounted if self.backs_off else additive)(word_ids, counts, discounts)
+        if counted and counted.leftover and context_id == ROOT:  # Below it, all words are alike.
+            unseen = counted.leftover * discounts.uniform_prob
+            counted = Counted(word_ids, counted.shares + unseen, unseen, 0)
         return self.cache.keep(("counted", context_id), counted, len(counts))  # type: ignore[no-any-return]
 
     def followers(self, context_id: int) -> Run:

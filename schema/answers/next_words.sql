@@ -1,30 +1,24 @@
--- The k likeliest words after a context. Ties go by the word.
+-- In:  a context. Out: a row for each of the _k likeliest words after it. Ties go by the word.
 create or replace macro {{ storage }}.next_words(_context, _k, _prefix) as table
 with _lm_arguments as (
     select
         cast(_context as varchar) as _lm_context,
         cast(_k as bigint) as _lm_k,
-        cast(_prefix as varchar) as _lm_prefix
-),
-
-_lm_request as (
-    select
-        _lm_k as k,
-        {{ tokenizer }}.spelling(_lm_prefix) as prefix
-    from _lm_arguments
+        {{ tokenizer }}.spelling(cast(_prefix as varchar)) as _lm_prefix
 ),
 
 _lm_contexts as (
     select
-        '</s>' as asked_word,
         1 as text_id,
-        _lm_context as context_text
+        {{ tokenizer }}.marked_sentences(_lm_context) as sentences,
+        '</s>' as asked_word
     from _lm_arguments
+    where _lm_context is not null
 ),
 
-_lm_sequences as (
-    {% include 'answers/steps/context_sequences.sql' %}
-)
+_lm_sequences as (select * from {{ storage }}.questions('_lm_contexts')),
+
+_lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences'))
 
 select
     word,
@@ -32,8 +26,9 @@ select
     log10_prob,
     matched_order,
     row_number() over (order by log10_prob desc, word asc) as rank
-from (
-    {% include 'answers/steps/distribution.sql' %}
-) as distribution
-qualify rank <= (select k from _lm_request)
+from {{ storage }}.distribution(
+    '_lm_tokens', (select _lm_k from _lm_arguments), (select _lm_prefix from _lm_arguments)
+)
+where word_id <> {{ UNK }}
+qualify rank <= (select _lm_k from _lm_arguments)
 order by rank;

@@ -1,56 +1,39 @@
--- P(word | context): for one word, and for lists of words and contexts.
--- As in every macro, the first step only names the arguments. Further in, an argument that is
--- a column of the caller could be taken for a column of ours.
-{% set steps %}
-    _lm_contexts as (
-        select
-            _lm_id as text_id,
-            _lm_context as context_text,
-            {{ tokenizer }}.spelling(_lm_word) as asked_word
-        from _lm_arguments
-    ),
+-- In:  _pairs, the name of a relation (text_id, asked_word, context_text).
+-- Out: a row per pair without a NULL, with P(word | context).
+create or replace macro {{ storage }}.probs(_pairs) as table
+with _lm_contexts as (
+    select
+        text_id,
+        {{ tokenizer }}.marked_sentences(context_text) as sentences,
+        {{ tokenizer }}.spelling(asked_word) as asked_word
+    from query_table(_pairs) as pairs
+    where context_text is not null and pairs.asked_word is not null
+),
 
-    _lm_sequences as (
-        {% include 'answers/steps/context_sequences.sql' %}
-    ),
+_lm_sequences as (select * from {{ storage }}.questions('_lm_contexts')),
 
-    _lm_factors as (
-        {% include 'answers/steps/factors.sql' %}
-    )
-{% endset %}
+_lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences'))
 
+select * from {{ storage }}.factors('_lm_tokens');
+
+-- As in every macro that an analyst reaches, the first step only names the arguments. Further in,
+-- an argument that is a column of the caller could be taken for a column of ours.
 create or replace macro {{ storage }}.prob(_word, _context) as (
     with _lm_arguments as (
         select
-            cast(0 as bigint) as _lm_id,
             cast(_word as varchar) as _lm_word,
             cast(_context as varchar) as _lm_context
         -- A window function as an argument would see one row at a time. Here it is an error.
         where true or _word is null or _context is null
     ),
 
-    {{ steps }}
+    _lm_pairs as (
+        select
+            0 as text_id,
+            _lm_word as asked_word,
+            _lm_context as context_text
+        from _lm_arguments
+    )
 
-    select prob from _lm_factors
+    select prob from {{ storage }}.probs('_lm_pairs')
 );
-
-create or replace macro {{ storage }}.prob_many(_words, _contexts) as table
-with _lm_arguments as (
-    select
-        generate_subscripts(_words, 1) as _lm_id,
-        unnest(_words) as _lm_word,
-        unnest(_contexts) as _lm_context
-),
-
-{{ steps }}
-
-select
-    contexts.asked_word as word,
-    contexts.context_text as context,
-    factors.prob,
-    factors.log10_prob,
-    factors.matched_order,
-    factors.is_oov
-from _lm_contexts as contexts
-left join _lm_factors as factors on contexts.text_id = factors.text_id
-order by contexts.text_id;

@@ -1,16 +1,15 @@
 -- What an analyst sees of a model. The bodies are in a schema that is unique to this training,
 -- so with another store in front they fail, and never read that store's model.
-{% from 'tokenizers/argument.sql' import argument with context %}
 create schema if not exists {{ public }};
 
 create or replace macro {{ public }}.prob(word, context := '') as
-{{ storage }}.prob(word, {{ argument('context') }});
+{{ storage }}.prob(word, {{ as_text }}(context));
 
 comment on macro {{ public }}.prob is
 'P(word | context). A context that begins with <s> starts a sentence. NULL without an estimate.';
 
 create or replace macro {{ public }}.score(text, bos := true, eos := true) as
-{{ storage }}.score({{ argument('text') }}, bos, eos);
+{{ storage }}.score({{ as_text }}(text), bos, eos);
 
 comment on macro {{ public }}.score is
 'log10 P(text) by the chain rule. bos := false drops the first <s>; eos := false the last </s>.';
@@ -21,14 +20,14 @@ select
     prob,
     log10_prob,
     matched_order
-from {{ storage }}.next_words({{ argument('context') }}, k, prefix)
+from {{ storage }}.next_words({{ as_text }}(context), k, prefix)
 order by rank;
 
 comment on macro table {{ public }}.next_words is
 'The k likeliest words after the context, among those that begin with the prefix.';
 
 create or replace macro {{ public }}.explain(text, bos := true, eos := true) as table
-select * from {{ storage }}.explain({{ argument('text') }}, bos, eos);
+select * from {{ storage }}.explain({{ as_text }}(text), bos, eos);
 
 comment on macro table {{ public }}.explain is
 'The factors of the chain rule for a text, each with the context that it really used.';
@@ -53,7 +52,7 @@ select
     ) as context,
     predicted.word,
     _lmdb.logarithm(ngrams.log10_prob) as log10_prob,
-    _lmdb.logarithm({{ 'ngrams.log10_backoff' if smoother.backs_off else 'null' }}) as log10_backoff
+    case when {{ backs_off }} then _lmdb.logarithm(ngrams.log10_backoff) end as log10_backoff
 from {{ storage }}.wide_ngrams as ngrams
 {% for column in context_key(order) %}
     left join {{ storage }}.vocabulary as {{ column }} on ngrams.{{ column }} = {{ column }}.word_id

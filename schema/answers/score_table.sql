@@ -1,5 +1,5 @@
--- A table of the caller's, in its order, with the scores of one of its columns.
-{% from 'tokenizers/argument.sql' import argument with context %}
+-- In:  a table of the caller's and one of its columns, by name.
+-- Out: its rows, in their order, with the scores of that column.
 {% set score_columns = ['log10_prob', 'tokens', 'oov', 'perplexity'] %}
 create or replace macro {{ storage }}.score_table(_table, _column, _bos, _eos, _prefix) as table
 with _lm_rows as materialized (
@@ -11,7 +11,7 @@ with _lm_rows as materialized (
     where case
         when lower(alias(columns(*))) in (
             {% for column in score_columns %}
-                lower(_prefix) || '{{ column }}'{{ '' if loop.last else ',' }}
+                lower(_prefix) || '{{ column }}'{{ between(loop, ',') }}
             {% endfor %}
         )
             then error(
@@ -25,7 +25,7 @@ with _lm_rows as materialized (
 _lm_given as (
     select
         _lm_row as text_id,
-        cast({{ argument('_lm_text') }} as varchar) as passage,
+        cast({{ as_text }}(_lm_text) as varchar) as passage,
         cast(_bos as boolean) as has_bos,
         cast(_eos as boolean) as has_eos
     from (

@@ -10,7 +10,7 @@ select
     format('repeats the n-gram of line {:,}', min(line_number)) as fault
 from parsed_{{ n }}
 where fault is null
-group by {{ ngram_key(n) | join(', ') }}
+group by {{ ngram_key(n) }}
 having count(*) > 1
 order by line_number
 limit 1

@@ -1,7 +1,7 @@
 -- A summary of order n. Only if it is suspect can first_fault.sql, which is slower, find anything.
 -- Sorting hashes is the quickest way to rule out repeated n-grams.
 with hashed as (
-    select hash({{ ngram_key(n) | join(', ') }}) as ngram_hash
+    select hash({{ ngram_key(n) }}) as ngram_hash
     from parsed_{{ n }}
 ),
 

@@ -1,5 +1,5 @@
 -- Sums P(w | c) over the whole vocabulary, <unk> included, for some stored contexts of each length.
--- Out: one row: the number of contexts, and the lowest and highest sum.
+-- In:  a model's tables. Out: one row: the number of contexts, and the lowest and highest sum.
 with recursive sampled as (
     select unnest(arg_min(context_id, hash(id), $per_order)) as id
     from {{ storage }}.ngrams
@@ -22,13 +22,23 @@ climbed as (
     where len(climbed.history) < {{ order }}
 ),
 
-histories as (
-    select history from climbed
+contexts as (
+    select
+        row_number() over (order by history) as text_id,
+        [history] as sentences,
+        '</s>' as asked_word
+    from climbed
     where id = {{ ROOT }}
 ),
 
+sequences as (select * from {{ storage }}.questions('contexts')),
+
+tokens as (select * from {{ storage }}.tokens('sequences')),
+
 sums as (
-    select * from {{ storage }}.masses((select list(history) from histories))
+    select sum(prob) as mass
+    from {{ storage }}.distribution('tokens', 2147483647::bigint, '')
+    group by text_id
 )
 
 select

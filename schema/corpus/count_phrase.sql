@@ -1,12 +1,8 @@
--- How often a phrase occurs.
-{% import 'jobs/parts.sql' as parts with context %}
-with _lm_phrases as materialized (
+-- In:  the selected text. Out: how often $phrase occurs in it.
+with _lm_phrases as (
     select
         1 as phrase_id,
-        _lmdb.pattern({{ parts.phrase('$phrase') }}) as words
+        {{ tokenizer }}.marked_sentences(_lmdb.escaped($phrase)) as sentences
 )
 
-select count(*) as count
-from (
-    {% include 'corpus/occurrences.sql' %}
-) as occurrences
+select count(*) as count from _lmdb.occurrences('selected_tokens', 'selected_words', '_lm_phrases')

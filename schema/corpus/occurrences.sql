@@ -1,9 +1,16 @@
--- In:  _lm_phrases (phrase_id, words), as `_lmdb.pattern` gives them; selected_tokens and
---      selected_words.
+-- In:  _tokens and _words of a corpus, and _phrases (phrase_id, sentences), by name.
 -- Out: a row per place where a phrase stands in a document, from the token_id `start` to `finish`.
 -- A phrase runs across a sentence end wherever it could have one: after a stop or a quote, or at a
 -- line break. Its words have consecutive slots, which count the tokens without the markers.
-with _lm_places as materialized (
+create or replace macro _lmdb.occurrences(_tokens, _words, _phrases) as table
+with _lm_patterns as materialized (
+    select
+        phrase_id,
+        _lmdb.pattern(sentences) as words
+    from query_table(_phrases)
+),
+
+_lm_places as materialized (
     select
         places.phrase_id,
         places.length,
@@ -24,9 +31,9 @@ with _lm_places as materialized (
             len(words) as length,
             generate_subscripts(words, 1) - 1 as place,
             unnest(words) as part
-        from _lm_phrases
+        from _lm_patterns
     ) as places
-    left join selected_words as words on places.part.word = words.word
+    left join query_table(_words) as words on places.part.word = words.word
 ),
 
 -- Only the places of one word are tried. Ids go by first appearance, so the word with the highest
@@ -53,7 +60,7 @@ _lm_tries as materialized (
         tokens.token_id,
         tokens.sentence_id,
         tokens.position
-    from selected_tokens as tokens
+    from query_table(_tokens) as tokens
     inner join _lm_anchors as anchors on tokens.word_id = anchors.word_id
     where tokens.position <> 1 or anchors.rarest[2]
 ),
@@ -86,7 +93,7 @@ _lm_found as (
             tokens.token_id,
             tokens.sentence_id,
             tokens.position
-        from selected_tokens as tokens
+        from query_table(_tokens) as tokens
         inner join _lm_wanted as wanted on {{ key }} and {{ condition }}
         where case
             when tokens.document_id <> wanted.document_id then false
@@ -95,7 +102,7 @@ _lm_found as (
             when wanted.is_wildcard then tokens.word_id >= {{ UNK }}
             else tokens.word_id = wanted.word_id
         end
-        {% if loop.first %}union all{% endif %}
+        {{ between(loop, 'union all') }}
     {% endfor %}
 ),
 
@@ -123,4 +130,4 @@ select
     case when tries.place = 0 then tries.position else fits.position end as position
 from _lm_tries as tries
 left join _lm_fits as fits on tries.phrase_id = fits.phrase_id and tries.token_id = fits.try_id
-where coalesce(fits.fits, 0) = tries.length - 1
+where coalesce(fits.fits, 0) = tries.length - 1;

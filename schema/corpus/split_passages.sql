@@ -2,9 +2,8 @@
 -- Out: a row per sentence. There is no join and no grouping, so they stay in reading order.
 select
     document_id,
-    {% if counts_blank_lines %}
-        coalesce({{ tokenizer }}.sentences(text)[1], []) as words
-    {% else %}
-        unnest({{ tokenizer }}.sentences(text)) as words
-    {% endif %}
+    unnest(case
+        when {{ counts_blank_lines }} then [coalesce({{ tokenizer }}.sentences(text)[1], [])]
+        else {{ tokenizer }}.sentences(text)
+    end) as words
 from _lm_passages

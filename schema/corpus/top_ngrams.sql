@@ -1,20 +1,17 @@
--- The commonest n-grams of the selected text. Unless $everything, only those in which each word
--- has a letter, a digit or an emoji, and none is a marker.
-with _lm_corpora as (
-    select * from _lmdb.corpora
-    where corpus_id = getvariable('corpus_id')
+-- In:  the selected text. Out: a row for each of its $top commonest n-grams. Unless $everything,
+--      only those in which each word has a letter, a digit or an emoji, and none is a marker.
+with _lm_tokens as (
+    select
+        tokens.corpus_id as corpus,
+        tokens.sentence_id,
+        tokens.position,
+        words.word
+    from selected_tokens as tokens
+    inner join selected_words as words on tokens.word_id = words.word_id
 )
 
-select
-    context,
-    word,
-    count,
-    prob
-from (
-    {% with tokens = 'selected_tokens', words = 'selected_words', order = n, length = n %}
-        {% include 'views/ngram_counts.sql' %}
-    {% endwith %}
-) as ngrams
+select * exclude (corpus)
+from _lmdb.ngram_counts('_lm_tokens', $n)
 where $everything or not regexp_matches(
     ' ' || ltrim(context || ' ', ' ') || word || ' ', ' (</?s>|<unk>|[^ {{ WORDLIKE }}▁]+) '
 )

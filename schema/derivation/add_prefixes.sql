@@ -3,19 +3,19 @@
 {% set columns = ngram_key(order) %}
 {% for n in range(order, 2, -1) %}
     {% for part in [columns[1:n], columns[:n - 1]][:2 if adds_suffixes else 1] %}
-        insert into wanted (n, {{ columns | join(', ') }})
+        insert into wanted (n, {{ columns }})
         select
             {{ n - 1 }} as n,
             {% for column in columns %}
                 {{ part[loop.index0] | default(PAD) }}
-                    as new_{{ column }}{{ '' if loop.last else ',' }}
+                    as new_{{ column }}{{ between(loop, ',') }}
             {% endfor %}
         from wanted
         where n = {{ n }}
         except
         select
             n,
-            {{ columns | join(', ') }}
+            {{ columns }}
         from wanted
         where n = {{ n - 1 }};
     {% endfor %}

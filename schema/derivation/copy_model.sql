@@ -8,5 +8,5 @@ from {{ storage }}.vocabulary;
 create temporary table wanted as
 select
     n,
-    {{ ngram_key(order) | join(', ') }}
+    {{ ngram_key(order) }}
 from {{ storage }}.wide_ngrams;

@@ -2,37 +2,31 @@
 -- and changes the weight of h from a to a'. That raises the entropy of the model by
 --     D = -P(h) [ p (ln p' + ln a' - ln p) + (ln a' - ln a) (1 - sum of p) ]
 -- and its perplexity by the share e^D - 1. Each n-gram is judged as if it alone were dropped.
--- In:  the draft `ngrams`, and joint_{n-1} with P(h). Out: the n-grams of order n that stay.
-{% import 'shared/normalizing.sql' as normalizing %}
-{% set key = context_key(n) %}
+-- In:  shorter_probs, of order n, and joint_<n-1> with P(h). Out: the n-grams that stay.
 insert into wanted by name
 with probs as (
     select
         *,
         sum(prob) over same_context as stored,
         sum(shorter_prob) over same_context as shorter
-    from (
-        {% include 'derivation/shorter_probs.sql' %}
-    ) as ngrams
-    window same_context as (partition by {{ key | join(', ') }})
+    from shorter_probs
+    window same_context as (partition by {{ context_key(n) }})
 ),
 
 weights as (
     select
         *,
-        ln({{ normalizing.weight('stored', 'shorter') }}) as before,
-        ln({{ normalizing.weight('(stored - prob)', '(shorter - shorter_prob)') }}) as after
+        ln(_lmdb.backoff_weight(stored, shorter)) as before,
+        ln(_lmdb.backoff_weight(stored - prob, shorter - shorter_prob)) as after
     from probs
 )
 
 select
     weights.n,
-    {% for column in ngram_key(order) %}
-        weights.{{ column }}{{ '' if loop.last else ',' }}
-    {% endfor %}
+    {{ ngram_key(order, 'weights') }}
 from weights
 inner join joint_{{ n - 1 }} as history
-    on {{ matching('weights', key, 'history', ngram_key(n - 1)) }}
+    on {{ matching('weights', context_key(n), 'history', ngram_key(n - 1)) }}
 where
     weights.prob = 0
     or weights.shorter_prob = 0

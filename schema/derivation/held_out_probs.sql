@@ -1,17 +1,11 @@
--- Adds one part's probability of each token of a batch of held-out text.
+-- In:  _lm_batch, of held-out texts. Adds to held_out a row per token, with one part's probability.
 insert into held_out (part, batch, sentence_id, position, prob, is_oov)
-with _lm_texts as (
-    select
-        *,
-        true as has_bos,
-        true as has_eos
-    from _lm_batch
-    where trim(passage) <> ''
+with _lm_sequences as (
+    select * from {{ tokenizer }}.sequences('_lm_batch')
+    where len(words) > 2
 ),
 
-_lm_sequences as (
-    {% include 'answers/steps/text_sequences.sql' %}
-)
+_lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences'))
 
 select
     $part as part,
@@ -20,6 +14,4 @@ select
     position,
     prob,
     is_oov
-from (
-    {% include 'answers/steps/factors.sql' %}
-) as factors
+from {{ storage }}.factors('_lm_tokens')

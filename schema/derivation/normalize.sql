@@ -1,16 +1,11 @@
--- Sets the back-off weights of the draft's contexts of order n, so that each sums to 1.
-{% import 'shared/normalizing.sql' as normalizing %}
+-- In:  shorter_probs, of order n. Sets the weights of the draft's contexts, so that each sums to 1.
 update temp.main.ngrams as ngrams
 set log10_backoff = log10(contexts.weight)
 from (
     select
-        {% for column in context_key(n) %}
-            {{ column }},
-        {% endfor %}
-        {{ normalizing.weight('sum(prob)', 'sum(shorter_prob)') }} as weight
-    from (
-        {% include 'derivation/shorter_probs.sql' %}
-    ) as probs
+        {{ context_key(n) }},
+        _lmdb.backoff_weight(sum(prob), sum(shorter_prob)) as weight
+    from shorter_probs
     group by all
 ) as contexts
 where

@@ -7,8 +7,8 @@ select
     ) as integer) as word_id
 from (
     {% for part in parts %}
-        select * from {{ part.storage }}.vocabulary
-        {% if not loop.last %}union all{% endif %}
+        select * from {{ part.schema }}.vocabulary
+        {{ between(loop, 'union all') }}
     {% endfor %}
 ) as words
 group by word;
@@ -19,7 +19,7 @@ group by word;
         model_words.word_id,
         vocabulary.word_id as part_id
     from model_words
-    inner join {{ part.storage }}.vocabulary as vocabulary on model_words.word = vocabulary.word
+    inner join {{ part.schema }}.vocabulary as vocabulary on model_words.word = vocabulary.word
     union all
     select
         {{ PAD }} as word_id,
@@ -34,9 +34,9 @@ create temporary table wanted as
             {{ column ~ '_ids.word_id' if loop.index <= part.order else PAD }} as {{ column }},
         {% endfor %}
         ngrams.n
-    from {{ part.storage }}.wide_ngrams as ngrams
+    from {{ part.schema }}.wide_ngrams as ngrams
     {% for column in ngram_key(part.order) %}
         left join {{ ids }} as {{ column }}_ids on ngrams.{{ column }} = {{ column }}_ids.part_id
     {% endfor %}
-    {% if not loop.last %}union{% endif %}
+    {{ between(loop, 'union') }}
 {% endfor %}

@@ -1,16 +1,19 @@
 -- The only pass over the text.
--- Out: a row per token to predict, in the model's ids, with the words before it.
-with model_tokens as (
+-- In:  selected_tokens, in which each sentence is led by <s> at position 0; and word_map.
+-- Out: a row per token to predict, in the model's ids. prev_1, prev_2, … are the words before it,
+--      nearest first, and then padding.
+with windowed as (
     select
-        tokens.sentence_id,
         tokens.position,
-        vocabulary.word_id
+        {% for distance in range(1, order) %}
+            lag(words.word_id, {{ distance }}, {{ PAD }}) over sentence as prev_{{ distance }},
+        {% endfor %}
+        words.word_id
     from selected_tokens as tokens
-    inner join word_map as vocabulary on tokens.word_id = vocabulary.corpus_word_id
+    inner join word_map as words on tokens.word_id = words.corpus_word_id
+    window sentence as (partition by tokens.sentence_id order by tokens.position)
 )
 
-select {{ ngram_key(order) | join(', ') }}
-from (
-    {% with tokens = 'model_tokens' %}{% include 'shared/histories.sql' %}{% endwith %}
-) as histories
+select {{ ngram_key(order) }}
+from windowed
 where position > 0

@@ -1,4 +1,5 @@
--- Cuts the word ids into at most $slices ranges that each cover about as many tokens.
+-- In:  word_map.
+-- Out: at most $slices ranges of word ids, which each cover about as many tokens.
 with counted_words as (
     select
         word_id,

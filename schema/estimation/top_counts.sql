@@ -1,9 +1,7 @@
--- Counts the longest n-grams.
--- Out: a row per n-gram of the model's order. Those cut short by <s> are padded.
+-- In:  histories.
+-- Out: a row per n-gram of the model's order, with its count. Those cut short by <s> are padded.
 select
-    {% for column in ngram_key(order) %}
-        {{ column }},
-    {% endfor %}
+    {{ ngram_key(order) }},
     cast(count(*) as {{ count_type }}) as raw_count
 from histories
 group by all

@@ -1,17 +1,23 @@
--- Pairs of words that stand together more often than chance has it.
--- Arguments: _lm_min_count, _lm_everything (also pairs with punctuation).
--- Out: a row per pair. Over the N pairs of adjacent words within a sentence,
---      pmi = log2(c(a b) N / (c(a •) c(• b)))   (Church and Hanks 1990)
-{% import 'jobs/parts.sql' as parts with context %}
-with _lm_pairs as materialized (
+-- In:  _tokens and _words of a corpus, by name. With _everything, punctuation counts as words.
+-- Out: a row per pair of words that stand together more often than chance has it. Over the N pairs
+--      within a sentence, pmi = log2(c(a b) N / (c(a •) c(• b)))   (Church and Hanks 1990)
+create or replace macro _lmdb.collocations(_tokens, _words, _min_count, _everything) as table
+with _lm_arguments as (
+    select
+        cast(_min_count as bigint) as _lm_min_count,
+        cast(_everything as boolean) as _lm_everything
+),
+
+_lm_pairs as materialized (
     select
         prev_1,
         word_id,
         count(*) as count
     from (
-        {% with tokens = 'selected_tokens', order = 2 %}
-            {% include 'shared/histories.sql' %}
-        {% endwith %}
+        select
+            word_id,
+            lag(word_id) over (partition by sentence_id order by position) as prev_1
+        from query_table(_tokens)
     ) as histories
     where prev_1 > {{ EOS }} and word_id > {{ EOS }}
     group by prev_1, word_id
@@ -31,17 +37,17 @@ select
     seconds.word as second,
     count,
     log2(count / as_first * total / as_second) as pmi,
-    {{ parts.log_likelihood('count', 'as_first', 'as_second', 'total') }} as log_likelihood
+    _lmdb.log_likelihood(count, as_first, as_second, total) as log_likelihood
 from _lm_margins as pairs
-inner join selected_words as firsts on pairs.prev_1 = firsts.word_id
-inner join selected_words as seconds on pairs.word_id = seconds.word_id
+inner join query_table(_words) as firsts on pairs.prev_1 = firsts.word_id
+inner join query_table(_words) as seconds on pairs.word_id = seconds.word_id
 cross join _lm_arguments
 where
     count >= _lm_min_count
     and count * total > as_first * as_second
     and (_lm_everything or (
-        {{ parts.is_wordlike('firsts.word') }}
-        and {{ parts.is_wordlike('seconds.word') }}
+        _lmdb.is_wordlike(firsts.word)
+        and _lmdb.is_wordlike(seconds.word)
         and {{ UNK }} not in (pairs.prev_1, pairs.word_id)
     ))
-order by log_likelihood desc, first asc, second asc
+order by log_likelihood desc, first asc, second asc;

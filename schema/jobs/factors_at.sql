@@ -1,6 +1,7 @@
--- The factors of `asked` under the model of order n. That is not trained: the model of the
--- highest order answers a context of n - 1 words, taken as a fragment, exactly as it would.
-{% set questions %}
+-- In:  asked. Out: its factors under the model of order n. That is not trained: the model of the
+--      highest order answers a context of n - 1 words, taken as a fragment, exactly as it would.
+create or replace temporary view factors as
+with _lm_tokens as (
     select
         0 as text_id,
         sentence_id,
@@ -8,7 +9,8 @@
         word_id,
         position > 0 as is_asked,
         cast(least(position + 1, {{ n }}) as utinyint) as n,
-        position + 1 >= {{ n }} and {{ n }} < {{ order }} as is_fragment
+        position + 1 >= {{ n }} and {{ n }} < {{ order }} as is_counted
     from asked
-{% endset %}
-{% with order = n %}{% include 'answers/steps/factors.sql' %}{% endwith %}
+)
+
+select * from {{ storage }}.factors('_lm_tokens')

@@ -1,18 +1,16 @@
--- A concordance. Arguments: _lm_phrase, _lm_width, _lm_limit.
--- Out: a row per hit, in reading order, with up to _lm_width words of its sentence on each side.
-{% import 'jobs/parts.sql' as parts with context %}
-with _lm_phrases as materialized (
+-- In:  _tokens, _words and _documents of a corpus, by name; and a phrase, split into _sentences.
+-- Out: a row per hit, in reading order, with up to _width words of its sentence on each side.
+create or replace macro _lmdb.find(_tokens, _words, _documents, _sentences, _width, _limit) as table
+with _lm_arguments as (
     select
         1 as phrase_id,
-        _lmdb.pattern(sentences) as words
-    from (select {{ parts.phrase('_lm_phrase') }} as sentences from _lm_arguments) as split
+        _sentences as sentences,
+        cast(_width as bigint) as _lm_width,
+        _limit as _lm_limit
 ),
 
 _lm_hits as materialized (
-    select *
-    from (
-        {% include 'corpus/occurrences.sql' %}
-    ) as occurrences
+    select * from _lmdb.occurrences(_tokens, _words, '_lm_arguments')
     qualify row_number() over (order by start) <= (select _lm_limit from _lm_arguments)
 ),
 
@@ -35,7 +33,7 @@ _lm_shown as materialized (
         around.token_id in (around.start, around.finish)
         or (tokens.sentence_id <= around.last_sentence_id and tokens.word_id >= {{ UNK }})
             as is_shown
-    from selected_tokens as tokens
+    from query_table(_tokens) as tokens
     inner join _lm_around as around on tokens.token_id = around.token_id
 ),
 
@@ -46,10 +44,10 @@ _lm_lines as (
             coalesce(string_agg(
                 case when shown.part = {{ loop.index }} and shown.is_shown then words.word end, ' '
                 order by shown.place
-            ), '') as {{ name }}{{ '' if loop.last else ',' }}
+            ), '') as {{ name }}{{ between(loop, ',') }}
         {% endfor %}
     from _lm_shown as shown
-    inner join selected_words as words on shown.word_id = words.word_id
+    inner join query_table(_words) as words on shown.word_id = words.word_id
     group by shown.start
 )
 
@@ -62,5 +60,5 @@ select
     hits.position
 from _lm_hits as hits
 inner join _lm_lines as lines on hits.start = lines.start
-inner join selected_sources as sources on hits.document_id = sources.document_id
-order by hits.start
+inner join query_table(_documents) as sources on hits.document_id = sources.document_id
+order by hits.start;

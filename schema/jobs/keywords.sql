@@ -1,25 +1,35 @@
--- Words that are commoner in the text than in reference_tokens and reference_words.
--- Arguments: _lm_min_count, _lm_everything (also punctuation).
--- Out: a row per such word. log_ratio is log2 of the ratio of its two rates, with half an
---      occurrence for none (Hardie 2014).
-{% import 'jobs/parts.sql' as parts with context %}
-with
-{% for side in ['selected', 'reference'] %}
-    _lm_{{ side }} as materialized (
-        select
-            words.word,
-            counts.count
-        from (
-            select
-                word_id,
-                count(*) as count
-            from {{ side }}_tokens
-            where word_id > {{ EOS }}
-            group by word_id
-        ) as counts
-        inner join {{ side }}_words as words on counts.word_id = words.word_id
-    ),
-{% endfor %}
+-- In:  _tokens and _words of a corpus, by name. Out: a row per word, with its count.
+create or replace macro _lmdb.word_counts(_tokens, _words) as table
+select
+    words.word,
+    counts.count
+from (
+    select
+        word_id,
+        count(*) as count
+    from query_table(_tokens)
+    where word_id > {{ EOS }}
+    group by word_id
+) as counts
+inner join query_table(_words) as words on counts.word_id = words.word_id;
+
+-- In:  the same of two texts. With _everything, punctuation counts as words.
+-- Out: a row per word that is commoner in the first. log_ratio is log2 of the ratio of its two
+--      rates, with half an occurrence for none (Hardie 2014).
+create or replace macro _lmdb.keywords(
+    _tokens, _words, _reference_tokens, _reference_words, _min_count, _everything
+) as table
+with _lm_arguments as (
+    select
+        cast(_min_count as bigint) as _lm_min_count,
+        cast(_everything as boolean) as _lm_everything
+),
+
+_lm_selected as materialized (select * from _lmdb.word_counts(_tokens, _words)),
+
+_lm_reference as materialized (
+    select * from _lmdb.word_counts(_reference_tokens, _reference_words)
+),
 
 _lm_both as (
     select
@@ -42,13 +52,12 @@ select
     1e6 * count / size as per_million,
     1e6 * reference_count / reference_size as reference_per_million,
     log2(count / size * reference_size / greatest(reference_count, 0.5e0)) as log_ratio,
-    {{ parts.log_likelihood(
-        'count', 'size', '(count + reference_count)', '(size + reference_size)'
-    ) }} as log_likelihood
+    _lmdb.log_likelihood(count, size, count + reference_count, size + reference_size)
+        as log_likelihood
 from _lm_both
 cross join _lm_arguments
 where
     count >= _lm_min_count
     and count * reference_size > reference_count * size
-    and (_lm_everything or ({{ parts.is_wordlike('word') }} and word <> '<unk>'))
-order by log_likelihood desc, word asc
+    and (_lm_everything or (_lmdb.is_wordlike(word) and word <> '<unk>'))
+order by log_likelihood desc, word asc;

@@ -1,36 +1,19 @@
 -- How much of each item stands in the text. Matches run across sentence ends within a document.
--- In:  _lm_items (item, passage). Argument: _lm_n.
+-- In:  _tokens, _words and _documents of a corpus, and _items (item, sentences), by name.
 -- Out: a row per item, with the share of its n-grams that occur (of itself, if it is shorter),
 --      its longest match, and the first document that has one so long.
 -- Short matches are found length by length, each among the survivors of the one before. Those of
 -- `seed` words or more are found by their two ends, so repetitive text costs no square of its size.
-{% import 'jobs/parts.sql' as parts with context %}
-{# Two rows for each seed, with the word before it and the word after it, or else `nothing`. #}
-{% macro sides(seeds, owner, nothing) -%}
-    select
-        *,
-        unnest([true, false]) as is_start,
-        unnest([word_before, word_after]) as neighbour
-    from (
-        select
-            *,
-            case
-                when lag(position) over along = position - 1 then lag(words[{{ seed }}]) over along
-                else {{ nothing }}
-            end as word_before,
-            case
-                when lead(position) over along = position + 1 then lead(words[1]) over along
-                else {{ nothing }}
-            end as word_after
-        from {{ seeds }}
-        window along as (partition by {{ owner }} order by position)
-    ) as neighbours
-{%- endmacro %}
-with _lm_item_words as materialized (
+create or replace macro _lmdb.overlap_{{ seed }}(_tokens, _words, _documents, _items, _n) as table
+with _lm_arguments as (
+    select case when _n >= 1 then _n else error('overlap takes an n of 1 or more.') end as _lm_n
+),
+
+_lm_item_words as materialized (
     select
         item,
-        flatten({{ parts.split('sentences', 'passage') }}) as words
-    from _lm_items
+        flatten(sentences) as words
+    from query_table(_items)
 ),
 
 _lm_item_tokens as (
@@ -45,38 +28,27 @@ _lm_item_tokens as (
             unnest(words) as word
         from _lm_item_words
     ) as tokens
-    left join selected_words as words on tokens.word = words.word
+    left join query_table(_words) as words on tokens.word = words.word
 ),
 
-_lm_asked as materialized (
-    {% with tokens = '_lm_item_tokens', order = seed %}
-        {% include 'shared/histories.sql' %}
-    {% endwith %}
-),
+_lm_asked as materialized (select * from _lmdb.seeds_{{ seed }}('_lm_item_tokens', {{ PAD }})),
 
 -- A document as one long sentence: without the two markers of each, its words count up by one.
 _lm_text as not materialized (
     select
         document_id as sentence_id,
         word_id,
-        token_id - 2 * selected_tokens.sentence_id as position
-    from selected_tokens
+        token_id - 2 * tokens.sentence_id as position
+    from query_table(_tokens) as tokens
     where word_id not in ({{ BOS }}, {{ EOS }})
 ),
 
+_lm_found_1 as (select * from _lmdb.seeds_{{ seed }}('_lm_text', -2)),
+
 {% for length in range(2, seed + 1) %}
     _lm_found_{{ length }} as materialized (
-        select found.*
-        {% if loop.first %}
-            from (
-                {% with tokens = '_lm_text', order = seed, pad = -2 %}
-                    {% include 'shared/histories.sql' %}
-                {% endwith %}
-            ) as found
-        {% else %}
-            from _lm_found_{{ length - 1 }} as found
-        {% endif %}
-        semi join _lm_asked using ({{ ngram_key(length) | join(', ') }})
+        select * from _lm_found_{{ length - 1 }}
+        semi join _lm_asked using ({{ ngram_key(length) }})
     ),
 {% endfor %}
 
@@ -94,7 +66,7 @@ _lm_stretches as (
             select
                 sentence_id as document_id,
                 position,
-                [{{ ngram_key(seed) | join(', ') }}] as words,
+                [{{ ngram_key(seed) }}] as words,
                 position - row_number() over (partition by sentence_id order by position) as run
             from _lm_found_{{ seed }}
         ) as runs
@@ -105,7 +77,7 @@ _lm_stretches as (
 
 _lm_places as materialized (
     select
-        stretch,
+        stretch as owner,
         document_id,
         generate_subscripts(seeds, 1) as position,
         unnest(seeds) as words
@@ -116,9 +88,9 @@ _lm_asked_places as (
     select seeds.*
     from (
         select
-            sentence_id as item,
+            sentence_id as owner,
             position,
-            [{{ ngram_key(seed) | join(', ') }}] as words
+            [{{ ngram_key(seed) }}] as words
         from _lm_asked
     ) as seeds
     semi join _lm_places using (words)
@@ -128,7 +100,7 @@ _lm_asked_places as (
 _lm_edges as (
     select
         asked.is_start,
-        places.stretch,
+        places.owner as stretch,
         places.document_id,
         places.position as place,
         unnest(asked.occurrences, recursive := true)  -- noqa: AL03
@@ -137,11 +109,11 @@ _lm_edges as (
             words,
             is_start,
             neighbour,
-            list(struct_pack(item, position)) as occurrences
-        from ({{ sides('_lm_asked_places', 'item', -3) }}) as sides
+            list(struct_pack(item := owner, position)) as occurrences
+        from _lmdb.sides('_lm_asked_places', -3)
         group by words, is_start, neighbour
     ) as asked
-    inner join ({{ sides('_lm_places', 'stretch', -4) }}) as places
+    inner join _lmdb.sides('_lm_places', -4) as places
         on
             asked.words = places.words
             and asked.is_start = places.is_start
@@ -169,11 +141,11 @@ _lm_matches as materialized (
         from _lm_asked as asked
         inner join (
             select
-                {{ ngram_key(length) | join(', ') }},
+                {{ ngram_key(length) }},
                 min(sentence_id) as document_id
             from {{ '_lm_text' if loop.first else '_lm_found_' ~ length }}
             group by all
-        ) as found using ({{ ngram_key(length) | join(', ') }})
+        ) as found using ({{ ngram_key(length) }})
     {% endfor %}
 ),
 
@@ -229,5 +201,5 @@ select
 from _lm_sizes as sizes
 left join _lm_covered as covered on sizes.item = covered.item
 left join _lm_longest as longest on sizes.item = longest.item
-left join selected_sources as sources on longest.document_id = sources.document_id
-order by sizes.item
+left join query_table(_documents) as sources on longest.document_id = sources.document_id
+order by sizes.item;

@@ -1,10 +1,8 @@
--- What keywords.sql compares with: another corpus, or the rest of the same one.
+-- In:  the variable reference_id. Out: that corpus without the selected text, for keywords.sql.
 create temporary view reference_tokens as
 select tokens.*
 from _lmdb.tokens as tokens
-{% if is_rest %}
-    anti join selected_documents on tokens.document_id = selected_documents.document_id
-{% endif %}
+anti join selected_sources on tokens.document_id = selected_sources.document_id
 where tokens.corpus_id = getvariable('reference_id');
 
 create temporary view reference_words as

@@ -1,3 +1,4 @@
+-- In:  asked, and its factors at the highest order.
 -- Out: a row per order, with how much of `asked` is new at that order. The context of a token
 --      has been seen if the n-gram that ends just before it has.
 with matches as (
@@ -9,9 +10,7 @@ with matches as (
             case when tokens.is_new then tokens.position else -1 end
         ) over (partition by tokens.sentence_id order by tokens.position)) as seen
     from asked as tokens
-    inner join (
-        {% with n = order %}{% include 'jobs/factors_at.sql' %}{% endwith %}
-    ) as factors on tokens.sentence_id = factors.sentence_id and tokens.position = factors.position
+    inner join factors on tokens.sentence_id = factors.sentence_id and tokens.position = factors.position
 ),
 
 kinds as (

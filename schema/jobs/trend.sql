@@ -1,24 +1,8 @@
--- How common phrases are, by a field of the documents' metadata.
--- Arguments: _lm_texts (a list of phrases) and _lm_field.
+-- In:  _tokens, _words and _documents of a corpus, and _phrases (phrase_id, _lm_phrase, sentences),
+--      by name; and a _field of the documents' metadata.
 -- Out: a row per phrase and value of the field, also where the count is 0. Numbers sort as such.
-{% import 'jobs/parts.sql' as parts with context %}
-with _lm_phrases as materialized (
-    select
-        phrase_id,
-        phrase_text,
-        _lmdb.pattern(sentences) as words
-    from (
-        select
-            *,
-            {{ parts.phrase('phrase_text') }} as sentences
-        from (
-            select
-                generate_subscripts(_lm_texts, 1) as phrase_id,
-                unnest(_lm_texts) as phrase_text
-            from _lm_arguments
-        ) as given
-    ) as split
-),
+create or replace macro _lmdb.trend(_tokens, _words, _documents, _phrases, _field) as table
+with _lm_arguments as (select cast(_field as varchar) as _lm_field),
 
 -- A JSON pointer, so that a field's name may hold any character.
 _lm_values as materialized (
@@ -27,7 +11,7 @@ _lm_values as materialized (
         words,
         json_extract_string(metadata, '/' || replace(replace(_lm_field, '~', '~0'), '/', '~1'))
             as value
-    from selected_sources
+    from query_table(_documents)
     cross join _lm_arguments
 ),
 
@@ -48,20 +32,18 @@ _lm_counts as (
         occurrences.phrase_id,
         documents.value,
         count(*) as count
-    from (
-        {% include 'corpus/occurrences.sql' %}
-    ) as occurrences
+    from _lmdb.occurrences(_tokens, _words, _phrases) as occurrences
     inner join _lm_values as documents on occurrences.document_id = documents.document_id
     group by all
 )
 
 select
-    asked.phrase_text as phrase,
+    asked._lm_phrase as phrase,
     sizes.value,
     coalesce(counts.count, 0) as count,
     sizes.tokens,
     1e6 * coalesce(counts.count, 0) / nullif(sizes.tokens, 0) as per_million
-from _lm_phrases as asked
+from query_table(_phrases) as asked
 cross join _lm_sizes as sizes
 left join _lm_counts as counts on asked.phrase_id = counts.phrase_id and sizes.value = counts.value
-order by asked.phrase_id, try_cast(sizes.value as double), sizes.value
+order by asked.phrase_id, try_cast(sizes.value as double), sizes.value;

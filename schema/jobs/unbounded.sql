@@ -1,25 +1,21 @@
 -- What follows the longest suffix of a context that occurs in the text (Liu and others 2024,
 -- "Infini-gram"): P(w | suffix) = count(suffix w) / count(suffix).
--- Arguments: _lm_context, _lm_k, _lm_prefix, and the shortest and longest suffix to consider,
--- _lm_least and _lm_most. The higher the first is, the rarer a word can lead the search.
+-- In:  _tokens and _words of a corpus, by name; a context, split into _sentences; and the shortest
+--      and longest suffix to consider. The higher _least is, the rarer a word can lead the search.
 -- Out: a row per word; one with no word if the suffix has none to offer; none without a suffix.
-{% import 'jobs/parts.sql' as parts with context %}
-with _lm_contexts as (
+create or replace macro _lmdb.next_unbounded(
+    _tokens, _words, _sentences, _k, _prefix, _least, _most
+) as table
+with _lm_arguments as (
     select
-        1 as text_id,
-        _lm_context as context_text,
-        '</s>' as asked_word
-    from _lm_arguments
+        _sentences as sentences,
+        cast(_k as bigint) as _lm_k
 ),
 
 _lm_history as materialized (
-    select words[greatest(len(words) - _lm_most, 1):len(words) - 1] as history
-    from (
-        {% with order = 2147483647, sentences = parts.split('marked_sentences', 'context_text') %}
-            {% include 'answers/steps/context_sequences.sql' %}
-        {% endwith %}
-    ) as sequences
-    cross join _lm_arguments
+    select history[greatest(len(history) + 1 - _most, 1):] as history
+    from _lmdb.histories('_lm_arguments')
+    where sentences is not null
 ),
 
 -- `back` counts from the word to predict, which is 0.
@@ -33,7 +29,7 @@ _lm_places as materialized (
             unnest(history) as word
         from _lm_history
     ) as places
-    left join selected_words as words on places.word = words.word
+    left join query_table(_words) as words on places.word = words.word
     union all
     select
         0 as back,
@@ -45,7 +41,7 @@ _lm_anchor as (
         max(word_id) as word_id,
         arg_max(back, word_id) as back
     from _lm_places
-    where back between 1 and (select _lm_least from _lm_arguments)
+    where back between 1 and _least
     having count(word_id) = count(*)
 ),
 
@@ -54,7 +50,7 @@ _lm_wanted as materialized (
         places.*,
         tokens.token_id + anchor.back as next_id,
         next_id - places.back as token_id
-    from selected_tokens as tokens
+    from query_table(_tokens) as tokens
     inner join _lm_anchor as anchor on tokens.word_id = anchor.word_id
     inner join _lm_places as places on tokens.position + anchor.back >= places.back
 ),
@@ -66,7 +62,7 @@ _lm_matches as materialized (
             when wanted.back > 0 and tokens.word_id is distinct from wanted.word_id
                 then wanted.back - 1
         end), max(wanted.back)) as length
-    from selected_tokens as tokens
+    from query_table(_tokens) as tokens
     inner join _lm_wanted as wanted on tokens.token_id = wanted.token_id
     group by wanted.next_id
     having min(wanted.back) = 0
@@ -80,18 +76,16 @@ _lm_counts as materialized (
     from _lm_matches
     where
         length = (select max(longest.length) from _lm_matches as longest)
-        and length >= (select _lm_least from _lm_arguments)
+        and length >= _least
     group by word_id, length
-    {% if may_be_empty %}
-        union all
-        select
-            word_id,
-            0 as length,
-            count(*) as count
-        from selected_tokens
-        where word_id <> {{ BOS }} and (select count(*) from _lm_matches) = 0
-        group by word_id
-    {% endif %}
+    union all
+    select
+        word_id,
+        0 as length,
+        count(*) as count
+    from query_table(_tokens)
+    where _least = 1 and word_id <> {{ BOS }} and (select count(*) from _lm_matches) = 0
+    group by word_id
 ),
 
 _lm_suffix as (
@@ -109,10 +103,10 @@ _lm_offered as (
         words.word,
         counts.count
     from _lm_counts as counts
-    inner join selected_words as words on counts.word_id = words.word_id
+    inner join query_table(_words) as words on counts.word_id = words.word_id
     where
         counts.word_id <> {{ UNK }}
-        and _lmdb.begins_with(words.word, (select _lm_prefix from _lm_arguments))
+        and _lmdb.begins_with(words.word, _prefix)
     qualify
         row_number() over (order by counts.count desc, words.word asc)
         <= (select _lm_k from _lm_arguments)
@@ -128,4 +122,4 @@ select
     suffix.total as suffix_count
 from _lm_suffix as suffix
 left join _lm_offered as offered on true
-order by offered.count desc, offered.word asc
+order by offered.count desc, offered.word asc;

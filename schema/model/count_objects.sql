@@ -6,7 +6,7 @@ from (
             database_name,
             schema_name
         from duckdb_{{ kind }}()
-        {% if not loop.last %}union all{% endif %}
+        {{ between(loop, 'union all') }}
     {% endfor %}
 ) as everything
 where database_name = current_database() and lower(schema_name) = lower($schema)

@@ -24,9 +24,7 @@ left join {{ storage }}.ngrams as unigrams on words.word_id = unigrams.word_id a
 {% for n in range(2, order + 1) %}
     create or replace temporary view backoff_form_{{ n }} as
     select
-        {% for column in ngram_key(n) %}
-            {{ column }},
-        {% endfor %}
+        {{ ngram_key(n) }},
         log10_prob,
         log10_backoff,
         raw_count

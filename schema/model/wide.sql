@@ -17,16 +17,14 @@ with
             inner join _lm_order_{{ n - 1 }} as contexts on ngrams.context_id = contexts.id
         {% endif %}
         where ngrams.n = {{ n }}
-    ){{ '' if loop.last else ',' }}
+    ){{ between(loop, ',') }}
 {% endfor %}
 
 select * exclude (id, context_id)
 from (
     {% for n in range(1, order + 1) %}
         select * from _lm_order_{{ n }}
-        {% if not loop.last %}union all{% endif %}
+        {{ between(loop, 'union all') }}
     {% endfor %}
 ) as orders
 where log10_prob is not null;
-
-comment on view {{ storage }}.wide_ngrams is 'Internal: the n-grams, with the id of each word.';

@@ -1,11 +1,12 @@
--- The one window behind every count, every estimate and every score.
--- In:  `tokens` (sentence_id, position, word_id), each sentence led by <s> at position 0.
--- Out: a row per token, with prev_1, prev_2, …: the words before it, nearest first, then padding.
+-- In:  _contexts, the name of a relation in which `sentences` is a context, split.
+-- Out: the same rows, with what counts of it. After a sentence end, <s> or </s> inside it, a
+--      context starts again at <s>.
+create or replace macro _lmdb.histories(_contexts) as table
 select
-    *
-    {% for distance in range(1, order) %}
-        , lag({{ item | default('word_id') }}, {{ distance }}, {{ pad | default(PAD) }})
-            over sentence as prev_{{ distance }}
-    {% endfor %}
-from {{ tokens }}
-window sentence as (partition by sentence_id order by position)
+    *,
+    case when len(sentences) > 1 then ['<s>'] else [] end || coalesce(sentences[-1], []) as last,
+    list_max(list_transform(
+        last, lambda token, place: case when token in ('<s>', '</s>') then place end
+    )) as restart,
+    case when restart is null then last else ['<s>'] || last[restart + 1:] end as history
+from query_table(_contexts);

@@ -1,4 +1,19 @@
--- Perplexity is 10^(-log10_prob / tokens).
+-- The arithmetic of scores, as macros that all models share.
+
+-- ARPA's rule: the longest stored n-gram, times the weight of each longer context.
+create or replace macro _lmdb.backed_off(word_id, matched_log10_prob, weights) as case
+    when
+        word_id = {{ BOS }}
+        or matched_log10_prob + coalesce(list_sum(weights), 0) < {{ IMPOSSIBLE }} / 2
+        then cast('-inf' as double)
+    else cast(matched_log10_prob + coalesce(list_sum(weights), 0) as double)
+end;
+
+-- The weight that makes a context sum to 1, as in estimation/backoff_weights.sql, from what its
+-- stored words have after it and after the shorter context.
+create or replace macro _lmdb.backoff_weight(stored, shorter) as
+case when shorter > 1 - 1e-9 then 1 else greatest(1 - stored, 1e-12) / (1 - shorter) end;
+
 create or replace macro _lmdb.perplexity(log10_prob, tokens) as
 pow(10, -log10_prob / nullif(tokens, 0));
 

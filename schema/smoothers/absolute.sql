@@ -1,12 +1,14 @@
 -- Interpolated absolute discounting (Ney, Essen and Kneser 1994): D = n1 / (n1 + 2 n2).
-{% set discounts = ['n1 / nullif(n1 + 2 * n2, 0)'] %}
-{% set are_valid = 'd1 > 0 and d1 < 1' %}
-{% set fallback = ['0.5e0'] %}
+-- In and out: as in kneser_ney.sql.
+select
+    n,
+    for_fragments,
+    n1 = 0 or n2 = 0 as is_fallback,
+    case when is_fallback then 0.5e0 else n1 / (n1 + 2 * n2) end as d1
+from counts_of_counts;
 
-{% macro own_share(weight) -%}
-    greatest({{ weight }} - d1, 0) / total
-{%- endmacro %}
-
-{% macro leftover() -%}
-    d1 * types / total
-{%- endmacro %}
+select
+    *,
+    greatest(weight - d1, 0) / total as share,
+    d1 * types / total as leftover
+from in_context;

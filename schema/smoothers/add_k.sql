@@ -1,11 +1,13 @@
 -- Add-k (Lidstone): (c(h w) + k) / (c(h•) + k V). Its one discount is -k.
--- It never backs off: after an unseen context, every word has 1 / V.
-{% set discounts = ['(select -k from settings)'] %}
-{% set are_valid = 'true' %}
-{% set fallback = ['0'] %}
+-- In and out: as in kneser_ney.sql.
+select
+    n,
+    for_fragments,
+    -k as d1
+from counts_of_counts
+cross join settings;
 
-{% macro own_share(weight) -%}
-    ({{ weight }} + (select -max(d1) from {{ discounts_table }})) / (
-        coalesce(total, 0) + (select -max(d1) * round(1 / max(uniform_prob)) from {{ discounts_table }})
-    )
-{%- endmacro %}
+select
+    *,
+    (weight - d1) / (total - d1 * round(1 / uniform_prob)) as share
+from in_context;

@@ -1,25 +1,35 @@
 -- Interpolated modified Kneser-Ney (Chen and Goodman 1998), as KenLM estimates it.
--- A smoother's formulas read the columns of shared/context_statistics.sql and its own discounts
--- d1, d2, …, which it makes from the numbers n1, n2, … of n-grams seen once, twice, ….
+-- Every smoother is two selects: its discounts, and its shares.
 
--- Dk = k - (k + 1) Y n(k+1) / nk, with Y = n1 / (n1 + 2 n2)  (their equation 26)
-{% set discounts = [
-    '1 - 2 * n1 * n2 / nullif((n1 + 2 * n2) * n1, 0)',
-    '2 - 3 * n1 * n3 / nullif((n1 + 2 * n2) * n2, 0)',
-    '3 - 4 * n1 * n4 / nullif((n1 + 2 * n2) * n3, 0)',
-] %}
--- No Dk can exceed k. One of 0 or less would leave unseen words without probability.
-{% set are_valid = 'd1 > 0 and d2 > 0 and d3 > 0' %}
-{% set fallback = ['0.5e0', '1.0e0', '1.5e0'] %}
+-- In:  counts_of_counts, with the numbers n1, n2, … of n-grams that weigh 1, 2, ….
+-- Out: the same rows, each with its discounts.
+with estimated as (
+    select
+        *,
+        -- Dk = k - (k + 1) Y n(k+1) / nk, with Y = n1 / (n1 + 2 n2)  (their equation 26)
+        1 - 2 * n1 * n2 / nullif((n1 + 2 * n2) * n1, 0) as e1,
+        2 - 3 * n1 * n3 / nullif((n1 + 2 * n2) * n2, 0) as e2,
+        3 - 4 * n1 * n4 / nullif((n1 + 2 * n2) * n3, 0) as e3
+    from counts_of_counts
+)
 
--- The n-gram's own share of its context: (a(h w) - D(a(h w))) / a(h•)
-{% macro own_share(weight) -%}
-    (
-        {{ weight }} - case {{ weight }} when 0 then 0 when 1 then d1 when 2 then d2 else d3 end
-    ) / total
-{%- endmacro %}
+select
+    n,
+    for_fragments,
+    -- No Dk can exceed k. One of 0 or less would leave unseen words without probability.
+    not coalesce(e1 > 0 and e2 > 0 and e3 > 0, false) as is_fallback,
+    case when is_fallback then fallback_1 else e1 end as d1,
+    case when is_fallback then fallback_2 else e2 end as d2,
+    case when is_fallback then fallback_3 else e3 end as d3
+from estimated
+cross join settings;
 
--- What the discounts leave for the shorter context: (D1 N1(h•) + D2 N2(h•) + D3 N3+(h•)) / a(h•)
-{% macro leftover() -%}
-    (d1 * seen_once + d2 * seen_twice + d3 * (types - seen_once - seen_twice)) / total
-{%- endmacro %}
+-- In:  in_context, as estimation/with_context.sql gives it.
+-- Out: the same rows, each with its own share of its context, and what that context leaves over.
+select
+    *,
+    -- (a(h w) - D(a(h w))) / a(h•)
+    (weight - case weight when 0 then 0 when 1 then d1 when 2 then d2 else d3 end) / total as share,
+    -- (D1 N1(h•) + D2 N2(h•) + D3 N3+(h•)) / a(h•)
+    (d1 * seen_once + d2 * seen_twice + d3 * (types - seen_once - seen_twice)) / total as leftover
+from in_context;

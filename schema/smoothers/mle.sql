@@ -1,6 +1,11 @@
 -- Maximum likelihood: c(h w) / c(h•). It leaves nothing over, and so never backs off.
-{% set discounts = [] %}
+-- In and out: as in kneser_ney.sql.
+select
+    n,
+    for_fragments
+from counts_of_counts;
 
-{% macro own_share(weight) -%}
-    cast({{ weight }} as double) / total
-{%- endmacro %}
+select
+    *,
+    weight / total as share
+from in_context;

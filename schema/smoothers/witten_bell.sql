@@ -1,11 +1,13 @@
 -- Interpolated Witten-Bell (Chen and Goodman 1998, section 2.5): each different word after a
 -- context counts as one more observation, of something new.
-{% set discounts = [] %}
+-- In and out: as in kneser_ney.sql.
+select
+    n,
+    for_fragments
+from counts_of_counts;
 
-{% macro own_share(weight) -%}
-    cast({{ weight }} as double) / (total + types)
-{%- endmacro %}
-
-{% macro leftover() -%}
-    cast(types as double) / (total + types)
-{%- endmacro %}
+select
+    *,
+    weight / (total + types) as share,
+    types / (total + types) as leftover
+from in_context;

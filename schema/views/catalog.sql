@@ -22,8 +22,9 @@ order by corpora.name;
 
 comment on view {{ main }}.corpora is 'A row per corpus, with its tokenizer and its size.';
 
-create or replace view {{ main }}.documents as
+create or replace view _lmdb.sourced_documents as
 select
+    documents.corpus_id,
     corpora.name as corpus,
     documents.document_id,
     sources.name as source,
@@ -36,11 +37,16 @@ from _lmdb.documents as documents
 inner join _lmdb.sources as sources on documents.source_id = sources.source_id
 inner join _lmdb.corpora as corpora on documents.corpus_id = corpora.corpus_id;
 
+create or replace view {{ main }}.documents as
+select * exclude (corpus_id) from _lmdb.sourced_documents;
+
 comment on view {{ main }}.documents is
 'A row per document: a text file, a row of a table or a Python string.';
 
-create or replace view {{ main }}.tokens as
+create or replace view _lmdb.spelled_tokens as
 select
+    tokens.corpus_id,
+    tokens.word_id,
     corpora.name as corpus,
     tokens.document_id,
     tokens.sentence_id,
@@ -49,8 +55,11 @@ select
 from _lmdb.tokens as tokens
 inner join _lmdb.corpora as corpora on tokens.corpus_id = corpora.corpus_id
 inner join _lmdb.words as words
-    on tokens.corpus_id = words.corpus_id and tokens.word_id = words.word_id
-where tokens.word_id not in ({{ BOS }}, {{ EOS }});
+    on tokens.corpus_id = words.corpus_id and tokens.word_id = words.word_id;
+
+create or replace view {{ main }}.tokens as
+select * exclude (corpus_id, word_id) from _lmdb.spelled_tokens
+where word_id not in ({{ BOS }}, {{ EOS }});
 
 comment on view {{ main }}.tokens is
 'A row per word of the text, without <s> and </s>. Positions start at 1 in each sentence.';

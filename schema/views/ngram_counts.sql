@@ -1,44 +1,32 @@
--- In:  _lm_corpora (corpus_id, name), and the tables `tokens` and `words`.
--- Out: a row per n-gram of `length` words, with prob = count(context, word) / count(context).
+-- In:  _tokens, the name of a relation (corpus, sentence_id, position, word), with the markers.
+-- Out: a row per n-gram of _n words, with prob = count(context, word) / count(context).
 --      <s> and </s> count as words of an n-gram, but <s> is never the one predicted.
--- The window runs over the words themselves, which spares a join for each word of the context.
-with _lm_tokens as (
+create or replace macro _lmdb.ngram_counts(_tokens, _n) as table
+with _lm_ngrams as (
     select
-        tokens.sentence_id,
-        tokens.position,
-        corpora.name,
-        words.word
-    from {{ tokens }} as tokens
-    inner join _lm_corpora as corpora on tokens.corpus_id = corpora.corpus_id
-    inner join {{ words }} as words
-        on tokens.corpus_id = words.corpus_id and tokens.word_id = words.word_id
-),
-
-_lm_ngrams as (
-    select
-        name,
-        concat_ws(
-            ' ',
-            {% for distance in range(order - 1, 0, -1) %}
-                case when {{ length }} > {{ distance }} then prev_{{ distance }} end,
-            {% endfor %}
-            null
-        ) as context,
+        tokens.corpus as name,
         word,
-        count(*) as count
-    from (
-        {% with tokens = '_lm_tokens', item = 'word', pad = 'null' %}
-            {% include 'shared/histories.sql' %}
-        {% endwith %}
-    ) as histories
-    where position >= greatest({{ length }} - 1, 1)
-    group by all
+        coalesce(string_agg(word, ' ') over (
+            partition by sentence_id order by position
+            rows between _n - 1 preceding and 1 preceding
+        ), '') as context
+    from query_table(_tokens) as tokens
+    qualify position >= greatest(_n - 1, 1)
 )
 
 select
     name as corpus,
     context,
     word,
-    count,
-    count / sum(count) over (partition by name, context) as prob
+    count(*) as count,
+    count(*) / sum(count(*)) over (partition by name, context) as prob
 from _lm_ngrams
+group by name, context, word;
+
+{% for name in ['unigram_counts', 'bigram_counts', 'trigram_counts'] %}
+    create or replace view {{ main }}.{{ name }} as
+    select * from _lmdb.ngram_counts('_lmdb.spelled_tokens', {{ loop.index }});
+
+    comment on view {{ main }}.{{ name }} is
+    'A row per {{ loop.index }}-gram, with its count and count(context, word) / count(context).';
+{% endfor %}

@@ -58,7 +58,9 @@ def test_no_step_has_more_rows_than_the_text_has_tokens(store):
         run = connection.exec_driver_sql
         run("create temp view selected_tokens as from _lmdb.tokens")
         run("create temp view selected_words as from _lmdb.words")
-        run("create temp view settings as select 1 as min_count, 9999 as max_vocab")
+        row = ", ".join(f"{value} as {name}" for name, value in Training(4).row().items())
+        run(f"create temp view settings as select {row}")
+        run("create temp table listed_words (word varchar)")
         for step in plan(Training(4), tokens):
             profile = json.loads(run(f"explain (analyze, format json) {step.select}").one()[1])
             assert 0 < most_rows(profile["operator"][0]) <= tokens, step.name

@@ -1,8 +1,13 @@
--- In:  _lm_texts (text_id, passage, has_bos, has_eos).
--- Out: a row per factor of the chain rule. `history` is all that the model could have used, and
---      `context` the part of it that the answer came from.
+-- In:  _texts, the name of a relation (text_id, passage, has_bos, has_eos).
+-- Out: a row per factor of the chain rule. `context` is the part of its history that the answer
+--      came from: all of it for a model that never backs off, also where that finds nothing.
+create or replace macro {{ storage }}.explained(_texts) as table
 with _lm_sequences as materialized (
-    {% include 'answers/steps/text_sequences.sql' %}
+    select * from {{ tokenizer }}.sequences(_texts)
+),
+
+_lm_tokens as (
+    select * from {{ storage }}.tokens('_lm_sequences')
 ),
 
 _lm_words as (
@@ -26,11 +31,8 @@ select
     row_number() over (partition by factors.text_id order by factors.sentence_id, factors.position)
         as position,
     words.word,
-    -- A model that never backs off uses all of the context, also where it finds nothing.
-    {% set first_used = 'factors.n - factors.matched_order + 1' if smoother.backs_off else 1 %}
     coalesce(array_to_string(
-        words.ngram[{{ first_used }}:factors.n - 1],
-        ' '
+        words.ngram[case when {{ backs_off }} then n - matched_order + 1 else 1 end:n - 1], ' '
     ), '') as context,
     factors.prob,
     factors.log10_prob,
@@ -38,9 +40,6 @@ select
     factors.matched_order,
     factors.is_oov,
     words.ngram[:-2] as history
-from (
-    {% include 'answers/steps/factors.sql' %}
-) as factors
+from {{ storage }}.factors('_lm_tokens') as factors
 inner join _lm_words as words
-    on factors.sentence_id = words.sentence_id and factors.position = words.position
-order by factors.sentence_id, factors.position
+    on factors.sentence_id = words.sentence_id and factors.position = words.position;

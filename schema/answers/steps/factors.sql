@@ -1,32 +1,19 @@
--- In:  _lm_sequences, or a select of `questions` in the form of tokens.sql.
--- Out: a row per word to predict, with its probability: the factors of the chain rule.
-{% set has_counts = has_fragments or not smoother.backs_off %}
-with _lm_tokens as (
-    {% if questions is defined %}
-        {{ questions }}
-    {% else %}
-        {% include 'answers/steps/tokens.sql' %}
-    {% endif %}
-),
-
-_lm_walked as materialized (
+-- The look-up: the factors of the chain rule.
+-- In:  _tokens, as tokens.sql gives them, by name.
+-- Out: a row per token that is asked about, with P(word | context) by the rule of its family.
+create or replace macro {{ storage }}.factors(_tokens) as table
+with _lm_walked as materialized (
     select
         * exclude (context_ids),
         -- The context whose counts give the answer, if any do.
-        case
-            {% if smoother.backs_off %}when not is_fragment then null{% endif %}
-            when n = 1 then {{ ROOT }}
-            else context_ids[n - 1]
-        end as context_id
-    from (
-        {% include 'answers/steps/walk.sql' %}
-    ) as walked
+        case when not is_counted then null when n = 1 then {{ ROOT }} else context_ids[n - 1] end
+            as context_id
+    from {{ storage }}.walk(_tokens, '{{ storage }}.ngrams')
 ),
 
-{% if has_counts %}
 -- The count is made to depend on both sides of the join. Otherwise DuckDB 2 sums the contexts
 -- of the whole model first, and joins afterwards.
-_lm_successors as materialized (
+_lm_followers as materialized (
     select
         ngrams.n,
         ngrams.context_id,
@@ -43,26 +30,16 @@ _lm_successors as materialized (
     ) as contexts on ngrams.context_id = contexts.context_id
 ),
 
-_lm_counted as (
-    {% with key = ['context_id', 'n'] %}
-        {% include 'answers/steps/counted_contexts.sql' %}
-    {% endwith %}
-),
-{% endif %}
-
 _lm_evidence as (
     select
-        {% if has_counts %}
-            counted.* exclude (context_id, n),
-            own.raw_count,
-        {% endif %}
-        walked.*
+        walked.*,
+        counted.* exclude (context_id),
+        coalesce(own.raw_count, 0) as raw_count
     from _lm_walked as walked
-    {% if has_counts %}
-        left join _lm_counted as counted on walked.context_id = counted.context_id
-        left join _lm_successors as own
-            on walked.context_id = own.context_id and walked.word_id = own.word_id
-    {% endif %}
+    left join {{ storage }}.counted_contexts('_lm_followers') as counted
+        on walked.context_id = counted.context_id
+    left join _lm_followers as own
+        on walked.context_id = own.context_id and walked.word_id = own.word_id
 )
 
 select
@@ -74,6 +51,4 @@ select
     log10_prob,
     matched_order,
     word_id = {{ UNK }} as is_oov
-from (
-    {% include 'answers/steps/rule.sql' %}
-) as answers
+from {{ storage }}.rule('_lm_evidence');

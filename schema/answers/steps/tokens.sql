@@ -1,6 +1,7 @@
--- In:  _lm_sequences (text_id, sentence_id, first_asked, words).
--- Out: a row per word, with its id. It and its context are n words.
---      A fragment is a context that is shorter than the model's and does not begin with <s>.
+-- In:  _sequences, the name of a relation (text_id, sentence_id, first_asked, words).
+-- Out: a row per word, with its id. It and its context are n words. The model's family says
+--      whether its answer comes from the raw counts after that context.
+create or replace macro {{ storage }}.tokens(_sequences) as table
 select
     tokens.text_id,
     tokens.sentence_id,
@@ -8,8 +9,8 @@ select
     tokens.position >= tokens.first_asked as is_asked,
     coalesce(vocabulary.word_id, {{ UNK }}) as word_id,
     cast(least(tokens.position + 1, {{ order }}) as utinyint) as n,
-    {{ 'true' if has_fragments else 'false' }}
-    and tokens.position < {{ order - 1 }} and not tokens.starts_sentence as is_fragment
+    {{ storage }}.is_counted(tokens.position < {{ order - 1 }} and not tokens.starts_sentence)
+        as is_counted
 from (
     select
         text_id,
@@ -18,6 +19,6 @@ from (
         first_asked > 0 and words[1] = '<s>' as starts_sentence,
         cast(generate_subscripts(words, 1) - 1 as integer) as position,
         unnest(words) as word
-    from _lm_sequences
+    from query_table(_sequences)
 ) as tokens
-left join {{ storage }}.vocabulary as vocabulary on tokens.word = vocabulary.word
+left join {{ storage }}.vocabulary as vocabulary on tokens.word = vocabulary.word;

@@ -1,16 +1,17 @@
--- Walks down the trie from every token, one join for each order.
--- In:  _lm_tokens, as tokens.sql gives them.
+-- Walks down a trie from every token, one join for each order.
+-- In:  _tokens, as tokens.sql gives them, and _ngrams, as model/tables.sql has them, by name.
 -- Out: a row per token that is asked about, with
 --        matched_n, matched_log10_prob  the longest stored n-gram that ends in it;
 --        context_ids, backoffs          the ids and weights of its last 1, 2, … words of context.
---      A fragment's whole context is weighed from counts, so its stored numbers are left out.
+--      Where the whole context is weighed from counts, its stored numbers are left out.
+create or replace macro {{ storage }}.walk(_tokens, _ngrams) as table
 with _lm_starts as (
     select
         *
         {% for k in range(2, order + 1) %}
             , lead(word_id, {{ k - 1 }}) over sentence as word_{{ k }}
         {% endfor %}
-    from _lm_tokens
+    from query_table(_tokens)
     window sentence as (partition by sentence_id order by position)
 ),
 
@@ -24,10 +25,10 @@ _lm_begun as (
         {% endfor %}
         starts.*
     from _lm_starts as starts
-    left join {{ storage }}.ngrams as ngram_1
+    left join query_table(_ngrams) as ngram_1
         on ngram_1.n = 1 and starts.word_id = ngram_1.word_id
     {% for k in range(2, order + 1) %}
-        left join {{ storage }}.ngrams as ngram_{{ k }}
+        left join query_table(_ngrams) as ngram_{{ k }}
             on
                 ngram_{{ k }}.n = {{ k }}
                 and ngram_{{ k - 1 }}.id = ngram_{{ k }}.context_id
@@ -38,20 +39,14 @@ _lm_begun as (
 -- Those that end at each token, and those that end just before it.
 _lm_ended as (
     select
-        text_id,
-        sentence_id,
-        position,
-        word_id,
-        n,
-        is_fragment,
-        is_asked,
+        *,
         {% for k in range(1, order) %}
             lag(id_{{ k }}, {{ k }}) over sentence as context_id_{{ k }},
             lag(backoff_{{ k }}, {{ k }}) over sentence as context_backoff_{{ k }},
             lag(prob_{{ k + 1 }}, {{ k }}) over sentence as stored_{{ k + 1 }},
         {% endfor %}
         prob_1 as stored_1,
-        n - cast(is_fragment as integer) as longest
+        n - cast(is_counted as integer) as longest
     from _lm_begun
     window sentence as (partition by sentence_id order by position)
 )
@@ -62,7 +57,7 @@ select
     position,
     word_id,
     n,
-    is_fragment,
+    is_counted,
     case
         {% for k in range(order, 0, -1) %}
             when longest >= {{ k }} and stored_{{ k }} is not null then {{ k }}
@@ -84,4 +79,4 @@ select
         {% endfor %}
     ] as decimal(12, 7)[]) as backoffs
 from _lm_ended
-where is_asked
+where is_asked;

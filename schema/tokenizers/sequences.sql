@@ -1,6 +1,7 @@
--- In:  _lm_texts (text_id, passage, has_bos, has_eos).
+-- In:  _texts, the name of a relation (text_id, passage, has_bos, has_eos).
 -- Out: a row per sentence, with its words and markers. An empty text is one empty sentence.
 --      Every word from position `first_asked` on is to be predicted.
+create or replace macro {{ tokenizer }}.sequences(_texts) as table
 select
     text_id,
     (text_id << 32) + sentence_number as sentence_id,
@@ -10,19 +11,15 @@ select
     || case when has_eos or sentence_number < sentence_count then ['</s>'] else [] end as words
 from (
     select
-        text_id,
-        has_bos,
-        has_eos,
+        * exclude (sentences),
         len(sentences) as sentence_count,
         unnest(generate_series(1, greatest(len(sentences), 1))) as sentence_number,
         unnest(sentences) as words
     from (
         select
-            text_id,
-            has_bos,
-            has_eos,
+            * exclude (passage),
             {{ tokenizer }}.sentences(passage) as sentences
-        from {{ texts | default('_lm_texts') }}
+        from query_table(_texts)
         where passage is not null
     ) as split
-) as sentences
+) as sentences;

@@ -1,0 +1,12 @@
+-- In:  model_words and model_discounts.
+-- Out: a row per word, with its probability at order 0, below the unigrams. Where they are not
+--      to interpolate, it all goes to <unk>, as in SRILM.
+select
+    word_id,
+    case
+        when interpolates_unigrams then (select max(uniform_prob) from model_discounts)
+        when word_id = {{ UNK }} then 1
+        else 0
+    end as prob
+from model_words
+cross join settings

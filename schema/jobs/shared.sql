@@ -1,0 +1,20 @@
+-- What the jobs on a corpus share. Each takes, by name, the relations that corpus/select_text.sql
+-- describes.
+
+-- Before a phrase is split, \* gets out of the way of the * that stands for any word.
+create or replace macro _lmdb.escaped(phrase) as
+replace(cast(phrase as varchar), '\*', '{{ LITERAL_STAR }}');
+
+create or replace macro _lmdb.is_wordlike(word) as regexp_matches(word, '[{{ WORDLIKE }}]');
+
+-- O ln(O / E) for one cell of a table, from its margins.
+create or replace macro _lmdb.deviation(cell, in_row, in_column, total) as
+case when cell = 0 then 0 else cell * ln(cell / in_row * total / in_column) end;
+
+-- Dunning's (1993) G² = 2 Σ O ln(O / E) of a two-by-two table, from one cell and its margins.
+create or replace macro _lmdb.log_likelihood(cell, in_row, in_column, total) as greatest(0, 2 * (
+    _lmdb.deviation(cell, in_row, in_column, total)
+    + _lmdb.deviation(in_row - cell, in_row, total - in_column, total)
+    + _lmdb.deviation(in_column - cell, total - in_row, in_column, total)
+    + _lmdb.deviation(total - in_row - in_column + cell, total - in_row, total - in_column, total)
+));

@@ -1,0 +1,111 @@
+-- The counts and jobs of a corpus, for analysts. Each hands the corpus, and its other arguments, to
+-- the macro of the same name in `_lmdb`. That is in jobs/, and Python calls it too.
+
+create or replace macro {{ main }}.ngram_counts(corpus, n) as table
+with _lm_tokens as (select * from {{ anchor }}.spelled_tokens_of(corpus))
+
+select * from _lmdb.ngram_counts('_lm_tokens', case
+    when n between 1 and {{ MAX_ORDER }} then n
+    else error('ngram_counts takes an n from 1 to {{ MAX_ORDER }}.')
+end);
+
+comment on macro table {{ main }}.ngram_counts is
+'A row per n-gram of the corpus, with its count and count(context, word) / count(context).';
+
+create or replace macro {{ main }}.find(corpus, phrase, width := 5) as table
+with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+_lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
+_lm_documents as not materialized (select * from {{ anchor }}.sourced_documents_of(corpus))
+
+select * from _lmdb.find(
+    '_lm_tokens', '_lm_words', '_lm_documents',
+    {{ anchor }}.marked_sentences(corpus, _lmdb.escaped(phrase)), width, 9223372036854775807
+);
+
+comment on macro table {{ main }}.find is
+'A row per place where the phrase occurs, with the words around it. * stands for any one word.';
+
+create or replace macro {{ main }}.next_unbounded(corpus, context, k := 10) as table
+with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+_lm_words as not materialized (select * from {{ anchor }}.words_of(corpus))
+
+select * from _lmdb.next_unbounded(
+    '_lm_tokens', '_lm_words', {{ anchor }}.marked_sentences(corpus, context), k, '', 1, 2147483647
+)
+where word is not null;
+
+comment on macro table {{ main }}.next_unbounded is
+'The k commonest words after the longest suffix of the context that occurs in the corpus.';
+
+create or replace macro {{ main }}.overlap(corpus, table_name, text_column, n := 13) as table
+with _lm_items as materialized (
+    select
+        row_number() over () as item,
+        cast(_lm_text as varchar) as passage,
+        {{ anchor }}.sentences(corpus, _lm_text) as sentences
+    from (
+        select columns('(?i)^' || regexp_escape(text_column) || '$') as _lm_text
+        from query_table(table_name)
+    ) as chosen
+),
+
+_lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+_lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
+_lm_documents as not materialized (select * from {{ anchor }}.sourced_documents_of(corpus))
+
+select
+    items.item,
+    items.passage as text,
+    job.* exclude (item)
+from _lmdb.overlap_{{ seed }}('_lm_tokens', '_lm_words', '_lm_documents', '_lm_items', n) as job
+inner join _lm_items as items on job.item = items.item
+order by items.item;
+
+comment on macro table {{ main }}.overlap is
+'A row per row of the table: the share of its n-grams that the corpus has, and its longest match.';
+
+create or replace macro {{ main }}.collocations(corpus, min_count := 5, everything := false) as table
+with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+_lm_words as not materialized (select * from {{ anchor }}.words_of(corpus))
+
+select * from _lmdb.collocations('_lm_tokens', '_lm_words', min_count, everything);
+
+comment on macro table {{ main }}.collocations is
+'Pairs of words that stand together more often than by chance, with PMI and log-likelihood.';
+
+create or replace macro {{ main }}.keywords(
+    corpus, against, min_count := 5, everything := false
+) as table
+with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+_lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
+_lm_other_tokens as not materialized (select * from {{ anchor }}.tokens_of(against)),
+_lm_other_words as not materialized (select * from {{ anchor }}.words_of(against))
+
+select * from _lmdb.keywords(
+    '_lm_tokens', '_lm_words', '_lm_other_tokens', '_lm_other_words',
+    case (select tokenizer from {{ anchor }}.corpus(corpus))
+        when (select tokenizer from {{ anchor }}.corpus(against)) then min_count
+        else error('The corpora have different tokenizers, so their words cannot be compared.')
+    end,
+    everything
+);
+
+comment on macro table {{ main }}.keywords is
+'Words that are commoner in one corpus than in another, with log ratio and log-likelihood.';
+
+create or replace macro {{ main }}.trend(corpus, phrases, field) as table
+with _lm_phrases as (
+    select
+        *,
+        {{ anchor }}.marked_sentences(corpus, _lmdb.escaped(_lm_phrase)) as sentences
+    from unnest(cast(phrases as varchar[])) with ordinality as given (_lm_phrase, phrase_id)
+),
+
+_lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+_lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
+_lm_documents as not materialized (select * from {{ anchor }}.sourced_documents_of(corpus))
+
+select * from _lmdb.trend('_lm_tokens', '_lm_words', '_lm_documents', '_lm_phrases', field);
+
+comment on macro table {{ main }}.trend is
+'How often each of a list of phrases occurs per million tokens, by a field of the metadata.';
