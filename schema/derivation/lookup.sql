@@ -35,5 +35,5 @@ where log10_prob is not null
 union all
 select
     text_id as id,
-    pow(10, _lmdb.backed_off(word_id, matched_log10_prob, backoffs[matched_n:])) as prob
+    pow(10, _lmdb.backed_off(word_id, matched_log10_prob, list_sum(backoffs[matched_n:]))) as prob
 from {{ storage }}.walk('_lm_tokens', '{{ tables }}.ngrams')

@@ -6,10 +6,10 @@ with _lm_ngrams as (
     select
         tokens.corpus as name,
         word,
-        coalesce(string_agg(word, ' ') over (
+        case when _n = 1 then '' else string_agg(word, ' ') over (
             partition by sentence_id order by position
             rows between _n - 1 preceding and 1 preceding
-        ), '') as context
+        ) end as context
     from query_table(_tokens) as tokens
     qualify position >= greatest(_n - 1, 1)
 )

@@ -2,14 +2,19 @@
 create or replace macro {{ storage }}.rule(_evidence) as table
 select
     *,
-    _lmdb.backed_off(word_id, matched_log10_prob, case
-        -- A fixed weight is stored with every word, and also holds for the contexts that are not.
-        when {{ has_fixed_weight }} then [cast((n - matched_n) * backoffs[1] as decimal(12, 7))]
-        else backoffs[matched_n:]
-    end) as log10_prob,
+    _lmdb.backed_off(word_id, matched_log10_prob, weights) as log10_prob,
     pow(10, log10_prob) as prob,
     cast(coalesce(matched_n, 1) as integer) as matched_order
-from query_table(_evidence);
+from (
+    select
+        *,
+        case
+            -- A fixed weight is stored with every word, and also holds for contexts that are not.
+            when {{ has_fixed_weight }} then (n - matched_n) * backoffs[1]
+            else list_sum(backoffs[matched_n:])
+        end as weights
+    from query_table(_evidence)
+) as evidence;
 
 create or replace macro {{ storage }}.is_counted(_is_fragment) as false;
 

@@ -10,7 +10,7 @@
 create or replace macro {{ storage }}.rule(_evidence) as table
 select
     *,
-    _lmdb.backed_off(word_id, matched_log10_prob, backoffs[matched_n:]) as stored_log10_prob,
+    _lmdb.backed_off(word_id, matched_log10_prob, weights) as stored_log10_prob,
     case
         when total is null or word_id = {{ BOS }} then stored_log10_prob
         -- The model of a fragment's length differs from this one only at its highest order, where
@@ -24,7 +24,12 @@ select
     end as log10_prob,
     pow(10, log10_prob) as prob,
     cast(case when raw_count > 0 then n else coalesce(matched_n, 1) end as integer) as matched_order
-from query_table(_evidence);
+from (
+    select
+        *,
+        list_sum(backoffs[matched_n:]) as weights
+    from query_table(_evidence)
+) as evidence;
 
 -- A fragment is a context that is shorter than the model's, and does not begin with <s>. Adjusted
 -- counts would answer it worse than the model of its own length does.
