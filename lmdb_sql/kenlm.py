@@ -14,10 +14,10 @@ from functools import total_ordering
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lmdb_sql.catalog.smoothers import IMPORTED
 from lmdb_sql.database.owner import has_writer
 from lmdb_sql.derivation.drafts import require_arpa_rule
 from lmdb_sql.errors import Error, NotFoundError, UsageError
-from lmdb_sql.estimation.smoothers import IMPORTED
 from lmdb_sql.model import LoadedModel
 from lmdb_sql.store import StrPath, connect, load
 from lmdb_sql.templates import BOS, UNK

@@ -6,7 +6,7 @@ from typing import Any
 
 from lmdb_sql.answers.asking import Asking, Stored
 from lmdb_sql.answers.methods import Answer, AskingMethods
-from lmdb_sql.catalog import find_model
+from lmdb_sql.catalog.records import find_model
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import QueryError
 from lmdb_sql.inputs.files import Paths, input_files, read_files

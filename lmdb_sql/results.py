@@ -1,7 +1,5 @@
 """What the API returns. The fields are the columns of the command of the same name."""
 
-import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -10,19 +8,6 @@ class NextWord(NamedTuple):
     prob: float
     log10_prob: float
     matched_order: int
-
-
-class NextWords(list[NextWord]):
-    """A list that a notebook shows as bars. `rest` is the probability of all other words."""
-
-    def __init__(self, words: Iterable[NextWord], sums_to_one: bool = True) -> None:
-        super().__init__(words)
-        self.rest = max(0, 1 - math.fsum(word.prob for word in self)) if sums_to_one else None
-
-    def _repr_html_(self) -> str:
-        from lmdb_sql.pictures.pages import bars
-
-        return bars(self)
 
 
 class WordProb(NamedTuple):
@@ -43,15 +28,6 @@ class Factor(NamedTuple):
     surprisal_bits: float | None
     matched_order: int
     is_oov: bool
-
-
-class Explanation(list[Factor]):
-    """A list that a notebook shows as text, shaded by surprisal."""
-
-    def _repr_html_(self) -> str:
-        from lmdb_sql.pictures.pages import shaded
-
-        return shaded(self)
 
 
 class Perplexity(NamedTuple):

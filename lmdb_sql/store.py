@@ -7,19 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from lmdb_sql.catalog import all_models
-from lmdb_sql.corpus.tokenizers import tokenizer_named
+from lmdb_sql.catalog.records import all_models
+from lmdb_sql.catalog.tokenizers import tokenizer_named
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.owner import has_writer
 from lmdb_sql.database.settings import Settings
-from lmdb_sql.database.versions import open_database, opened
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
 from lmdb_sql.model import LoadedModel, Model
 from lmdb_sql.options import DEFAULT_WAIT, check_text
 from lmdb_sql.reporting import Progress, no_progress
 from lmdb_sql.results import Check, ImportSummary, Removal
+from lmdb_sql.upkeep.versions import open_database, opened
 
 if TYPE_CHECKING:
     import pyarrow as pa

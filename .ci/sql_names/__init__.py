@@ -1,8 +1,8 @@
 """Sample values for the names in `schema/`, so that sqlfluff can render each file by itself."""
 
-from lmdb_sql.corpus.tokenizers import TOKENIZERS
+from lmdb_sql.catalog.smoothers import SMOOTHERS
+from lmdb_sql.catalog.tokenizers import TOKENIZERS
 from lmdb_sql.estimation.settings import Variant
-from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.templates import GLOBALS
 
 globals().update(GLOBALS)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.corpus.splitters import Splitter, splitter_of
 from lmdb_sql.database.connection import Database

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from lmdb_sql.answers import generation, single_words
 from lmdb_sql.answers.asking import Asking
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.options import check_integer, check_text
+from lmdb_sql.pictures.pages import Explanation, NextWords
 from lmdb_sql.reporting import log
-from lmdb_sql.results import Explanation, NextWord, NextWords, Perplexity, WordProb
+from lmdb_sql.results import NextWord, Perplexity, WordProb
 from lmdb_sql.walking.drawing import Sampling
 
 if TYPE_CHECKING:
@@ -121,10 +122,10 @@ class AskingMethods(ABC):
         return self.score_passages(self.passages(paths, reading), bos, eos)
 
     def batches(self, runs: Iterable[Passages]) -> Iterator[list[str | None]]:
-        from lmdb_sql.answers import scoring
+        from lmdb_sql.corpus.batches import batches
 
         record = self._current()
-        return scoring.batches(runs, record.tokenizer, record.order)
+        return batches(runs, record.tokenizer, record.order)
 
     def score_passages(
         self, runs: Iterable[Passages], bos: bool, eos: bool

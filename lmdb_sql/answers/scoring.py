@@ -8,12 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.answers.asking import Asking, Stored
-from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.corpus.batches import numbered
 from lmdb_sql.corpus.splitters import Sentences
-from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.passage import Passages
-from lmdb_sql.inputs.to_arrow import in_tasks, strings, whole_characters
+from lmdb_sql.inputs.to_arrow import strings, whole_characters
 from lmdb_sql.results import Factor, Perplexity
 from lmdb_sql.templates import BOS, EOS, UNK
 from lmdb_sql.walking import STEPS
@@ -22,8 +20,6 @@ from lmdb_sql.walking.walker import LOWEST, Answer, Walker, power_of_ten
 
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 
-# Each batch scans the model, so batches are as large as memory comfortably allows.
-BATCH_TOKENS = 1_250_000
 # With fewer, numpy's calls cost more than a loop.
 _FEWEST_AT_ONCE = 100
 # Arrays of a part so long stay in the processor's cache.
@@ -38,33 +34,6 @@ class Scores(NamedTuple):
     tokens: Any
     oov: Any
     sentences: Any
-
-
-def batches(
-    runs: Iterable[Passages], tokenizer: Tokenizer, order: int
-) -> Iterator[list[str | None]]:
-    """At least one. A token brings columns for each order, so high orders get less text."""
-    limit = BATCH_TOKENS * min(1, 5 / order) * tokenizer.characters_per_token
-    batch: list[str | None] = []
-    size = 0
-    for run in runs:
-        for text in run.texts:
-            if size > limit:
-                yield batch
-                batch, size = [], 0
-            batch.append(text)
-            size += len(text or "") + 5
-    yield batch
-
-
-def numbered(
-    codec: Codec, texts: list[str | None], first: int = 0, bos: bool = True, eos: bool = True
-) -> pa.Table:
-    """Texts as `tokenizers/sequences.sql` takes them."""
-    size = len(texts)
-    columns = [pa.arange(first, first + size), strings(codec.texts(texts))]
-    columns += [pa.repeat(bool(bos), size), pa.repeat(bool(eos), size)]
-    return in_tasks(pa.table(columns, ["text_id", "passage", "has_bos", "has_eos"]))
 
 
 def _in_sql(asking: Asking, texts: list[str | None]) -> TypeGuard[Stored]:

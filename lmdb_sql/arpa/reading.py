@@ -10,13 +10,12 @@ import pyarrow as pa
 
 from lmdb_sql.arpa.fields import fields_of
 from lmdb_sql.arpa.sections import Lines, Sections
-from lmdb_sql.catalog import ModelRecord
-from lmdb_sql.corpus.sources import storable
-from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer
+from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.catalog.smoothers import IMPORTED
+from lmdb_sql.catalog.tokenizers import HF_PREFIX, Tokenizer
 from lmdb_sql.database.session import Session
-from lmdb_sql.estimation.smoothers import IMPORTED
 from lmdb_sql.estimation.storing import claim_name, new_storage, store_views
-from lmdb_sql.inputs.streams import numbered_chunks, shown
+from lmdb_sql.inputs.streams import numbered_chunks, shown, storable
 from lmdb_sql.parallel import map_ahead
 from lmdb_sql.reporting import Progress, counted, log
 from lmdb_sql.templates import ngram_key, render

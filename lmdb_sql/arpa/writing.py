@@ -7,7 +7,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
 from lmdb_sql.errors import UsageError

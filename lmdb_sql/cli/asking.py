@@ -10,8 +10,9 @@ from lmdb_sql.cli.output import Output, shown
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.text_rows import rows_of
+from lmdb_sql.pictures.pages import NextWords
 from lmdb_sql.reporting import counted, log
-from lmdb_sql.results import NextWord, NextWords
+from lmdb_sql.results import NextWord
 
 if TYPE_CHECKING:
     from lmdb_sql import Store

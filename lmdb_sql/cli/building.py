@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lmdb_sql.catalog.smoothers import SMOOTHERS
 from lmdb_sql.cli import cluster, parameters
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.cli.terminal import progress_bar, say
-from lmdb_sql.estimation.smoothers import SMOOTHERS
 from lmdb_sql.options import MAX_ORDER
 from lmdb_sql.reporting import counted
 

@@ -172,7 +172,7 @@ def estimate(memory: str | None, temp_prefix: Path | None, **flags: Any) -> None
     Example:
       lmdb-sql estimate -o 3 --prune 0 0 1 < corpus.txt > lm.arpa
     """
-    from lmdb_sql.arpa.lmplz import estimate_arpa, memory_limit
+    from lmdb_sql.lmplz.estimating import estimate_arpa, memory_limit
 
     folder = temp_prefix and (temp_prefix if temp_prefix.is_dir() else temp_prefix.parent)
     with tempfile.TemporaryDirectory(prefix="lmdb-sql-", dir=folder) as name, progress_bar() as bar:

@@ -12,7 +12,8 @@ import click
 
 import lmdb_sql
 from lmdb_sql.cli.output import FORMATS, Output
-from lmdb_sql.options import DEFAULT_WAIT, INPUT_FORMATS, LINE_MODES
+from lmdb_sql.inputs.formats import INPUT_FORMATS
+from lmdb_sql.options import DEFAULT_WAIT, LINE_MODES
 from lmdb_sql.reporting import log
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lmdb_sql.catalog import CorpusRecord
+from lmdb_sql.catalog.records import CorpusRecord
 from lmdb_sql.corpus.codecs import codec_of
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session

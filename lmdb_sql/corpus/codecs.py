@@ -1,6 +1,6 @@
 """The part of tokenizing that Python does: none on the way in, unless the tokens are sub-words."""
 
-from lmdb_sql.corpus.tokenizers import Tokenizer
+from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
 
 

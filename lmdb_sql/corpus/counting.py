@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from lmdb_sql.catalog import find_corpus
+from lmdb_sql.catalog.records import find_corpus
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.session import Session

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from lmdb_sql.catalog import CorpusRecord, all_corpora, find_corpus, named
+from lmdb_sql.catalog.records import CorpusRecord, all_corpora, find_corpus, named
+from lmdb_sql.catalog.tokenizers import HF_PREFIX, Tokenizer, tokenizer_named
 from lmdb_sql.corpus import removal
 from lmdb_sql.corpus.appending import Appender
 from lmdb_sql.corpus.sources import Source, Sources
 from lmdb_sql.corpus.spool import Spool
-from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer, tokenizer_named
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import InputError, StoreError, UsageError

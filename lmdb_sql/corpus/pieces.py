@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lmdb_sql.catalog.tokenizers import HF_PREFIX, Tokenizer
 from lmdb_sql.corpus.codecs import Codec
-from lmdb_sql.corpus.tokenizers import HF_PREFIX, Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import StoreError, UsageError
 from lmdb_sql.templates import LITERAL_STAR, MARKERS

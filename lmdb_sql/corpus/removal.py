@@ -3,12 +3,13 @@
 import os
 from pathlib import Path
 
-from lmdb_sql.catalog import CorpusRecord
+from lmdb_sql.catalog.derived import install_counts
+from lmdb_sql.catalog.records import CorpusRecord
 from lmdb_sql.corpus.selection import select_documents
-from lmdb_sql.corpus.sources import Source, Sources, storable
-from lmdb_sql.database.derived import install_counts
+from lmdb_sql.corpus.sources import Source, Sources
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError
+from lmdb_sql.inputs.streams import storable
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import render
 

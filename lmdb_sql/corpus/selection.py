@@ -1,6 +1,6 @@
 """The part of a corpus that a command works on: all of it, or what `--where` picks."""
 
-from lmdb_sql.catalog import CorpusRecord
+from lmdb_sql.catalog.records import CorpusRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import QueryError, UsageError
 from lmdb_sql.options import check_text

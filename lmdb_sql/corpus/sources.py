@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from lmdb_sql.database.session import Session
 from lmdb_sql.inputs.files import InputFile
+from lmdb_sql.inputs.streams import storable
 from lmdb_sql.templates import render
 
 
@@ -25,11 +26,6 @@ class Source(NamedTuple):
     """Of the file itself; of a stream, its text's again. What format 0001 imported has none."""
     is_whole: bool = True
     has_documents: bool = True
-
-
-def storable(name: str | Path) -> str:
-    """A file's name may hold bytes that are not UTF-8, which DuckDB cannot store."""
-    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 class Sources:

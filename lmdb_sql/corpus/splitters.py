@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
+from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.corpus.patterns import compiled, lower
-from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.templates import definitions_in
 
 Sentences = list[list[str]]

@@ -1,4 +1,4 @@
-"""Opening a store, running statements on it, and keeping its format current.
+"""Opening a store's file, and running statements on it.
 
 A process has one `Owner` for each file. Every `connect` makes a `Database`, which borrows
 `Session`s from that owner.

@@ -1,14 +1,14 @@
 """What mixing and pruning share: a set of n-grams, their probabilities, and new weights."""
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.storing import store_views
 from lmdb_sql.templates import chained, ngram_key, render
-from lmdb_sql.upkeep.checking import sampled_sums
 
 # Files written with four decimals are within a hundredth of this.
 _FURTHEST_SUM = 0.02
+_CONTEXTS_PER_ORDER = 3
 
 
 def require_arpa_rule(model: ModelRecord, action: str) -> None:
@@ -19,6 +19,13 @@ def require_arpa_rule(model: ModelRecord, action: str) -> None:
             "rule of back-off weights cannot express. Train it with kneser-ney, witten-bell, "
             "absolute or katz."
         )
+
+
+def sampled_sums(session: Session, model: ModelRecord) -> tuple[int, float, float]:
+    """The number of contexts that were tried, and the lowest and the highest sum."""
+    statement = render("checks/sums.sql", storage=model.schema, order=model.order)
+    [(contexts, lowest, highest)] = session.rows(statement, per_order=_CONTEXTS_PER_ORDER)
+    return contexts, lowest or 0, highest or 0
 
 
 def require_distribution(session: Session, model: ModelRecord, action: str) -> None:

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
-from lmdb_sql.answers.scoring import batches, numbered
-from lmdb_sql.catalog import ModelRecord, find_model
+from lmdb_sql.catalog.derived import template_names
+from lmdb_sql.catalog.records import ModelRecord, find_model
+from lmdb_sql.catalog.smoothers import MIXED
+from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.corpus.codecs import codec_of
-from lmdb_sql.database.derived import template_names
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
 from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.estimation.smoothers import MIXED
 from lmdb_sql.estimation.storing import claim_name, new_storage
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.reporting import log

@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from lmdb_sql.catalog import ModelRecord, find_model
+from lmdb_sql.catalog.records import ModelRecord, find_model
+from lmdb_sql.catalog.smoothers import PRUNED
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.smoothers import PRUNED
 from lmdb_sql.estimation.storing import claim_name, new_storage
 from lmdb_sql.estimation.training import report_kept
 

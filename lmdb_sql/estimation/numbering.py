@@ -8,7 +8,7 @@ from functools import partial
 
 import pyarrow as pa
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.runner import Bounds, Runner
 from lmdb_sql.reporting import Progress, no_progress

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from lmdb_sql.catalog.smoothers import Family
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.estimation.smoothers import Family
 from lmdb_sql.templates import Columns, chained, context_key, first_word, ngram_key, render
 
 

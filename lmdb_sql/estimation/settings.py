@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 
-from lmdb_sql.corpus.tokenizers import Tokenizer
+from lmdb_sql.catalog.smoothers import SMOOTHERS, Family, Smoother
+from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.smoothers import SMOOTHERS, Family, Smoother
 from lmdb_sql.estimation.word_lists import vocabulary_in
 from lmdb_sql.inputs.files import refuse_store
 from lmdb_sql.options import MAX_ORDER, check_choice, check_integer

@@ -4,8 +4,8 @@ import json
 import uuid
 from pathlib import Path
 
-from lmdb_sql.catalog import ModelRecord, all_models, named
-from lmdb_sql.database.derived import install, install_model, tables_sql, uninstall_model
+from lmdb_sql.catalog.derived import install, install_model, tables_sql, uninstall_model
+from lmdb_sql.catalog.records import ModelRecord, all_models, named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation import numbering

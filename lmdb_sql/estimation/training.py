@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from lmdb_sql.catalog import ModelRecord, all_models, find_corpus, named
+from lmdb_sql.catalog.records import ModelRecord, all_models, find_corpus, named
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session

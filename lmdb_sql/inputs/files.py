@@ -1,4 +1,4 @@
-"""The list of input formats, and the way from what the user named to passages."""
+"""The way from what the user named to passages."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +10,7 @@ from typing import Any
 
 from lmdb_sql.database.scratch import logs_of
 from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.inputs.formats import INPUT_FORMATS
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import (
     STDIN,
@@ -19,7 +20,7 @@ from lmdb_sql.inputs.streams import (
     unpacked_name,
 )
 from lmdb_sql.inputs.wrapping import unwrapped_cells
-from lmdb_sql.options import INPUT_FORMATS, LINE_MODES, check_choice
+from lmdb_sql.options import LINE_MODES, check_choice
 from lmdb_sql.reporting import log
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]

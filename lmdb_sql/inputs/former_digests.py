@@ -18,10 +18,10 @@ from lmdb_sql.errors import InputError
 from lmdb_sql.inputs import delimited, workbook
 from lmdb_sql.inputs.digests import Digest
 from lmdb_sql.inputs.files import InputFile
+from lmdb_sql.inputs.formats import INPUT_FORMATS
 from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, in_runs
 from lmdb_sql.inputs.streams import KeptStream, line_runs, text_chunks, too_long
 from lmdb_sql.inputs.tab_rows import plain_rows
-from lmdb_sql.options import INPUT_FORMATS
 from lmdb_sql.reporting import log
 
 

@@ -165,6 +165,11 @@ def shown(name: str) -> str:
     return "standard input" if name == STDIN else name
 
 
+def storable(name: str | os.PathLike[str]) -> str:
+    """A file's name may hold bytes that are not UTF-8, which DuckDB cannot store."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
 def unpacked_name(name: str) -> str:
     """In lower case, and without the extension of its compression."""
     stem, suffix = os.path.splitext(name.lower())

@@ -7,9 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from lmdb_sql.answers.scoring import batches, numbered
-from lmdb_sql.catalog import ModelRecord
-from lmdb_sql.database.derived import install_lookup, tables_sql, template_names
+from lmdb_sql.catalog.derived import install_lookup, tables_sql, template_names
+from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.numbering import insert_in_slices
 from lmdb_sql.estimation.plan import integer_type, plan

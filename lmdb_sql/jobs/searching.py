@@ -5,8 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from lmdb_sql.answers.scoring import batches, numbered
 from lmdb_sql.answers.single_words import last_sentence
+from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.corpus.counting import check_phrase, explain_matching
 from lmdb_sql.inputs.files import Paths, read_files
 from lmdb_sql.inputs.passage import Passages

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from lmdb_sql.catalog import all_corpora, find_corpus
+from lmdb_sql.catalog.records import all_corpora, find_corpus
 from lmdb_sql.errors import NotFoundError, UsageError
 from lmdb_sql.jobs.text import DOCUMENTS, TOKENS, Text, text_of, with_column
 from lmdb_sql.options import MEASURES, check_choice, check_integer, check_text

@@ -8,8 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from lmdb_sql.answers.asking import Stored
-from lmdb_sql.answers.scoring import numbered
 from lmdb_sql.answers.single_words import next_words
+from lmdb_sql.corpus.batches import numbered
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, names_in

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from lmdb_sql.catalog import CorpusRecord, find_corpus
+from lmdb_sql.catalog.records import CorpusRecord, find_corpus
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.session import Session

@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, NewType
 
-from lmdb_sql.catalog import all_models
-from lmdb_sql.corpus.sources import storable
+from lmdb_sql.catalog.records import all_models
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, files_below, names_in
-from lmdb_sql.inputs.streams import STDIN
+from lmdb_sql.inputs.streams import STDIN, storable
 
 STDOUT = "-"
 Target = NewType("Target", str)

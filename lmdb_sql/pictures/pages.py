@@ -1,19 +1,39 @@
 """HTML for notebooks and for `explain --html`. The template escapes all text, and has no script."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-import jinja2
-
 from lmdb_sql.pictures.scales import MOST_BITS, shown_prob
-from lmdb_sql.results import Factor, NextWords
+from lmdb_sql.results import Factor, NextWord
 
 Alternatives = list[tuple[str, float]]
 
 
+class NextWords(list[NextWord]):
+    """A list that a notebook shows as bars. `rest` is the probability of all other words."""
+
+    def __init__(self, words: Iterable[NextWord], sums_to_one: bool = True) -> None:
+        super().__init__(words)
+        self.rest = max(0, 1 - math.fsum(word.prob for word in self)) if sums_to_one else None
+
+    def _repr_html_(self) -> str:
+        widest = max([self.rest or 0, *(word.prob for word in self)]) or 1
+        return str(_template().bars(self, widest))
+
+
+class Explanation(list[Factor]):
+    """A list that a notebook shows as text, shaded by surprisal."""
+
+    def _repr_html_(self) -> str:
+        return str(_template().shaded(self, [[] for _ in self]))
+
+
 @cache
 def _template() -> Any:
+    import jinja2  # Only a notebook or a page waits for it.
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lmdb_sql.pictures", ""),
         autoescape=True,
@@ -27,15 +47,6 @@ def _template() -> Any:
 def _shade(bits: float | None) -> str:
     share = 1 if bits is None else max(0, min(bits / MOST_BITS, 1))
     return f"rgba(235, 104, 52, {0.85 * share**1.5:.2f})"
-
-
-def bars(words: NextWords) -> str:
-    widest = max([words.rest or 0, *(word.prob for word in words)]) or 1
-    return str(_template().bars(words, widest))
-
-
-def shaded(factors: list[Factor]) -> str:
-    return str(_template().shaded(factors, [[] for _ in factors]))
 
 
 def page(model: str, factors: list[Factor], alternatives: list[Alternatives]) -> str:

@@ -12,9 +12,9 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.guard import Target
 from lmdb_sql.outputs.tables import output_format
+from lmdb_sql.pictures.pages import NextWords
 from lmdb_sql.pictures.scales import shown_prob
 from lmdb_sql.reporting import log
-from lmdb_sql.results import NextWords
 
 MOST_BARS = 50
 _MOST_LABELS = 40

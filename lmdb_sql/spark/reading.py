@@ -14,9 +14,9 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
 from pyspark.sql.types import ArrayType, BinaryType, MapType, StructType
 
+from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.pieces import PieceCodec
-from lmdb_sql.corpus.tokenizers import Tokenizer
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs import plain_text
 from lmdb_sql.inputs.arrow_tables import python_rows

@@ -14,9 +14,9 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as f
 from pyspark.sql.types import DoubleType, LongType, StringType, StructField, StructType
 
-from lmdb_sql.answers.scoring import BATCH_TOKENS
-from lmdb_sql.catalog import ModelRecord, find_model
+from lmdb_sql.catalog.records import ModelRecord, find_model
 from lmdb_sql.corpus import pieces
+from lmdb_sql.corpus.batches import BATCH_TOKENS
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.model import Model

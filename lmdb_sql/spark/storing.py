@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus import pieces
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.storing import begin_model, link_files, parts_in, register_model

@@ -11,9 +11,9 @@ import pyarrow as pa
 from pyarrow import parquet
 from pyspark.sql import SparkSession
 
-from lmdb_sql.catalog import ModelRecord, all_models, named
+from lmdb_sql.catalog.records import ModelRecord, all_models, named
+from lmdb_sql.catalog.tokenizers import HF_PREFIX, tokenizer_named
 from lmdb_sql.corpus import pieces
-from lmdb_sql.corpus.tokenizers import HF_PREFIX, tokenizer_named
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.numbering import linked_sql
 from lmdb_sql.estimation.plan import Step, plan

@@ -1,1 +1,1 @@
-"""Looking after a store over the years: removing, compacting, checking and backing up."""
+"""Looking after a store: upgrading, removing, compacting, checking and backing up."""

@@ -6,18 +6,18 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from lmdb_sql.catalog import all_models
+from lmdb_sql.catalog.records import all_models
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.lock import FileLock
 from lmdb_sql.database.session import Session
-from lmdb_sql.database.versions import opened
 from lmdb_sql.errors import StoreError, UsageError
 from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import quote
 from lmdb_sql.upkeep.checking import check
 from lmdb_sql.upkeep.compacting import rewritten
+from lmdb_sql.upkeep.versions import opened
 
 
 def back_up(database: Database, target: Path) -> None:

@@ -1,13 +1,13 @@
 """Verifies a store. The checks themselves are in `schema/checks/`."""
 
-from lmdb_sql.catalog import ModelRecord, how_to_upgrade
+from lmdb_sql.catalog.records import ModelRecord, how_to_upgrade
 from lmdb_sql.database.session import Session
+from lmdb_sql.derivation.drafts import sampled_sums
 from lmdb_sql.errors import QueryError, StoreError
 from lmdb_sql.results import Check
 from lmdb_sql.templates import render
 
 TOLERANCE = 1e-5
-_CONTEXTS_PER_ORDER = 3
 
 
 def check(session: Session, models: list[ModelRecord]) -> list[Check]:
@@ -38,13 +38,6 @@ def _count_faults(session: Session, subject: str, statement: str, **values: str)
         Check(subject, claim, not faults, f"{faults:,} do not" if faults else "")
         for claim, faults in rows
     ]
-
-
-def sampled_sums(session: Session, model: ModelRecord) -> tuple[int, float, float]:
-    """The number of contexts that were tried, and the lowest and the highest sum."""
-    statement = render("checks/sums.sql", storage=model.schema, order=model.order)
-    [(contexts, lowest, highest)] = session.rows(statement, per_order=_CONTEXTS_PER_ORDER)
-    return contexts, lowest or 0, highest or 0
 
 
 def _check_sums(session: Session, subject: str, model: ModelRecord) -> Check:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from lmdb_sql.catalog import find_any_model, find_corpus
+from lmdb_sql.catalog.records import find_any_model, find_corpus
 from lmdb_sql.corpus import removal
 from lmdb_sql.corpus.sources import Sources
 from lmdb_sql.database.connection import Database

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import bytes_in
 from lmdb_sql.errors import UsageError

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from contextlib import suppress
 from typing import NamedTuple
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.connection import Database
 from lmdb_sql.templates import ROOT
 from lmdb_sql.walking.arrays import ArrayTrie

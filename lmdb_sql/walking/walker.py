@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmdb_sql.catalog import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.templates import BOS, IMPOSSIBLE, ROOT
 from lmdb_sql.walking import ABSENT, STEPS
 from lmdb_sql.walking.arrays import ArrayTrie

@@ -5,8 +5,8 @@ import random
 import pytest
 
 import lmdb_sql
+from lmdb_sql.catalog.tokenizers import TOKENIZERS
 from lmdb_sql.corpus.splitters import splitter_of
-from lmdb_sql.corpus.tokenizers import TOKENIZERS
 
 CODE_POINTS = [chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000]
 WORDS = (

@@ -8,7 +8,7 @@ from pyarrow import parquet
 
 import lmdb_sql
 from lmdb_sql import spark as on_spark
-from lmdb_sql.corpus.tokenizers import tokenizer_named
+from lmdb_sql.catalog.tokenizers import tokenizer_named
 from lmdb_sql.inputs.passage import ReadOptions
 from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import started

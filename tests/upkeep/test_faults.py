@@ -18,7 +18,7 @@ import pytest
 from helpers import random_corpus, rows
 
 import lmdb_sql
-from lmdb_sql.database import versions
+from lmdb_sql.upkeep import versions
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 

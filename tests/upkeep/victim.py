@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lmdb_sql.cli import main
-from lmdb_sql.database import versions
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
+from lmdb_sql.upkeep import versions
 
 for module in ["alembic.command", "lmdb_sql.corpus.importing", "lmdb_sql.store", "pandas"]:
     importlib.import_module(module)

@@ -5,9 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 from types import SimpleNamespace
 
+from lmdb_sql.catalog.derived import install_all
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
-from lmdb_sql.database.derived import install_all
 from lmdb_sql.database.failures import translated_errors
 from lmdb_sql.database.owner import OPENING
 from lmdb_sql.database.session import Session

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from os.path import dirname
 from typing import Any, TypeVar
 
-from lmdb_sql.corpus.tokenizers import Tokenizer, tokenizer_named
+from lmdb_sql.catalog.smoothers import KINDS, SMOOTHERS, Family
+from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError, StoreError, UsageError
-from lmdb_sql.estimation.smoothers import KINDS, SMOOTHERS, Family
 from lmdb_sql.options import check_name
 from lmdb_sql.templates import quote
 

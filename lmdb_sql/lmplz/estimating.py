@@ -9,17 +9,17 @@ import duckdb
 from lmdb_sql.corpus import importing
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import Settings, bytes_in
-from lmdb_sql.database.versions import opened
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.lmplz_settings import LmplzTraining
 from lmdb_sql.estimation.training import train
 from lmdb_sql.estimation.word_lists import fields_in
 from lmdb_sql.inputs.files import read_files
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.streams import STDIN, shown
+from lmdb_sql.lmplz.settings import LmplzTraining
 from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.reporting import Progress
 from lmdb_sql.store import Store
+from lmdb_sql.upkeep.versions import opened
 
 # DuckDB's default limit is this share of the memory that the process may use.
 _DUCKDB_SHARE = 0.8

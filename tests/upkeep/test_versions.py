@@ -7,7 +7,7 @@ import pytest
 from helpers import rows
 
 import lmdb_sql
-from lmdb_sql.database import versions
+from lmdb_sql.upkeep import versions
 
 TESTS = Path(__file__).parents[1]
 

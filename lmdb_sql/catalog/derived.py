@@ -4,8 +4,8 @@ import re
 import uuid
 from typing import Any
 
-from lmdb_sql.catalog import ModelRecord, all_corpora, all_models, how_to_upgrade
-from lmdb_sql.corpus.tokenizers import TOKENIZERS
+from lmdb_sql.catalog.records import ModelRecord, all_corpora, all_models, how_to_upgrade
+from lmdb_sql.catalog.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
 from lmdb_sql.templates import quote, render
 

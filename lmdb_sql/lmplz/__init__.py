@@ -1,0 +1,1 @@
+"""Stands in for KenLM's `lmplz`: text in, ARPA out."""
