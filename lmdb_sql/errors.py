@@ -1,8 +1,21 @@
-"""Every error that lmdb-sql raises. Each message gives the cause and the remedy."""
+"""Every error that lmdb-sql raises. Each message gives the cause and the remedy.
+
+Errors and notices are written for Python. They mention a parameter as `encoding=` or
+`replace=True`, and a method as `store.train()`; any other interface spells those its own way.
+"""
+
+import re
+
+PARAMETER = re.compile(r"`(\w+)=([^`]*)`")
 
 
 class Error(Exception):
     """The base of all errors of lmdb-sql."""
+
+    @property
+    def parameters(self) -> list[str]:
+        """The names of those that the message mentions."""
+        return [name for name, _ in PARAMETER.findall(str(self))]
 
 
 class UsageError(Error, ValueError):

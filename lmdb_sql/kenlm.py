@@ -108,7 +108,8 @@ class Model:
             walker = _read(os.fsdecode(self.path), self._config).ask(lambda asking: asking.walker())
             require_arpa_rule(walker.model, "scored as KenLM does")
         except (Error, OSError) as error:
-            raise LoadError(f"Cannot read model '{os.fsdecode(path)}': {error}") from error
+            cause = str(error).replace("`model=`", "STORE#NAME")
+            raise LoadError(f"Cannot read model '{os.fsdecode(path)}': {cause}") from error
         assert isinstance(walker.trie, ArrayTrie)
         if walker.model.smoothing != IMPORTED:
             walker.trie.probs[BOS] = 0  # As `lmplz` and `export-arpa` write it.

@@ -16,16 +16,16 @@ MEASURES = ("log-likelihood", "pmi")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def check_choice(option: str, value: str, choices: Collection[str]) -> None:
+def check_choice(parameter: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
-        raise UsageError(f"{option} cannot be {value!r}. Choose from: {', '.join(choices)}.")
+        raise UsageError(f"`{parameter}=` cannot be {value!r}. Choose from: {', '.join(choices)}.")
 
 
-def check_integer(option: str, value: object, least: int, most: int = 2**31 - 1) -> int:
+def check_integer(parameter: str, value: object, least: int, most: int = 2**31 - 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise UsageError(f"{option} must be a whole number, not {value!r}.")
+        raise UsageError(f"`{parameter}=` must be a whole number, not {value!r}.")
     if not least <= int(value) <= most:
-        raise UsageError(f"{option} must be from {least} to {most:,}, not {value}.")
+        raise UsageError(f"`{parameter}=` must be from {least} to {most:,}, not {value}.")
     return int(value)
 
 
@@ -34,9 +34,9 @@ def check_name(kind: str, name: object) -> None:
         raise UsageError(f"{name!r} cannot name a {kind}. Use up to 100 letters, digits and _.")
 
 
-def check_text(option: str, value: object) -> str:
+def check_text(what: str, value: object) -> str:
     if not isinstance(value, str):
-        raise UsageError(f"{option} must be a string, not {type(value).__name__}.")
+        raise UsageError(f"{what} must be a string, not {type(value).__name__}.")
     if not value.isascii() and _SURROGATE.search(value):
-        raise UsageError(f"{option} has bytes that are not UTF-8: {value[:60]!a}.")
+        raise UsageError(f"{what} has bytes that are not UTF-8: {value[:60]!a}.")
     return value

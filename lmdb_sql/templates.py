@@ -81,7 +81,6 @@ GLOBALS: dict[str, Any] = {
     "first_word": first_word,
     "between": between,
     "matching": matching,
-    "literal": literal,
 }
 
 

@@ -170,7 +170,7 @@ class AskingMethods(ABC):
         if not (record := self._current()).sums_to_one:
             raise UsageError(
                 f"{record.smoothing} gives scores that do not sum to 1, so it has no perplexity. "
-                "Compare texts with `score`, or train another smoothing."
+                "Compare texts with `model.score()`, or train another smoothing."
             )
 
     def _perplexity(self, runs: Iterable[Passages]) -> Perplexity:

@@ -70,7 +70,7 @@ def _check_single_word(asking: Asking, word: str) -> None:
     if len(tokens) > 1:
         raise UsageError(
             f"{word!r} is not one word to this model, but {len(tokens)}: {' '.join(tokens[:10])}. "
-            "Move all but the last into the context, or use `score`."
+            "Move all but the last into the context, or use `model.score()`."
         )
 
 

@@ -28,7 +28,7 @@ def with_notices(database: Database, model: str, files: Iterable[InputFile]) -> 
         if known and not known.isdisjoint(_digests(file, str(digest), has_former)):
             log.warning(
                 "%s is in the corpus that the model was trained on, so even its junk scores well. "
-                "`lmdb-sql outliers` ranks such text under models that never saw it.",
+                "`jobs.outliers()` ranks such text under models that never saw it.",
                 shown(file.name),
             )
 

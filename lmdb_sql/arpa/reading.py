@@ -149,4 +149,6 @@ def _report_oddities(
     if not tokenizer.keep_case and session.value(
         "select count(*) from model_words where word <> lower(word)"
     ):
-        log.warning("%s has capitals, which lower-cased text never matches. See --keep-case.", name)
+        log.warning(
+            "%s has capitals, which lower-cased text never matches. See `keep_case=True`.", name
+        )

@@ -2,12 +2,13 @@
 
 import re
 import uuid
+from os.path import dirname
 from typing import Any
 
-from lmdb_sql.catalog.records import ModelRecord, all_corpora, all_models, how_to_upgrade
+from lmdb_sql.catalog.records import ModelRecord, all_corpora, all_models
 from lmdb_sql.catalog.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
-from lmdb_sql.templates import quote, render
+from lmdb_sql.templates import literal, quote, render
 
 _STEPS = ["walk", "counted_contexts", "factors"]
 _QUESTIONS = ["steps/questions", "steps/tokens", "steps/distribution", "steps/explained"]
@@ -29,10 +30,9 @@ def install_all(session: Session) -> None:
     install_counts(session)
     for model in all_models(session):
         if model.external and not model.is_trie:
-            public = session.schema(f"lm_{model.name}")
-            session.run(
-                render("answers/outdated.sql", public=public, message=how_to_upgrade(model))
-            )
+            names = {"public": session.schema(f"lm_{model.name}"), "storage": model.schema}
+            folder = literal(dirname(model.external))
+            install(session, ["answers/outdated"], name=model.name, folder=folder, **names)
         elif model.external:
             _install_over_stand_ins(session, model)
         elif model.is_trie:  # The others get their macros as they are converted.

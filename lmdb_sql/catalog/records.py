@@ -116,7 +116,7 @@ def named(records: Sequence[Record], name: str) -> Record | None:
 
 
 def find_corpus(session: Session, name: str | None) -> CorpusRecord:
-    return _choose(all_corpora(session), name, "corpus", "Add text with `lmdb-sql import`.")
+    return _choose(all_corpora(session), name, "corpus", "Add text with `store.import_files()`.")
 
 
 def find_model(session: Session, name: str | None) -> ModelRecord:
@@ -128,13 +128,13 @@ def find_model(session: Session, name: str | None) -> ModelRecord:
 
 
 def find_any_model(session: Session, name: str | None) -> ModelRecord:
-    return _choose(all_models(session), name, "model", "Make one with `lmdb-sql train`.")
+    return _choose(all_models(session), name, "model", "Make one with `store.train()`.")
 
 
 def how_to_upgrade(model: ModelRecord) -> str:
     return (
-        f"The files of the external model {model.name} have an older format. Run `lmdb-sql upgrade "
-        f"STORE --model {model.name} --allow-path {dirname(model.external or '')}`."
+        f"The files of the external model {model.name} have an older format. Run `store.upgrade()` "
+        f"with `model={model.name!r}` and `allow_path={dirname(model.external or '')!r}`."
     )
 
 
@@ -144,7 +144,7 @@ def _choose(records: Sequence[Record], name: str | None, kind: str, how_to_make:
     names = ", ".join(record.name for record in records)
     if name is None:
         if len(records) > 1:
-            raise UsageError(f"Say which {kind} with --{kind}. The store has: {names}.")
+            raise UsageError(f"Say which {kind} with `{kind}=`. The store has: {names}.")
         return records[0]
     check_name(kind, name)
     record = named(records, name)

@@ -36,9 +36,7 @@ class Tokenizer:
         return name == self.name or (name, self.name) == ("words", "words-1")
 
     def __str__(self) -> str:
-        return self.name + (
-            " --keep-case" if self.name.startswith("words") and self.keep_case else ""
-        )
+        return self.name + " with `keep_case=True`" * (self.keep_case and self.joins_wrapped_lines)
 
 
 _PIECES = Tokenizer(f"{HF_PREFIX}NAME_OR_PATH", "pieces")

@@ -14,6 +14,7 @@ import click
 
 from lmdb_sql.cli import asking, building, demo, exploring, jobs, models, scoring, upkeep
 from lmdb_sql.cli.parameters import WRITERS
+from lmdb_sql.cli.spelling import spelled
 from lmdb_sql.cli.terminal import printable, say, show_notices
 from lmdb_sql.errors import Error
 
@@ -89,7 +90,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with show_notices():
+            with show_notices(ctx):
                 try:
                     return super().invoke(ctx)
                 except Exception:
@@ -99,7 +100,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # As after `| head`; click leaves quietly.
         except (Error, OSError) as error:
-            raise click.ClickException(printable(str(error), keep="\n")) from None
+            raise click.ClickException(printable(spelled(str(error), ctx), keep="\n")) from None
         except MemoryError:
             raise click.ClickException("Out of memory. Give less text at once.") from None
         except KeyboardInterrupt:

@@ -6,6 +6,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import click
+
+from lmdb_sql.cli.spelling import spelled
 from lmdb_sql.reporting import Progress, log, no_progress
 
 # Control characters, and those that reverse the direction of what follows.
@@ -22,14 +25,13 @@ def say(message: str) -> None:
     print(printable(message, keep="\n"), file=sys.stderr)
 
 
-class _Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(f"Note: {record.getMessage()}")
-
-
 @contextmanager
-def show_notices() -> Iterator[None]:
-    handler, level = _Notices(), log.level
+def show_notices(ctx: click.Context) -> Iterator[None]:
+    class Notices(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            say(f"Note: {spelled(record.getMessage(), ctx)}")
+
+    handler, level = Notices(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:

@@ -10,6 +10,7 @@ import click
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.spelling import spelled
 from lmdb_sql.cli.terminal import say, size
 from lmdb_sql.errors import StoreError, UsageError
 from lmdb_sql.reporting import counted
@@ -114,7 +115,8 @@ def check(store: StoreArgument, output: Output) -> None:
     """
     with store.read() as opened:
         checks = opened.check()
-    output.rows(Check._fields, checks)
+    ctx = click.get_current_context().find_root()
+    output.rows(Check._fields, [one._replace(detail=spelled(one.detail, ctx)) for one in checks])
     if failed := sum(not one.ok for one in checks):
         raise StoreError(
             f"{counted(failed, 'check')} failed. Train a damaged model again, and restore a "

@@ -86,7 +86,7 @@ def _import(
     progress: Progress,
 ) -> ImportSummary:
     if destination.replace and destination.append:
-        raise UsageError("Give --replace or --append, not both.")
+        raise UsageError("Give `replace=True` or `append=True`, not both.")
     with (
         database.writing() as session,
         database.scratch_folder() as folder,
@@ -112,7 +112,7 @@ def _spool(folder: Path, given: Input) -> Spool:
             raise
         raise StoreError(
             f"Cannot write to {folder.parent}: {error.strerror}. Free some space, or give another "
-            "--temp-dir. Nothing was imported."
+            "`temp_dir=`. Nothing was imported."
         ) from None
 
 
@@ -130,8 +130,8 @@ def _open_corpus(session: Session, destination: Destination) -> CorpusRecord:
     asked = destination.tokenizer or has.name
     if tokenizer_named(has.name if has.goes_by(asked) else asked, keep_case, has.digest) != has:
         raise UsageError(
-            f"The corpus {corpus.name} was first imported with --tokenizer {has}, and keeps that. "
-            "Leave out --tokenizer and --keep-case, or name a new --corpus."
+            f"The corpus {corpus.name} was first imported with the tokenizer {has}, and keeps "
+            "that. Leave out `tokenizer=` and `keep_case=`, or name a new `corpus=`."
         )
     return corpus
 
@@ -239,8 +239,8 @@ class _Import:
         elif any(source.has_documents for source in changed):
             raise UsageError(
                 f"The corpus {self._corpus.name} already has {given.name}, with other content. "
-                "Give --replace to swap the old text for the new (also for a file that has grown), "
-                "or --append to keep both whole. Nothing was imported."
+                "Give `replace=True` to swap the old text for the new (also for a file that has "
+                "grown), or `append=True` to keep both whole. Nothing was imported."
             )
         else:
             self._sources.drop(changed)  # It was only the twin of another file, and no longer is.
@@ -248,9 +248,11 @@ class _Import:
     def _skip(self, given: Input, holder: Source, of_file: str | None) -> None:
         origin = "" if holder.name == given.name else f", from {shown(holder.name)}"
         if not holder.is_whole:
-            origin += ", less the rows that were removed (--replace on that file restores them)"
+            origin += (
+                ", less the rows that were removed (`replace=True` on that file restores them)"
+            )
         elif holder.file_digest is None and not self._destination.replace:
-            origin += ", as an earlier release read it (--replace reads it anew)"
+            origin += ", as an earlier release read it (`replace=True` reads it anew)"
         log.warning("Skipped %s: the corpus has its text already%s.", shown(given.name), origin)
         self._skipped.append(given.name)
         # A stream has no place at which it could later be replaced, so it is no twin.

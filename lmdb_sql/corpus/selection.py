@@ -1,4 +1,4 @@
-"""The part of a corpus that a command works on: all of it, or what `--where` picks."""
+"""The part of a corpus that a command works on: all of it, or what `where` picks."""
 
 from lmdb_sql.catalog.records import CorpusRecord
 from lmdb_sql.database.session import Session
@@ -22,7 +22,9 @@ def select_documents(session: Session, corpus: CorpusRecord, where: str) -> None
         cause = str(error).partition("\n\nLINE")[0]
         if "not found" in cause:
             cause += "\nThe other columns of a table are metadata: metadata->>'year' = '1961'."
-        raise QueryError(f"The --where condition failed on the view `documents`. {cause}") from None
+        raise QueryError(
+            f"The `where=` condition failed on the view `documents`. {cause}"
+        ) from None
 
 
 def condition(where: str) -> str:
@@ -33,7 +35,7 @@ def condition(where: str) -> str:
         return str(duckdb.SQLExpression(check_text("where", where)))
     except duckdb.Error as error:
         cause = str(error).partition("\n")[0]
-        raise UsageError(f"--where must be one SQL condition on `documents`. {cause}") from None
+        raise UsageError(f"`where=` must be one SQL condition on `documents`. {cause}") from None
 
 
 def select_text(session: Session, corpus: CorpusRecord, where: str | None) -> None:

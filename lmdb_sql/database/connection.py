@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 from duckdb import DuckDBPyConnection
 
 from lmdb_sql.database import scratch
-from lmdb_sql.database.failures import CLOSED
+from lmdb_sql.database.failures import CLOSED, READ_ONLY
 from lmdb_sql.database.lock import NoLock
 from lmdb_sql.database.owner import Owner, owner_for
 from lmdb_sql.database.session import Session
@@ -94,7 +94,7 @@ class Database:
         """One writer at a time; readers carry on, and see its changes when they are committed."""
         owner = self.owner
         if self.settings.read_only:
-            raise StoreError("The store is open read-only. Connect without read_only to change it.")
+            raise StoreError(READ_ONLY)
         with self.working() as session, owner.turn, owner.limits.during(memory_limit, threads):
             with owner.changing():  # Better to hear of a replaced file now than at the commit.
                 pass

@@ -15,12 +15,13 @@ from lmdb_sql.options import JOB_PREFIX
 
 Result = TypeVar("Result")
 CLOSED = "The store is closed. Open it again with lmdb_sql.connect()."
+READ_ONLY = "The store is open read-only. To change it, give `read_only=False`."
 
 
 def in_use(path: Path | None, holder: str = "another process") -> StoreLockedError:
     return StoreLockedError(
         f"{path} is in use by {holder}. A store has one writer or many readers. Close it there, "
-        "or give a longer --wait."
+        "or give a longer `wait=`."
     )
 
 
@@ -74,25 +75,22 @@ def _explained(error: duckdb.Error) -> Error:
         return StoreError(f"The disk is full. Free some space and try again. ({headline})")
     if isinstance(error, duckdb.OutOfMemoryException):
         return QueryError(
-            "Out of memory or temporary space. Raise --memory-limit, lower --threads or give a "
-            f"roomier --temp-dir. ({headline})"
+            "Out of memory or temporary space. Raise `memory_limit=`, lower `threads=` or give a "
+            f"roomier `temp_dir=`. ({headline})"
         )
     if folder := re.search(rf"""['"](.*/{JOB_PREFIX}[0-9a-f]+)/""", headline):
         if isinstance(error, duckdb.PermissionException) and isdir(folder[1]):
             return QueryError(
-                f"The model is external. Open its files with --allow-path {dirname(folder[1])}."
+                f"The model is external. Open its files with `allow_path={dirname(folder[1])!r}`."
             )
         return StoreError(
             f"A file of an external model is missing or damaged. Mount or move its folder back to "
             f"{folder[1]}, or train the model again. ({headline})"
         )
     if isinstance(error, duckdb.PermissionException):
-        return QueryError(f"{headline}. Queries reach only the files named by --allow-path.")
+        return QueryError(f"{headline}. Queries reach only the files named by `allow_path=`.")
     if "read-only mode" in message:
-        return QueryError(
-            "The store is open read-only. To change it, use `sql --write`, or connect without "
-            "read_only."
-        )
+        return QueryError(READ_ONLY)
     if "Corrupt database file" in message:
         return StoreError(f"The store's file is damaged. Restore it from a backup. ({headline})")
     if isinstance(error, duckdb.IOException | duckdb.FatalException):

@@ -33,9 +33,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not (isinstance(self.wait, int | float) and self.wait >= 0):
-            raise UsageError(f"The time to wait must be 0 or more seconds, not {self.wait!r}.")
+            raise UsageError(f"`wait=` must be 0 or more seconds, not {self.wait!r}.")
         if self.temp_dir and not self.temp_dir.is_dir():
-            raise UsageError(f"The --temp-dir {self.temp_dir} is no folder. Create it first.")
+            raise UsageError(
+                f"{self.temp_dir} is no folder, as `temp_dir=` must be. Create it first."
+            )
 
 
 def confine(root: duckdb.DuckDBPyConnection, spill: Path, allowed: list[Path]) -> None:

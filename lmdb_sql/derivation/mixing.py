@@ -33,7 +33,7 @@ def mix(
     if isinstance(names, str) or len(names) < 2:
         raise UsageError("Name at least two models to mix.")
     if (weights is None) == (held_out is None):
-        raise UsageError("Give either --weights, such as 0.7,0.3, or --tune with held-out text.")
+        raise UsageError("Give either `weights=`, such as 0.7,0.3, or `tune=` with held-out text.")
     parts = [find_model(session, name) for name in names]
     claim_name(session, into, may_replace)
     for part in parts:
@@ -82,7 +82,7 @@ def _checked(weights: Sequence[float] | str, parts: int) -> list[float]:
         or abs(sum(shares) - 1) > 0.011
     ):
         raise UsageError(
-            f"--weights takes {parts} numbers above 0 that sum to 1, one for each model, with "
+            f"`weights=` takes {parts} numbers above 0 that sum to 1, one for each model, with "
             "commas between them."
         )
     return [share / math.fsum(shares) for share in shares]

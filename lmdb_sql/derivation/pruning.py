@@ -14,7 +14,7 @@ from lmdb_sql.estimation.training import report_kept
 
 def prune(session: Session, name: str | None, into: str, entropy: float, may_replace: bool) -> None:
     if not 0 <= entropy < math.inf:
-        raise UsageError(f"--entropy must be 0 or more, such as 1e-7, not {entropy}.")
+        raise UsageError(f"`entropy=` must be 0 or more, such as 1e-7, not {entropy}.")
     source = find_model(session, name)
     claim_name(session, into, may_replace)
     drafts.require_distribution(session, source, "pruned")

@@ -35,17 +35,19 @@ class Training:
     _MAY_PRUNE_WORDS: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        check_integer("The order", self.order, 1, MAX_ORDER)
-        check_choice("The smoothing", self.smoothing, SMOOTHERS)
+        check_integer("order", self.order, 1, MAX_ORDER)
+        check_choice("smoothing", self.smoothing, SMOOTHERS)
         if self.k is not None and self.smoothing != "add-k":
-            raise UsageError("--k belongs to --smoothing add-k.")
+            raise UsageError("`k=` belongs to `smoothing='add-k'`.")
         if self.k is not None and not 1e-30 <= self.k <= 1e30:
-            raise UsageError(f"--k must be from 1e-30 to 1e30, not {self.k}.")
-        for name, limit in [("--min-count", self.min_count), ("--max-vocab", self.max_vocab)]:
+            raise UsageError(f"`k=` must be from 1e-30 to 1e30, not {self.k}.")
+        for name, limit in [("min_count", self.min_count), ("max_vocab", self.max_vocab)]:
             if limit is not None:
                 check_integer(name, limit, 1)
                 if self.vocab_file is not None:
-                    raise UsageError(f"--vocab-file is the vocabulary exactly; leave out {name}.")
+                    raise UsageError(
+                        f"`vocab_file=` is the vocabulary exactly; leave out `{name}=`."
+                    )
         if any(self.thresholds) and self.smoother.family is Family.NEITHER:
             raise UsageError(f"{self.smoothing} does not back off, so it cannot be pruned.")
 
@@ -70,15 +72,17 @@ class Training:
             given = [
                 int(part) if part.isdecimal() else part for part in given.replace(",", " ").split()
             ]
-        counts = [check_integer("Each count of --prune", count, 0) for count in given or [0]]
+        counts = [check_integer("prune", count, 0) for count in given or [0]]
         if len(counts) > self.order or counts != sorted(counts):
             example = {1: "0", 2: "0,1"}.get(self.order, "0,0,1")
             raise UsageError(
-                "--prune takes a count for each order at most, never falling. "
+                "`prune=` takes a count for each order at most, never falling. "
                 f"The model has order {self.order}, so it takes the likes of {example}."
             )
         if counts[0] and not self._MAY_PRUNE_WORDS:
-            raise UsageError("--prune starts at 0. To drop rare words, use `train --min-count`.")
+            raise UsageError(
+                "`prune=` starts at 0. To drop rare words, use `min_count=` in `store.train()`."
+            )
         return counts + counts[-1:] * (self.order - len(counts))
 
     def row(self) -> dict[str, Any]:

@@ -25,7 +25,8 @@ def claim_name(session: Session, name: str, may_replace: bool) -> None:
     check_name("model", name)
     if not may_replace and named(all_models(session), name):
         raise UsageError(
-            f"There is already a model {name}. Overwrite it with --replace, or give another name."
+            f"There is already a model {name}. Overwrite it with `replace=True`, or give another "
+            "name."
         )
 
 

@@ -47,7 +47,7 @@ def train(
     select_text(session, corpus, training.where)
     tokens = session.value("select count(*) from selected_tokens")
     if not tokens:
-        which = " in the documents that --where selects" if training.where else ""
+        which = " in the documents that `where=` selects" if training.where else ""
         raise UsageError(f"The corpus {corpus.name} has no text{which}, so there is no model.")
     with running(database, session) as runner:
         runner.run_all(
@@ -73,7 +73,7 @@ def with_free_name(session: Session, model: ModelRecord, may_replace: bool) -> M
     if not may_replace and _settings(previous) != _settings(model):
         raise UsageError(
             f"There is already a model {previous.name}, with other settings ({_settings(previous)})"
-            ". Overwrite it with --replace, or name a new one with --model."
+            ". Overwrite it with `replace=True`, or name a new one with `model=`."
         )
     return replace(model, name=previous.name)
 

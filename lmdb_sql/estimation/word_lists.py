@@ -23,7 +23,7 @@ def fields_in(name: str, encoding: str) -> Lines:
 def vocabulary_in(name: str) -> list[str]:
     try:
         lines = fields_in(name, "utf-8")
-    except InputError as error:  # --encoding is not about this file.
+    except InputError as error:  # `encoding` is not about this file.
         raise InputError(
             re.sub(r"(Name its encoding|If it is UTF-16).*", "Save it as UTF-8.", str(error))
         ) from None

@@ -91,7 +91,7 @@ def _quoted_rows(lines: Iterator[str], separator: str, name: str, keeps_spaces: 
             raise too_long(f"A cell in row {start:,} of {name}") from None
         remedy = 'A quote inside a quoted cell is written twice ("").'
         if separator == "\t":
-            remedy = "If its quotes are just text, give --input-format unquoted-tsv."
+            remedy = "If its quotes are just text, give `input_format='unquoted-tsv'`."
         raise InputError(
             f"Row {start:,} of {name} has a quoted cell that is not closed properly. {remedy}"
         ) from None

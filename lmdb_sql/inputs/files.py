@@ -83,7 +83,7 @@ def format_of(name: str, options: ReadOptions) -> str:
 
 def line_mode(lines: str, joins_wrapped_lines: bool) -> str:
     """`auto` is for tokenizers that find sentences. To the others, each line is one."""
-    check_choice("--lines", lines, LINE_MODES)
+    check_choice("lines", lines, LINE_MODES)
     return "unwrapped" if lines == "auto" and not joins_wrapped_lines else lines
 
 
@@ -101,7 +101,7 @@ def input_files(
     """Checks every name before any is read, and lists folders with all that is below them."""
     options = replace(options, lines=line_mode(options.lines, joins_wrapped_lines))
     if options.input_format is not None:
-        check_choice("--input-format", options.input_format, INPUT_FORMATS)
+        check_choice("input_format", options.input_format, INPUT_FORMATS)
     files = []
     for name in names_in(paths):
         refuse_store(name, store)
@@ -114,9 +114,9 @@ def input_files(
             raise InputError(f"There is no file {name!r}. Give a file, a folder or - for input.")
         elif options.text_column and not INPUT_FORMATS[format_of(name, options)].is_table:
             raise UsageError(
-                f"--text-column is for tables, but {name} would be read as "
+                f"`text_column=` is for tables, but {name} would be read as "
                 f"{format_of(name, options)}. "
-                "Say what it is with --input-format, or import it by itself."
+                "Say what it is with `input_format=`, or import it by itself."
             )
         else:
             files.append(InputFile(name, options))

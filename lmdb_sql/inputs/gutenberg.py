@@ -49,11 +49,11 @@ def _books(runs: Iterable[list[str]], name: str) -> Iterator[list[str]]:
             if in_a_row > MAX_BOILERPLATE_LINES:
                 raise InputError(
                     f"{name} has more after the end of its Project Gutenberg book than a licence. "
-                    "Split the file, or give --input-format text to read all of it."
+                    "Split the file, or give `input_format='text'` to read all of it."
                 )
         yield kept
     log.info(
-        "Left out Project Gutenberg's header and licence, %s of %s (--input-format text keeps "
+        "Left out Project Gutenberg's header and licence, %s of %s (`input_format='text'` keeps "
         "them).",
         counted(left_out, "line"),
         name,

@@ -32,7 +32,7 @@ def parse_json_lines(lines: Iterable[str], name: str, options: ReadOptions) -> I
 
 
 def read_json(name: str, options: ReadOptions) -> Iterator[Passages]:
-    remedy = "JSON Lines has no such limit: convert it, or give --input-format jsonl."
+    remedy = "JSON Lines has no such limit: convert it, or give `input_format='jsonl'`."
     text = whole_text(name, options.encoding, MAX_LINE_LENGTH, remedy)
     values = list(_values(text, shown(name), 1))
     records = _records(values[0], shown(name), options) if len(values) == 1 else values
@@ -49,7 +49,7 @@ def _values(text: str, name: str, first_line: int) -> Iterator[Any]:
             raise InputError(
                 f"{name} is not valid JSON at line {first_line + error.lineno - 1:,}, column "
                 f"{error.colno:,}: {error.msg}. In JSON Lines, each record is on one line; for "
-                "one list of records, give --input-format json."
+                "one list of records, give `input_format='json'`."
             ) from None
         except RecursionError:
             raise _too_deep(name) from None

@@ -7,7 +7,7 @@ from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.streams import NotTextError, unpacked_name
 
 SAMPLE_LINES = 1000
-_AS_IT_IS = "--input-format text reads it as it is."
+_AS_IT_IS = "`input_format='text'` reads it as it is."
 _ARPA_HEADER = re.compile(r"^\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
 _COUNTED_MARKER = re.compile(r"^</?s>\t\d+$", re.MULTILINE)
 _KALDI_NAME = re.compile(r"(.*[._-])?text(\..*)?|.*\.trans\.txt")
@@ -34,7 +34,7 @@ def doubt_about(lines: list[str], name: str) -> str | None:
         return None
     message = (
         f"Each line of {name} begins with an id, such as {ids[0]}, as in Kaldi's `text`. "
-        f"--input-format kaldi keeps the ids out of the words; {_AS_IT_IS}"
+        f"`input_format='kaldi'` keeps the ids out of the words; {_AS_IT_IS}"
     )
     if _KALDI_NAME.fullmatch(file) and (len(ids) > 1 or _UNMISTAKABLE_ID.fullmatch(ids[0])):
         raise InputError(message)

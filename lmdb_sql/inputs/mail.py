@@ -25,7 +25,7 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
     except (LookupError, UnicodeError):
         raise InputError(
             f"The body of {name} cannot be read as {charset}. Correct the charset in its "
-            "Content-Type or, if it has none, give --encoding."
+            "Content-Type or, if it has none, give `encoding=`."
         ) from None
     if body.get_content_subtype() == "html":
         yield from html_text.parse("\n".join(lines), name, options)

@@ -84,10 +84,10 @@ _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _NOT_TEXT = {
     rb"%PDF-": "a PDF. Extract its text first, for example with pdftotext",
     rb"PK\x03\x04": "a zip archive, or a document such as docx or xlsx. Unpack it or save it as "
-    "text; for a workbook, give --input-format xlsx",
+    "text; for a workbook, give `input_format='xlsx'`",
     rb"\xd0\xcf\x11\xe0": "an old Office file (doc or xls). Save it as text, CSV or xlsx",
     rb"\{\\rtf": "rich text (RTF). Save it as plain text",
-    rb"PAR1\x15": "a Parquet file. Give --input-format parquet",
+    rb"PAR1\x15": "a Parquet file. Give `input_format='parquet'`",
     rb".{8}DUCK[\x40-\x60]\x00": "a DuckDB database. The store comes first, then the input files",
     rb".{257}ustar[ \x00]": "a tar archive. Unpack it and give the folder",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
@@ -209,7 +209,7 @@ def numbered_chunks(
             if re.match(signature, stream.peek(), re.DOTALL):
                 raise NotTextError(f"{shown(name)} is not text but {kind}.")
         if stream.peek().startswith(codecs.BOM_UTF8) and not codec.startswith("utf-8"):
-            raise InputError(f"{shown(name)} is marked as UTF-8. Leave out --encoding for it.")
+            raise InputError(f"{shown(name)} is marked as UTF-8. Leave out `encoding=` for it.")
         # Bad bytes pass as surrogates for now, so that their line can be named.
         text = io.TextIOWrapper(stream, codec, "surrogateescape", newline)
         lines_before = 0
@@ -229,7 +229,7 @@ def numbered_chunks(
         except UnicodeError as error:
             raise InputError(
                 f"{shown(name)} is not valid {encoding} after line {lines_before:,} ({error}). "
-                "Name its encoding with --encoding."
+                "Name its encoding with `encoding=`."
             ) from None
 
 
@@ -262,7 +262,7 @@ def _check_decoded(text: str, name: str, encoding: str, lines_before: int) -> No
         is_utf16 = head.startswith(("\udcff\udcfe", "\udcfe\udcff")) or any(
             set(head[start::2]) == {"\0"} and head[1 - start :: 2].isascii() for start in (0, 1)
         )
-        advice = "If it is UTF-16, as Windows saves it, give --encoding utf-16."
+        advice = "If it is UTF-16, as Windows saves it, give `encoding='utf-16'`."
         raise (InputError if is_utf16 or lines_before else NotTextError)(
             f"{shown(name)} has a NUL byte at {line_of(text.index(chr(0)))}, so it is not "
             f"{encoding} text. {'It may be damaged.' if lines_before else advice}"
@@ -276,5 +276,5 @@ def _check_decoded(text: str, name: str, encoding: str, lines_before: int) -> No
         raise InputError(
             f"{shown(name)} is not {encoding}: {line_of(error.start)} has the byte "
             f"0x{ord(text[error.start]) & 0xFF:02x}{f' after {before!r}' if before else ''}. "
-            "Name its encoding with --encoding, such as cp1252, latin-1 or utf-16."
+            "Name its encoding with `encoding=`, such as cp1252, latin-1 or utf-16."
         ) from None

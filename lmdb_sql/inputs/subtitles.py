@@ -78,8 +78,8 @@ def _checked_cues(lines: list[str], form: str, name: str) -> list[_Cue]:
     example = "WEBVTT" if form == "vtt" else "a number"
     raise InputError(
         f"{name} is not {form.upper()} at line {place + 1:,}: {lines[place][:60]!r}. It begins "
-        f"with {example}, and each cue has its start --> end. --input-format text reads a file as "
-        "it is."
+        f"with {example}, and each cue has its start --> end. `input_format='text'` reads a file "
+        "as it is."
     )
 
 

@@ -9,11 +9,11 @@ from lmdb_sql.reporting import log
 
 _SPANS_TABS = (
     "Row %d of %s has a quoted cell that spans lines and tabs. If its quotes are just text, give "
-    "--input-format unquoted-tsv."
+    "`input_format='unquoted-tsv'`."
 )
 _LOOKS_QUOTED = (
     "Row %d of %s opens a quote that a later row closes. Each has all its cells, so the quotes are "
-    "taken as text. If they enclose one cell, give --input-format csv."
+    "taken as text. If they enclose one cell, give `input_format='csv'`."
 )
 
 

@@ -40,7 +40,7 @@ def _no_column(
     listed = ", ".join(repr(column[:60]) for column in columns[:50])
     return InputError(
         f"{name} has {problem} column called {text_column or 'text'!r}. "
-        f"Choose the text with --text-column. The columns are: {listed}."
+        f"Choose the text with `text_column=`. The columns are: {listed}."
     )
 
 
@@ -97,6 +97,6 @@ def _text(cell: object, number: int, name: str) -> str | None:
     if isinstance(cell, list | dict | bytes):
         raise InputError(
             f"The text in row {number:,} of {name} is of type {type(cell).__name__}, not a "
-            "string. Give --text-column another column, or a path such as messages.content."
+            "string. Give `text_column=` another column, or a path such as messages.content."
         )
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)

@@ -37,7 +37,7 @@ def _texts(block: Iterable[tuple[int, str]], name: str) -> list[str]:
 def _not_conllu(name: str, line: int, cause: str) -> InputError:
     return InputError(
         f"{name} is not CoNLL-U in the sentence at line {line:,} ({cause}). "
-        "--input-format text reads a file as it is."
+        "`input_format='text'` reads a file as it is."
     )
 
 

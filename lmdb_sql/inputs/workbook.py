@@ -91,7 +91,7 @@ def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:
             if len(choice) == 1:
                 log.info("Reading the sheet %r of %s.", choice[0].title, name)
     if len(choice) != 1:
-        raise InputError(f"Choose a sheet of {name} with --sheet. It has: {titles}.")
+        raise InputError(f"Choose a sheet of {name} with `sheet=`. It has: {titles}.")
     return choice[0]
 
 

@@ -39,7 +39,7 @@ def unwrapped_cells(runs: Iterable[Passages], mode: str, name: str) -> Iterator[
 
 
 class Unwrapper:
-    """Applies `--lines` to the documents of one input."""
+    """Applies `lines` to the documents of one input."""
 
     def __init__(self, mode: str, name: str) -> None:
         self._mode, self._name = mode, name
@@ -61,7 +61,7 @@ class Unwrapper:
         if self.has_joined and self._mode == "auto":
             log.info(
                 "%s has hard-wrapped lines, which are joined into paragraphs "
-                "(--lines unwrapped keeps them apart).",
+                "(`lines='unwrapped'` keeps them apart).",
                 self._name,
             )
 
@@ -82,7 +82,7 @@ class Unwrapper:
                     finished.append(joined(pending))
                     pending = []
             if max([sum(map(len, pending)), *map(len, finished)]) > MAX_LINE_LENGTH:
-                raise too_long(f"A paragraph of {self._name} (--lines unwrapped keeps its lines)")
+                raise too_long(f"A paragraph of {self._name} (`lines='unwrapped'` keeps its lines)")
             yield list(filter(None, finished))
 
 

@@ -49,7 +49,7 @@ def read_lists(paths: Paths, store: Path | None, options: dict[str, Any]) -> lis
     own = ("id_column", "score_column", "reference_column", "list_size")
     reading = {name: value for name, value in options.items() if name not in own}
     if (size := options.get("list_size")) is not None:
-        check_integer("--list-size", size, 1)
+        check_integer("list_size", size, 1)
     files = input_files(paths, ReadOptions.of(reading | {"wants_text": False}), False, store)
     rows = [
         _row(number, cells, named, needs_id=size is None)
@@ -101,7 +101,7 @@ def _row(number: int, cells: dict[str, Any], named: dict[str, str | None], needs
         if key is None and needs_id:
             raise InputError(
                 f"Row {number:,} has no id. Each row needs one, in the column `id` or that of "
-                f"--id-column, unless you give --list-size. The columns are: {', '.join(cells)}."
+                f"`id_column=`, unless you give `list_size=`. The columns are: {', '.join(cells)}."
             )
         texts, scores = [texts], [scores]
     is_scored = columns["score"] is not None
@@ -130,7 +130,7 @@ def _column(cells: dict[str, Any], role: str, named: str | None, number: int) ->
                 return column
     if named or role == "text":
         raise InputError(
-            f"Row {number:,} has no column {names[0]!r}. Name it with --{role}-column. "
+            f"Row {number:,} has no column {names[0]!r}. Name it with `{role}_column=`. "
             f"The columns are: {', '.join(cells)}."
         )
     return None
@@ -143,7 +143,7 @@ def _refuse_unclaimed_numbers(cells: dict[str, Any], taken: set[str | None], num
         if column not in taken and re.fullmatch(r"\s*[-+\u2212]?[0-9.][0-9.,eE+-]*\s*", str(value)):
             raise InputError(
                 f"Row {number:,} has no column 'score', but numbers in {column!r}. If those are "
-                "scores, name their column with --score-column; if not, give --score-column ''."
+                "scores, name their column with `score_column=`; if not, give `score_column=''`."
             )
 
 
@@ -158,9 +158,9 @@ def _require_all_or_no_scores(rows: list[_Row]) -> None:
 def _numbered(rows: list[_Row], size: int) -> list[_Row]:
     """With an id for each run of `size` rows."""
     if any(row.id is not None or row.is_whole_list for row in rows):
-        raise UsageError("The file says which list each hypothesis is in. Leave out --list-size.")
+        raise UsageError("The file says which list each hypothesis is in. Leave out `list_size=`.")
     if len(rows) % size:
-        raise InputError(f"{counted(len(rows), 'row')} cannot make lists of --list-size {size}.")
+        raise InputError(f"{counted(len(rows), 'row')} cannot make lists of `list_size={size}`.")
     return [row._replace(id=str(place // size + 1)) for place, row in enumerate(rows)]
 
 

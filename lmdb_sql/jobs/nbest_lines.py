@@ -52,7 +52,7 @@ def read_rows(name: str, encoding: str, has_list_size: bool) -> Rows:
     if separator:
         raise InputError(
             f"{name} has no header. If each line is a text and its score, say how many make a "
-            "list with --list-size. Otherwise add a header, with id, text and score."
+            "list with `list_size=`. Otherwise add a header, with id, text and score."
         )
     return _kaldi(lines, name)
 
@@ -63,14 +63,14 @@ def _object_to_ids(first_words: list[str], name: str) -> None:
     if len(ranks) == len(first_words) and "1" in ranks:
         raise InputError(
             f"Each line of {name} begins with an id of Kaldi's, such as {first_words[0]}, which "
-            "says what list it is in. Leave out --list-size. Lines with scores also need a "
+            "says what list it is in. Leave out `list_size=`. Lines with scores also need a "
             "header, over the columns id, text and score."
         )
     ids = list(filter(_LIKELY_ID.fullmatch, first_words))
     if len(ids) > len(first_words) / 2:
         log.warning(
             "The lines of %s begin with the likes of %s, which are scored as words. If they are "
-            "ids, give them a column `id`, under a header, and leave out --list-size.",
+            "ids, give them a column `id`, under a header, and leave out `list_size=`.",
             name,
             ids[0],
         )
@@ -95,8 +95,8 @@ def _kaldi(lines: Lines, name: str) -> Rows:
         if not KALDI_ID.fullmatch(key):
             raise InputError(
                 f"Line {number:,} of {name} is not from a Moses list, and begins with no id such "
-                "as Kaldi's utt-1. For a table, name its format with --input-format; for lines "
-                "without ids, give --list-size."
+                "as Kaldi's utt-1. For a table, name its format with `input_format=`; for lines "
+                "without ids, give `list_size=`."
             )
         yield number, {"id": key, "text": " ".join(words)}
 

@@ -69,8 +69,8 @@ def rescore(
         weights = held_out[None]
     else:
         raise UsageError(
-            "No weight suits every recogniser. Give --tune with lists that have references, or "
-            f"--alpha. Neither is needed if the file has {_FEWEST_LISTS_TO_CROSS_VALIDATE} lists "
+            "No weight suits every recogniser. Give `tune=` with lists that have references, or "
+            f"`alpha=`. Neither is needed if the file has {_FEWEST_LISTS_TO_CROSS_VALIDATE} lists "
             f"with references, but it has {len(references)}."
         )
     ranked = _ranked(
@@ -87,12 +87,12 @@ def _given_weights(alpha: float | None, beta: float | None, tune: Paths | None) 
     if alpha is None and beta is None:
         return None
     if tune is not None:
-        raise UsageError("Give either --tune, or --alpha and --beta.")
+        raise UsageError("Give either `tune=`, or `alpha=` and `beta=`.")
     if alpha is None:
-        raise UsageError("--beta goes with --alpha, which has no default.")
+        raise UsageError("`beta=` goes with `alpha=`, which has no default.")
     weights = _Weights(float(alpha), float(beta or 0))
     if not all(map(math.isfinite, weights)):
-        raise UsageError("--alpha and --beta must be finite numbers.")
+        raise UsageError("`alpha=` and `beta=` must be finite numbers.")
     return weights
 
 
@@ -101,10 +101,10 @@ def _tuning_lists(
 ) -> list[NBestList]:
     tuning = read_lists(tune, model.database.path, reading)
     if tuning[0].reference is None:
-        raise InputError("Tuning needs references. Name their column with --reference-column.")
+        raise InputError("Tuning needs references. Name their column with `reference_column=`.")
     if tuning == lists:
         log.warning(
-            "Tuning on the lists that are measured flatters the error rate. Without --tune, they "
+            "Tuning on the lists that are measured flatters the error rate. Without `tune=`, they "
             "are cross-validated."
         )
     return tuning

@@ -66,7 +66,7 @@ def percentiles(model: Model, buckets: Sequence[float] | str) -> dict[str, float
     except (TypeError, ValueError):
         head = middle = 0
     if not 0 < head <= middle <= 100 or middle < 1:
-        raise UsageError("--buckets takes two rising percentiles out of 100, such as 30,60.")
+        raise UsageError("`buckets=` takes two rising percentiles out of 100, such as 30,60.")
     model.require_perplexity()
     return {"head": head / 100, "middle": middle / 100}
 
@@ -113,7 +113,7 @@ class _WaitingRows:
             if name.casefold() in self._added:
                 raise UsageError(
                     f"The table already has a column {name}. Name the score columns apart with "
-                    "--column-prefix, such as lm_."
+                    "`column_prefix=`, such as lm_."
                 )
             self.types[name] = _common_type(self.types.get(name, kind), kind)
 

@@ -24,7 +24,7 @@ def collocations(
     where: str | None = None,
 ) -> pa.Table:
     """Pairs of words that stand together more often than by chance, best first."""
-    check_choice("--by", str(by).replace("_", "-"), MEASURES)
+    check_choice("by", str(by).replace("_", "-"), MEASURES)
     with text_of(store, corpus, where) as text:
         order = f"{by.replace('-', '_')} desc, count desc, first, second"
         select = f"from _lmdb.collocations({TOKENS}, $min_count, $everything) order by {order}"
@@ -50,8 +50,8 @@ def keywords(
             reference = others[0] if where is None and len(others) == 1 else text.corpus
         if reference == text.corpus and where is None:
             raise UsageError(
-                "Name another corpus with --against, or set some documents against the rest "
-                "with --where."
+                "Name another corpus with `against=`, or set some documents against the rest "
+                "with `where=`."
             )
         if not reference.tokenizer.splits_like(text.corpus.tokenizer):
             raise UsageError(

@@ -73,7 +73,7 @@ def explain_html(
 def _page(asking: Stored, text: str, bos: bool, eos: bool) -> str:
     too_long = UsageError(
         f"A page holds at most {MOST_TOKENS_ON_A_PAGE:,} tokens. Give a part of the text, or get "
-        "rows with `explain --file`."
+        "rows with `jobs.explain_files()`."
     )
     if len(text) > 100 * MOST_TOKENS_ON_A_PAGE:
         raise too_long

@@ -42,7 +42,7 @@ def text_of(store: Store, corpus: str | None, where: str | None) -> Iterator[Tex
         record = find_corpus(session, corpus)
         select_text(session, record, where)
         if where is not None and not session.rows("from selected_documents limit 1"):
-            raise NotFoundError(f"No document of {record.name} meets the --where condition.")
+            raise NotFoundError(f"No document of {record.name} meets the `where=` condition.")
         yield Text(session, record, codec_of(session, record.tokenizer))
 
 

@@ -30,7 +30,7 @@ def memory_limit(size: str) -> str:
     """From the notation of GNU sort, in which a bare number is kibibytes."""
     found = re.fullmatch(r"(\d+(?:\.\d+)?)(%|b|[KMGT]?)B?", size, re.IGNORECASE)
     if not found:
-        raise UsageError(f"-S takes a size such as 4G, 500M or 50%, not {size!r}.")
+        raise UsageError(f"`memory=` takes a size such as 4G, 500M or 50%, not {size!r}.")
     if found[2] == "%":
         with duckdb.connect() as probe:
             [(default,)] = probe.execute("select current_setting('memory_limit')").fetchall()
@@ -54,7 +54,7 @@ def estimate_arpa(
 ) -> None:
     """`flags` are the fields of `LmplzTraining`."""
     if text == limit_vocab_file == STDIN:
-        raise UsageError("Standard input is the text. Give --limit_vocab_file a file.")
+        raise UsageError("Standard input is the text. Give `limit_vocab_file=` a file.")
     allowed_words = _words_in(limit_vocab_file, encoding) if limit_vocab_file else None
     settings = LmplzTraining(allowed_words=allowed_words, **flags)
     database = opened(folder / "estimate.duckdb", Settings(memory_limit=memory or None), True)

@@ -21,9 +21,11 @@ class LmplzTraining(Training):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_integer("--vocab_pad", self.vocab_pad, 0, 2**63 - 1)
+        check_integer("vocab_pad", self.vocab_pad, 0, 2**63 - 1)
         if self.vocab_pad and not self.interpolate_unigrams:
-            raise UsageError("--vocab_pad pads what unigrams interpolate with, so they must do so.")
+            raise UsageError(
+                "`vocab_pad=` pads what unigrams interpolate with, so they must do so."
+            )
         self._fallback()
 
     def _fallback(self) -> list[float]:
@@ -32,7 +34,7 @@ class LmplzTraining(Training):
         discounts = given + given[-1:] * (3 - len(given))
         if len(given) > 3 or not all(0 <= d <= count for count, d in enumerate(discounts, 1)):
             raise UsageError(
-                "--discount_fallback takes up to three numbers, from 0 to at most 1, 2 and 3, "
+                "`discount_fallback=` takes up to three numbers, from 0 to at most 1, 2 and 3, "
                 "such as 0.5 1 1.5."
             )
         return discounts

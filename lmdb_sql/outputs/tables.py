@@ -67,7 +67,8 @@ def write_rows(file: Target, columns: Sequence[str], rows: Rows, raw: bool) -> N
             write_json(text.write, form, columns, rows)
         elif escaped := write_delimited(text.write, form, columns, rows, raw):
             log.warning(
-                "A spreadsheet would evaluate %s, so each has a leading '. --raw turns that off.",
+                "A spreadsheet would evaluate %s, so each has a leading '. `raw=True` turns that "
+                "off.",
                 counted(escaped, "cell"),
             )
         text.detach()

@@ -35,7 +35,7 @@ def require_java() -> None:
 def started(master: str, settings: dict[str, str]) -> Iterator[SparkSession]:
     if not re.match(r"yarn$|local(-cluster)?(\[.+\])?$|\w+://", master):
         raise UsageError(
-            f"--master is local[*], yarn or a URL such as spark://HOST:7077, not {master}."
+            f"`master=` is local[*], yarn or a URL such as spark://HOST:7077, not {master}."
         )
     require_java()
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")

@@ -41,9 +41,9 @@ _FORMATS = ("text", "jsonl", "parquet")
 # Spark knows compression by its usual extension alone.
 _UNREADABLE = (".xz", ".gzip", ".bgz", ".bzip2", ".zstd", ".zip", ".pdf", ".duckdb")
 _BOOK = (
-    "Project Gutenberg's header and licence are left out of %s (--input-format text keeps them)."
+    "Project Gutenberg's header and licence are left out of %s (`input_format='text'` keeps them)."
 )
-_WRAPPED = "Hard-wrapped lines are joined in %s (--lines unwrapped keeps them apart)."
+_WRAPPED = "Hard-wrapped lines are joined in %s (`lines='unwrapped'` keeps them apart)."
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Splitter:
 
 
 def by_format(files: list[File], options: ReadOptions) -> dict[str, list[str]]:
-    check_choice("--lines", options.lines, LINE_MODES)
+    check_choice("lines", options.lines, LINE_MODES)
     found: dict[str, list[str]] = {}
     for file in files:
         form, name = format_of(file.uri, options), file.uri.rpartition("/")[2]
@@ -84,14 +84,14 @@ def by_format(files: list[File], options: ReadOptions) -> dict[str, list[str]]:
         if form not in _FORMATS or name.lower().endswith(_UNREADABLE):
             raise UsageError(
                 f"Spark cannot read {file.uri}. It takes Parquet, and text or JSON Lines that is "
-                "plain, .gz, .bz2 or .zst. --input-format text reads markup as it is."
+                "plain, .gz, .bz2 or .zst. `input_format='text'` reads markup as it is."
             )
         if name.startswith((".", "_")):
             raise UsageError(f"Spark skips names that begin with . or _, so rename {file.uri}.")
         if file.size:
             found.setdefault(form, []).append(unpatterned(file.uri))
     if options.text_column and list(found) == ["text"]:
-        raise UsageError("--text-column is for tables. Say what these are with --input-format.")
+        raise UsageError("`text_column=` is for tables. Say what these are with `input_format=`.")
     if not found:
         raise InputError("There is no text in the input.")
     return found
@@ -145,7 +145,7 @@ def _cells(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFr
         )
     name = choose_text_column(frame.columns, uris[0], options.text_column)
     if isinstance(frame.schema[name].dataType, MapType | BinaryType):
-        raise InputError(f"The column {name} is not text. Choose another with --text-column.")
+        raise InputError(f"The column {name} is not text. Choose another with `text_column=`.")
     cells = _checked(frame, quote(name, "`")).select("text")
     return (
         cells

@@ -51,7 +51,7 @@ def score(
     if taken := {name.lower() for name in dataframe.columns} & set(map(str.lower, added)):
         raise UsageError(
             f"The DataFrame already has a column {min(taken)}. Name the score columns apart with "
-            "column_prefix, such as lm_."
+            "`column_prefix=`, such as lm_."
         )
     context = dataframe.sparkSession.sparkContext
     with model.database.working() as session:
@@ -72,10 +72,10 @@ def _text(dataframe: DataFrame, column: str | Column) -> Column:
     if isinstance(column, str):
         names = [name for name in dataframe.columns if name.lower() == column.lower()]
         if len(names) != 1:
-            raise UsageError(f"text_column must name one of: {', '.join(dataframe.columns)}.")
+            raise UsageError(f"`text_column=` must name one of: {', '.join(dataframe.columns)}.")
         column = dataframe[quote(names[0], "`")]
     if not isinstance(dataframe.select(column).schema[0].dataType, StringType):
-        raise UsageError("The text_column is not a string. Cast it, or name another.")
+        raise UsageError("The `text_column=` is not a string. Cast it, or name another.")
     return column
 
 

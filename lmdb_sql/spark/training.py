@@ -14,6 +14,7 @@ from pyspark.sql import SparkSession
 from lmdb_sql.catalog.records import ModelRecord, all_models, named
 from lmdb_sql.catalog.tokenizers import HF_PREFIX, tokenizer_named
 from lmdb_sql.corpus import pieces
+from lmdb_sql.database.failures import READ_ONLY
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.numbering import linked_sql
 from lmdb_sql.estimation.plan import Step, plan
@@ -73,7 +74,7 @@ def train(
     """Estimates a model from files. `settings` are those of `Store.train`, without `where`."""
     training, work = Training(**settings), absolute(work_dir)
     if training.where is not None:
-        raise UsageError("--where picks documents of a corpus, and Spark reads files.")
+        raise UsageError("`where=` picks documents of a corpus, and Spark reads files.")
     _check_work_dir(store, work, external)
     uris = list(map(absolute, names_in(input)))
     record, tables, definition = _new_model(store, training, model, tokenizer, keep_case)
@@ -113,16 +114,16 @@ def train(
 
 def _check_work_dir(store: Store, work: str, is_external: bool) -> None:
     if store.database.settings.read_only:
-        raise UsageError("The store is open read-only. Connect without read_only to change it.")
+        raise UsageError(READ_ONLY)
     if PATTERN_SIGNS.search(work):
         raise UsageError(
-            "Spark would read the --work-dir as a pattern. Name it without * ? [ or {."
+            "Spark would read the `work_dir=` as a pattern. Name it without * ? [ or {."
         )
     path, allowed = local_path(work), store.database.settings.allow_path
     if is_external and path is None:
-        raise UsageError("With --external, the --work-dir must be a mounted path, not a URI.")
+        raise UsageError("With `external=True`, the `work_dir=` must be a mounted path, not a URI.")
     if is_external and path and not any(map(path.is_relative_to, allowed)):
-        raise UsageError(f"For an external model, connect to the store with {path} as allow_path.")
+        raise UsageError(f"For an external model, connect with `allow_path={str(path)!r}`.")
 
 
 def _new_model(

@@ -75,7 +75,7 @@ def _verify(session: Session) -> None:
     for failed in check(session, [model for model in models if not model.external]):
         if not failed.ok:
             raise StoreError(
-                f"In the {failed.subject}, {failed.claim!r} does not hold. See `check`."
+                f"In the {failed.subject}, {failed.claim!r} does not hold. See `store.check()`."
             )
     for model in models:
         if model.external:

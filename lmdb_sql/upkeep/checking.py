@@ -31,7 +31,7 @@ def _count_faults(session: Session, subject: str, statement: str, **values: str)
     try:
         rows = session.rows(statement, **values)
     except (QueryError, StoreError) as error:
-        if "--allow-path" in str(error):  # Out of reach is not damaged.
+        if "allow_path" in error.parameters:  # Out of reach is not damaged.
             raise
         return [Check(subject, "can be read", False, str(error).partition("\n")[0])]
     return [

@@ -25,7 +25,8 @@ def remove(
     picks_documents = source is not None or where is not None
     if (model_name is not None) == (corpus_name is not None or picks_documents):
         raise UsageError(
-            "Say what to remove: either --model, or --corpus, alone or with --source or --where."
+            "Say what to remove: either `model=`, or `corpus=`, alone or with `source=` or "
+            "`where=`."
         )
     with database.writing() as session:
         if model_name is not None:

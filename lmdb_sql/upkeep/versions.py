@@ -44,7 +44,7 @@ def open_database(path: Path | None, settings: Settings, may_create: bool) -> Da
         scratch.check_path(path)
     if path is not None and not scratch.is_present(path):
         if settings.read_only or not may_create:
-            raise NotFoundError(f"There is no store at {path}. `lmdb-sql import` creates one.")
+            raise NotFoundError(f"There is no store at {path}. A first import creates one.")
         with (
             OPENING,
             suppress(scratch.NameTakenError),
@@ -89,8 +89,8 @@ def _is_current(database: Database, revision: str | None, is_new: bool) -> bool:
         )
     if revision != known[-1] and database.settings.read_only:
         raise StoreError(
-            f"{database.path} has the older format {revision}. "
-            f"Run `lmdb-sql upgrade {database.path}` first."
+            f"{database.path} has the older format {revision}. Upgrade it first, with "
+            "`lmdb_sql.connect(read_only=False)`."
         )
     return revision == known[-1]
 
@@ -109,7 +109,7 @@ def _upgrade(database: Database) -> None:
                 upgrade_models(session)
     if revision is not None:
         log.info(
-            "Upgraded %s from format %s to %s. `lmdb-sql compact` makes it smaller.",
+            "Upgraded %s from format %s to %s. `store.compact()` makes it smaller.",
             database.path,
             revision,
             latest,

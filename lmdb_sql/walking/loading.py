@@ -49,8 +49,8 @@ def read_arrays(database: Database, model: ModelRecord, most_rows: int = 2**62) 
     too_large = f"The model {model.name} needs {needed / 1e6:,.0f} MB in memory, which is more than"
     if needed > bytes_in(limit):
         raise TooLargeError(
-            f"{too_large} the memory limit of {limit}. Raise memory_limit, prune the model, or ask "
-            "it in the store."
+            f"{too_large} the memory limit of {limit}. Raise `memory_limit=`, prune the model, or "
+            "ask it in the store."
         )
     try:
         starts, word_ids, probs, backoffs, counts = (np.zeros(*shape) for shape in shapes)

@@ -1,6 +1,11 @@
 -- In place of public.sql, for an external model whose files have an older format.
+create or replace macro {{ storage }}.outdated() as error(
+    'The files of the external model {{ name }} have an older format. Run `lmdb-sql upgrade '
+    || 'STORE --model {{ name }} --allow-path ' || {{ folder }} || '`.'
+);
+
 {% for signature in ["prob(word, context := '')", 'score(text, bos := true, eos := true)'] %}
-    create or replace macro {{ public }}.{{ signature }} as error({{ literal(message) }});
+    create or replace macro {{ public }}.{{ signature }} as {{ storage }}.outdated();
 {% endfor %}
 
 {% for signature in [
@@ -10,7 +15,7 @@
 ] %}
     create or replace macro {{ public }}.{{ signature }} as table
     select 1 as nothing
-    where error({{ literal(message) }});
+    where {{ storage }}.outdated();
 {% endfor %}
 
 create or replace view {{ public }}.ngrams as
@@ -20,4 +25,4 @@ select
     '' as word,
     0e0 as log10_prob,
     0e0 as log10_backoff
-where error({{ literal(message) }});
+where {{ storage }}.outdated();
