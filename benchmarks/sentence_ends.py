@@ -11,6 +11,7 @@ import pysbd
 
 import lmdb_sql
 from lmdb_sql.inputs.files import read_files
+from lmdb_sql.inputs.passage import ReadOptions
 
 TOKENIZERS = {"words": "_lmdb_words", "words-1": "_lmdb_words_1"}
 
@@ -29,7 +30,9 @@ def main(files: list[str]) -> None:
     peer = pysbd.Segmenter(clean=False)
     print("| Text | Tokenizer | Ends in both | Only ours | Only pySBD's |\n|---|---|---|---|---|")
     for file in files:
-        texts = (text or "" for run in read_files(file, {}, None, True) for text in run.texts)
+        texts = (
+            text or "" for run in read_files(file, ReadOptions(), None, True) for text in run.texts
+        )
         paragraphs = [line for text in texts for line in text.splitlines() if line.strip()]
         theirs = [inner_ends(peer.segment(paragraph)) for paragraph in paragraphs]
         for name, schema in TOKENIZERS.items():

@@ -20,6 +20,7 @@ from lmdb_sql.errors import (
 )
 
 if TYPE_CHECKING:
+    from lmdb_sql import jobs as jobs
     from lmdb_sql import kenlm as kenlm
     from lmdb_sql.model import LoadedModel, Model
     from lmdb_sql.results import (
@@ -61,12 +62,12 @@ _HOMES |= dict.fromkeys(["LoadedModel", "Model"], "model")
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `lmdb-sql --help` loads neither DuckDB nor SQLAlchemy.
-    if name == "kenlm":  # Not in `__all__`, where `import *` would hide the real module.
-        return import_module(f"{__name__}.kenlm")
+    if name in ("jobs", "kenlm"):  # Not in `__all__`, where `import *` would hide the real kenlm.
+        return import_module(f"{__name__}.{name}")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'results')}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "kenlm"]
+    return [*__all__, "jobs", "kenlm"]

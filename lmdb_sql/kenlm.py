@@ -14,12 +14,14 @@ from functools import total_ordering
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lmdb_sql.answers.asking import Asking
 from lmdb_sql.catalog.smoothers import IMPORTED
 from lmdb_sql.database.owner import has_writer
 from lmdb_sql.derivation.drafts import require_arpa_rule
 from lmdb_sql.errors import Error, NotFoundError, UsageError
 from lmdb_sql.model import LoadedModel
-from lmdb_sql.store import StrPath, connect, load
+from lmdb_sql.options import StrPath
+from lmdb_sql.store import connect, load
 from lmdb_sql.templates import BOS, UNK
 from lmdb_sql.walking import STEPS
 from lmdb_sql.walking.arrays import ArrayTrie
@@ -105,7 +107,7 @@ class Model:
         self.path = os.path.abspath(os.fsencode(path))
         self._config = config or Config()
         try:
-            walker = _read(os.fsdecode(self.path), self._config).ask(lambda asking: asking.walker())
+            walker = _read(os.fsdecode(self.path), self._config)._source.ask(Asking.walker)
             require_arpa_rule(walker.model, "scored as KenLM does")
         except (Error, OSError) as error:
             cause = str(error).replace("`model=`", "STORE#NAME")

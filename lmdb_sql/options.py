@@ -1,10 +1,13 @@
 """The choices and limits that the API checks and the command line shows. Imports nothing heavy."""
 
+import os
 import re
 from collections.abc import Collection
 from numbers import Integral
 
 from lmdb_sql.errors import UsageError
+
+StrPath = str | os.PathLike[str]
 
 MAX_ORDER = 32
 # Seconds to wait for a store that is in use, as in Python's sqlite3.

@@ -5,28 +5,31 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from lmdb_sql.answers.sources import StoredSource
 from lmdb_sql.catalog.records import all_models
 from lmdb_sql.catalog.tokenizers import tokenizer_named
+from lmdb_sql.corpus import counting
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.owner import has_writer
-from lmdb_sql.database.settings import Settings
-from lmdb_sql.errors import UsageError
+from lmdb_sql.database.settings import Settings, absolute
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
+from lmdb_sql.inputs.passage import Reading, ReadOptions
+from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.model import LoadedModel, Model
-from lmdb_sql.options import DEFAULT_WAIT, check_text
+from lmdb_sql.options import DEFAULT_WAIT, StrPath, check_text
+from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.reporting import Progress, no_progress
 from lmdb_sql.results import Check, ImportSummary, Removal
+from lmdb_sql.templates import render
+from lmdb_sql.upkeep.compacting import compact
 from lmdb_sql.upkeep.versions import open_database, opened
 
 if TYPE_CHECKING:
     import pyarrow as pa
     from sqlalchemy import Engine
-
-
-StrPath = str | os.PathLike[str]
 
 
 def connect(
@@ -45,15 +48,8 @@ def connect(
     A writer creates the file unless `create=False`, and upgrades an older one. `wait` is how
     many seconds to wait for another process's lock. Queries reach no file but `allow_path`.
     """
-    settings = _settings(
-        temp_dir,
-        allow_path,
-        read_only=read_only,
-        wait=wait,
-        memory_limit=memory_limit,
-        threads=threads,
-    )
-    file = None if path in (None, ":memory:") else _absolute(path or "")
+    settings = Settings.of(read_only, wait, memory_limit, threads, temp_dir, allow_path)
+    file = None if path in (None, ":memory:") else absolute(path or "")
     return Store(open_database(file, settings, create))
 
 
@@ -66,7 +62,7 @@ def load(
     allow_path: StrPath | Iterable[StrPath] = (),
 ) -> LoadedModel:
     """A store's model, in memory. The store is open only while that is read."""
-    read_only = not has_writer(_absolute(path))
+    read_only = not has_writer(absolute(path))
     with connect(
         path,
         read_only=read_only,
@@ -79,48 +75,34 @@ def load(
 
 
 @contextmanager
-def creating(path: StrPath, **settings: Any) -> Iterator["Store"]:
+def creating(path: StrPath, settings: Settings) -> Iterator["Store"]:
     """Like `connect`, but a new store takes its place only once the block has succeeded."""
-    file, chosen, draft = _absolute(path), _settings(**settings), None
+    file, draft = absolute(path), None
     with ExitStack() as stack:
         if not scratch.is_present(file):
             with suppress(scratch.NameTakenError):
-                draft = stack.enter_context(scratch.drafting(file, chosen.wait))
-        database = opened(draft, chosen, True) if draft else open_database(file, chosen, True)
+                draft = stack.enter_context(scratch.drafting(file, settings.wait))
+        database = opened(draft, settings, True) if draft else open_database(file, settings, True)
         database.home = file
         yield stack.enter_context(Store(database))
-
-
-def _settings(
-    temp_dir: StrPath | None = None, allow_path: StrPath | Iterable[StrPath] = (), **others: Any
-) -> Settings:
-    allowed = [allow_path] if isinstance(allow_path, str | os.PathLike) else allow_path
-    folder = None if temp_dir is None else _absolute(temp_dir)
-    return Settings(temp_dir=folder, allow_path=tuple(map(_absolute, allowed)), **others)
-
-
-def _absolute(path: StrPath) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise UsageError(f"Expected a path, but got {type(path).__name__}.")
-    return Path(path).expanduser().resolve()
 
 
 class Store:
     """Made by `connect`. Threads may share one; its writes take turns, and are all or nothing."""
 
     def __init__(self, database: Database) -> None:
-        self.database = database
+        self._database = database
 
     @property
     def engine(self) -> "Engine":
-        return self.database.engine
+        return self._database.engine
 
     @property
     def path(self) -> Path | None:
-        return self.database.path
+        return self._database.path
 
     def close(self) -> None:
-        self.database.close()
+        self._database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -141,16 +123,14 @@ class Store:
         replace: bool = False,
         append: bool = False,
         progress: Progress = no_progress,
-        **reading: str | None,
+        **reading: Unpack[Reading],
     ) -> ImportSummary:
-        """Adds files, folders and standard input (`-`) to a corpus.
-
-        `reading` takes `lines`, `encoding`, `input_format`, `text_column` and `sheet`.
-        """
+        """Adds files, folders and standard input (`-`) to a corpus."""
         from lmdb_sql.corpus import importing
 
         destination = importing.Destination(corpus, tokenizer, keep_case, replace, append)
-        return importing.import_files(self.database, paths, reading, destination, progress)
+        options = ReadOptions.of(reading)
+        return importing.import_files(self._database, paths, options, destination, progress)
 
     def import_texts(
         self,
@@ -163,11 +143,10 @@ class Store:
     ) -> ImportSummary:
         """Adds each string to a corpus as a document. `lines` is as for a file."""
         from lmdb_sql.corpus import importing
-        from lmdb_sql.inputs.strings import read_strings
 
         destination = importing.Destination(corpus, tokenizer, keep_case)
         rows = read_strings(texts)
-        return importing.import_object(self.database, "<texts>", rows, destination, lines)
+        return importing.import_object(self._database, "<texts>", rows, destination, lines)
 
     def import_table(
         self,
@@ -185,37 +164,34 @@ class Store:
 
         destination = importing.Destination(corpus, tokenizer, keep_case)
         rows = read_frame(table, text_column)
-        return importing.import_object(self.database, "<table>", rows, destination, lines)
+        return importing.import_object(self._database, "<table>", rows, destination, lines)
 
     def train(
         self,
         corpus: str | None = None,
         *,
         model: str | None = None,
+        order: int = 3,
+        smoothing: str = "kneser-ney",
+        k: float | None = None,
+        prune: Sequence[int] | str | None = None,
+        min_count: int | None = None,
+        max_vocab: int | None = None,
+        vocab_file: StrPath | None = None,
+        where: str | None = None,
         replace: bool = False,
         memory_limit: str | None = None,
         threads: int | None = None,
         progress: Progress = no_progress,
-        **settings: Any,
     ) -> Model:
-        """Estimates a model, which is named after the corpus unless `model` names it.
-
-        `settings` takes `order` (3), `smoothing` ("kneser-ney"), `k`, `prune`, `min_count`,
-        `max_vocab`, `vocab_file` and `where`.
-        """
+        """Estimates a model, which is named after the corpus unless `model` names it."""
         from lmdb_sql.estimation import training
         from lmdb_sql.estimation.settings import Training
 
-        checked = Training(**settings)
-        with self.database.writing(memory_limit, threads) as session:
+        checked = Training(order, smoothing, k, prune, min_count, max_vocab, vocab_file, where)
+        with self._database.writing(memory_limit, threads) as session:
             name = training.train(
-                self.database,
-                session,
-                checked,
-                corpus_name=corpus,
-                model_name=model,
-                may_replace=replace,
-                progress=progress,
+                self._database, session, checked, corpus, model, replace, progress
             )
         return self.model(name)
 
@@ -227,13 +203,14 @@ class Store:
         weights: Sequence[float] | str | None = None,
         tune: Paths | None = None,
         replace: bool = False,
-        **reading: str | None,
+        **reading: Unpack[Reading],
     ) -> Model:
         """Mixes models by the given weights, or by those that fit the files `tune` best."""
         from lmdb_sql.derivation import mixing
 
-        with self.database.writing() as session:
-            held_out = None if tune is None else partial(read_files, tune, reading, self.path)
+        with self._database.writing() as session:
+            options = ReadOptions.of(reading)
+            held_out = None if tune is None else partial(read_files, tune, options, self.path)
             mixing.mix(session, models, into, weights, held_out, replace)
         return self.model(into)
 
@@ -243,7 +220,7 @@ class Store:
         """Copies a model without the n-grams that raise its perplexity by under `entropy`."""
         from lmdb_sql.derivation import pruning
 
-        with self.database.writing() as session:
+        with self._database.writing() as session:
             pruning.prune(session, model, into, entropy, replace)
         return self.model(into)
 
@@ -263,19 +240,17 @@ class Store:
 
         name, splitter = os.fspath(file), tokenizer_named(tokenizer, keep_case)
         refuse_store(name, self.path)
-        with self.database.writing() as session:
+        with self._database.writing() as session:
             reading.import_arpa(session, name, model, splitter, encoding, replace, progress)
         return self.model(model)
 
     def model(self, name: str | None = None) -> Model:
         """The model of that name, or the only one."""
-        return Model(self.database, name)
+        return Model(StoredSource(self._database, name))
 
     def count(self, phrase: str, *, corpus: str | None = None, where: str | None = None) -> int:
-        """How often the phrase occurs within a sentence of the corpus."""
-        from lmdb_sql.corpus import counting
-
-        with self.database.working() as session:
+        """How often the phrase occurs in the corpus."""
+        with self._database.working() as session:
             return counting.count_phrase(session, phrase, corpus, where)
 
     def ngrams(
@@ -288,31 +263,35 @@ class Store:
         where: str | None = None,
     ) -> "pa.Table":
         """The commonest n-grams of a corpus; those with markers or punctuation only with `all`."""
-        from lmdb_sql.corpus import counting
-
-        with self.database.working() as session:
+        with self._database.working() as session:
             return counting.top_ngrams(session, n, top, all, corpus, where)
 
     def export_ngrams(
-        self, file: StrPath, n: int = 2, *, top: int | None = None, raw: bool = False, **which: Any
+        self,
+        file: StrPath,
+        n: int = 2,
+        *,
+        top: int | None = None,
+        all: bool = False,
+        corpus: str | None = None,
+        where: str | None = None,
+        raw: bool = False,
     ) -> None:
         """Writes `ngrams` as a table or, to `.counts` or `.txt`, in SRILM's format."""
         from lmdb_sql.corpus.count_files import write_counts
-        from lmdb_sql.outputs.guard import guarded
 
-        write_counts(guarded(file, self.database), partial(self.ngrams, top=top, **which), n, raw)
+        ngrams_of = partial(self.ngrams, top=top, all=all, corpus=corpus, where=where)
+        write_counts(guarded(file, self._database), ngrams_of, n, raw)
 
     def sql(
         self, query: str, parameters: Mapping[str, Any] | Sequence[Any] | None = None
     ) -> "pa.Table":
         """Runs a query, with `$name` or `?` for the parameters."""
         values = dict(parameters) if isinstance(parameters, Mapping) else tuple(parameters or ())
-        return self.database.run_users_sql(check_text("The query", query), values)
+        return self._database.run_users_sql(check_text("The query", query), values)
 
     def info(self) -> "pa.Table":
         """A row for each corpus and each model."""
-        from lmdb_sql.templates import render
-
         return self.sql(render("views/info.sql"))
 
     def remove(
@@ -330,29 +309,27 @@ class Store:
         """
         from lmdb_sql.upkeep.removing import remove
 
-        return remove(self.database, model, corpus, source, where, confirm)
+        return remove(self._database, model, corpus, source, where, confirm)
 
     def compact(self) -> tuple[int, int]:
         """Rewrites the file without what was removed. Returns its bytes before and after."""
-        from lmdb_sql.upkeep.compacting import compact
-
-        return compact(self.database)
+        return compact(self._database)
 
     def upgrade(self, model: str) -> None:
         """Writes the files of an external model of an older format anew, beside the old ones."""
         from lmdb_sql.upkeep.upgrading import upgrade_external
 
-        upgrade_external(self.database, model)
+        upgrade_external(self._database, model)
 
     def backup(self, path: StrPath) -> None:
         """Writes a whole, checked copy of the store to a new file."""
         from lmdb_sql.upkeep.backing_up import back_up
 
-        back_up(self.database, _absolute(path))
+        back_up(self._database, absolute(path))
 
     def check(self) -> list[Check]:
         """Verifies that the tables agree, and that sampled distributions sum to 1."""
         from lmdb_sql.upkeep.checking import check
 
-        with self.database.working() as session:
+        with self._database.working() as session:
             return check(session, all_models(session))

@@ -133,7 +133,7 @@ def _answers(walker: Walker, word_ids: list[int]) -> Iterable[Answer]:
     return walker.factors(walker.context(word_ids[:given]), word_ids[given:])
 
 
-def as_table(asking: Asking, texts: list[str | None], found: Scores) -> pa.Table:
+def as_table(texts: list[str | None], found: Scores, sums_to_one: bool) -> pa.Table:
     """COLUMNS."""
     given = strings(texts).cast(pa.string())
     is_null = given.is_null().to_numpy(zero_copy_only=False)
@@ -141,7 +141,7 @@ def as_table(asking: Asking, texts: list[str | None], found: Scores) -> pa.Table
         pa.array(column, mask=is_null) for column in (found.log10_prob, found.tokens, found.oov)
     ]
     exponents = -found.log10_prob / np.maximum(found.tokens, 1)
-    has_none = (found.tokens == 0) | (not asking.model.sums_to_one)
+    has_none = (found.tokens == 0) | (not sums_to_one)
     perplexities = np.fromiter(map(power_of_ten, exponents.tolist()), np.float64)
     return pa.table([given, *numbers, pa.array(perplexities, mask=has_none)], COLUMNS)
 

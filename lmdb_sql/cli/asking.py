@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output, shown
 from lmdb_sql.cli.parameters import StoreArgument
@@ -59,11 +60,11 @@ def next_(
         raise UsageError("--corpus and --where go with --unbounded, and --model goes without it.")
     if unbounded:
         with store.read() as opened:
-            target = parameters.plot_target(plot, opened.database)
+            target = parameters.plot_target(plot, opened._database)
             words, columns, rows = _next_unbounded(opened, context, k, prefix=prefix, **text)
     else:
         with store.model(model) as asked:
-            target = parameters.plot_target(plot, asked.database)
+            target = parameters.plot_target(plot, asked._source.database)
             words = asked.next_words(context, k, prefix=prefix)
             if not words and not (prefix and asked.next_words(context, 1)):
                 prefix = ""
@@ -93,9 +94,7 @@ def next_(
 def _next_unbounded(
     store: "Store", context: str, k: int, **options: Any
 ) -> tuple[NextWords, list[str], list[Sequence[Any]]]:
-    from lmdb_sql.jobs import next_unbounded
-
-    table = next_unbounded(store, context, k, **options)
+    table = lmdb_sql.jobs.next_unbounded(store, context, k, **options)
     rows = list(rows_of([table]))
     return NextWords(NextWord(*row[:4]) for row in rows), table.column_names, rows
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
@@ -34,11 +35,9 @@ def study(
     Example:
       lmdb-sql study books.duckdb --test held_out.txt --plot study.png
     """
-    from lmdb_sql import jobs
-
     with store.read() as opened, progress_bar() as progress:
-        target = parameters.plot_target(plot, opened.database, options["test"])
-        table = jobs.study(opened, progress=progress, **options, **reading)
+        target = parameters.plot_target(plot, opened._database, options["test"])
+        table = lmdb_sql.jobs.study(opened, progress=progress, **options, **reading)
     if target:
         from lmdb_sql.pictures.plots import plot_study
 
@@ -84,11 +83,10 @@ def rescore(
     """
     import pyarrow.compute as pc
 
-    from lmdb_sql import jobs
     from lmdb_sql.jobs.error_rates import name_of_rate
 
     with store.model(model) as asked:
-        result = jobs.rescore(asked, **options, **reading)
+        result = lmdb_sql.jobs.rescore(asked, **options, **reading)
     output.tables([result.ranked.filter(pc.field("rank") == 1) if best else result.ranked])
     weights = f"--alpha {result.alpha:.6g} --beta {result.beta:.6g}"
     is_cross_validated = options["alpha"] is None and options["tune"] is None
@@ -118,10 +116,8 @@ def outliers(store: StoreArgument, output: Output, **options: Any) -> None:
     Example:
       lmdb-sql outliers shop.duckdb --top 10
     """
-    from lmdb_sql import jobs
-
     with store.read() as opened, progress_bar() as progress:
-        table = jobs.outliers(opened, progress=progress, **options)
+        table = lmdb_sql.jobs.outliers(opened, progress=progress, **options)
     output.tables([table])
 
 
@@ -138,10 +134,8 @@ def find(store: StoreArgument, output: Output, **options: Any) -> None:
     Example:
       lmdb-sql find books.duckdb "bank of the *"
     """
-    from lmdb_sql import jobs
-
     with store.read() as opened:
-        hits = jobs.find(opened, **options)
+        hits = lmdb_sql.jobs.find(opened, **options)
     if output.form != "table":
         output.tables([hits])
     elif len(hits):
@@ -165,10 +159,8 @@ def overlap(store: StoreArgument, reading: dict[str, Any], output: Output, **opt
     Example:
       lmdb-sql overlap books.duckdb test.jsonl --format csv
     """
-    from lmdb_sql import jobs
-
     with store.read() as opened:
-        table = jobs.overlap_of_files(opened, **options, **reading)
+        table = lmdb_sql.jobs.overlap_of_files(opened, **options, **reading)
     output.tables([table])
     items = [item for item in table.select(["share", "tokens"]).to_pylist() if item["tokens"]]
     long = [item["share"] for item in items if item["tokens"] >= options["n"]]
@@ -194,10 +186,8 @@ def collocations(store: StoreArgument, output: Output, **options: Any) -> None:
     Example:
       lmdb-sql collocations books.duckdb --by pmi
     """
-    from lmdb_sql import jobs
-
     with store.read() as opened:
-        output.tables([jobs.collocations(opened, **options)])
+        output.tables([lmdb_sql.jobs.collocations(opened, **options)])
 
 
 @click.command()
@@ -216,10 +206,8 @@ def keywords(store: StoreArgument, output: Output, **options: Any) -> None:
     Example:
       lmdb-sql keywords books.duckdb --corpus speeches --against books
     """
-    from lmdb_sql import jobs
-
     with store.read() as opened:
-        output.tables([jobs.keywords(opened, **options)])
+        output.tables([lmdb_sql.jobs.keywords(opened, **options)])
 
 
 @click.command()
@@ -235,11 +223,9 @@ def trend(store: StoreArgument, plot: str | None, output: Output, **options: Any
     Example:
       lmdb-sql trend speeches.duckdb freedom liberty --by year --plot trend.png
     """
-    from lmdb_sql import jobs
-
     with store.read() as opened:
-        target = parameters.plot_target(plot, opened.database)
-        table = jobs.trend(opened, **options)
+        target = parameters.plot_target(plot, opened._database)
+        table = lmdb_sql.jobs.trend(opened, **options)
     if target:
         from lmdb_sql.pictures.plots import plot_trend
 

@@ -44,9 +44,10 @@ class StoreArgument:
     @contextmanager
     def write_or_create(self) -> Iterator["Store"]:
         """A new store appears only if the block succeeds."""
+        from lmdb_sql.database.settings import Settings
         from lmdb_sql.store import creating
 
-        with creating(self.path, **self.settings) as store:
+        with creating(self.path, Settings.of(**self.settings)) as store:
             yield _noted(store)
 
     @contextmanager

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
@@ -68,10 +69,10 @@ def score(
         raise UsageError("--output goes with --file, and --column-prefix with both.")
     with store.model(model) as asked:
         if file:
-            from lmdb_sql.jobs import score_file
-
             options: dict[str, Any] = {"column_prefix": column_prefix, **markers, **reading}
-            rows = score_file(asked, files, file, buckets=buckets, raw=output.raw, **options)
+            rows = lmdb_sql.jobs.score_file(
+                asked, files, file, buckets=buckets, raw=output.raw, **options
+            )
             say(f"Wrote {counted(rows, 'row')} to {file}.")
             return
         _notice_markers(asked, texts)
@@ -132,24 +133,20 @@ def explain(
         )
     with store.model(model) as asked:
         if text is None:
-            from lmdb_sql.jobs import explain_file, explain_files
-
             if file:
-                explain_file(asked, files, file, raw=output.raw, **markers, **reading)
+                lmdb_sql.jobs.explain_file(asked, files, file, raw=output.raw, **markers, **reading)
                 say(f"Wrote {file}.")
             else:
-                output.tables(explain_files(asked, files, **markers, **reading))
+                output.tables(lmdb_sql.jobs.explain_files(asked, files, **markers, **reading))
             return
         if html and text == "-":
             from lmdb_sql.outputs.guard import guarded
 
-            guarded(html, asked.database, text)
+            guarded(html, asked._source.database, text)
         text = parameters.text_or_stdin(text)
         _notice_markers(asked, [text])
         if html:
-            from lmdb_sql.jobs import explain_html
-
-            explain_html(asked, text, html, **markers)
+            lmdb_sql.jobs.explain_html(asked, text, html, **markers)
         factors, order = asked.explain(text, **markers), asked.order
     if any(factor.prob is None for factor in factors):
         log.warning("A factor without a probability has an unseen context: mle does not back off.")

@@ -53,12 +53,11 @@ class Destination:
 def import_files(
     database: Database,
     paths: Paths,
-    reading: dict[str, str | None],
+    options: ReadOptions,
     destination: Destination,
     progress: Progress,
 ) -> ImportSummary:
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
-        options = ReadOptions.of(reading)
         files = input_files(paths, options, tokenizer.joins_wrapped_lines, database.path)
         return [Input(file.name, file.read(), file) for file in files]
 

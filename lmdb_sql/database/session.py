@@ -78,11 +78,11 @@ class Session:
         with suppress(Error), Session(self.owner) as other:
             other.run(statement)
 
-    def arrow(self, statement: str, values: Any = None) -> "pa.Table":
+    def arrow(self, statement: str, values: Any = None, /, **named: object) -> "pa.Table":
         import pyarrow as pa
 
         with translated_errors(), self.native() as native:
-            relation = native.sql(statement, params=values or None)
+            relation = native.sql(statement, params=values or named or None)
             return pa.table({}) if relation is None else relation.to_arrow_table()
 
     @contextmanager

@@ -1,7 +1,8 @@
 """How a store's DuckDB is set up: what it may reach, and how much memory and how many threads."""
 
+import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from lmdb_sql.errors import UsageError
-from lmdb_sql.options import DEFAULT_WAIT, check_integer
+from lmdb_sql.options import DEFAULT_WAIT, StrPath, check_integer
 
 # The oldest DuckDB whose clients can open a store.
 STORAGE_VERSION = "v1.4.0"
@@ -38,6 +39,27 @@ class Settings:
             raise UsageError(
                 f"{self.temp_dir} is no folder, as `temp_dir=` must be. Create it first."
             )
+
+    @classmethod
+    def of(
+        cls,
+        read_only: bool = False,
+        wait: float = DEFAULT_WAIT,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+        temp_dir: StrPath | None = None,
+        allow_path: StrPath | Iterable[StrPath] = (),
+    ) -> "Settings":
+        """From the arguments of `connect`."""
+        allowed = [allow_path] if isinstance(allow_path, str | os.PathLike) else allow_path
+        folder = None if temp_dir is None else absolute(temp_dir)
+        return cls(read_only, wait, memory_limit, threads, folder, tuple(map(absolute, allowed)))
+
+
+def absolute(path: StrPath) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"Expected a path, but got {type(path).__name__}.")
+    return Path(path).expanduser().resolve()
 
 
 def confine(root: duckdb.DuckDBPyConnection, spill: Path, allowed: list[Path]) -> None:

@@ -24,7 +24,6 @@ def train(
     database: Database,
     session: Session,
     training: Training,
-    *,
     corpus_name: str | None,
     model_name: str | None,
     may_replace: bool,

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from lmdb_sql.database.scratch import logs_of
 from lmdb_sql.errors import InputError, UsageError
@@ -126,9 +125,9 @@ def input_files(
 
 
 def read_files(
-    paths: Paths, reading: dict[str, Any], store: Path | None, joins_wrapped_lines: bool
+    paths: Paths, options: ReadOptions, store: Path | None, joins_wrapped_lines: bool
 ) -> Iterator[Passages]:
-    files = input_files(paths, ReadOptions.of(reading), joins_wrapped_lines, store)
+    files = input_files(paths, options, joins_wrapped_lines, store)
     return (run for file in files for run in file.read())
 
 

@@ -1,8 +1,8 @@
 """What every reader takes and gives, and the limits that all of them keep."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 MAX_LINE_LENGTH = 2**27
 """Characters in a line, a joined paragraph, a cell or a JSON file."""
@@ -10,6 +10,16 @@ MAX_MARKUP_LENGTH = 2**24
 """Characters in a file of Markdown or subtitles, whose parsers need many bytes for each."""
 MAX_NESTING = 100
 HEADER_SEARCH_ROWS = 50
+
+
+class Reading(TypedDict, total=False):
+    """The keyword arguments of all that reads files."""
+
+    lines: str | None
+    encoding: str | None
+    input_format: str | None
+    text_column: str | None
+    sheet: str | None
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,7 @@ class ReadOptions:
     """If not, the rows of JSON and Parquet need no column of text, and have only `original`."""
 
     @classmethod
-    def of(cls, keywords: dict[str, Any]) -> "ReadOptions":
+    def of(cls, keywords: Mapping[str, Any]) -> "ReadOptions":
         """From a caller's keyword arguments, where None asks for the default."""
         return cls(**{name: value for name, value in keywords.items() if value is not None})
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import pyarrow as pa
 
@@ -16,7 +16,7 @@ from lmdb_sql.estimation.plan import integer_type, plan
 from lmdb_sql.estimation.runner import running
 from lmdb_sql.estimation.settings import Training
 from lmdb_sql.inputs.files import Paths, read_files
-from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.jobs.text import Text, text_of, with_column
 from lmdb_sql.options import check_integer
 from lmdb_sql.reporting import Progress, log, no_progress, part_of
@@ -38,7 +38,7 @@ def study(
     corpus: str | None = None,
     where: str | None = None,
     progress: Progress = no_progress,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> pa.Table:
     """A row for each order: how sparse it is, and its perplexity on `test` or a held-out tenth."""
     training = Training(max_order)
@@ -50,7 +50,7 @@ def study(
             log.info("Testing on about a tenth of the corpus's sentences, held out of training.")
         else:
             joins_lines = text.corpus.tokenizer.joins_wrapped_lines
-            _ask_about(text, read_files(test, reading, store.path, joins_lines))
+            _ask_about(text, read_files(test, ReadOptions.of(reading), store.path, joins_lines))
         with _model(store, text, training, part_of(progress, 0, 0.7)) as model:
             rows = session.arrow(text.sql("study", **template_names(model)))
             perplexities = []
@@ -126,7 +126,7 @@ def _model(
     tokens = session.value("select count(*) from selected_tokens")
     if not tokens:
         raise UsageError("There is no text to train on.")
-    with running(store.database, session) as runner:
+    with running(store._database, session) as runner:
         tables = training.tables(session, text.corpus.tokenizer, store.path)
         runner.run_all(tables, list(plan(training, tokens)), progress)
         storage, tokenizer = f"{runner.work}.model", text.corpus.tokenizer

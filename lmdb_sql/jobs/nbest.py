@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,14 +43,18 @@ class _Row(NamedTuple):
     is_whole_list: bool
 
 
-def read_lists(paths: Paths, store: Path | None, options: dict[str, Any]) -> list[NBestList]:
-    """`options` are those for reading, `list_size`, and a `ROLE_column` for each role."""
-    named = {role: options.get(f"{role}_column") for role in _USUAL_NAMES}
-    own = ("id_column", "score_column", "reference_column", "list_size")
-    reading = {name: value for name, value in options.items() if name not in own}
-    if (size := options.get("list_size")) is not None:
+def read_lists(
+    store: Path | None,
+    options: ReadOptions,
+    columns: dict[str, str | None],
+    size: int | None,
+    paths: Paths,
+) -> list[NBestList]:
+    """`columns` has the user's name for any role. Without ids, each `size` rows are a list."""
+    named = dict.fromkeys(_USUAL_NAMES) | columns | {"text": options.text_column}
+    if size is not None:
         check_integer("list_size", size, 1)
-    files = input_files(paths, ReadOptions.of(reading | {"wants_text": False}), False, store)
+    files = input_files(paths, replace(options, wants_text=False), False, store)
     rows = [
         _row(number, cells, named, needs_id=size is None)
         for file in files

@@ -1,13 +1,16 @@
 """Ranks the hypotheses of a speech recogniser with the help of a model."""
 
 import math
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple, Unpack
 
 import pyarrow as pa
 
+from lmdb_sql.answers.texts import tables
 from lmdb_sql.answers.unknown_words import UnknownWords
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.files import Paths
+from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.jobs.error_rates import errors, words_of
@@ -46,24 +49,30 @@ def rescore(
     alpha: float | None = None,
     beta: float | None = None,
     tune: Paths | None = None,
-    **reading: Any,
+    list_size: int | None = None,
+    id_column: str | None = None,
+    score_column: str | None = None,
+    reference_column: str | None = None,
+    **reading: Unpack[Reading],
 ) -> Rescoring:
     """Ranks each list by acoustic score + alpha · ln P(text) + beta · words.
 
     Give `alpha`, or lists with references to `tune` on. Without either, the file's own references
     serve: each list is ranked by weights tuned on others, so `wer_after` is held out, and the
-    weights returned are tuned on all. `reading` also takes `id_column`, `score_column`,
-    `reference_column` and `list_size`.
+    weights returned are tuned on all.
     """
     given = _given_weights(alpha, beta, tune)
-    lists = read_lists(file, model.database.path, reading)
+    columns = {"id": id_column, "score": score_column, "reference": reference_column}
+    options = ReadOptions.of(reading)
+    read = partial(read_lists, model._source.database.path, options, columns, list_size)
+    lists = read(file)
     references = [one.reference for one in lists if one.reference is not None]
     hypotheses = _scored(model, lists, uses_model=alpha != 0)
     held_out: dict[int | None, _Weights] = {}
     if given:
         weights = given
     elif tune is not None:
-        weights = _tuned(model, _scored(model, _tuning_lists(model, tune, reading, lists)))[None]
+        weights = _tuned(model, _scored(model, _for_tuning(read(tune), lists)))[None]
     elif len(references) >= _FEWEST_LISTS_TO_CROSS_VALIDATE:
         held_out = _tuned(model, hypotheses)
         weights = held_out[None]
@@ -79,8 +88,8 @@ def rescore(
     rates: list[float | None] = [None] * 3
     if words := sum(map(len, words_of(references))):
         rates = [_errors_of_first(ranked, key) / words for key in ("rank_before", "rank", "errors")]
-    columns = _COLUMNS + ["errors", "reference"] * bool(references)
-    return Rescoring(ranked.select(columns), weights.alpha, weights.beta, *rates)
+    shown = _COLUMNS + ["errors", "reference"] * bool(references)
+    return Rescoring(ranked.select(shown), weights.alpha, weights.beta, *rates)
 
 
 def _given_weights(alpha: float | None, beta: float | None, tune: Paths | None) -> _Weights | None:
@@ -96,10 +105,7 @@ def _given_weights(alpha: float | None, beta: float | None, tune: Paths | None) 
     return weights
 
 
-def _tuning_lists(
-    model: Model, tune: Paths, reading: dict[str, Any], lists: list[NBestList]
-) -> list[NBestList]:
-    tuning = read_lists(tune, model.database.path, reading)
+def _for_tuning(tuning: list[NBestList], lists: list[NBestList]) -> list[NBestList]:
     if tuning[0].reference is None:
         raise InputError("Tuning needs references. Name their column with `reference_column=`.")
     if tuning == lists:
@@ -123,7 +129,7 @@ def _ranked(model: Model, hypotheses: pa.Table, weights: list[_Weights]) -> pa.T
 
 
 def _query(model: Model, job: str, hypotheses: pa.Table) -> pa.Table:
-    with model.database.working() as session, session.holding("_lm_hypotheses", hypotheses):
+    with model._source.database.working() as session, session.holding("_lm_hypotheses", hypotheses):
         return session.arrow(render(f"jobs/{job}.sql"))
 
 
@@ -132,9 +138,9 @@ def _scored(model: Model, lists: list[NBestList], uses_model: bool = True) -> pa
     texts = [text for one in lists for text in one.texts]
     list_ids = [list_id for list_id, one in enumerate(lists) for _ in one.texts]
     unknown = UnknownWords()
-    scores = pa.concat_tables(model.tallied_scores(read_strings(texts), True, True, unknown))
+    scores = pa.concat_tables(tables(model._source, read_strings(texts), True, True, unknown))
     if unknown.are_most and uses_model:
-        _object_to(unknown, model.ask(unknown.cause))
+        _object_to(unknown, model._source.ask(unknown.cause))
     words = words_of(texts)
     said = words_of([one.reference or "" for one in lists])
     folds = _folds(said)

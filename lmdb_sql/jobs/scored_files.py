@@ -4,21 +4,22 @@ The rows wait in a scratch file while they are scored, because the buckets, and 
 JSON, are known only at the end.
 """
 
-import os
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import pyarrow as pa
 
 from lmdb_sql.answers.scoring import COLUMNS
+from lmdb_sql.answers.texts import require_perplexity, tables
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.arrow_tables import python_rows
 from lmdb_sql.inputs.files import Paths, names_in
-from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.model import Model
+from lmdb_sql.options import StrPath
 from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.outputs.tables import output_format, write_rows, write_tables
 from lmdb_sql.outputs.text_rows import as_text, rows_of
@@ -30,25 +31,25 @@ Part: TypeAlias = pa.Table | list[dict[str, Any]]
 def score_file(
     model: Model,
     file: Paths,
-    output: str | os.PathLike[str],
+    output: StrPath,
     *,
     buckets: Sequence[float] | str | None = None,
     column_prefix: str = "",
     bos: bool = True,
     eos: bool = True,
     raw: bool = False,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> int:
     """Writes the file to `output`, with score columns added. Returns the number of rows."""
-    form, database = output_format(output), model.database
+    form, database = output_format(output), model._source.database
     file = names_in(file)
     target = guarded(output, database, file)
     cuts = None if buckets is None else percentiles(model, buckets)
     added = [column_prefix + name for name in COLUMNS[1:] + ["bucket"] * bool(cuts)]
     with database.scratch_folder() as folder:
         rows = _WaitingRows(folder / "rows", added, needs_types=form == "parquet")
-        runs = model.passages(file, reading | {"is_verbatim": True})
-        scored = model.score_passages(rows.keeping(runs), bos, eos)
+        runs = model._source.passages(file, ReadOptions.of({**reading, "is_verbatim": True}))
+        scored = tables(model._source, rows.keeping(runs), bos, eos)
         scores = pa.concat_tables(table.drop_columns("text") for table in scored)
         if not rows.types:
             raise InputError(f"There are no rows in {', '.join(file)}. Nothing was written.")
@@ -67,13 +68,13 @@ def percentiles(model: Model, buckets: Sequence[float] | str) -> dict[str, float
         head = middle = 0
     if not 0 < head <= middle <= 100 or middle < 1:
         raise UsageError("`buckets=` takes two rising percentiles out of 100, such as 30,60.")
-    model.require_perplexity()
+    require_perplexity(model._source)
     return {"head": head / 100, "middle": middle / 100}
 
 
 def with_buckets(model: Model, scores: pa.Table, cuts: dict[str, float]) -> pa.Table:
     given = pa.table({"place": pa.arange(0, len(scores)), "perplexity": scores["perplexity"]})
-    with model.database.working() as session, session.holding("_lm_scores", given):
+    with model._source.database.working() as session, session.holding("_lm_scores", given):
         labels = session.arrow(render("jobs/buckets.sql"), cuts)
     return scores.append_column("bucket", labels["bucket"])
 

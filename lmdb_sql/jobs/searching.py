@@ -1,7 +1,7 @@
 """Jobs that look for words in the text itself, and need no model."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Unpack
 
 import pyarrow as pa
 
@@ -9,7 +9,7 @@ from lmdb_sql.answers.single_words import last_sentence
 from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.corpus.counting import check_phrase, explain_matching
 from lmdb_sql.inputs.files import Paths, read_files
-from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.jobs.text import DOCUMENTS, TOKENS, Text, text_of, with_column
@@ -31,7 +31,7 @@ def find(
 ) -> pa.Table:
     """A row for each place where the phrase occurs. `*` stands for any one word."""
     with text_of(store, corpus, where) as text:
-        hits = text.ask(
+        hits = text.session.arrow(
             f"from _lmdb.find({DOCUMENTS}, {text.split('_lmdb.escaped($phrase)')}, $width, $limit)",
             phrase=text.codec.patterns([check_phrase(phrase)])[0],
             width=check_integer("width", width, 0, _WIDEST),
@@ -72,7 +72,7 @@ def next_unbounded(
         least = most = max(1, len(last_sentence(sentences)))
         while True:
             select = f"from _lmdb.next_unbounded({arguments})"
-            words = text.ask(select, least=least, most=most, **asked)
+            words = text.session.arrow(select, least=least, most=most, **asked)
             if len(words) or least == 1:
                 return _as_written(text, words.filter(words["word"].is_valid()), ["suffix"])
             least, most = least // 2, least - 1
@@ -98,11 +98,13 @@ def overlap_of_files(
     *,
     corpus: str | None = None,
     where: str | None = None,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> pa.Table:
     """`overlap` for the lines, paragraphs or rows of files."""
     with text_of(store, corpus, where) as text:
-        runs = read_files(paths, reading, store.path, text.corpus.tokenizer.joins_wrapped_lines)
+        runs = read_files(
+            paths, ReadOptions.of(reading), store.path, text.corpus.tokenizer.joins_wrapped_lines
+        )
         return pa.concat_tables(_overlaps(text, runs, n))
 
 
@@ -113,6 +115,6 @@ def _overlaps(text: Text, runs: Iterable[Passages], n: int) -> Iterator[pa.Table
     select = chained({"_lm_items": items}, job)
     for texts in batches(runs, tokenizer, order=1):
         with text.session.holding("_lm_batch", numbered(text.codec, texts, done + 1)):
-            found = text.ask(select, n=n)
+            found = text.session.arrow(select, n=n)
         done += len(texts)
         yield found.add_column(1, "text", strings(texts).cast(pa.string()))

@@ -67,7 +67,7 @@ def keywords(
 
 
 def _best(text: Text, select: str, top: int | None, min_count: int, everything: bool) -> pa.Table:
-    return text.ask(
+    return text.session.arrow(
         f"from ({select}) limit $top",
         top=None if top is None else check_integer("top", top, 1),
         min_count=check_integer("min_count", min_count, 1),
@@ -93,7 +93,7 @@ def trend(
         phrases = f"select *, {text.split('_lmdb.escaped(_lm_phrase)')} as sentences"
         phrases += " from unnest($texts) with ordinality as given (_lm_phrase, phrase_id)"
         job = f"from _lmdb.trend({DOCUMENTS}, '_lm_phrases', $field)"
-        rows = text.ask(
+        rows = text.session.arrow(
             chained({"_lm_phrases": phrases}, job), texts=text.codec.patterns(asked), field=field
         )
         values = len(rows) // len(asked)

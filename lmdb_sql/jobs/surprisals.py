@@ -1,20 +1,20 @@
 """The surprisal of every token: of a data set as rows, or of a text as a page."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Unpack
 
 import pyarrow as pa
 
 from lmdb_sql.answers.asking import Stored
 from lmdb_sql.answers.single_words import next_words
-from lmdb_sql.corpus.batches import numbered
+from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, names_in
+from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.model import Model
-from lmdb_sql.options import check_text
+from lmdb_sql.options import StrPath, check_text
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.outputs.tables import output_format, write_tables
@@ -26,23 +26,31 @@ _ALTERNATIVES = 5
 
 
 def explain_files(
-    model: Model, paths: Paths, *, bos: bool = True, eos: bool = True, **reading: Any
+    model: Model, paths: Paths, *, bos: bool = True, eos: bool = True, **reading: Unpack[Reading]
 ) -> Iterator[pa.Table]:
     """The columns of `explain`, after `item`: the number of the line, paragraph or row."""
-    done = 0
-    for texts in model.batches(model.passages(paths, reading)):
-        yield model.ask(partial(_factors, texts=texts, first=done + 1, bos=bos, eos=eos))
+    done, record = 0, model._source.record
+    runs = model._source.passages(paths, ReadOptions.of(reading))
+    for texts in batches(runs, record.tokenizer, record.order):
+        yield model._source.ask(partial(_factors, texts=texts, first=done + 1, bos=bos, eos=eos))
         done += len(texts)
 
 
 def explain_file(
-    model: Model, file: Paths, output: str | os.PathLike[str], *, raw: bool = False, **options: Any
+    model: Model,
+    file: Paths,
+    output: StrPath,
+    *,
+    bos: bool = True,
+    eos: bool = True,
+    raw: bool = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Writes `explain_files` to `output`."""
     file = names_in(file)
     output_format(output)
-    target = guarded(output, model.database, file)
-    write_tables(target, explain_files(model, file, **options), raw)
+    target = guarded(output, model._source.database, file)
+    write_tables(target, explain_files(model, file, bos=bos, eos=eos, **reading), raw)
 
 
 def _factors(
@@ -61,11 +69,11 @@ def _factors(
 
 
 def explain_html(
-    model: Model, text: str, file: str | os.PathLike[str], *, bos: bool = True, eos: bool = True
+    model: Model, text: str, file: StrPath, *, bos: bool = True, eos: bool = True
 ) -> None:
     """Writes one self-contained page, with the text shaded by surprisal."""
-    target = guarded(file, model.database)
-    html = model.ask(partial(_page, text=check_text("The text", text), bos=bos, eos=eos))
+    target = guarded(file, model._source.database)
+    html = model._source.ask(partial(_page, text=check_text("The text", text), bos=bos, eos=eos))
     with whole_file(target) as sink:
         sink.write(html.encode())
 

@@ -32,13 +32,10 @@ class Text:
         """The SQL that splits a text as the corpus was."""
         return f"{self.corpus.tokenizer.schema}.{kind}({parameter})"
 
-    def ask(self, select: str, **values: object) -> pa.Table:
-        return self.session.arrow(select, values)
-
 
 @contextmanager
 def text_of(store: Store, corpus: str | None, where: str | None) -> Iterator[Text]:
-    with store.database.working() as session:
+    with store._database.working() as session:
         record = find_corpus(session, corpus)
         select_text(session, record, where)
         if where is not None and not session.rows("from selected_documents limit 1"):

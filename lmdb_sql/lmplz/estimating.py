@@ -13,7 +13,7 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.training import train
 from lmdb_sql.estimation.word_lists import fields_in
 from lmdb_sql.inputs.files import read_files
-from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import STDIN, shown
 from lmdb_sql.lmplz.settings import LmplzTraining
 from lmdb_sql.outputs.guard import guarded
@@ -62,15 +62,7 @@ def estimate_arpa(
         guarded(arpa, database, filter(None, [text, limit_vocab_file]))
         _import(database, text, encoding, skip_symbols, progress)
         with database.writing() as session:
-            name = train(
-                database,
-                session,
-                settings,
-                corpus_name=None,
-                model_name=None,
-                may_replace=False,
-                progress=progress,
-            )
+            name = train(database, session, settings, None, None, False, progress)
         store.model(name).export_arpa(arpa)
 
 
@@ -81,7 +73,7 @@ def _words_in(name: str, encoding: str) -> frozenset[str]:
 def _import(
     database: Database, text: str, encoding: str, skips_markers: bool, progress: Progress
 ) -> None:
-    reading: dict[str, str | None] = {"input_format": "text", "encoding": encoding}
+    reading = ReadOptions("text", encoding)
     destination = importing.Destination(None, "whitespace", None, counts_blank_lines=True)
     if skips_markers:
         progress(f"Reading {shown(text)}", None)

@@ -54,7 +54,7 @@ def score(
             "`column_prefix=`, such as lm_."
         )
     context = dataframe.sparkSession.sparkContext
-    with model.database.working() as session:
+    with model._source.database.working() as session:
         record = find_model(session, model.name)
         file = f"lmdb-sql{record.storage}.duckdb"
         if (context.applicationId, file) not in _SENT:
@@ -99,7 +99,7 @@ def _copy_alone(session: Session, model: ModelRecord, name: str) -> Path:
 
     with (
         connect(Path(folder, name), allow_path=model.external or ()) as alone,
-        alone.database.writing() as target,
+        alone._database.writing() as target,
     ):
         definition = pieces.saved(session, digest) if digest else None
         store_parts(target, replace(model, corpus=None, corpus_revisions=()), parts(), definition)

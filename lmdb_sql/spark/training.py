@@ -1,8 +1,7 @@
 """Runs the plan of estimation on Spark, and brings the model into a store."""
 
 import hashlib
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,7 @@ from lmdb_sql.estimation.training import report, with_free_name
 from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.inputs.passage import ReadOptions
 from lmdb_sql.model import Model
-from lmdb_sql.options import JOB_PREFIX
+from lmdb_sql.options import JOB_PREFIX, StrPath
 from lmdb_sql.reporting import Progress, log, no_progress
 from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import spark_errors
@@ -59,8 +58,15 @@ def train(
     spark: SparkSession,
     input: Paths,
     *,
-    work_dir: str | os.PathLike[str],
+    work_dir: StrPath,
     model: str = "main",
+    order: int = 3,
+    smoothing: str = "kneser-ney",
+    k: float | None = None,
+    prune: Sequence[int] | str | None = None,
+    min_count: int | None = None,
+    max_vocab: int | None = None,
+    vocab_file: StrPath | None = None,
     external: bool = False,
     tokenizer: str = "words",
     keep_case: bool = False,
@@ -69,12 +75,10 @@ def train(
     lines: str = "auto",
     replace: bool = False,
     progress: Progress = no_progress,
-    **settings: Any,
 ) -> Model:
-    """Estimates a model from files. `settings` are those of `Store.train`, without `where`."""
-    training, work = Training(**settings), absolute(work_dir)
-    if training.where is not None:
-        raise UsageError("`where=` picks documents of a corpus, and Spark reads files.")
+    """Estimates a model from files, as `Store.train` does from a corpus."""
+    training = Training(order, smoothing, k, prune, min_count, max_vocab, vocab_file)
+    work = absolute(work_dir)
     _check_work_dir(store, work, external)
     uris = list(map(absolute, names_in(input)))
     record, tables, definition = _new_model(store, training, model, tokenizer, keep_case)
@@ -98,7 +102,7 @@ def train(
         )
         if external:
             record.options["external"] = str(local_path(folder))
-        with store.database.reading() as session:
+        with store._database.reading() as session:
             record = with_free_name(session, record, replace)
         own = own_session(spark, sum(file.size for file in job.files))
         runner = Runner(own, folder)
@@ -113,13 +117,13 @@ def train(
 
 
 def _check_work_dir(store: Store, work: str, is_external: bool) -> None:
-    if store.database.settings.read_only:
+    if store._database.settings.read_only:
         raise UsageError(READ_ONLY)
     if PATTERN_SIGNS.search(work):
         raise UsageError(
             "Spark would read the `work_dir=` as a pattern. Name it without * ? [ or {."
         )
-    path, allowed = local_path(work), store.database.settings.allow_path
+    path, allowed = local_path(work), store._database.settings.allow_path
     if is_external and path is None:
         raise UsageError("With `external=True`, the `work_dir=` must be a mounted path, not a URI.")
     if is_external and path and not any(map(path.is_relative_to, allowed)):
@@ -130,7 +134,7 @@ def _new_model(
     store: Store, training: Training, name: str, tokenizer_name: str, keep_case: bool
 ) -> tuple[ModelRecord, dict[str, pa.Table], str | None]:
     """Also the tables of the settings, and the definition of a sub-word tokenizer."""
-    with store.database.reading() as session:
+    with store._database.reading() as session:
         previous = named(all_models(session), str(name))
     if previous and previous.tokenizer.goes_by(tokenizer_name):
         tokenizer_name = previous.tokenizer.name
@@ -138,7 +142,7 @@ def _new_model(
     if tokenizer.name.startswith(HF_PREFIX):
         definition = pieces.download(tokenizer)
         tokenizer = replace(tokenizer, digest=pieces.digest_of(definition))
-    with store.database.working() as session:
+    with store._database.working() as session:
         tables = training.tables(session, tokenizer, store.path)
     order, options = int(training.order), training.recorded(tables)
     record = ModelRecord(name, new_storage(), None, tokenizer, order, training.smoothing, options)
@@ -197,7 +201,7 @@ def _store(
             with parquet.ParquetFile(scratch / "part") as part:
                 yield from map(pa.table, part.iter_batches(ROWS_AT_ONCE))
 
-    with store.database.writing() as session, store.database.scratch_folder() as scratch:
+    with store._database.writing() as session, store._database.scratch_folder() as scratch:
         parts = (
             (table, rows)
             for step, table in _results(model).items()

@@ -13,6 +13,7 @@ import sqlalchemy
 from helpers import rows
 
 import lmdb_sql
+from lmdb_sql.database.settings import Settings
 from lmdb_sql.store import creating
 
 
@@ -132,7 +133,7 @@ def test_first_imports_take_turns(path, cli):
     with ThreadPoolExecutor(3) as pool:
 
         def first_import(text):
-            with creating(path, wait=100) as store:
+            with creating(path, Settings(wait=100)) as store:
                 store.import_texts([text])
 
         list(pool.map(first_import, "abc"))

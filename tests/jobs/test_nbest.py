@@ -3,6 +3,7 @@ import json
 import pytest
 
 import lmdb_sql
+from lmdb_sql.inputs.passage import ReadOptions
 from lmdb_sql.jobs.nbest import read_lists
 
 TEXTS = [["tide, in", 'tied "in"'], ["ebb", ""]]
@@ -12,7 +13,12 @@ ORDER = [[0, -1], [0, -1]]
 
 @pytest.fixture
 def read(write):
-    return lambda name, content, **options: read_lists(write(name, content), None, options)
+    def read(name, content, list_size=None, **options):
+        roles = [role for role in ("id", "score", "reference") if f"{role}_column" in options]
+        columns = {role: options.pop(f"{role}_column") for role in roles}
+        return read_lists(None, ReadOptions(**options), columns, list_size, write(name, content))
+
+    return read
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,56 @@
+"""Scores any amount of text, batch by batch, with one notice if most of its words are unknown."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import pyarrow as pa
+
+from lmdb_sql.answers import scoring
+from lmdb_sql.answers.sources import Source
+from lmdb_sql.answers.unknown_words import UnknownWords
+from lmdb_sql.corpus.batches import batches
+from lmdb_sql.errors import UsageError
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.reporting import log
+from lmdb_sql.results import Perplexity
+
+
+def scored(
+    source: Source,
+    runs: Iterable[Passages],
+    bos: bool,
+    eos: bool,
+    tally: UnknownWords | None = None,
+) -> Iterator[tuple[list[str | None], scoring.Scores]]:
+    """A caller who gives the tally of unknown words also deals with it."""
+    record, unknown = source.record, tally or UnknownWords()
+    for texts in batches(runs, record.tokenizer, record.order):
+        scores = source.ask(partial(scoring.scores, texts=texts, bos=bos, eos=eos))
+        unknown.add_scores(texts, scores, eos)
+        yield texts, scores
+    if tally is None and unknown.deserve_notice:
+        log.warning("%s", unknown.described(source.ask(unknown.cause)))
+
+
+def tables(
+    source: Source,
+    runs: Iterable[Passages],
+    bos: bool,
+    eos: bool,
+    tally: UnknownWords | None = None,
+) -> Iterator[pa.Table]:
+    for texts, scores in scored(source, runs, bos, eos, tally):
+        yield scoring.as_table(texts, scores, source.record.sums_to_one)
+
+
+def require_perplexity(source: Source) -> None:
+    if not (record := source.record).sums_to_one:
+        raise UsageError(
+            f"{record.smoothing} gives scores that do not sum to 1, so it has no perplexity. "
+            "Compare texts with `model.score()`, or train another smoothing."
+        )
+
+
+def perplexity(source: Source, runs: Iterable[Passages]) -> Perplexity:
+    require_perplexity(source)
+    return scoring.perplexity([scoring.totals(one) for _, one in scored(source, runs, True, True)])
