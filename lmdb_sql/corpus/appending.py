@@ -47,7 +47,7 @@ class Appender:
         self._session = session
         self._corpus = corpus
         self._codec = codec_of(session, corpus.tokenizer)
-        self._pending: list[pa.RecordBatch] = []
+        self._pending: list[pa.Table] = []
         self._pending_bytes = 0
         self._last_document_id = session.value(
             "select coalesce(max(document_id), 0) from _lmdb.documents"
@@ -61,7 +61,7 @@ class Appender:
         self.new_words = self.misplaced_markers = 0
         session.run(render("corpus/start_import.sql"))
 
-    def add(self, source_id: int, passages: pa.RecordBatch, is_table: bool) -> None:
+    def add(self, source_id: int, passages: pa.Table, is_table: bool) -> None:
         """Each row of a table is a document; all passages of a text file are one."""
         size = len(passages)
         first = self._last_document_id + 1
@@ -95,7 +95,7 @@ class Appender:
         """Starts to split the pending passages, and meanwhile stores the batch before them."""
         previous, self._splitting = self._splitting, None
         if self._pending:
-            passages = in_tasks(pa.Table.from_batches(self._pending))
+            passages = in_tasks(pa.concat_tables(self._pending))
             self._pending, self._pending_bytes = [], 0
             self._splitting = self._helper.submit(self._split, passages)
         if previous:

@@ -1,10 +1,8 @@
 """Adds inputs to a corpus, all of them or none."""
 
-import errno
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from lmdb_sql.catalog.records import CorpusRecord, all_corpora, find_corpus, named
@@ -12,10 +10,10 @@ from lmdb_sql.catalog.tokenizers import HF_PREFIX, Tokenizer, tokenizer_named
 from lmdb_sql.corpus import removal
 from lmdb_sql.corpus.appending import Appender
 from lmdb_sql.corpus.sources import Source, Sources
-from lmdb_sql.corpus.spool import Spool
+from lmdb_sql.corpus.whole_input import WholeInput
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
-from lmdb_sql.errors import InputError, StoreError, UsageError
+from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.digests import file_digest
 from lmdb_sql.inputs.files import InputFile, Paths, input_files, line_mode
 from lmdb_sql.inputs.passage import Passages, ReadOptions
@@ -98,21 +96,9 @@ def _import(
         inputs = inputs_for(corpus.tokenizer)
         for place, given in enumerate(inputs):
             progress(f"Reading {shown(given.name)}", place / len(inputs))
-            for share in job.add(given, partial(_spool, folder, given)):
+            for share in job.add(given, folder):
                 progress(f"Splitting {shown(given.name)}", (place + share) / len(inputs))
         return job.finish()
-
-
-def _spool(folder: Path, given: Input) -> Spool:
-    try:
-        return Spool(folder / "input.arrow", given.runs)
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise StoreError(
-            f"Cannot write to {folder.parent}: {error.strerror}. Free some space, or give another "
-            "`temp_dir=`. Nothing was imported."
-        ) from None
 
 
 def _open_corpus(session: Session, destination: Destination) -> CorpusRecord:
@@ -181,7 +167,7 @@ class _Import:
         self._empty: list[str] = []
         self._has_emptied = False
 
-    def add(self, given: Input, read: Callable[[], Spool]) -> Iterator[float]:
+    def add(self, given: Input, folder: Path) -> Iterator[float]:
         """Yields the share of the input that is done."""
         of_file = file_digest(given.file) if given.file else None
         known = self._holder_of_same_file(given, of_file)
@@ -191,15 +177,15 @@ class _Import:
             self._retire_earlier(given, known.digest, has_text=True)
             self._skip(given, known, of_file)
             return
-        spool = read()
-        digest = spool.digest if given.file else None
+        whole = WholeInput(folder, given.runs)
+        digest = str(whole.digest) if given.file else None
         twins = []
         if given.file and not given.file.was_skipped:
             if known and known.digest != digest:
                 twins = self._retire_reading(given, known)
-                self._has_emptied |= not spool.has_text
-            self._retire_earlier(given, digest, spool.has_text)
-        if not spool.has_text:
+                self._has_emptied |= not whole.has_text
+            self._retire_earlier(given, digest, whole.has_text)
+        if not whole.has_text:
             self._empty.append(shown(given.name))
             return
         if holder := self._sources.holder_of(digest):
@@ -207,9 +193,9 @@ class _Import:
         else:
             self._has_added = True
             source = self._sources.add(given.name, given.path, digest, of_file)
-            for done, passages in enumerate(spool):
-                yield done / spool.runs
-                self._appender.add(source.source_id, passages, spool.is_table)
+            for done, passages in enumerate(whole.tables):
+                yield done / whole.tables.parts
+                self._appender.add(source.source_id, passages, whole.is_table)
         for twin in twins:
             self._sources.add_like(twin, digest)
 

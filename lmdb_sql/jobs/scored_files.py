@@ -4,7 +4,6 @@ The rows wait in a scratch file while they are scored, because the buckets, and 
 JSON, are known only at the end.
 """
 
-import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
@@ -17,6 +16,7 @@ from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.arrow_tables import python_rows
 from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
+from lmdb_sql.inputs.spool import Spool
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.model import Model
 from lmdb_sql.options import StrPath
@@ -81,25 +81,19 @@ def with_buckets(model: Model, scores: pa.Table, cuts: dict[str, float]) -> pa.T
 
 class _WaitingRows:
     def __init__(self, file: Path, added: list[str], needs_types: bool) -> None:
-        self._file = file
+        self._parts = Spool(file)
         self._added = {name.casefold() for name in added}
         self._needs_types = needs_types
-        self._parts = 0
         self._metadata = None
         self.types: dict[str, pa.DataType | None] = {}
         """Of each column so far. None stands for values that only text can hold together."""
 
     def keeping(self, runs: Iterable[Passages]) -> Iterator[Passages]:
-        with self._file.open("wb") as file:
-            for run in runs:
-                part = (
-                    pa.table({"text": strings(run.texts)}) if run.original is None else run.original
-                )
-                self._note_columns(part)
-                # Pickled, a slice would bring all of the table that it was cut from.
-                pickle.dump(part if isinstance(part, list) else _serialized(part), file)
-                self._parts += 1
-                yield run
+        for run in runs:
+            part = pa.table({"text": strings(run.texts)}) if run.original is None else run.original
+            self._note_columns(part)
+            self._parts.add(part)
+            yield run
 
     def _note_columns(self, part: Part) -> None:
         if isinstance(part, list):
@@ -120,12 +114,9 @@ class _WaitingRows:
 
     def _with(self, scores: pa.Table) -> Iterator[tuple[Part, pa.Table]]:
         done = 0
-        with self._file.open("rb") as file:
-            for _ in range(self._parts):
-                part = pickle.load(file)
-                part = part if isinstance(part, list) else pa.ipc.open_stream(part).read_all()
-                yield part, scores.slice(done, len(part))
-                done += len(part)
+        for part in self._parts:
+            yield part, scores.slice(done, len(part))
+            done += len(part)
 
     def rows_with(self, scores: pa.Table) -> Iterator[list[Any]]:
         for part, its_scores in self._with(scores):
@@ -143,13 +134,6 @@ class _WaitingRows:
         for part, its_scores in self._with(scores):
             columns = [_typed(part, name, kind) for name, kind in self.types.items()]
             yield pa.table([*columns, *its_scores.columns], schema)
-
-
-def _serialized(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return bytes(sink.getvalue())
 
 
 def _column(part: Part, name: str) -> list[Any]:
