@@ -1,12 +1,27 @@
-"""Work on several threads whose results are used one by one."""
+"""Streams of work: in batches, and on several threads whose results are used one by one."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def in_batches(
+    items: Iterable[Item], size_of: Callable[[Item], int], limit: float
+) -> Iterator[list[Item]]:
+    """Each ends with the item that takes it past the limit. No items give one empty batch."""
+    batch: list[Item] = []
+    size, is_first = 0, True
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item)) > limit:
+            yield batch
+            batch, size, is_first = [], 0, False
+    if batch or is_first:
+        yield batch
 
 
 def map_ahead(

@@ -16,7 +16,7 @@ from lmdb_sql.catalog.tokenizers import HF_PREFIX, Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.storing import claim_name, new_storage, store_views
 from lmdb_sql.inputs.streams import numbered_chunks, shown, storable
-from lmdb_sql.parallel import map_ahead
+from lmdb_sql.parallel import in_batches, map_ahead
 from lmdb_sql.reporting import Progress, counted, log
 from lmdb_sql.templates import ngram_key, render
 
@@ -76,19 +76,6 @@ def import_arpa(
         store_views(session, model)
 
 
-def _batches(runs: Iterable[Lines], limit: int) -> Iterator[list[Lines]]:
-    """At least one, if only to give a table its columns."""
-    batch: list[Lines] = []
-    size = 0
-    for run in runs:
-        batch.append(run)
-        size += len(run.text)
-        if size > limit:
-            yield batch
-            batch, size = [], 0
-    yield batch
-
-
 def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Table]:
     """The fields of each batch, cut a little ahead of the caller."""
     spellings, limit = None, _BATCH_CHARACTERS
@@ -98,7 +85,9 @@ def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Tabl
         limit = max(limit, 8 * spellings.nbytes)  # Each batch hashes the vocabulary.
     workers = min(session.value("select current_setting('threads')"), _MOST_WORKERS)
     cut = partial(fields_of, n, spellings=spellings)
-    return map_ahead(cut, _batches(runs, limit), workers, ahead=workers)
+    return map_ahead(
+        cut, in_batches(runs, lambda run: len(run.text), limit), workers, ahead=workers
+    )
 
 
 def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lines]) -> _Summary:

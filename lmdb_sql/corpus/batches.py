@@ -8,6 +8,7 @@ from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
+from lmdb_sql.parallel import in_batches
 
 # Each batch scans the model, so batches are as large as memory comfortably allows.
 BATCH_TOKENS = 1_250_000
@@ -18,16 +19,8 @@ def batches(
 ) -> Iterator[list[str | None]]:
     """At least one. A token brings columns for each order, so high orders get less text."""
     limit = BATCH_TOKENS * min(1, 5 / order) * tokenizer.characters_per_token
-    batch: list[str | None] = []
-    size = 0
-    for run in runs:
-        for text in run.texts:
-            if size > limit:
-                yield batch
-                batch, size = [], 0
-            batch.append(text)
-            size += len(text or "") + 5
-    yield batch
+    texts = (text for run in runs for text in run.texts)
+    return in_batches(texts, lambda text: len(text or "") + 5, limit)
 
 
 def numbered(

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
+from lmdb_sql.parallel import in_batches
+
 MAX_LINE_LENGTH = 2**27
 """Characters in a line, a joined paragraph, a cell or a JSON file."""
 MAX_MARKUP_LENGTH = 2**24
@@ -52,16 +54,8 @@ class Passages(NamedTuple):
 
 def in_runs(texts: Iterable[str]) -> Iterator[Passages]:
     """The passages of one document, about a megabyte at a time."""
-    run: list[str | None] = []
-    size = 0
-    for text in texts:
-        run.append(text)
-        size += len(text) + 1
-        if size > 2**20:
-            yield Passages(run)
-            run, size = [], 0
-    if run:
-        yield Passages(run)
+    runs = in_batches(texts, lambda text: len(text) + 1, 2**20)
+    return (Passages([*run]) for run in runs if run)
 
 
 class Row(NamedTuple):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, time
 from itertools import chain
+from operator import attrgetter
 from typing import IO, Any
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ from lmdb_sql.inputs.workbook import EXCEL_CELL_LIMIT
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.guard import Target
 from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
+from lmdb_sql.parallel import in_batches
 from lmdb_sql.reporting import counted, log
 
 TABLE_FORMATS = ("parquet", "csv", "tsv", "json", "jsonl", "xlsx")
@@ -45,14 +47,8 @@ def write_tables(file: Target, tables: Iterable[pa.Table], raw: bool) -> None:
         write_rows(file, first.column_names, rows_of(chain([first], remaining)), raw)
         return
     with whole_file(file) as sink, parquet.ParquetWriter(sink, first.schema) as writer:
-        group, size = [first], first.nbytes
-        for table in remaining:
-            if size > _ROW_GROUP_BYTES:
-                writer.write_table(pa.concat_tables(group))
-                group, size = [], 0
-            group.append(table)
-            size += table.nbytes
-        writer.write_table(pa.concat_tables(group))
+        for group in in_batches(chain([first], remaining), attrgetter("nbytes"), _ROW_GROUP_BYTES):
+            writer.write_table(pa.concat_tables(group))
 
 
 def write_rows(file: Target, columns: Sequence[str], rows: Rows, raw: bool) -> None:

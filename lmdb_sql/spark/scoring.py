@@ -20,6 +20,7 @@ from lmdb_sql.corpus.batches import BATCH_TOKENS
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.model import Model
+from lmdb_sql.parallel import in_batches
 from lmdb_sql.spark.storing import ROWS_AT_ONCE, store_parts
 from lmdb_sql.store import connect
 from lmdb_sql.templates import quote
@@ -122,21 +123,11 @@ def _scored(
         allow_path=external or (),
     ) as store:
         model = store.model()
-        for table in _gathered(batches):
+        # Each statement scans the model, so Spark's small batches go in together.
+        gathered = in_batches(batches, lambda batch: batch.nbytes, 4 * BATCH_TOKENS)
+        for table in map(pa.Table.from_batches, filter(None, gathered)):
             scores = model.score_many(table["text"].to_pylist(), bos=bos, eos=eos)
             table = table.drop_columns("text")
             for name in _COLUMNS:
                 table = table.append_column(name, scores[name])
             yield from table.to_batches()
-
-
-def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    """Each statement scans the model, so Spark's small batches go in together."""
-    pending: list[pa.RecordBatch] = []
-    for batch in batches:
-        pending.append(batch)
-        if sum(waiting.nbytes for waiting in pending) > 4 * BATCH_TOKENS:
-            yield pa.Table.from_batches(pending)
-            pending = []
-    if pending:
-        yield pa.Table.from_batches(pending)
