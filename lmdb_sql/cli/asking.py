@@ -9,6 +9,7 @@ import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output, shown
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.sections import command
 from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.text_rows import rows_of
 from lmdb_sql.pictures.pages import NextWords
@@ -24,7 +25,7 @@ _NO_ESTIMATE = (
 )
 
 
-@click.command("next")
+@command("next")
 @parameters.store_argument
 @click.argument("context", default="")
 @click.option("-k", default=10, metavar="N", help="How many words.")
@@ -99,7 +100,7 @@ def _next_unbounded(
     return NextWords(NextWord(*row[:4]) for row in rows), table.column_names, rows
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("word")
 @click.option("--context", default="", show_default=False, help="The words before it.")
@@ -123,7 +124,7 @@ def prob(store: StoreArgument, word: str, context: str, model: str | None, outpu
     output.rows(columns, [[getattr(answer, column) for column in columns]])
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("prompt", default="")
 @click.option("--count", default=1, metavar="N", help="How many sentences.")

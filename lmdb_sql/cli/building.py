@@ -8,6 +8,7 @@ import click
 from lmdb_sql.catalog.smoothers import SMOOTHERS
 from lmdb_sql.cli import cluster, parameters
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.options import MAX_ORDER
 from lmdb_sql.reporting import counted
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from lmdb_sql import ImportSummary, Model
 
 
-@click.command("import")
+@command("import")
 @parameters.store_argument
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--corpus", metavar="NAME", help="[default: the only one, or a new one called main]")

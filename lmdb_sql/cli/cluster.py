@@ -9,6 +9,7 @@ import click
 
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.sections import option_under
 from lmdb_sql.cli.terminal import progress_bar
 from lmdb_sql.errors import UsageError
 from lmdb_sql.options import LINE_MODES
@@ -19,18 +20,19 @@ if TYPE_CHECKING:
 _REQUIRED = ["master", "input", "work_dir"]
 _OPTIONAL = ["external", "tokenizer", "keep_case", "text_column", "input_format", "lines", "conf"]
 
+_option = option_under("On Spark")
 options = parameters.stacked(
-    click.option("--engine", type=click.Choice(["duckdb", "spark"]), default="duckdb"),
-    click.option("--master", metavar="URL", help="Spark: the cluster, such as yarn or local[*]."),
-    click.option("--input", multiple=True, metavar="PATH...", help="Spark: files and folders."),
-    click.option("--work-dir", metavar="URI", help="Spark: a folder that all machines reach."),
-    click.option("--external", is_flag=True, help="Spark: leave the model in the work folder."),
-    click.option("--tokenizer", metavar="NAME", help="Spark: as for import."),
-    click.option("--keep-case", is_flag=True, help="Spark: as for import."),
-    click.option("--text-column", metavar="NAME", help="Spark: as for import."),
-    click.option("--input-format", metavar="NAME", help="Spark: text, jsonl or parquet."),
-    click.option("--lines", type=click.Choice(LINE_MODES), help="Spark: as for import."),
-    click.option("--conf", multiple=True, metavar="KEY=VALUE", help="Spark: one of its settings."),
+    _option("--engine", type=click.Choice(["duckdb", "spark"]), default="duckdb"),
+    _option("--master", metavar="URL", help="The cluster, such as yarn or local[*]."),
+    _option("--input", multiple=True, metavar="PATH...", help="Files and folders."),
+    _option("--work-dir", metavar="URI", help="A folder that all machines reach."),
+    _option("--external", is_flag=True, help="Leave the model in the work folder."),
+    _option("--tokenizer", metavar="NAME", help="As for import."),
+    _option("--keep-case", is_flag=True, help="As for import."),
+    _option("--text-column", metavar="NAME", help="As for import."),
+    _option("--input-format", metavar="NAME", help="One of text, jsonl and parquet."),
+    _option("--lines", type=click.Choice(LINE_MODES), help="As for import."),
+    _option("--conf", multiple=True, metavar="KEY=VALUE", help="One of its settings."),
     parameters.bundled("on_spark", dict, ["engine", *_REQUIRED, *_OPTIONAL]),
 )
 

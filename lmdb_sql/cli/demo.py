@@ -12,6 +12,7 @@ import click
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.building import report_import, report_model
 from lmdb_sql.cli.output import Output
+from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ QUERIES = [
 ]
 
 
-@click.command()
+@command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @parameters.reading_options
 def demo(files: tuple[str, ...], reading: dict[str, Any]) -> None:

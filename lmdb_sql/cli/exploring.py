@@ -7,10 +7,11 @@ import click
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import printable, size
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @parameters.output_options
 @parameters.opening_options
@@ -37,7 +38,7 @@ def info(store: StoreArgument, output: Output) -> None:
             output.rows([kind, *columns], [[row[c] for c in ["name", *columns]] for row in rows])
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("phrase")
 @parameters.corpus_option
@@ -55,7 +56,7 @@ def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> 
         output.rows(["phrase", "count"], [[phrase, opened.count(phrase, **options)]])
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.option("-n", default=2, metavar="N", help="The length of the n-grams.")
 @click.option("--top", type=int, metavar="N", help="How many.  [default: 20; all with --output]")
@@ -81,7 +82,7 @@ def ngrams(
             opened.export_ngrams(file, top=top, raw=output.raw, **options)
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("query")
 @click.option("--write", is_flag=True, help="Let the query change the store.")

@@ -8,6 +8,7 @@ import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.options import MEASURES
 from lmdb_sql.reporting import counted
@@ -19,7 +20,7 @@ _min_count_option = click.option(
 _all_option = click.option("--all", is_flag=True, help="Include punctuation.")
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.option("--test", metavar="FILE", help="Held-out text.  [default: a tenth of the corpus]")
 @click.option("--max-order", default=8, metavar="N", help="The highest order to try.")
@@ -48,7 +49,7 @@ def study(
     say(f"Recommended: --order {order}, the lowest within 1% of the best perplexity.{more}")
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("file")
 @click.option("--tune", metavar="FILE", help="Find both weights on these lists with references.")
@@ -102,7 +103,7 @@ def rescore(
         )
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @_top_option
 @click.option("--order", default=3, metavar="N", help="Of the models that judge.")
@@ -121,7 +122,7 @@ def outliers(store: StoreArgument, output: Output, **options: Any) -> None:
     output.tables([table])
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("phrase")
 @click.option("--width", default=5, metavar="N", help="How many words to show on each side.")
@@ -146,7 +147,7 @@ def find(store: StoreArgument, output: Output, **options: Any) -> None:
     say(f"{counted(len(hits), 'hit')}{more}.")
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("paths", nargs=-1, required=True, metavar="FILE...")
 @click.option("-n", default=13, metavar="N", help="The length of the n-grams.")
@@ -172,7 +173,7 @@ def overlap(store: StoreArgument, reading: dict[str, Any], output: Output, **opt
     )
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.option("--by", type=click.Choice(MEASURES), default=MEASURES[0], help="What to rank by.")
 @_top_option
@@ -190,7 +191,7 @@ def collocations(store: StoreArgument, output: Output, **options: Any) -> None:
         output.tables([lmdb_sql.jobs.collocations(opened, **options)])
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.option(
     "--against", metavar="NAME", help="[default: the other corpus, or with --where the rest]"
@@ -210,7 +211,7 @@ def keywords(store: StoreArgument, output: Output, **options: Any) -> None:
         output.tables([lmdb_sql.jobs.keywords(opened, **options)])
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("phrases", nargs=-1, required=True, metavar="PHRASE...")
 @click.option("--by", required=True, metavar="FIELD", help="A field of the documents' metadata.")

@@ -10,6 +10,7 @@ import click
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.building import report_model
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.errors import UsageError
 
@@ -18,7 +19,7 @@ _encoding_option = click.option("--encoding", default="utf-8", metavar="NAME", h
 _replace_option = click.option("--replace", is_flag=True, help="Overwrite a model of that name.")
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("models", nargs=-1, required=True, metavar="MODEL...")
 @_into_option
@@ -39,7 +40,7 @@ def mix(store: StoreArgument, models: list[str], reading: dict[str, Any], **opti
         report_model("Made", opened.mix(models, **options, **reading), started)
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @parameters.model_option
 @_into_option
@@ -64,7 +65,7 @@ def prune(store: StoreArgument, **options: Any) -> None:
         report_model("Made", opened.prune(**options), started)
 
 
-@click.command("import-arpa")
+@command("import-arpa")
 @parameters.store_argument
 @click.argument("file")
 @click.option("--model", metavar="NAME", default="main", help="The name to give it.")
@@ -87,7 +88,7 @@ def import_arpa(store: StoreArgument, file: str, **options: Any) -> None:
         report_model("Read", model, started)
 
 
-@click.command("export-arpa")
+@command("export-arpa")
 @parameters.store_argument
 @click.argument("file")
 @parameters.model_option

@@ -12,6 +12,7 @@ import click
 
 import lmdb_sql
 from lmdb_sql.cli.output import FORMATS, Output
+from lmdb_sql.cli.sections import Sectioned, option_under
 from lmdb_sql.inputs.formats import INPUT_FORMATS
 from lmdb_sql.options import DEFAULT_WAIT, LINE_MODES
 from lmdb_sql.reporting import log
@@ -26,6 +27,7 @@ Decorator = Callable[[Command], Command]
 # The key, in click's context, of the stores that an interrupted command may have changed.
 WRITERS = "lmdb_sql.writers"
 _NUMBER_LISTS = ("--prune", "--discount_fallback")
+_store_option, _reading_option = option_under("Opening the store"), option_under("Reading files")
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def _noted(store: "Store") -> "Store":
     return store
 
 
-class WithLists(click.Command):
+class WithLists(Sectioned):
     """Lets some options take several values in a row, as in `lmplz --prune 0 0 1`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -124,13 +126,13 @@ store_argument = stacked(
 )
 
 opening_options = stacked(
-    click.option(
+    _store_option(
         "--allow-path",
         multiple=True,
         metavar="PATH",
         help="Let queries reach this file or folder, such as that of an external model.",
     ),
-    click.option(
+    _store_option(
         "--wait",
         type=click.FloatRange(min=0),
         default=DEFAULT_WAIT,
@@ -139,9 +141,9 @@ opening_options = stacked(
     ),
 )
 resource_options = stacked(
-    click.option("--memory-limit", metavar="SIZE", help="Such as 2GB.  [default: 40% of memory]"),
-    click.option("--threads", type=int, metavar="N", help="[default: one for each core]"),
-    click.option(
+    _store_option("--memory-limit", metavar="SIZE", help="Such as 2GB.  [default: 40% of memory]"),
+    _store_option("--threads", type=int, metavar="N", help="[default: one for each core]"),
+    _store_option(
         "--temp-dir",
         type=click.Path(path_type=Path),
         metavar="FOLDER",
@@ -165,25 +167,27 @@ plot_option: Decorator = click.option(
 )
 
 reading_options = stacked(
-    click.option(
+    _reading_option(
         "--lines",
         type=click.Choice(LINE_MODES),
         default="auto",
         help="Whether the lines of a text file or a cell are hard-wrapped, and are joined.",
     ),
-    click.option("--encoding", default="utf-8", metavar="NAME", help="The encoding of the files."),
-    click.option(
+    _reading_option(
+        "--encoding", default="utf-8", metavar="NAME", help="The encoding of the files."
+    ),
+    _reading_option(
         "--input-format",
         type=click.Choice(list(INPUT_FORMATS)),
         metavar="FORMAT",
         help=f"Overrules the files' extensions: {', '.join(INPUT_FORMATS)}.",
     ),
-    click.option(
+    _reading_option(
         "--text-column",
         metavar="NAME",
         help="The column of a table that has the text, or a path such as messages.content.",
     ),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    _reading_option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     bundled("reading", dict, ["lines", "encoding", "input_format", "text_column", "sheet"]),
 )
 

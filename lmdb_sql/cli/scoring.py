@@ -11,6 +11,7 @@ import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import say
 from lmdb_sql.errors import UsageError
 from lmdb_sql.reporting import counted, log
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from lmdb_sql import Model
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("texts", nargs=-1, metavar="[TEXT]...")
 @click.option(
@@ -96,7 +97,7 @@ def _notice_markers(model: "Model", texts: Sequence[str]) -> None:
         log.warning("The markers are added for you. In a text, <s> and </s> are just characters.")
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("text", required=False)
 @click.option("--html", metavar="FILE", help="Also write a page with the text shaded by surprisal.")
@@ -158,7 +159,7 @@ def explain(
         output.rows(Factor._fields, factors)
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @parameters.model_option

@@ -10,6 +10,7 @@ import click
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.spelling import spelled
 from lmdb_sql.cli.terminal import say, size
 from lmdb_sql.errors import StoreError, UsageError
@@ -17,7 +18,7 @@ from lmdb_sql.reporting import counted
 from lmdb_sql.results import Check, Removal
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.option("--model", metavar="NAME", help="Remove this model.")
 @click.option("--corpus", metavar="NAME", help="Remove this corpus, or some of it:")
@@ -60,7 +61,7 @@ def _described(going: Removal) -> str:
     return f"{amount} from the corpus {going.name}"
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @parameters.resource_options
 def compact(store: StoreArgument) -> None:
@@ -83,7 +84,7 @@ def compact(store: StoreArgument) -> None:
         )
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.argument("file")
 @parameters.resource_options
@@ -102,7 +103,7 @@ def backup(store: StoreArgument, file: str) -> None:
     say(f"Copied {store.path.name} to {file} ({written}), and checked the copy.")
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @parameters.output_options
 @parameters.resource_options
@@ -124,7 +125,7 @@ def check(store: StoreArgument, output: Output) -> None:
         )
 
 
-@click.command()
+@command()
 @parameters.store_argument
 @click.option("--model", metavar="NAME", help="Also write this external model's files anew.")
 @parameters.resource_options

@@ -1,7 +1,6 @@
 import pytest
 
 import lmdb_sql
-from lmdb_sql.answers import scoring
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +41,7 @@ def test_a_rare_word_or_a_minority_gets_no_notice(model, caplog):
 
 
 def test_many_batches_get_one_notice(model, caplog, monkeypatch, write):
-    monkeypatch.setattr(scoring, "BATCH_TOKENS", 1)
+    monkeypatch.setattr("lmdb_sql.corpus.batches.BATCH_TOKENS", 1)
     file = write("loud.txt", "the tide\n" + "THE TIDE IS OUT\n" * 3)
     assert len(list(model.score_files(file))) == 4
     [message] = caplog.messages

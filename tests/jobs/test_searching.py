@@ -13,7 +13,6 @@ from pytest import approx
 
 import lmdb_sql
 from lmdb_sql import jobs
-from lmdb_sql.answers import scoring
 
 MARKERS = {"<s>", "</s>", "<unk>"}
 
@@ -133,7 +132,7 @@ def overlap(case, words, n):
 
 @pytest.mark.parametrize("n", [1, 3, 13])
 def test_overlap(case, n, monkeypatch):
-    monkeypatch.setattr(scoring, "BATCH_TOKENS", 300)
+    monkeypatch.setattr("lmdb_sql.corpus.batches.BATCH_TOKENS", 300)
     whole = [[word for words in document for word in words] for document in case.documents]
     items = [["nowhere"], whole[0], whole[2][-9:] + whole[3][:9], *random_corpus(77, size=15)]
     for document in case.dice.sample(whole, 10):

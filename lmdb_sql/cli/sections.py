@@ -1,0 +1,31 @@
+"""Help that lists a command's own options first, and the shared ones apart under headings."""
+
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+import click
+
+
+class _Option(click.Option):
+    def __init__(self, *flags: Any, section: str, **attributes: Any) -> None:
+        super().__init__(*flags, **attributes)
+        self.section = section
+
+
+def option_under(section: str) -> Any:
+    return partial(click.option, cls=_Option, section=section)
+
+
+class Sectioned(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = defaultdict(list, Options=[])
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections[getattr(option, "section", "Options")].append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
+command = partial(click.command, cls=Sectioned)
