@@ -47,12 +47,10 @@ class Stored(Asking):
     def _on_store(self) -> tuple[Walker, StoredTrie]:
         with self.database.reading() as session:
             vocabulary = Vocabulary(session, self.storage)
-            discounts = session.rows(
-                f"select d1, d2, d3, uniform_prob from {self.storage}.discounts"
-                " where for_fragments order by n"
-            )
+            rows = session.rows(f"from {self.storage}.discounts where for_fragments order by n")
+        discounts = [Discounts(row.d1, row.d2, row.d3, row.uniform_prob) for row in rows]
         trie = StoredTrie(self.database, self.model)
-        return Walker(self.model, trie, vocabulary, [Discounts(*row) for row in discounts]), trie
+        return Walker(self.model, trie, vocabulary, discounts), trie
 
     def load(self) -> Walker:
         if self.in_memory is not None:

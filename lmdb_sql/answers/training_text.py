@@ -8,16 +8,12 @@ from lmdb_sql.inputs.files import InputFile
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.streams import shown
 from lmdb_sql.reporting import log
+from lmdb_sql.templates import render
 
 
 def with_notices(database: Database, model: str, files: Iterable[InputFile]) -> Iterator[Passages]:
     with database.reading() as session:
-        sources = session.rows(
-            "select digest, file_digest from _lmdb.sources inner join _lmdb.corpora as corpora"
-            " using (corpus_id) inner join _lmdb.models as models on corpora.name = models.corpus"
-            " where models.name = ? and digest is not null and imported_at <= created_at",
-            model,
-        )
+        sources = session.rows(render("answers/training_sources.sql"), model=model)
     known = {digest for source in sources for digest in source if digest}
     has_former = any(source.file_digest is None for source in sources)
     for file in files:

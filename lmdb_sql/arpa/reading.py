@@ -18,7 +18,7 @@ from lmdb_sql.estimation.storing import claim_name, new_storage, store_views
 from lmdb_sql.inputs.streams import numbered_chunks, shown, storable
 from lmdb_sql.parallel import in_batches, map_ahead
 from lmdb_sql.reporting import Progress, counted, log
-from lmdb_sql.templates import ngram_key, render
+from lmdb_sql.templates import render
 
 _BATCH_CHARACTERS = 2**23
 _MOST_WORKERS = 4
@@ -83,7 +83,7 @@ def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Tabl
         words = session.arrow("select spelling from model_words order by word_id")["spelling"]
         spellings = words.cast(pa.large_string()).combine_chunks()
         limit = max(limit, 8 * spellings.nbytes)  # Each batch hashes the vocabulary.
-    workers = min(session.value("select current_setting('threads')"), _MOST_WORKERS)
+    workers = min(session.setting("threads"), _MOST_WORKERS)
     cut = partial(fields_of, n, spellings=spellings)
     return map_ahead(
         cut, in_batches(runs, lambda run: len(run.text), limit), workers, ahead=workers
@@ -91,10 +91,9 @@ def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Tabl
 
 
 def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lines]) -> _Summary:
-    for place, fields in enumerate(_tables(session, n, runs)):
+    for fields in _tables(session, n, runs):
         with session.holding("_lm_fields", fields):
-            start = f"insert into fields_{n}" if place else f"create temporary table fields_{n} as"
-            session.run(f"{start} from _lm_fields")
+            session.add_to(f"fields_{n}", "from _lm_fields")
     session.run(render("arpa/parse.sql", n=n))
     dropped = session.rows(render("arpa/drop_repeated_ends.sql")) if n == 1 else []
     [row] = session.rows(render("arpa/screen.sql", n=n), is_highest=n == len(sections.declared))
@@ -104,11 +103,8 @@ def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lin
             raise sections.fault(number, fault)
     if n == 1:
         session.run(render("arpa/vocabulary.sql"))
-    key = ngram_key(n)
-    session.run(
-        f"create temporary view backoff_form_{n} as select {key}, log10_prob, log10_backoff,"
-        f" 0 as raw_count from {f'parsed_{n}' if n > 1 else 'unigrams'}"
-    )
+    source = f"parsed_{n}" if n > 1 else "unigrams"
+    session.run(f"create temporary view backoff_form_{n} as select *, 0 as raw_count from {source}")
     return summary
 
 

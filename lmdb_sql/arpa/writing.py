@@ -11,7 +11,7 @@ from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
 from lmdb_sql.errors import UsageError
-from lmdb_sql.templates import ngram_key, render
+from lmdb_sql.templates import first_word, render
 
 _LINES_AT_ONCE = 2_500_000
 
@@ -19,10 +19,8 @@ _LINES_AT_ONCE = 2_500_000
 def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
     drafts.require_arpa_rule(model, "written as ARPA")
     storage = model.schema
-    for (word,) in session.rows(
-        f"select word from {storage}.vocabulary"
-        r" where regexp_matches(word, '[ \t\r\n\x00]') limit 1"
-    ):
+    spaced = f"select word from {storage}.vocabulary where regexp_matches(word, ?) limit 1"
+    for (word,) in session.rows(spaced, r"[ \t\r\n\x00]"):
         raise UsageError(f"ARPA separates words by spaces, so it cannot hold the word {word!r}.")
     counts = Counter(dict(enumerate(model.ngrams, 1)))
     if model.is_trained:
@@ -46,14 +44,9 @@ def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
 def _cuts(session: Session, n: int, size: int) -> list[int]:
     """Ids of first words that cut an order into parts that fit in memory."""
     parts = -(-size // _LINES_AT_ONCE)
-    cuts = []
-    if parts > 1:
-        cuts = session.value(
-            f"select approx_quantile({ngram_key(n)[-1]}, cast($shares as float[]))"
-            " from exported where n = $n",
-            shares=[part / parts for part in range(1, parts)],
-            n=n,
-        )
+    select = f"select approx_quantile({first_word(n)}, $shares::float[]) from exported where n = $n"
+    shares = [part / parts for part in range(1, parts)]
+    cuts = session.value(select, shares=shares, n=n) if shares else []
     return sorted({0, *cuts, 2**31})
 
 

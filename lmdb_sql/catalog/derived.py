@@ -8,7 +8,7 @@ from typing import Any
 from lmdb_sql.catalog.records import ModelRecord, all_corpora, all_models
 from lmdb_sql.catalog.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
-from lmdb_sql.templates import literal, quote, render
+from lmdb_sql.templates import literal, render
 
 _STEPS = ["walk", "counted_contexts", "factors"]
 _QUESTIONS = ["steps/questions", "steps/tokens", "steps/distribution", "steps/explained"]
@@ -41,11 +41,10 @@ def install_all(session: Session) -> None:
 
 def install_counts(session: Session) -> None:
     """Also runs after each change of text, so that a changed copy of the file differs."""
-    for (anchor,) in session.rows(
-        "select schema_name from duckdb_schemas() where database_name = current_database()"
-        " and regexp_full_match(schema_name, '_lmdb_text_[0-9a-f]{32}')"
-    ):
-        session.run(f"drop schema {quote(anchor)} cascade")
+    schemas = "select schema_name from duckdb_schemas() where database_name = current_database()"
+    for (name,) in session.rows(schemas):
+        if re.fullmatch("_lmdb_text_[0-9a-f]{32}", name):
+            session.run(f"drop schema {name} cascade")
     in_use = dict.fromkeys(corpus.tokenizer for corpus in all_corpora(session))
     install(
         session,

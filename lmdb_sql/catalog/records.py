@@ -78,27 +78,24 @@ Record = TypeVar("Record", CorpusRecord, ModelRecord)
 
 
 def all_corpora(session: Session) -> list[CorpusRecord]:
-    rows = session.rows(
-        "select name, corpus_id, cast(revision as varchar), tokenizer, keep_case, tokenizer_digest"
-        " from _lmdb.corpora order by name"
-    )
     return [
-        CorpusRecord(name, corpus_id, tokenizer_named(*tokenizer), revision)
-        for name, corpus_id, revision, *tokenizer in rows
+        CorpusRecord(row.name, row.corpus_id, _tokenizer(row), str(row.revision))
+        for row in session.rows("from _lmdb.corpora order by name")
     ]
 
 
+def _tokenizer(row: Any) -> Tokenizer:
+    return tokenizer_named(row.tokenizer, row.keep_case, row.tokenizer_digest)
+
+
 def all_models(session: Session) -> list[ModelRecord]:
-    rows = session.rows(
-        "select stored.*, models.is_stale from _lmdb.models as stored"
-        " inner join main.models as models using (name) order by name"
-    )
+    rows = session.rows("from _lmdb.judged_models order by name")
     return [
         ModelRecord(
             row.name,
             row.storage,
             row.corpus,
-            tokenizer_named(row.tokenizer, row.keep_case, row.tokenizer_digest),
+            _tokenizer(row),
             row.max_order,
             row.smoothing,
             json.loads(row.options),

@@ -59,7 +59,6 @@ class Appender:
         self._last_token_id: int = last[0].token_id if last else 0
         self._last_source_id = 0
         self.new_words = self.misplaced_markers = 0
-        session.run(render("corpus/start_import.sql"))
 
     def add(self, source_id: int, passages: pa.Table, is_table: bool) -> None:
         """Each row of a table is a document; all passages of a text file are one."""
@@ -85,11 +84,13 @@ class Appender:
         """Returns the numbers of documents, sentences and words that were added."""
         self._flush()
         self._flush()
+        if not self._last_source_id:
+            return 0, 0, 0
         self._session.run(render("corpus/add_documents.sql"), corpus_id=self._corpus.corpus_id)
         documents, sentences, words = self._session.rows(
             "select count(distinct document_id), sum(sentences), sum(words) from _lm_documents"
         )[0]
-        return documents, sentences or 0, words or 0
+        return documents, int(sentences), int(words)
 
     def _flush(self) -> None:
         """Starts to split the pending passages, and meanwhile stores the batch before them."""
@@ -106,10 +107,10 @@ class Appender:
         with self._database.working() as session, session.holding("_lm_passages", passages):
             split = session.arrow(self._split_sql)
             if tokenizer.has_literal_markers:
-                self.misplaced_markers += session.value(
-                    f"select coalesce(sum({tokenizer.schema}.misplaced_markers(text)), 0)"
-                    " from _lm_passages where contains(text, 's>')"
+                markers = (
+                    f"select sum({tokenizer.schema}.misplaced_markers(text)) from _lm_passages"
                 )
+                self.misplaced_markers += session.value(f"{markers} where 's>' in text") or 0
         words = split["words"].combine_chunks()
         tokens = words.values.dictionary_encode()
         return _Batch(passages.drop_columns("text"), split["document_id"], words.offsets, tokens)
@@ -121,7 +122,7 @@ class Appender:
             session.holding("_lm_passages", batch.passages),
         ):
             session.run(render("corpus/add_tokens.sql"), corpus_id=self._corpus.corpus_id)
-            session.run(render("corpus/note_documents.sql"))
+            session.add_to("_lm_documents", render("corpus/note_documents.sql"))
 
     def _numbered(self, batch: _Batch) -> pa.Table:
         word_ids = pa.ListArray.from_arrays(batch.offsets, self._encode(batch.tokens))
@@ -145,9 +146,6 @@ class Appender:
         with session.holding("_lm_words", words):
             ids = session.arrow(render("corpus/word_ids.sql"), {"corpus_id": corpus_id})
         with session.holding("_lm_ids", ids):
-            self.new_words += session.value(
-                "insert into _lmdb.words"
-                " select $corpus_id, word_id, word from _lm_ids where is_new",
-                corpus_id=corpus_id,
-            )
+            new = "select $corpus_id, word_id, word from _lm_ids where is_new"
+            self.new_words += session.value(f"insert into _lmdb.words {new}", corpus_id=corpus_id)
         return ids["word_id"].combine_chunks().take(tokens.indices)

@@ -128,16 +128,8 @@ def _create_corpus(session: Session, name: str, destination: Destination) -> Cor
 
         tokenizer = pieces.fetch(session, tokenizer)
     corpus_id = session.value("select coalesce(max(corpus_id), 0) + 1 from _lmdb.corpora")
-    session.run(
-        "insert into _lmdb.corpora"
-        " (corpus_id, name, tokenizer, keep_case, tokenizer_digest, revision)"
-        " values ($corpus_id, $name, $tokenizer, $keep_case, $digest, uuid())",
-        corpus_id=corpus_id,
-        name=name,
-        tokenizer=tokenizer.name,
-        keep_case=tokenizer.keep_case,
-        digest=tokenizer.digest,
-    )
+    row = corpus_id, name, tokenizer.name, tokenizer.keep_case, tokenizer.digest
+    session.rows("insert into _lmdb.corpora values (?, ?, ?, ?, ?, uuid())", *row)
     session.run(
         "insert into _lmdb.words select $corpus_id, unnest($ids), unnest($markers)",
         corpus_id=corpus_id,

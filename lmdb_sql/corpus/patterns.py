@@ -11,15 +11,14 @@ from typing import Any
 
 import duckdb
 
+from lmdb_sql.templates import chained, render
+
 # Asking about all of Unicode takes half a second, so a text gets only as much as it needs.
 _ASCII, _BASIC_PLANE, _UNICODE = 0x80, 0x10000, 0x110000
 _BEYOND_BASIC_PLANE = re.compile("[\U00010000-\U0010ffff]")
 _PARTS = re.compile(r"\[(?:\\.|[^]\\])+]|\\[xp]\{\w+}|\\.|\{[\d,]+}|\(\?[im]?:|.", re.DOTALL)
 # In order, with the character before the surrogates in place of each.
-_CHARACTERS = (
-    "from (select chr(case when code >> 11 = 27 then 55295 else code::int end) as sign"
-    " from range($end) as codes(code))"
-)
+_SIGNS = "select chr(if(code >> 11 = 27, 55295, code::int)) as sign from range($end) as t(code)"
 
 
 def _reach(text: str) -> int:
@@ -39,12 +38,12 @@ def lower(text: str) -> str:
 
 def _ask(query: str, **values: object) -> list[Any]:
     with duckdb.connect(config={"threads": 1}) as connection:
-        return connection.execute(query, values).fetchall()
+        return connection.execute(chained({"signs": _SIGNS}, query), values).fetchall()
 
 
 @cache
 def _lower_case(end: int) -> dict[int, str]:
-    select = f"select unicode(sign), lower(sign) {_CHARACTERS} where lower(sign) <> sign"
+    select = "select unicode(sign), lower(sign) from signs where lower(sign) <> sign"
     return dict(_ask(select, end=end))
 
 
@@ -68,14 +67,8 @@ def _parts(pattern: str) -> Iterator[tuple[str, bool]]:
 @cache
 def _translated(pattern: str, end: int) -> re.Pattern[str]:
     parts = list(_parts(pattern))
-    ranges = _ask(
-        "select class, list_transform(regexp_extract_all(signs, class || '+'),"
-        " lambda run: [unicode(run), unicode(right(run, 1))])"
-        " from unnest($classes) as classes(class),"
-        f" (select string_agg(sign, '') as signs {_CHARACTERS})",
-        classes=[r"\s", *{part for part, is_class in parts if is_class}],
-        end=end,
-    )
+    classes = [r"\s", *{part for part, is_class in parts if is_class}]
+    ranges = _ask(render("tokenizers/class_runs.sql"), classes=classes, end=end)
     spelled = {name: _class_of(runs) for name, runs in ranges}
     return re.compile(
         "".join(spelled[part] if is_class else part for part, is_class in parts), re.A

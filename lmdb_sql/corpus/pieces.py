@@ -158,12 +158,8 @@ def digest_of(definition: str) -> str:
 
 def save(session: Session, tokenizer: Tokenizer, definition: str) -> Tokenizer:
     digest = digest_of(definition)
-    session.run(
-        "insert into _lmdb.tokenizers select $digest, $definition"
-        " where $digest not in (select digest from _lmdb.tokenizers)",
-        digest=digest,
-        definition=definition,
-    )
+    if not session.rows("select 1 from _lmdb.tokenizers where digest = ?", digest):
+        session.rows("insert into _lmdb.tokenizers values (?, ?)", digest, definition)
     return replace(tokenizer, digest=digest)
 
 

@@ -13,6 +13,8 @@ from lmdb_sql.inputs.streams import storable
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import render
 
+_OF_SOURCES = "select document_id from _lmdb.documents where source_id in (select unnest($ids))"
+
 
 def select(
     session: Session,
@@ -32,18 +34,15 @@ def select(
         else:
             holders = [sources.holder_of(one.digest) or one for one in found]
         session.run(
-            "delete from selected_documents where document_id not in (select document_id"
-            " from _lmdb.documents where source_id in (select unnest($source_ids)))",
-            source_ids=[holder.source_id for holder in holders],
+            f"delete from selected_documents where document_id not in ({_OF_SOURCES})",
+            ids=[holder.source_id for holder in holders],
         )
     return _selected_size(session)
 
 
 def _selected_size(session: Session) -> tuple[int, int]:
-    documents, words = session.rows(
-        "select count(*), coalesce(sum(words), 0)"
-        " from _lmdb.documents semi join selected_documents using (document_id)"
-    )[0]
+    selected = "_lmdb.documents semi join selected_documents using (document_id)"
+    [(documents, words)] = session.rows(f"select count(*), coalesce(sum(words), 0) from {selected}")
     return documents, words
 
 
@@ -61,9 +60,8 @@ def _find_sources(sources: Sources, name: str) -> list[Source]:
 
 def select_sources(session: Session, sources: list[Source]) -> tuple[int, int]:
     session.run(
-        "create or replace temporary table selected_documents as select document_id"
-        " from _lmdb.documents where source_id in (select unnest($source_ids))",
-        source_ids=[source.source_id for source in sources],
+        f"create or replace temporary table selected_documents as {_OF_SOURCES}",
+        ids=[source.source_id for source in sources],
     )
     return _selected_size(session)
 

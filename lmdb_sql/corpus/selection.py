@@ -10,11 +10,8 @@ from lmdb_sql.templates import render
 def select_documents(session: Session, corpus: CorpusRecord, where: str) -> None:
     """Fills the temporary table `selected_documents`. `where` is SQL that the user wrote."""
     # A table of its own, so that the condition never meets another corpus's metadata.
-    session.run(
-        "create or replace temporary table _lm_documents as"
-        " select * from main.documents where corpus = $corpus",
-        corpus=corpus.name,
-    )
+    copy = "create or replace temp table _lm_documents as from main.documents where corpus = $name"
+    session.run(copy, name=corpus.name)
     select = f"select document_id from _lm_documents as documents where {condition(where)}"
     try:
         session.run(f"create or replace temporary table selected_documents as {select}")

@@ -257,10 +257,8 @@ class Owner:
             )
         root, self._root = self._root, None
         if root is not None:
-            root.execute(
-                "attach ':memory:' as _lm_nothing (read_write); use _lm_nothing;"
-                f" detach {quote(self.catalog)}"
-            )
+            root.execute("attach ':memory:' as _lm_nothing (read_write); use _lm_nothing")
+            root.execute(f"detach {quote(self.catalog)}")
 
 
 def _addresses(path: Path | None) -> Iterator[str]:

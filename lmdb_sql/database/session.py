@@ -43,6 +43,7 @@ class Session:
         with translated_errors():
             self._native = owner.cursor()
         self._is_in_transaction = False
+        self._made: set[str] = set()
 
     @contextmanager
     def native(self) -> Iterator[DuckDBPyConnection]:
@@ -70,8 +71,17 @@ class Session:
         rows = self.rows(statement, **values)
         return rows[0][0] if rows else None
 
+    def setting(self, name: str) -> Any:
+        return self.value("select current_setting($name)", name=name)
+
     def run(self, statement: str, /, **values: object) -> None:
         self.rows(statement, **values)
+
+    def add_to(self, table: str, select: str, /, **values: object) -> None:
+        """The first rows make it, as a temporary table of this session."""
+        start = f"insert into {table}" if table in self._made else f"create temp table {table} as"
+        self.run(f"{start} {select}", **values)
+        self._made.add(table)
 
     def tidy(self, statement: str) -> None:
         """Cleans up on a connection of its own. A failure must not hide the error before it."""

@@ -4,7 +4,7 @@ from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.storing import store_views
-from lmdb_sql.templates import chained, ngram_key, render
+from lmdb_sql.templates import chained, render
 
 # Files written with four decimals are within a hundredth of this.
 _FURTHEST_SUM = 0.02
@@ -74,9 +74,6 @@ def make_draft(session: Session, like: ModelRecord) -> None:
 
 def store_draft(session: Session, model: ModelRecord) -> None:
     for n in range(1, model.order + 1):
-        session.run(
-            f"create temporary view backoff_form_{n} as select {ngram_key(n)},"
-            f" log10_prob, log10_backoff, raw_count from temp.main.ngrams where n = {n}"
-        )
+        session.run(f"create temp view backoff_form_{n} as from temp.main.ngrams where n = {n}")
     with session.transaction():
         store_views(session, model)

@@ -51,11 +51,10 @@ def mix(
     longest = max(parts, key=lambda part: part.order)
     session.run(drafts.draft_sql("union", longest.order, parts=parts))
     drafts.add_prefixes(session, longest.order)
-    session.run("create temporary table weighted (id bigint, prob double)")
     for place, (part, share) in enumerate(zip(parts, shares, strict=True), 1):
         translated = drafts.draft_sql("translated", part.order, ids=f"ids_{place}")
         probs = chained({"translated": translated}, drafts.lookup_sql(part, "translated"))
-        session.run(f"insert into weighted select id, $share * prob from ({probs})", share=share)
+        session.add_to("weighted", f"select id, $share * prob as prob from ({probs})", share=share)
     session.run("create temp table probs as select id, sum(prob) as prob from weighted group by id")
     drafts.make_draft(session, longest)
     mixed = ModelRecord(
@@ -89,17 +88,13 @@ def _checked(weights: Sequence[float] | str, parts: int) -> list[float]:
 
 
 def _tune(session: Session, parts: list[ModelRecord], runs: Iterable[Passages]) -> list[float]:
-    session.run(
-        "create temporary table held_out (part integer, batch integer, sentence_id bigint,"
-        " position integer, prob double, is_oov boolean)"
-    )
     codec = codec_of(session, parts[0].tokenizer)
     order = max(part.order for part in parts)
     for batch, texts in enumerate(batches(runs, parts[0].tokenizer, order)):
         with session.holding("_lm_batch", numbered(codec, texts)):
             for place, part in enumerate(parts):
                 statement = render("derivation/held_out_probs.sql", **template_names(part))
-                session.run(statement, part=place, batch=batch)
+                session.add_to("held_out", statement, part=place, batch=batch)
     if not session.rows("from held_out limit 1"):
         raise InputError("There is no text to tune on: every line is blank.")
     session.run(render("derivation/held_out_tokens.sql", parts=parts))

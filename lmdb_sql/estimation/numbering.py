@@ -44,12 +44,9 @@ def _number(session: Session, model: ModelRecord, source: str, progress: Progres
     for n in range(1, model.order + 1):
         progress(f"Numbering the {n}-grams of {model.name}", (n - 1) / model.order)
         linked = linked_sql(model, n, f"{source}_{n}", f"numbered_{n - 1}")
-        rows += session.value(
-            f"create or replace temporary table numbered_{n} as select *, $n as n,"
-            f" $before + row_number() over () as id from ({linked} order by context_id, word_id)",
-            n=n,
-            before=rows,
-        )
+        select = f"from ({linked} order by context_id, word_id)"
+        select = f"select *, {n} as n, $before + row_number() over () as id {select}"
+        rows += session.value(f"create or replace temp table numbered_{n} as {select}", before=rows)
         if session.rows(f"from numbered_{n} where context_id is null limit 1"):
             return None
     return rows
@@ -67,7 +64,7 @@ def insert_in_slices(
     """For a model in the runner. An n-gram shares its first word with its context, so ranges of
     that word are independent. Workers sort them; only this session can add to its transaction.
     """
-    rows = 0
+    rows, insert = 0, render("model/insert_slice.sql", storage=model.schema)
     rows_before: dict[tuple[int, int], int] = {}
     for n in range(1, model.order + 1):
         progress(f"Storing {n}-grams", (n - 1) / model.order)
@@ -76,13 +73,8 @@ def insert_in_slices(
             for low, ngrams in slices:
                 rows_before[n, low] = rows
                 with session.holding("_lm_slice", ngrams):
-                    rows += session.value(
-                        f"insert into {model.schema}.ngrams select $before::bigint + id, $n,"
-                        f" $before_contexts::bigint + {COLUMNS} from _lm_slice",
-                        before=rows,
-                        n=n,
-                        before_contexts=rows_before.get((n - 1, low), 0),
-                    )
+                    earlier = rows_before.get((n - 1, low), 0)
+                    rows += session.value(insert, before=rows, n=n, before_contexts=earlier)
         runner.on_worker(Session.run, f"drop table probabilities_{n}")
 
 

@@ -95,8 +95,8 @@ class Runner:
 
     def in_slices(self, job: Callable[[Session, Bounds], Result]) -> Generator[Result]:
         """The job's result for each slice, in order, computed only a little ahead of the caller."""
-        threads = self._session.value("select current_setting('threads')")
-        limit = bytes_in(self._session.value("select current_setting('memory_limit')"))
+        threads = self._session.setting("threads")
+        limit = bytes_in(self._session.setting("memory_limit"))
         workers = max(1, min(threads, limit // _BYTES_PER_WORKER))
         with self._session.owner.limits.during(None, threads=1):
             yield from map_ahead(partial(self.on_worker, job), self._slices, workers, 2 * workers)

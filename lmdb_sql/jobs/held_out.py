@@ -82,8 +82,7 @@ def outliers(
             _hold_out(text, fold)
             stage = part_of(progress, done / len(folds), 1 / len(folds))
             with _model(store, text, training, stage):
-                start = "insert into fold_scores" if done else "create temp table fold_scores as"
-                text.session.run(f"{start} {text.sql('fold_scores')}")
+                text.session.add_to("fold_scores", text.sql("fold_scores"))
         rows = text.session.arrow(text.sql("outliers"), {"top": limit, "words": _WORDS_SHOWN + 1})
         shown = [
             text.codec.join(words[:_WORDS_SHOWN]) + " …" * (len(words) > _WORDS_SHOWN)
@@ -108,10 +107,9 @@ def _hold_out(text: Text, fold: int) -> None:
 
 def _ask_about(text: Text, runs: Iterable[Passages]) -> None:
     session, done = text.session, 0
-    session.run("create temp table asked_tokens (sentence_id bigint, position int, word varchar)")
     for texts in batches(runs, text.corpus.tokenizer, order=1):
         with session.holding("_lm_batch", numbered(text.codec, texts, done)):
-            session.run(text.sql("ask_texts"))
+            session.add_to("asked_tokens", text.sql("ask_texts"))
         done += len(texts)
     if not session.rows("from asked_tokens limit 1"):
         raise InputError("There is no text to test on: every line is blank.")

@@ -12,6 +12,7 @@ from lmdb_sql.errors import NotFoundError, UsageError
 from lmdb_sql.estimation.storing import drop_model
 from lmdb_sql.reporting import log
 from lmdb_sql.results import Removal
+from lmdb_sql.templates import render
 
 
 def remove(
@@ -48,11 +49,7 @@ def remove(
         with session.transaction():
             for step in steps:
                 step()
-            session.run(
-                "delete from _lmdb.tokenizers"
-                " where not exists (from _lmdb.corpora where tokenizer_digest = digest)"
-                " and not exists (from _lmdb.models where tokenizer_digest = digest)"
-            )
+            session.run(render("corpus/delete_tokenizers.sql"))
     if model_name is not None and model.external:
         log.info(
             "Its files are still in %s. Delete them if no other store uses them.", model.external

@@ -28,11 +28,8 @@ def known_revisions() -> list[str]:
 
 
 def stored_revision(session: Session) -> str | None:
-    has_versions = session.value(
-        "select count(*) from duckdb_tables() where database_name = current_database()"
-        " and schema_name = '_lmdb' and table_name = 'alembic_version'"
-    )
-    if not has_versions:
+    tables = "from duckdb_tables() where database_name = current_database() and schema_name = ?"
+    if not session.rows(f"{tables} and table_name = 'alembic_version'", "_lmdb"):
         return None
     return str(session.value("select version_num from _lmdb.alembic_version"))
 

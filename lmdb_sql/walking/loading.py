@@ -9,7 +9,7 @@ from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import bytes_in
 from lmdb_sql.errors import UsageError
 from lmdb_sql.parallel import map_ahead
-from lmdb_sql.templates import ROOT
+from lmdb_sql.templates import ROOT, render
 from lmdb_sql.walking import ABSENT, STEPS
 from lmdb_sql.walking.arrays import LARGE, ArrayTrie
 from lmdb_sql.walking.trie import Integers, in_steps
@@ -25,16 +25,10 @@ class TooLargeError(UsageError):
 
 
 def read_arrays(database: Database, model: ModelRecord, most_rows: int = 2**62) -> ArrayTrie:
-    table = f"{model.schema}.ngrams"
     with database.reading() as session:
-        [(last_id, last_context, extreme, limit, threads)] = session.rows(
-            "select max(id), coalesce(max(case when n < ? then id end), 0),"
-            " greatest(-min(log10_prob), -min(log10_backoff), max(log10_backoff)),"
-            f" current_setting('memory_limit'), current_setting('threads') from {table}"
-            " where id <= ?",
-            model.order,
-            most_rows,
-        )
+        extent = render("model/extent.sql", storage=model.schema)
+        [(last_id, last_context, extreme)] = session.rows(extent, order=model.order, most=most_rows)
+        limit, threads = session.setting("memory_limit"), session.setting("threads")
     logs = np.int32 if extreme < ABSENT / STEPS else np.int64
     counted = last_context * model.has_fragments if model.backs_off else last_id
     shapes: list[tuple[int, Any]] = [
@@ -59,12 +53,9 @@ def read_arrays(database: Database, model: ModelRecord, most_rows: int = 2**62) 
 
     def read_part(first: int) -> tuple[int, Integers, Integers, Integers]:
         with database.reading() as session:
-            ids, context_ids, *columns = session.columns(
-                "select id, context_id, word_id, log10_prob, log10_backoff, raw_count"
-                f" from {table} where id between ? and ?",
-                first,
-                min(first + _ROWS_AT_ONCE - 1, last_id),
-            ).values()
+            select = f"select * exclude (n) from {model.schema}.ngrams where id between ? and ?"
+            last = min(first + _ROWS_AT_ONCE - 1, last_id)
+            ids, context_ids, *columns = session.columns(select, first, last).values()
         if not (ids[1:] > ids[:-1]).all():  # SQL promises no order, and sorting there is slow.
             order = ids.argsort()
             ids, columns = ids[order], [column[order] for column in columns]

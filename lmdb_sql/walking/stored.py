@@ -30,9 +30,9 @@ class StoredTrie:
     def __init__(self, database: Database, model: ModelRecord) -> None:
         self._database, self._model = database, model
         with database.reading() as session:
+            columns = "id, word_id, log10_prob, log10_backoff, raw_count"
             self._select = session.parsed(
-                "select id, word_id, log10_prob, log10_backoff, raw_count"
-                f" from {model.schema}.ngrams where context_id = ?"
+                f"select {columns} from {model.schema}.ngrams where context_id = ?"
             )
         self._cache: Cache[_Rows] = Cache()
         self._head: tuple[ArrayTrie | None, int] = None, ROOT

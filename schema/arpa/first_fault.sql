@@ -1,4 +1,4 @@
--- The first line of order n that is malformed, or that repeats an n-gram.
+-- In:  parsed_<n>. Out: its first line that is malformed, or that repeats an n-gram.
 select
     line_number,
     fault

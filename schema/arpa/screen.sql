@@ -1,4 +1,4 @@
--- A summary of order n. Only if it is suspect can first_fault.sql, which is slower, find anything.
+-- In:  parsed_<n>. Out: one row. Only if it is suspect can the slower first_fault.sql find anything.
 -- Sorting hashes is the quickest way to rule out repeated n-grams.
 with hashed as (
     select hash({{ ngram_key(n) }}) as ngram_hash

@@ -1,4 +1,4 @@
--- Stores the documents of an import.
+-- In:  _lm_documents, as note_documents.sql filled it. Stores a row per document of an import.
 insert into _lmdb.documents by name
 select
     $corpus_id as corpus_id,

@@ -1,4 +1,4 @@
--- Deletes selected_documents, and all that only they needed.
+-- In:  selected_documents, and the variable corpus_id. Deletes them, and all that only they needed.
 delete from _lmdb.tokens
 where document_id in (select selected.document_id from selected_documents as selected);
 

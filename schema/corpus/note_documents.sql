@@ -1,5 +1,5 @@
--- Notes the documents of one batch, with the part of their size that lies in it.
-insert into _lm_documents
+-- In:  _lm_passages and _lm_sentences, one batch of an import.
+-- Out: a row per document, with the part of its size that lies in the batch.
 with documents as (
     select distinct on (document_id)
         source_id,

@@ -1,5 +1,5 @@
--- The text that a command works on: its tokens, its words, and its documents with their sources.
--- A view takes no parameters, so the corpus is a variable.
+-- In:  the variable corpus_id, because a view takes no parameters.
+-- Out: the text that a command works on, in views with a row per token, word and document.
 {% for name, table in [('tokens', 'tokens'), ('words', 'words'), ('sources', 'sourced_documents')] %}
     create or replace temporary view selected_{{ name }} as
     select * from _lmdb.{{ table }}

@@ -1,4 +1,4 @@
--- A stored model as the start of a new one: its words, and its n-grams as `wanted`.
+-- In:  a stored model. Out: the start of a new one: its words, and its n-grams as `wanted`.
 create temporary table model_words as
 select
     word,

@@ -1,4 +1,5 @@
--- One step of expectation-maximisation: a part's new weight is its mean share of the tokens.
+-- In:  held_out_tokens, and the parts' $weights. Out: one row, with the weights after a step of
+--      expectation-maximisation: each part's mean share of the tokens.
 with mixed as (
     select
         probs,

@@ -1,5 +1,4 @@
--- In:  _lm_batch, of held-out texts. Adds to held_out a row per token, with one part's probability.
-insert into held_out (part, batch, sentence_id, position, prob, is_oov)
+-- In:  _lm_batch, of held-out texts. Out: a row per token, with one part's probability.
 with _lm_sequences as (
     select * from {{ tokenizer }}.sequences('_lm_batch')
     where len(words) > 2

@@ -1,4 +1,5 @@
--- The words and the n-grams of all `parts`, in new ids. ids_<i> pairs those with the ids of part i.
+-- In:  the stored models `parts`. Out: a row per word and per n-gram of any, in new ids.
+--      ids_<i> pairs those with the ids of part i.
 create temporary table model_words as
 select
     word,

@@ -1,5 +1,4 @@
--- In:  _lm_batch, of texts. Adds a row per token to asked_tokens. Blank texts have none.
-insert into asked_tokens (sentence_id, position, word)
+-- In:  _lm_batch, of texts. Out: a row per token. Blank texts have none.
 select
     sentence_id,
     generate_subscripts(words, 1) - 1 as position,

@@ -1,4 +1,4 @@
--- Splits the text: the fold in the variable `fold` is to be asked about, and the rest is selected.
+-- In:  folds, and the variable `fold`. Out: its tokens as asked_tokens; the rest are selected.
 create or replace temporary view selected_tokens as
 select tokens.*
 from _lmdb.tokens as tokens

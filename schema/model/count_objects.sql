@@ -1,4 +1,4 @@
--- How many things a schema still holds.
+-- In:  the name of a $schema. Out: one row, with how many things it still holds.
 select count(*) as objects
 from (
     {% for kind in ['tables', 'views', 'functions', 'sequences', 'types'] %}

@@ -1,4 +1,4 @@
--- A model of format 0001, in the tables and views that a new model is stored from.
+-- In:  a model of format 0001. Out: the tables and views that a new model is stored from.
 create or replace temporary table model_words as
 select
     word,

@@ -1,4 +1,4 @@
--- Enters a finished model in the catalog.
+-- In:  a finished model, and its discounts. Adds its row to the catalog.
 insert into _lmdb.models by name
 select
     $name as name,

@@ -1,4 +1,5 @@
--- Stores the words, ranked by unigram probability: next_words reads only the head of that list.
+-- In:  model_words, and the model's unigrams.
+-- Stores a row per word, ranked by probability: next_words reads only the head of that list.
 insert into {{ storage }}.vocabulary (word, word_id, log10_prob, prob_rank)
 select
     *,

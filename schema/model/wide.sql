@@ -1,4 +1,4 @@
--- The trie with a column for each word: word_id, and prev_1, prev_2, … before it, then padding.
+-- In:  a trie. Out: a row per n-gram, with word_id, and prev_1, prev_2, … before it, then padding.
 -- Each order is spelled from the one below. Inlined, a filter on n skips the other orders, but the
 -- plan grows with the square of the order.
 create or replace view {{ storage }}.wide_ngrams as

@@ -1,4 +1,4 @@
--- The words with their probabilities as they are stored, for the runner to number.
+-- In:  model_words and stored_1. Out: a row per word with its probability, for the runner to number.
 select
     words.word,
     words.word_id,

@@ -1,3 +1,4 @@
+-- In:  selected_tokens. Out: a row per different word, and one for <unk>.
 select
     word_id,
     word_id as word

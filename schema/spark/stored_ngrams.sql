@@ -1,4 +1,4 @@
--- Order n of the table `ngrams` of model/tables.sql.
+-- In:  numbered_<n>. Out: order n of the table `ngrams` of model/tables.sql.
 select
     cast(id as bigint) as id,
     {{ n }} as n,

@@ -1,4 +1,4 @@
--- The table `vocabulary` of model/tables.sql.
+-- In:  ranked_words. Out: the table `vocabulary` of model/tables.sql.
 select
     word,
     word_id,

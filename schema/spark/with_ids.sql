@@ -1,4 +1,4 @@
--- Order n with its ids, which go on from those of the lower orders.
+-- In:  placed_<n>, sorted. Out: its rows with ids, which go on from those of the lower orders.
 select
     *,
     place

@@ -129,14 +129,12 @@ create or replace macro {{ tokenizer }}.straight_quotes(raw_text) as regexp_repl
 
 -- Σ has two small forms, and its place in the word decides.
 create or replace macro {{ tokenizer }}.folded(raw_text) as
-{% if keep_case %}
-    raw_text;
-{% else %}
-    regexp_replace(
-        replace(nfc_normalize(lower(raw_text)), 'ς', 'σ'),
-        '{{ last_sigma }}', '\1ς\2', 'g'
-    );
-{% endif %}
+case
+    when {{ keep_case }} then raw_text
+    else regexp_replace(
+        replace(nfc_normalize(lower(raw_text)), 'ς', 'σ'), '{{ last_sigma }}', '\1ς\2', 'g'
+    )
+end;
 
 {% for name, markers in [('sentences', ''), ('marked_sentences', '</?s>|')] %}
     create or replace macro {{ tokenizer }}.{{ name }}(raw_text) as list_filter(

@@ -47,7 +47,7 @@ create or replace macro {{ tokenizer }}.straight_quotes(raw_text) as regexp_repl
 );
 
 create or replace macro {{ tokenizer }}.folded(raw_word) as
-{% if keep_case %}raw_word{% else %}lower(raw_word){% endif %};
+case when {{ keep_case }} then raw_word else lower(raw_word) end;
 
 {% for name, markers in [('sentences', ''), ('marked_sentences', '</?s>|<unk>|')] %}
     create or replace macro {{ tokenizer }}.{{ name }}(raw_text) as list_filter(

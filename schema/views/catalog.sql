@@ -74,23 +74,29 @@ group by corpus, word;
 
 comment on view {{ main }}.vocabulary is 'A row per different word of a corpus, with its count.';
 
-create or replace view {{ main }}.models as
+create or replace view _lmdb.judged_models as
 select
-    models.name,
-    models.corpus,
-    models.max_order as "order",
-    models.smoothing,
-    models.tokenizer,
-    models.keep_case,
-    models.options,
-    models.ngrams,
-    models.discounts,
-    models.fallback_orders,
-    models.created_at,
+    models.*,
     not list_has_all(corpora.revisions, models.corpus_revisions) as is_stale
 from _lmdb.models as models
-cross join (select coalesce(list(revision), []) as revisions from _lmdb.corpora) as corpora
-order by models.name;
+cross join (select coalesce(list(revision), []) as revisions from _lmdb.corpora) as corpora;
+
+create or replace view {{ main }}.models as
+select
+    name,
+    corpus,
+    max_order as "order",
+    smoothing,
+    tokenizer,
+    keep_case,
+    options,
+    ngrams,
+    discounts,
+    fallback_orders,
+    created_at,
+    is_stale
+from _lmdb.judged_models
+order by name;
 
 comment on view {{ main }}.models is
 'A row per model, whose macros are in the schema lm_<name>. It is stale if its corpus has changed.';

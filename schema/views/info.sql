@@ -1,4 +1,4 @@
--- The corpora and the models in one list.
+-- In:  the views corpora and models. Out: a row for each of both.
 select
     'corpus' as kind,
     name,
