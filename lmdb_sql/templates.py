@@ -84,6 +84,7 @@ GLOBALS: dict[str, Any] = {
 }
 
 
+@cache
 def _source(name: str) -> str:
     text = files("lmdb_sql.schema").joinpath(name).read_text(encoding="utf-8")
     return re.sub(r"(?m)^\s*--.*$", "", text)
@@ -107,7 +108,8 @@ def definitions_in(file: str, /, **names: object) -> dict[str, str]:
 
 
 def render(file: str, /, **names: object) -> str:
-    return _environment().get_template(file).render(names)
+    text = _source(file)
+    return _environment().get_template(file).render(names) if "{" in text else text
 
 
 def chained(steps: dict[str, str], last: str) -> str:

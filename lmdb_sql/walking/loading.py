@@ -26,8 +26,8 @@ class TooLargeError(UsageError):
 
 def read_arrays(database: Database, model: ModelRecord, most_rows: int = 2**62) -> ArrayTrie:
     with database.reading() as session:
-        extent = render("model/extent.sql", storage=model.schema)
-        [(last_id, last_context, extreme)] = session.rows(extent, order=model.order, most=most_rows)
+        asked = {"trie": f"{model.schema}.ngrams", "order": model.order, "most": most_rows}
+        [(last_id, last_context, extreme)] = session.rows(render("model/extent.sql"), **asked)
         limit, threads = session.setting("memory_limit"), session.setting("threads")
     logs = np.int32 if extreme < ABSENT / STEPS else np.int64
     counted = last_context * model.has_fragments if model.backs_off else last_id
