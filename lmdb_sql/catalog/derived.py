@@ -45,15 +45,12 @@ def install_counts(session: Session) -> None:
     for (name,) in session.rows(schemas):
         if re.fullmatch("_lmdb_text_[0-9a-f]{32}", name):
             session.run(f"drop schema {name} cascade")
-    in_use = dict.fromkeys(corpus.tokenizer for corpus in all_corpora(session))
-    install(
-        session,
-        ["views/anchor", "views/corpus_macros"],
-        main=session.schema("main"),
-        anchor=f"_lmdb_text_{uuid.uuid4().hex}",
-        tokenizers=[tokenizer for tokenizer in in_use if not tokenizer.digest],
-        seed=max(tokenizer.rare_length for tokenizer in in_use or TOKENIZERS),
-    )
+    names = {"main": session.schema("main"), "anchor": f"_lmdb_text_{uuid.uuid4().hex}"}
+    install(session, ["views/anchor"], **names)
+    if in_use := dict.fromkeys(corpus.tokenizer for corpus in all_corpora(session)):
+        seed = max(tokenizer.rare_length for tokenizer in in_use)
+        tokenizers = [tokenizer for tokenizer in in_use if not tokenizer.digest]
+        install(session, ["jobs/macros"], tokenizers=tokenizers, seed=seed, **names)
 
 
 def template_names(model: ModelRecord) -> dict[str, Any]:

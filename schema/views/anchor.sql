@@ -23,15 +23,13 @@ left join {{ anchor }}.corpora as corpora on lower(given.name) = lower(corpora.n
     where corpus_id = (select _lm_corpus.corpus_id from _lm_corpus);
 {% endfor %}
 
--- A text as sentences. Each tokenizer costs every call its patterns, so only those in use are here.
-{% for kind in ['sentences', 'marked_sentences'] %}
-    create or replace macro {{ anchor }}.{{ kind }}(_name, _text) as
-    case (select tokenizer from {{ anchor }}.corpus(_name))
-        {% for known in tokenizers %}
-            when '{{ known.name }} {{ known.keep_case | lower }}'
-                then {{ known.schema }}.{{ kind }}(cast(_text as varchar))
-        {% endfor %}
-        when '' then [['']]
-        else error('SQL cannot run a sub-word tokenizer. Use Python or the command line.')
-    end;
-{% endfor %}
+create or replace macro {{ main }}.ngram_counts(corpus, n) as table
+with _lm_tokens as (select * from {{ anchor }}.spelled_tokens_of(corpus))
+
+select * from _lmdb.ngram_counts('_lm_tokens', case
+    when n between 1 and {{ MAX_ORDER }} then n
+    else error('ngram_counts takes an n from 1 to {{ MAX_ORDER }}.')
+end);
+
+comment on macro table {{ main }}.ngram_counts is
+'A row per n-gram of the corpus, with its count and count(context, word) / count(context).';
