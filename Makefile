@@ -15,7 +15,7 @@ demo: $(VENV)/.product
 	$(BIN)/lmdb-sql demo $(FILES)
 
 test: $(VENV)/.test $(OLD_CLIENTS:%=$(VENV)/clients/%)
-	LMDB_SQL_CLIENTS=$(abspath $(VENV)/clients) $(BIN)/pytest -q -n auto --dist loadfile $(ARGS)
+	LMDB_SQL_CLIENTS=$(abspath $(VENV)/clients) $(BIN)/pytest -q -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Needs Java 17. LMDB_SQL_SPARK=1 adds every smoother, and a cluster whose processes are killed.
 test-spark: $(VENV)/.test $(VENV)/.spark

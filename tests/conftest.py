@@ -15,6 +15,21 @@ from lmdb_sql.database.settings import CONFIG
 # that are about threads ask for more, and other processes keep the default.
 CONFIG["threads"] = 1
 gc.set_threshold(50_000)
+SLOWEST = [
+    f"test_{name}"
+    for name in (
+        "properties",
+        "faults",
+        "suite",
+        "stress",
+        "lifetime",
+        "reference",
+        "held_out",
+        "ownership",
+        "training",
+        "splitters",
+    )
+]
 
 
 def pytest_collection_modifyitems(items):
@@ -22,7 +37,8 @@ def pytest_collection_modifyitems(items):
         mark = item.get_closest_marker("cases")
         return mark is None or mark.kwargs["where"](*item.callspec.params["case"])
 
-    items[:] = filter(applies, items)
+    # The slowest files first, or one worker would end with them while the other waits.
+    items[:] = sorted(filter(applies, items), key=lambda item: item.path.stem not in SLOWEST)
 
 
 @pytest.fixture(scope="session")

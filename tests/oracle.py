@@ -19,6 +19,7 @@ class Oracle:
                 for start in range(max(0, end - order + 1), end + 1):
                     self.counts[padded[start:end]][padded[end]] += 1
         self.counts = dict(self.counts)
+        self.estimate = functools.cache(self.estimate)
 
     def known(self, word):
         return word if word in self.vocabulary or word == BOS else UNK
@@ -52,6 +53,7 @@ class KneserNey(Oracle):
                 self.weights[context[1:]].update(followers.keys())
         self.discounts = [self._discounts(length) for length in range(order)]
         self._shorter = {}
+        self._interpolated = functools.cache(self._interpolated)
 
     def _discounts(self, length):
         n = Counter(
@@ -103,7 +105,6 @@ class StupidBackoff(Oracle):
 class OnRawCounts(Oracle):
     def __init__(self, sentences, order):
         super().__init__(sentences, order)
-        self.estimate = functools.cache(self.estimate)
         self.n = [Counter() for _ in range(order)]
         for context, followers in self.counts.items():
             self.n[len(context)].update(followers.values())
@@ -165,6 +166,7 @@ class BackoffModel(Oracle):
                 left = 1 - sum(probs[*context, word] for word in words)
                 below = 1 - sum(self.estimate(word, context[1:]) for word in words)
                 self.weights[context] = left / below if below > 1e-6 else 1
+        self.estimate = functools.cache(self.estimate)
 
     @classmethod
     def stored(cls, store, name):
@@ -205,8 +207,9 @@ def entropy_pruned(model, threshold):
         history *= math.prod(model.probs[context[: at + 1]] for at in range(1, len(context)))
         old = {word: model.estimate(word, context) for word in model.vocabulary}
         lower = {word: model.estimate(word, context[1:]) for word in model.vocabulary}
+        unstored = [word for word in model.vocabulary if word not in words]
         for dropped in words:
-            others = [word for word in model.vocabulary if word == dropped or word not in words]
+            others = [dropped, *unstored]
             weight = sum(old[word] for word in others) / sum(lower[word] for word in others)
             loss = sum(old[word] * math.log(old[word] / (weight * lower[word])) for word in others)
             if math.exp(history * loss) - 1 >= threshold:
@@ -228,6 +231,7 @@ class Lmplz(KneserNey):
         self.fallback = fallback or self.fallback
         super().__init__(sentences, order)
         self.prune, self.interpolates, self.pad = prune or [0] * order, interpolates, pad
+        self.shares = functools.cache(self.shares)
         self.vocabulary = [
             word
             for word in self.vocabulary

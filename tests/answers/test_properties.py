@@ -14,9 +14,6 @@ import lmdb_sql
 KINDS = [*ORACLES, "count-pruned", "entropy-pruned", "mixed", "imported"]
 CASES = [(kind, order) for kind in KINDS for order in range(1, 9)]
 
-# The command line only passes answers on, so most kinds try it at one order.
-thorough = pytest.mark.cases(where=lambda kind, order: kind in KINDS[:2] or order == 4)
-
 
 @pytest.fixture(scope="module", autouse=True)
 def _never_loading():
@@ -151,7 +148,7 @@ def test_next_words_equal_brute_force(case, k, prefix):
     assert rows(case.store, macro, [contexts[place], k, prefix]) == together[place]
 
 
-@pytest.mark.cases(where=lambda kind, order: kind in KINDS[:2] or (kind in ORACLES and order == 4))
+@pytest.mark.cases(where=lambda kind, order: kind in ORACLES)
 def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case, made_once, path):
     order = max(1, case.oracle.order - 2)
     with lmdb_sql.connect(made_once(path, with_text, case.oracle.order)) as store:
@@ -189,7 +186,6 @@ def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
     assert scores[0] == equal(sum(map(math.log10, probs)))
 
 
-@thorough
 def test_sql_python_and_the_command_line_agree(case, cli):
     context, text = " ".join(case.contexts[-2]), " ".join(case.texts[0])
     prob, asked = case.model.prob("w0", context), [case.path, "--model", "main"]

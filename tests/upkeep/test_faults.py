@@ -7,15 +7,14 @@ import os
 import random
 import shutil
 import signal
-import subprocess
-import sys
 import time
+from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import duckdb
 import pytest
 from helpers import random_corpus, rows
+from victim import FUTURE, Victim
 
 import lmdb_sql
 from lmdb_sql.upkeep import versions
@@ -30,7 +29,6 @@ COMMANDS = {
     "upgrade": [],
 }
 KILLS = int(os.environ.get("LMDB_SQL_KILLS", 10)) // len(COMMANDS)
-FUTURE = Path(__file__).parents[1] / "future_migration"
 
 
 @cache
@@ -84,41 +82,31 @@ class Trial:
         self.original = made_once(folder / "original.duckdb", fill)
         shutil.copy(self.original, self.path)
         self.before = state(self.path)
-        with self.start() as process:
-            assert process.stdout.readline() == "writing\n"
-            started = time.monotonic()
-            assert process.stdout.readline() == "written\n"
-            self.seconds = time.monotonic() - started
-            assert process.wait() == 0
+        victim = self.start()
+        assert victim.stdout.readline() == "writing\n"
+        started = time.monotonic()
+        assert victim.stdout.readline() == "written\n"
+        self.seconds = time.monotonic() - started
+        assert victim.finish()[0] == 0
         self.after = state(self.path)
         assert (self.after != self.before) == (command != "compact")
 
-    def start(self, **environment):
+    def start(self, **faults):
         shutil.copy(self.original, self.path)
-        victim = Path(__file__).with_name("victim.py")
-        process = subprocess.Popen(
-            [sys.executable, victim, self.command, self.path, *COMMANDS[self.command]],
-            cwd=self.path.parent,
-            env=os.environ | environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            # A shell that runs the tests in the background would have this signal ignored.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        assert process.stdout.readline() == "ready\n"
-        return process
+        arguments = self.command, self.path, *COMMANDS[self.command]
+        return Victim(self.path.parent, *arguments, **faults)
 
     def interrupted(self, signal_number, share):
         """In mid-write: a signal that comes too late is sent again, earlier."""
         for attempt in range(10):
-            with self.start() as process:
-                assert process.stdout.readline() == "writing\n"
-                time.sleep(share * self.seconds * 0.7**attempt)
-                process.send_signal(signal_number)
-                rest, message = process.stdout.read(), process.stderr.read()
+            victim = self.start()
+            assert victim.stdout.readline() == "writing\n"
+            time.sleep(share * self.seconds * 0.7**attempt)
+            with suppress(ProcessLookupError):
+                os.kill(victim.process.pid, signal_number)
+            status, rest, message = victim.finish()
             if rest == "":
-                assert process.returncode in (-signal.SIGKILL, 130)
+                assert status in (-signal.SIGKILL, 130)
                 return message
             assert state(self.path) == self.after
         raise AssertionError("No signal landed in mid-write.")
@@ -144,32 +132,26 @@ def test_ctrl_c(trial):
 
 
 def test_ctrl_c_just_after_the_commit(trial):
-    with trial.start(INTERRUPT_WHEN_WRITTEN="1") as process:
-        message = process.communicate()[1]
-    assert (process.returncode, state(trial.path)) == (130, trial.after)
+    status, _, message = trial.start(is_interrupted_when_written=True).finish()
+    assert (status, state(trial.path)) == (130, trial.after)
     # An upgrade is not the change that a command was asked for, and needs no undoing.
     assert ("already saved" in message) == (trial.command != "upgrade")
 
 
 def test_ctrl_c_in_a_first_import_leaves_no_store_and_says_so(path, write):
-    command = [sys.executable, Path(__file__).with_name("victim.py"), "import", path]
-    result = subprocess.run(
-        [*command, write("a.txt", "a b")],
-        env=os.environ | {"INTERRUPT_WHEN_WRITTEN": "1"},
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    assert ("is undone" in result.stderr, path.exists()) == (True, False)
+    arguments = "import", path, write("a.txt", "a b")
+    *_, message = Victim(path.parent, *arguments, is_interrupted_when_written=True).finish()
+    assert ("is undone" in message, path.exists()) == (True, False), message
 
 
 @pytest.mark.parametrize("share", [0.0001, 0.5])
 def test_a_full_disk(trial, share):
-    with trial.start(LARGEST_FILE=str(int(trial.original.stat().st_size * share))) as process:
-        message = process.communicate()[1]
+    status, _, message = trial.start(
+        largest_file=int(trial.original.stat().st_size * share)
+    ).finish()
     assert "Traceback" not in message
-    assert process.returncode == 0 or "disk" in message or "space" in message
-    is_done = process.returncode == 0 or "is saved" in message
+    assert status == 0 or "disk" in message or "space" in message
+    is_done = status == 0 or "is saved" in message
     assert state(trial.path) == (trial.after if is_done else trial.before)
 
 
