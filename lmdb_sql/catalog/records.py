@@ -130,8 +130,8 @@ def find_any_model(session: Session, name: str | None) -> ModelRecord:
 
 def how_to_upgrade(model: ModelRecord) -> str:
     return (
-        f"The files of the external model {model.name} have an older format. Run `store.upgrade()` "
-        f"with `model={model.name!r}` and `allow_path={dirname(model.external or '')!r}`."
+        f"The files of the external model {model.name} have an older format. Run "
+        f"`store.upgrade({model.name!r})` with `allow_path={dirname(model.external or '')!r}`."
     )
 
 

@@ -6,11 +6,14 @@ import click
 
 from lmdb_sql.errors import PARAMETER
 
-_METHOD = re.compile(r"`(?:store|model|jobs)\.(\w+)\(\)`")
-_COMMANDS = {"import_files": "import", "explain_files": "explain --file"}
+# The first that fits wins.
 _PHRASES = {
-    "`lmdb_sql.connect(read_only=False)`": "`lmdb-sql upgrade STORE`",
-    "`read_only=False`": "--write",
+    r"`read_only=False`": "--write",
+    r"`lmdb_sql\.connect\((.+)\)`": r"`lmdb-sql upgrade \1`",
+    r"`store\.upgrade\('(\w+)'\)`": r"`lmdb-sql upgrade STORE --model \1`",
+    r"`store\.import_files\(\)`": "`lmdb-sql import`",
+    r"`jobs\.explain_files\(\)`": "`lmdb-sql explain --file`",
+    r"`(?:store|model|jobs)\.(\w+)\(\)`": r"`lmdb-sql \1`",
 }
 
 
@@ -30,13 +33,9 @@ def spelled(message: str, ctx: click.Context) -> str:
         name, value = mention.groups()
         if name not in flags:
             return mention[0]
-        return flags[name] if value in ("", "True") else f"{flags[name]} {_unquoted(value)}"
+        value = re.sub(r"^'([\w./-]+)'$", r"\1", value)
+        return flags[name] if value in ("", "True") else f"{flags[name]} {value}"
 
     for phrase, ours in _PHRASES.items():
-        message = message.replace(phrase, ours)
-    message = _METHOD.sub(lambda call: f"`lmdb-sql {_COMMANDS.get(call[1], call[1])}`", message)
+        message = re.sub(phrase, ours, message)
     return PARAMETER.sub(as_flag, message)
-
-
-def _unquoted(value: str) -> str:
-    return re.sub(r"^'([\w./-]+)'$", r"\1", value)

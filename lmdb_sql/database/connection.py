@@ -141,7 +141,7 @@ class Database:
     def __reduce__(self) -> NoReturn:
         raise UsageError(
             "An open store cannot be pickled, nor a model in it, because the file's lock belongs "
-            "to this process. Send `model.load()`, or the path, and connect in the other one."
+            "to this process. Send the loaded model, or the path, and connect in the other one."
         )
 
 

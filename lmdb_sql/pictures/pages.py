@@ -1,4 +1,4 @@
-"""HTML for notebooks and for `explain --html`. The template escapes all text, and has no script."""
+"""HTML for notebooks and for `explain_html`. The template escapes all text, and has no script."""
 
 import math
 from collections.abc import Iterable

@@ -86,8 +86,8 @@ def _is_current(database: Database, revision: str | None, is_new: bool) -> bool:
         )
     if revision != known[-1] and database.settings.read_only:
         raise StoreError(
-            f"{database.path} has the older format {revision}. Upgrade it first, with "
-            "`lmdb_sql.connect(read_only=False)`."
+            f"{database.path} has the older format {revision}. To upgrade it, run "
+            f"`lmdb_sql.connect({str(database.path)!r})` first."
         )
     return revision == known[-1]
 

@@ -1,7 +1,7 @@
 -- In place of public.sql, for an external model whose files have an older format.
 create or replace macro {{ storage }}.outdated() as error(
     'The files of the external model {{ name }} have an older format. Run `lmdb-sql upgrade '
-    || 'STORE --model {{ name }} --allow-path ' || {{ folder }} || '`.'
+    || 'STORE --model {{ name }}` with --allow-path ' || {{ folder }} || '.'
 );
 
 {% for signature in ["prob(word, context := '')", 'score(text, bos := true, eos := true)'] %}

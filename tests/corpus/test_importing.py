@@ -19,7 +19,7 @@ def test_known_text_is_skipped_but_equal_lines_count(store, write, caplog):
 
 def test_a_known_name_with_new_content_needs_a_choice(store, write):
     store.import_files(write("a.txt", "old"))
-    with pytest.raises(lmdb_sql.UsageError, match=r"--replace.*--append"):
+    with pytest.raises(lmdb_sql.UsageError, match=r"`replace=True`.*`append=True`"):
         store.import_files([write("b.txt", "other"), write("a.txt", "new")])
     assert sentences(store) == ["old"]
     store.import_files(write("a.txt", "new"), append=True)

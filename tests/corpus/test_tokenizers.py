@@ -159,5 +159,5 @@ def test_a_corpus_keeps_its_tokenizer(store):
     store.import_texts(["Go."])
     assert sentences(store) == ["A bee .", "Go ."]
     for other in [{"tokenizer": "chars"}, {"keep_case": False}]:
-        with pytest.raises(lmdb_sql.UsageError, match="--keep-case"):
+        with pytest.raises(lmdb_sql.UsageError, match="`keep_case=True`"):
             store.import_texts(["D"], **other)

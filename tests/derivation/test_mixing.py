@@ -41,7 +41,7 @@ def test_a_derived_model_is_stale_with_the_text_behind_it(parts):
 
 @pytest.mark.parametrize("weights", [None, [1], [0.5, 0.6], [1, 0], "a,b", "nan,nan"])
 def test_bad_weights(parts, weights):
-    with pytest.raises(lmdb_sql.UsageError, match="--weights"):
+    with pytest.raises(lmdb_sql.UsageError, match="`weights=`"):
         parts.mix(["a", "b"], into="both", weights=weights)
 
 
@@ -57,7 +57,7 @@ def test_models_that_cannot_be_mixed_or_pruned(parts, write):
     parts.train("chars")
     with pytest.raises(lmdb_sql.UsageError, match="different tokenizers"):
         parts.mix(["a", "chars"], into="both", weights=[0.5, 0.5])
-    with pytest.raises(lmdb_sql.UsageError, match="--replace"):
+    with pytest.raises(lmdb_sql.UsageError, match="`replace=True`"):
         parts.prune("a", into="B", entropy=1e-6)
 
 

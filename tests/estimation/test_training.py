@@ -77,7 +77,7 @@ def test_the_same_settings_refresh_a_model_and_others_need_replace(store):
     store.train(model="BOOKS", smoothing="mle")
     assert (model.is_stale, model.prob("b", "a")) == (False, 0.5)
     for other in [{"order": 2, "smoothing": "mle"}, {}, {"smoothing": "mle", "where": "true"}]:
-        with pytest.raises(lmdb_sql.UsageError, match="--replace"):
+        with pytest.raises(lmdb_sql.UsageError, match="`replace=True`"):
             store.train(**other)
     assert store.train(order=2, replace=True).order == model.order == 2
     assert rows(store, "select name from models") == [("Books",)]

@@ -158,7 +158,7 @@ def test_a_mail_gives_its_body(texts_of):
     ("content", "cause"),
     [
         (mail(), "without a body"),
-        (b"Subject: no\n\nS\xe8me.", "as utf-8.*--encoding"),
+        (b"Subject: no\n\nS\xe8me.", "as utf-8.*`encoding=`"),
         (b"Content-Type: text/plain; charset=runes\n\nSow.", "as runes"),
     ],
     ids=range(3),
@@ -231,8 +231,8 @@ def test_a_treebank_gives_its_sentences(texts_of):
         ),
         ("a.conllu", "\nJust prose.\n", "not CoNLL-U .* line 2"),
         ("a.conllu", "# global.columns = ID LEMMA\n1\tsow\n", "no FORM"),
-        ("text", "a-1 SOW\na-2 REAP\n", "a-1.*--input-format kaldi"),
-        ("7-12.trans.txt", "7-12-0000 SOW\n7-12-0001 REAP\n", "--input-format kaldi"),
+        ("text", "a-1 SOW\na-2 REAP\n", "a-1.*`input_format='kaldi'`"),
+        ("7-12.trans.txt", "7-12-0000 SOW\n7-12-0001 REAP\n", "`input_format='kaldi'`"),
         ("a.counts", "sow\t2\nsow beans\t1\n", "counts of n-grams"),
         ("a.txt", "<s>\t2\nsow\t2\n", "counts of n-grams"),
         ("a.txt", BOOK + "Another text.\n" * 1000, "more after the end"),
@@ -268,4 +268,4 @@ def test_kaldi_keeps_its_ids(store, write):
 )
 def test_ids_under_another_name_get_a_notice(texts_of, caplog, content, is_doubted):
     assert texts_of("train.txt", content) == content.splitlines()
-    assert ("--input-format kaldi" in caplog.text) == is_doubted
+    assert ("`input_format='kaldi'`" in caplog.text) == is_doubted

@@ -61,11 +61,11 @@ def test_padding_between_xz_streams(write):
 
 def test_other_encodings_are_named_not_guessed(write):
     latin = write("latin.txt", b"fine\n" * 300_000 + b"caf\xe9\n")
-    with pytest.raises(lmdb_sql.InputError, match=r"latin.txt.*line 300,001.*0xe9.*--encoding"):
+    with pytest.raises(lmdb_sql.InputError, match=r"latin.txt.*line 300,001.*0xe9.*`encoding=`"):
         read(latin)
     assert read(latin, encoding="latin-1")[-1] == "café"
     wide = write("wide.txt", CLEAN.encode("utf-16"))
-    with pytest.raises(lmdb_sql.InputError, match="--encoding utf-16"):
+    with pytest.raises(lmdb_sql.InputError, match="`encoding='utf-16'`"):
         read(wide)
     assert read(wide, encoding="utf-16") == CLEAN.splitlines()
     with pytest.raises(lmdb_sql.UsageError, match="not an encoding"):

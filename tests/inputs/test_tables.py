@@ -122,7 +122,7 @@ def test_tsv_whose_quotes_are_text(write):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "id;body\n1;a\n", "--text-column.*'id', 'body'"),
+        ("a.csv", "id;body\n1;a\n", "`text_column=`.*'id', 'body'"),
         ("a.csv", "id,text\n1,a\n2,b, c\n", "Row 3 .* 3 cells"),
         ("a.csv", "id,text\n1,a\nmore of it\n", "Row 3 .* 1 cell"),
         ("a.csv", 'id,text\n1,"open\n2,b\n', "Row 2 .* not closed"),
@@ -135,7 +135,7 @@ def test_tsv_whose_quotes_are_text(write):
         ("a.json", '[{"text": "a"},', "not valid JSON"),
         ("a.parquet", as_parquet(RECORDS)[:-20], "truncated"),
         ("a.xlsx", as_workbook([["text"]])[:-20], "truncated"),
-        ("a.xlsx", as_workbook([["text"], ["a"]], [["text"], ["b"]]), "--sheet"),
+        ("a.xlsx", as_workbook([["text"], ["a"]], [["text"], ["b"]]), "`sheet=`"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )

@@ -42,8 +42,8 @@ def test_both_layouts_are_ranked_by_the_weighted_sum(model, write):
     ("content", "message"),
     [
         (ROWS.replace("-3", '"-3,5"'), "row 3 is not a number"),
-        (ROWS.replace("score", "cost"), "--score-column"),
-        (ROWS.replace("id,", "key,"), "--id-column"),
+        (ROWS.replace("score", "cost"), "`score_column=`"),
+        (ROWS.replace("id,", "key,"), "`id_column=`"),
         (ROWS.replace("-2,recognize", "-2,wreck"), "second reference"),
         (ROWS.replace("hello there", ""), "list 8 has no reference"),
         (ROWS.replace("reference", "note"), "needs references"),
@@ -107,7 +107,7 @@ def test_no_list_is_ranked_by_weights_that_saw_its_reference(model, write, caplo
 
 @pytest.mark.parametrize(
     ("size", "weights", "message"),
-    [(19, {}, "--tune .* --alpha.* has 19"), (20, {"beta": 1}, "--beta goes with --alpha")],
+    [(19, {}, "`tune=` .* `alpha=`.* has 19"), (20, {"beta": 1}, "`beta=` goes with `alpha=`")],
 )
 def test_there_is_no_default_weight(model, write, size, weights, message):
     file = write("lists.json", json.dumps(lists_where([True] * size)))
@@ -142,7 +142,7 @@ def test_the_word_error_rate_falls_on_atis(shared, store, write):
 @pytest.mark.parametrize("score", ["", "\t-1.5"])
 def test_kaldis_ids_are_not_cut_into_lists_by_size(model, write, score):
     file = write("text", f"u1-1 the fairy left{score}\nu1-2 the ferry left{score}")
-    with pytest.raises(lmdb_sql.InputError, match=r"u1-1.*Leave out --list-size"):
+    with pytest.raises(lmdb_sql.InputError, match=r"u1-1.*Leave out `list_size=`"):
         jobs.rescore(model, file, alpha=0, list_size=2)
 
 

@@ -86,7 +86,7 @@ def test_parquet_without_rows_keeps_its_columns(model, tmp_path):
 def test_a_clash_names_the_prefix(model, write):
     file = write("in.csv", "text,Tokens\na b,mine\n")
     output = file.with_name("out.csv")
-    with pytest.raises(lmdb_sql.UsageError, match="--column-prefix"):
+    with pytest.raises(lmdb_sql.UsageError, match="`column_prefix=`"):
         jobs.score_file(model, file, output)
     jobs.score_file(model, file, output, column_prefix="lm_")
     assert [(row["Tokens"], row["lm_tokens"]) for row in read_back(output)] == [("mine", "3")]

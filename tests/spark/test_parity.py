@@ -117,7 +117,7 @@ def test_a_copied_model(spark, differences, store, write, tmp_path, monkeypatch,
     [
         ("latin.txt", b"caf\xe9", "latin.txt is not UTF-8"),
         ("blank.txt", "\n \n", "no text"),
-        ("rows.jsonl", '{"a": "x", "b": "y"}', "--text-column"),
+        ("rows.jsonl", '{"a": "x", "b": "y"}', "`text_column=`"),
         ("rows.jsonl", '"a"\n{"text": {"x": 1}}', "row 2 of .*rows.jsonl is of type dict"),
         ("rows.json", '[\n"a"\n]', "rows.json is not valid JSON at line 1"),
         ("rows.csv", "text\na", "Spark cannot read"),

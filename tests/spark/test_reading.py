@@ -46,7 +46,7 @@ def test_spark_reads_what_import_reads(spark, store, write, tmp_path, row):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.html", "<p>sow", "--input-format text"),
+        ("a.html", "<p>sow", "`input_format='text'`"),
         ("a.jsonl.zstd", "x", "Spark cannot read"),
         ("text", "a-1 SOW\na-2 REAP\n", "Kaldi"),
     ],

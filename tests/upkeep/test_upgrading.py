@@ -82,7 +82,7 @@ def test_an_external_model_is_upgraded_only_when_asked(path, cli):
     work = path.with_name("work")
     ngrams = make_external(unpack(path, "0001"), "prose", work / "lmdb-sql-job-0a")
     old_files = {file: file.read_bytes() for file in work.rglob("part-*")}
-    remedy = f"upgrade STORE --model prose --allow-path {work}"
+    remedy = f"upgrade STORE --model prose` with --allow-path {work}"
     shutil.move(work, path.with_name("away"))
     assert remedy in cli("upgrade", path).stderr
     assert remedy in cli.error("next", path, "--model", "prose")

@@ -28,7 +28,7 @@ def release_a_new_format(monkeypatch):
 def test_a_reader_is_told_to_upgrade_and_a_writer_does(old, monkeypatch, cli):
     release_a_new_format(monkeypatch)
     before = old.read_bytes()
-    assert f"lmdb-sql upgrade {old}" in cli.error("info", old)
+    assert f"lmdb-sql upgrade '{old}'" in cli.error("info", old)
     assert old.read_bytes() == before
     assert "to 9999" in cli("upgrade", old).stderr
     with lmdb_sql.connect(old, read_only=True) as store:
