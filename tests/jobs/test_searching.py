@@ -208,13 +208,15 @@ def keywords(sentences, others):
         table = [[count, here.total() - count], [there[word], there.total() - there[word]]]
         if count * there.total() > there[word] * here.total() and count > 1 and word != "<unk>":
             ratio = math.log2(count / here.total() / (there[word] or 0.5) * there.total())
-            found.append((-g2(table), word, count, ratio))
-    return [(word, count, approx(ratio), approx(-g)) for g, word, count, ratio in sorted(found)]
+            rates = 1e6 * count / here.total(), 1e6 * there[word] / there.total()
+            found.append((-g2(table), word, count, there[word], *rates, ratio))
+    return [(word, *map(approx, rest), approx(-g)) for g, word, *rest in sorted(found)]
 
 
 def test_keywords(case):
     text = [words for document in case.documents for words in document]
-    columns = ["word", "count", "log_ratio", "log_likelihood"]
+    columns = ["word", "count", "reference_count", "per_million", "reference_per_million"]
+    columns += ["log_ratio", "log_likelihood"]
     options = {"corpus": "main", "top": None, "min_count": 2}
     found = jobs.keywords(case.store, against="other", **options)
     assert tuples(found, *columns) == keywords(text, case.other)
