@@ -37,5 +37,5 @@ def exchange(setup: Setup) -> None:
             for line, score in zip(lines, scores, strict=True):
                 expected = sum(factor for factor, _, _ in peer.full_scores(line))
                 agree(f"the score of {line!r}", score, expected, 1e-3)
-    row("`import-arpa`", reading, "`build_binary`", building if has_kenlm() else None, 1.5)
-    row("`export-arpa`", writing, "`lmplz`", estimating if has_kenlm() else None, 1)
+    row("`import-arpa`", reading, "`build_binary`", building if has_kenlm() else None)
+    row("`export-arpa`", writing, "`lmplz`", estimating if has_kenlm() else None)

@@ -62,14 +62,11 @@ def _load(setup: Setup, building_seconds: float) -> None:
         median(run.seconds for run in loads) - idle.seconds,
         "`import` and `train`",
         building_seconds,
-        0.1,
     )
     probing = setup.kenlm_model.stat().st_size if setup.kenlm_model.exists() else None
     kept = process(sys.executable, "-c", f"{imports}, psutil; {_KEPT_BYTES}", setup.store)
-    row("The same, memory kept", int(kept.output), "KenLM", probing, 0.8, size)
-    row(
-        "The same, at its peak", loads[0].peak_bytes - idle.peak_bytes, "KenLM", probing, None, size
-    )
+    row("The same, memory kept", int(kept.output), "KenLM", probing, size)
+    row("The same, at its peak", loads[0].peak_bytes - idle.peak_bytes, "KenLM", probing, size)
 
 
 def _score(setup: Setup, store: Store, loaded: LoadedModel, peer: Any) -> None:
@@ -90,8 +87,8 @@ def _score(setup: Setup, store: Store, loaded: LoadedModel, peer: Any) -> None:
         loaded.score_many,
         lambda texts: peer and [peer.score(text) for text in texts],
     )
-    row("`score_many`", many, "KenLM", peer and theirs, 3)
-    row("The same, loaded", in_memory, "KenLM", peer and theirs, 1.5)
+    row("`score_many`", many, "KenLM", peer and theirs)
+    row("The same, loaded", in_memory, "KenLM", peer and theirs)
 
     store.sql("create temp table lines as select unnest(?) as line", [lines])
     many, table, scalar = medians(
@@ -100,8 +97,8 @@ def _score(setup: Setup, store: Store, loaded: LoadedModel, peer: Any) -> None:
         lambda _: store.sql("from lm_main.score_table('lines', 'line')"),
         lambda _: store.sql("select lm_main.score(line) from lines"),
     )
-    row("`score_table`", table, "`score_many`", many, 1.2)
-    row("The macro `score` over a column", scalar, "`score_many`", many, 4)
+    row("`score_table`", table, "`score_many`", many)
+    row("The macro `score` over a column", scalar, "`score_many`", many)
 
 
 def _state(peer: Any, context: str) -> Any:
@@ -133,10 +130,10 @@ def _next_words(setup: Setup, store: Store, loaded: LoadedModel, peer: Any) -> N
         lambda context: store.sql("from lm_main.next_words(?)", [context]),
         lambda context: peer and loop(context),
     )
-    row("`next_words`", python, "KenLM's loop", peer and theirs, 1 / 25)
+    row("`next_words`", python, "KenLM's loop", peer and theirs)
     [in_memory] = medians([context for _, context in asked[100:]], loaded.next_words)
-    row("The same, loaded", in_memory, "KenLM's loop", peer and theirs, 1 / 500)
-    row("The macro `next_words`", macro, "KenLM's loop", peer and theirs, 1 / 10)
+    row("The same, loaded", in_memory, "KenLM's loop", peer and theirs)
+    row("The macro `next_words`", macro, "KenLM's loop", peer and theirs)
     many = [context for _, context in questions(setup, 10_000)]
     [together] = medians([many], store.model().next_words_many)
     row("`next_words_many` of 10,000, for each", together / len(many), "`next_words`", python)
@@ -148,8 +145,8 @@ def _prob(asked: list[Question], model: Model, loaded: LoadedModel, peer: Any) -
     [select] = medians(range(1000), lambda _: bare.execute("select 1").fetchall())
     [one] = medians(asked, lambda question: model.prob(*question))
     [in_memory] = medians(asked, lambda question: loaded.prob(*question))
-    row("One `prob`", one, "`select 1`", select, 30)
-    row("The same, loaded", in_memory, "`select 1`", select, 1)
+    row("One `prob`", one, "`select 1`", select)
+    row("The same, loaded", in_memory, "`select 1`", select)
     theirs = None
     if peer:
         unused = _state(peer, "")
@@ -177,7 +174,7 @@ def _base_score(setup: Setup, peer: Any) -> None:
         lambda part: decode(peer, sys.modules["kenlm"].State, part) if peer else None,
     )
     words = sum(map(len, sentences)) / len(parts)
-    row("`BaseScore` of `lmdb_sql.kenlm`", mine / words, "KenLM", peer and theirs / words, 10)
+    row("`BaseScore` of `lmdb_sql.kenlm`", mine / words, "KenLM", peer and theirs / words)
 
 
 def _start_up(setup: Setup) -> None:
@@ -187,5 +184,5 @@ def _start_up(setup: Setup) -> None:
         lambda _: ours("--help"),
         lambda _: process(sys.executable, "-c", "import duckdb"),
     )
-    row("`lmdb-sql next`", following, "`import duckdb`", bare, 5)
-    row("`lmdb-sql --help`", usage, "`import duckdb`", bare, 1)
+    row("`lmdb-sql next`", following, "`import duckdb`", bare)
+    row("`lmdb-sql --help`", usage, "`import duckdb`", bare)

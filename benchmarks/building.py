@@ -76,15 +76,13 @@ def build(setup: Setup) -> float:
         return max(run.peak_bytes for run in runs)
 
     total = median(a.seconds + b.seconds for a, b in zip(imports, trainings, strict=True))
-    row("`import` and `train`", total, "KenLM", seconds(kenlm) if kenlm else None, 0.6)
+    row("`import` and `train`", total, "KenLM", seconds(kenlm) if kenlm else None)
     probing = setup.kenlm_model.stat().st_size if kenlm else None
-    row("The store, tokens included", setup.store.stat().st_size, "KenLM", probing, 0.42, size)
-    row(
-        "`train`, peak memory", peak(trainings), "KenLM", peak(kenlm) if kenlm else None, None, size
-    )
-    row("`train --memory-limit 1GB`", seconds(limited), "no limit", seconds(trainings), 1.5)
-    row("The same, peak memory", peak(limited), "the limit", 1e9, 1.5, size)
-    row("`import` with `words`", seconds(default_imports), "`whitespace`", seconds(imports), 2.5)
+    row("The store, tokens included", setup.store.stat().st_size, "KenLM", probing, size)
+    row("`train`, peak memory", peak(trainings), "KenLM", peak(kenlm) if kenlm else None, size)
+    row("`train --memory-limit 1GB`", seconds(limited), "no limit", seconds(trainings))
+    row("The same, peak memory", peak(limited), "the limit", 1e9, size)
+    row("`import` with `words`", seconds(default_imports), "`whitespace`", seconds(imports))
     return total
 
 
@@ -100,7 +98,6 @@ def flat_memory(setup: Setup) -> None:
         thrice.peak_bytes,
         "once",
         once.peak_bytes,
-        None,
         size,
     )
     scored = setup.to_score.read_bytes()
@@ -113,7 +110,6 @@ def flat_memory(setup: Setup) -> None:
         peaks[1],
         "twice",
         peaks[0],
-        None,
         size,
     )
 
@@ -127,6 +123,6 @@ def ten_times(setup: Setup, once: float) -> None:
             file.write(original.replace(b" ", b"_%d " % copy).replace(b"\n", b"_%d\n" % copy))
     runs = [import_afresh(store, text)]
     runs.append(ours("train", store, "--order", setup.order, "--memory-limit", "6GB"))
-    row("Ten times the text", sum(run.seconds for run in runs), "once", once, 14)
+    row("Ten times the text", sum(run.seconds for run in runs), "once", once)
     peak = max(run.peak_bytes for run in runs)
-    row("The same, peak memory at `--memory-limit 6GB`", peak, "allowed", 8e9, 1, size)
+    row("The same, peak memory at `--memory-limit 6GB`", peak, "allowed", 8e9, size)

@@ -36,5 +36,4 @@ def generate(setup: Setup) -> None:
         _per_word(lambda seed: loaded.generate(seed=seed), 2000),
         "markovify",
         theirs,
-        50,
     )

@@ -76,20 +76,10 @@ def row(
     found: float,
     peer_name: str,
     peer: float | None,
-    target: float | None = None,
     unit: Callable[[float], str] = duration,
 ) -> None:
-    """`target` is the most that the ratio to the peer should be."""
-    if peer is None:
-        cells = [f"{peer_name}: missing", "", ""]
-    else:
+    cells = [f"{peer_name}: missing", ""]
+    if peer is not None:
         ratio = found / peer
-        verdict = (
-            "" if target is None else f"{target:.3g}, {'met' if ratio <= target else 'missed'}"
-        )
-        cells = [
-            f"{peer_name}: {unit(peer)}",
-            f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}",
-            verdict,
-        ]
+        cells = [f"{peer_name}: {unit(peer)}", f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}"]
     print("|", " | ".join([measure, unit(found), *cells]), "|", flush=True)

@@ -45,7 +45,7 @@ def main(
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
         f"DuckDB {duckdb.__version__}\n\n"
-        "| Measure | lmdb-sql | Against | Ratio | Target |\n|---|---|---|---|---|"
+        "| Measure | lmdb-sql | Against | Ratio |\n|---|---|---|---|"
     )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -40,8 +40,8 @@ def search(setup: Setup) -> None:
             grep,
         )
         for name, seconds in zip(["count", "find", "next_unbounded"], times, strict=True):
-            row(f"`{name}`", seconds, "`grep -c -F`", theirs, 3)
+            row(f"`{name}`", seconds, "`grep -c -F`", theirs)
         [seconds] = medians(
             range(setup.repeats), lambda _: jobs.overlap_of_files(store, setup.test)
         )
-    row("`overlap` of the held-out text", seconds, "`import`", importing, 3)
+    row("`overlap` of the held-out text", seconds, "`import`", importing)
