@@ -79,7 +79,7 @@ def test_an_external_model_from_all_formats(spark, differences, cli, path, write
             scored = on_spark.score(frame, model, "body").orderBy("id").collect()
             assert [list(row)[1:] for row in scored] == expected
 
-    assert f"--allow-path {work}" in cli.error("next", path, "--model", "far")
+    assert f'--allow-path "{work}"' in cli.error("next", path, "--model", "far")
     cli("next", path, "--model", "far", "--allow-path", work)
     assert "is external" in cli.error("check", path)
     work.rename(path.with_name("moved"))
