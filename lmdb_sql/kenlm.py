@@ -21,6 +21,7 @@ from lmdb_sql.derivation.drafts import require_arpa_rule
 from lmdb_sql.errors import Error, NotFoundError, UsageError
 from lmdb_sql.model import LoadedModel
 from lmdb_sql.options import StrPath
+from lmdb_sql.outputs.guard import is_database
 from lmdb_sql.store import connect, load
 from lmdb_sql.templates import BOS, UNK
 from lmdb_sql.walking import STEPS
@@ -223,9 +224,5 @@ def _file_and_model(path: str) -> tuple[str, str | None]:
 
 
 def _is_store(file: Path) -> bool:
-    if has_writer(file.resolve()):  # Windows would not let us look.
-        return True
-    if not file.is_file():  # A pipe can be read only once.
-        return False
-    with file.open("rb") as stream:
-        return stream.read(12)[8:] == b"DUCK"
+    # Windows would not let us look into a store that is being written, and a pipe is read once.
+    return has_writer(file.resolve()) or (file.is_file() and is_database(str(file)))

@@ -1,11 +1,10 @@
 """A model in a store, and one in memory. Their questions are in `answers/methods.py`."""
 
-import os
-
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.methods import AskingMethods
 from lmdb_sql.answers.sources import Source, StoredSource
 from lmdb_sql.catalog.records import find_model
+from lmdb_sql.options import StrPath
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.guard import guarded
 
@@ -29,7 +28,7 @@ class Model(AskingMethods):
         asking = self._source.ask(lambda stored: Asking(stored.model, stored.codec, stored.load()))
         return LoadedModel(Source(asking))
 
-    def export_arpa(self, file: str | os.PathLike[str]) -> None:
+    def export_arpa(self, file: StrPath) -> None:
         """Writes the model as an ARPA file, compressed if the extension says so."""
         from lmdb_sql.arpa.writing import export_arpa
 

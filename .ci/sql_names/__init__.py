@@ -1,25 +1,18 @@
 """Sample values for the names in `schema/`, so that sqlfluff can render each file by itself."""
 
-from lmdb_sql.catalog.smoothers import SMOOTHERS
 from lmdb_sql.catalog.tokenizers import TOKENIZERS
-from lmdb_sql.estimation.settings import Variant
-from lmdb_sql.templates import GLOBALS
+from lmdb_sql.templates import GLOBALS, context_key
 
 globals().update(GLOBALS)
 
-order, n, length = 3, 3, 3
-smoother = SMOOTHERS["kneser-ney"]
-variant = Variant(prunes_words=True, has_allowed_words=True, is_padded=True)
+order, n, seed, pruned_orders = 3, 3, 3, [1, 2]
 main, public, storage, anchor, tokenizer = "main", "lm_books", "storage", "anchor", "tokenizer"
-tokens, words, ngrams, rows = "tokens", "words", "ngrams", "ngrams"
-texts, item, pad = "texts", "word_id", 0
-key, weight, count_type = ["prev_1", "prev_2"], "weight", "integer"
-has_fragments = has_shares = has_word_list = has_gaps = is_filtered = keeps_counts = True
-keep_case = takes_pieces = counts_blank_lines = False
-discounts_table, log_type, asked, ids = "discounts", "double", "asked", "ids"
-questions = "select 1 from questions"
-parts = [{"storage": "first_part", "order": 3}, {"storage": "second_part", "order": 2}]
-has_wildcards = may_be_empty = is_rest = is_pruned = keeps_history = adds_suffixes = True
-tokenizers, seed, sentences, histories = TOKENIZERS[:2], 3, "split(context_text)", "histories"
-id_type, contexts, message = "integer", "contexts", "message"
-ranking, word_files, ngram_files = "word", ["words.parquet"], ["1.parquet", "2.parquet"]
+ngrams, rows, contexts, asked, ids, tables = "ngrams", "ngrams", "contexts", "asked", "ids", "draft"
+key, weight, ranking, as_text = context_key(3), "weight", "word", "plain"
+count_type, id_type, log_type = "integer", "integer", "double"
+# In lower case, as the linter wants them.
+backs_off = has_fragments = has_fixed_weight = keeps_counts = "true"
+keep_case = counts_blank_lines = adds_suffixes = "true"
+parts = [{"schema": "first_part", "order": 3}, {"schema": "second_part", "order": 2}]
+tokenizers, name, folder = TOKENIZERS[:2], "books", "'folder'"
+word_files = ngram_files = "['part.parquet']"

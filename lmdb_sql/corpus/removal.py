@@ -10,6 +10,7 @@ from lmdb_sql.corpus.sources import Source, Sources
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError
 from lmdb_sql.inputs.streams import storable
+from lmdb_sql.options import StrPath
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import render
 
@@ -20,7 +21,7 @@ def select(
     session: Session,
     corpus: CorpusRecord,
     sources: Sources,
-    source: str | os.PathLike[str] | None,
+    source: StrPath | None,
     where: str | None,
 ) -> tuple[int, int]:
     """Fills `selected_documents`, and returns their number and that of their words."""

@@ -15,7 +15,7 @@ from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.word_lists import vocabulary_in
 from lmdb_sql.inputs.files import refuse_store
-from lmdb_sql.options import MAX_ORDER, check_choice, check_integer
+from lmdb_sql.options import MAX_ORDER, StrPath, check_choice, check_integer
 from lmdb_sql.templates import render
 
 _NO_LIMIT = 2**31 - 1
@@ -29,7 +29,7 @@ class Training:
     prune: Sequence[int] | str | None = None
     min_count: int | None = None
     max_vocab: int | None = None
-    vocab_file: str | os.PathLike[str] | None = None
+    vocab_file: StrPath | None = None
     where: str | None = None
 
     _MAY_PRUNE_WORDS: ClassVar[bool] = False

@@ -19,10 +19,10 @@ from lmdb_sql.inputs.streams import (
     unpacked_name,
 )
 from lmdb_sql.inputs.wrapping import unwrapped_cells
-from lmdb_sql.options import LINE_MODES, check_choice
+from lmdb_sql.options import LINE_MODES, StrPath, check_choice
 from lmdb_sql.reporting import log
 
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Paths = StrPath | Iterable[StrPath]
 
 _FORMAT_OF_EXTENSION = {
     extension: name for name, form in INPUT_FORMATS.items() for extension in form.extensions.split()

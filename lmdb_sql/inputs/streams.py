@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.passage import MAX_LINE_LENGTH
+from lmdb_sql.options import StrPath
 
 STDIN = "-"
 USUAL_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -165,7 +166,7 @@ def shown(name: str) -> str:
     return "standard input" if name == STDIN else name
 
 
-def storable(name: str | os.PathLike[str]) -> str:
+def storable(name: StrPath) -> str:
     """A file's name may hold bytes that are not UTF-8, which DuckDB cannot store."""
     return os.fsencode(name).decode(errors="backslashreplace")
 

@@ -97,7 +97,7 @@ def trend(
             chained({"_lm_phrases": phrases}, job), texts=text.codec.patterns(asked), field=field
         )
         values = len(rows) // len(asked)
-        words = text.session.value("select sum(words) from selected_sources")
+        words = text.session.value("select sum(words) from selected_origins")
     if left_out := words - sum(rows["tokens"][:values].to_pylist()):
         log.warning("Documents without %r are left out: %s.", field, counted(left_out, "word"))
     rows = with_column(rows, "phrase", [phrase for phrase in asked for _ in range(values)])
@@ -105,7 +105,7 @@ def trend(
 
 
 def _field(text: Text, name: str) -> str:
-    select = "select distinct unnest(json_keys(metadata)) from selected_sources order by 1"
+    select = "select distinct unnest(json_keys(metadata)) from selected_origins order by 1"
     fields: list[str] = [field for (field,) in text.session.rows(select)]
     matches = [field for field in fields if field.casefold() == name.casefold()]
     if not matches:

@@ -16,7 +16,7 @@ from lmdb_sql.templates import render
 
 # The relations that the macros of `schema/jobs/` take first.
 TOKENS = "'selected_tokens', 'selected_words'"
-DOCUMENTS = f"{TOKENS}, 'selected_sources'"
+DOCUMENTS = f"{TOKENS}, 'selected_origins'"
 
 
 @dataclass(frozen=True)

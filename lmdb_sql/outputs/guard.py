@@ -16,22 +16,23 @@ from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, files_below, names_in
 from lmdb_sql.inputs.streams import STDIN, storable
+from lmdb_sql.options import StrPath
 
 STDOUT = "-"
 Target = NewType("Target", str)
 """The name of a file that may be written. Every writer takes one, and only `guarded` makes one."""
 
 
-def guarded(output: str | os.PathLike[str], database: Database, inputs: Paths = ()) -> Target:
+def guarded(output: StrPath, database: Database, inputs: Paths = ()) -> Target:
     """`inputs` are the files, folders and streams that the job reads."""
     name = os.fspath(output)
     called = "standard output" if name == STDOUT else name
     logged = re.sub(r"\.wal(\.checkpoint|\.recovery)?(?=\?|$)", "", os.path.realpath(name))
-    if logged != os.path.realpath(name) and os.path.isfile(logged) and _is_database(logged):
+    if logged != os.path.realpath(name) and os.path.isfile(logged) and is_database(logged):
         raise UsageError(f"{name} is a store's log, and is not written. Name another file.")
     if found := _identity(sys.stdout if name == STDOUT else name):
         is_ours = database.path is not None and found == _identity(database.path)
-        if is_ours or (name != STDOUT and _is_database(name)):
+        if is_ours or (name != STDOUT and is_database(name)):
             raise UsageError(f"{called} is a store, and is not overwritten. Name another file.")
         read = [*_read_now(inputs), *_read_before(database)]
         # A name that is not UTF-8 was stored with escapes, under which no file is found.
@@ -49,7 +50,7 @@ def _identity(file: str | Path | IO[Any]) -> tuple[int, int] | None:
     return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
 
 
-def _is_database(name: str) -> bool:
+def is_database(name: str) -> bool:
     with open(name, "rb") as file:
         return file.read(12)[8:] == b"DUCK"
 

@@ -15,6 +15,7 @@ import pyarrow as pa
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import suffix_of
 from lmdb_sql.inputs.workbook import EXCEL_CELL_LIMIT
+from lmdb_sql.options import StrPath
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.guard import Target
 from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
@@ -29,7 +30,7 @@ _EXCEL_ROWS = 2**20
 _EXCEL_LARGEST = 10**15
 
 
-def output_format(file: str | os.PathLike[str], formats: Collection[str] = TABLE_FORMATS) -> str:
+def output_format(file: StrPath, formats: Collection[str] = TABLE_FORMATS) -> str:
     suffix = suffix_of(os.fspath(file))
     if suffix not in formats:
         listed = ", ".join(f".{form}" for form in formats)

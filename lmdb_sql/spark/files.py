@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pyspark.sql import SparkSession
 
 from lmdb_sql.errors import InputError
-from lmdb_sql.options import JOB_PREFIX
+from lmdb_sql.options import JOB_PREFIX, StrPath
 
 PATTERN_SIGNS = re.compile(r"[][*?{}\\]")
 
@@ -23,7 +23,7 @@ def is_uri(name: str) -> bool:
     return bool(re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+:/", name))
 
 
-def absolute(name: str | os.PathLike[str]) -> str:
+def absolute(name: StrPath) -> str:
     """A bare path is local, whatever the cluster's default file system."""
     name = os.fspath(name)
     return name.rstrip("/") if is_uri(name) else f"file:{Path(name).expanduser().resolve()}"

@@ -1,6 +1,5 @@
 """Removes a model, a corpus or some of its documents, after showing the caller what would go."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 
@@ -10,6 +9,7 @@ from lmdb_sql.corpus.sources import Sources
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import NotFoundError, UsageError
 from lmdb_sql.estimation.storing import drop_model
+from lmdb_sql.options import StrPath
 from lmdb_sql.reporting import log
 from lmdb_sql.results import Removal
 from lmdb_sql.templates import render
@@ -19,7 +19,7 @@ def remove(
     database: Database,
     model_name: str | None,
     corpus_name: str | None,
-    source: str | os.PathLike[str] | None,
+    source: StrPath | None,
     where: str | None,
     confirm: Callable[[Removal], bool] | None,
 ) -> Removal | None:

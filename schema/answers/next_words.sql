@@ -17,7 +17,6 @@ _lm_contexts as (
 ),
 
 _lm_sequences as (select * from {{ storage }}.questions('_lm_contexts')),
-
 _lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences'))
 
 select

@@ -11,7 +11,6 @@ with _lm_contexts as (
 ),
 
 _lm_sequences as (select * from {{ storage }}.questions('_lm_contexts')),
-
 _lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences'))
 
 select * from {{ storage }}.factors('_lm_tokens');

@@ -27,7 +27,7 @@ create or replace macro {{ storage }}.marked(_text, _bos, _eos) as (
     ) as split
 );
 
--- In:  a run, as shared/runs.sql gives it. Out: a row per factor of the words that it does not skip.
+-- In:  a run, as shared/runs.sql gives it. Out: a row per factor of the words it does not skip.
 create or replace macro {{ storage }}.run_factors(_run, _skipped) as table
 with _lm_run as (
     select

@@ -3,7 +3,6 @@
 -- Out: a row per text, with its score. All is NULL for a text that is.
 create or replace macro {{ storage }}.score_texts(_texts) as table
 with _lm_sequences as (select * from {{ tokenizer }}.sequences(_texts)),
-
 _lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences')),
 
 _lm_totals as (

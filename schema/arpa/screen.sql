@@ -1,4 +1,4 @@
--- In:  parsed_<n>. Out: one row. Only if it is suspect can the slower first_fault.sql find anything.
+-- In:  parsed_<n>. Out: one row. Unless it is suspect, the slower first_fault.sql is spared.
 -- Sorting hashes is the quickest way to rule out repeated n-grams.
 with hashed as (
     select hash({{ ngram_key(n) }}) as ngram_hash

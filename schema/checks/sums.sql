@@ -32,12 +32,11 @@ contexts as (
 ),
 
 sequences as (select * from {{ storage }}.questions('contexts')),
-
 tokens as (select * from {{ storage }}.tokens('sequences')),
 
 sums as (
     select sum(prob) as mass
-    from {{ storage }}.distribution('tokens', 2147483647::bigint, '')
+    from {{ storage }}.distribution('tokens', cast(2147483647 as bigint), '')
     group by text_id
 )
 

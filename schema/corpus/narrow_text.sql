@@ -1,7 +1,7 @@
 -- In:  selected_documents. Leaves only those in the views of select_text.sql.
-{% for name, table in [('tokens', 'tokens'), ('sources', 'sourced_documents')] %}
+{% for name in ['tokens', 'origins'] %}
     create or replace temporary view selected_{{ name }} as
-    select * from _lmdb.{{ table }}
+    select * from _lmdb.{{ name }}
     semi join selected_documents using (document_id)
     where corpus_id = getvariable('corpus_id');
 {% endfor %}

@@ -1,4 +1,4 @@
--- In:  the draft `ngrams`, whose orders below n are final; and shorter, the look-up of suffixes.sql.
+-- In:  the draft `ngrams`, whose orders below n are final; and shorter, as suffixes.sql asks.
 -- Out: its rows of order n, with P(w | h) and P(w | h without its oldest word).
 select
     draft.*,

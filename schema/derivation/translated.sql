@@ -1,5 +1,5 @@
 -- In:  numbered, the n-grams of a mix; and `ids`, which pairs its word ids with those of one part.
--- Out: those whose last word the part knows, in its ids. It reads other words of a context as <unk>.
+-- Out: those whose last word the part knows, in its ids. Other words of a context are <unk>.
 select
     numbered.id,
     {% for column in ngram_key(order) %}

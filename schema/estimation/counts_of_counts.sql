@@ -3,7 +3,7 @@
 --      uses those of its weights; a short fragment, answered as if this order were the highest,
 --      uses those of the raw counts.
 {% for n in range(1, order + 1) %}
-    {% for count, for_fragments in [('weight', false), ('raw_count', true)] %}
+    {% for count, for_fragments in [('weight', 'false'), ('raw_count', 'true')] %}
         select
             {% for k in range(1, 7) %}
                 cast(count(case when {{ count }} = {{ k }} then 1 end) as double) as n{{ k }},

@@ -1,5 +1,5 @@
 -- In:  shares, of order n. Their discounts and totals are those of the unpruned counts.
--- Out: a row per n-gram that pruning keeps: its count is high enough, and its words are the model's.
+-- Out: a row per n-gram that pruning keeps: of the model's words, and common enough.
 select
     {{ ngram_key(n) }},
     raw_count,

@@ -25,7 +25,7 @@ select
     cast(abs(md5_number(cast(sum(sentences.code) over unit as varchar)) % $folds) as integer)
         as fold
 from sentences
-inner join selected_sources as sources on sentences.document_id = sources.document_id
+inner join selected_origins as sources on sentences.document_id = sources.document_id
 window unit as (
     partition by sentences.document_id, case when not is_document then sentences.sentence_id end
 )

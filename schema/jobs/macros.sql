@@ -17,7 +17,7 @@
 create or replace macro {{ main }}.find(corpus, phrase, width := 5) as table
 with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
-_lm_documents as not materialized (select * from {{ anchor }}.sourced_documents_of(corpus))
+_lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus))
 
 select * from _lmdb.find(
     '_lm_tokens', '_lm_words', '_lm_documents',
@@ -53,7 +53,7 @@ with _lm_items as materialized (
 
 _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
-_lm_documents as not materialized (select * from {{ anchor }}.sourced_documents_of(corpus))
+_lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus))
 
 select
     items.item,
@@ -66,7 +66,9 @@ order by items.item;
 comment on macro table {{ main }}.overlap is
 'A row per row of the table: the share of its n-grams that the corpus has, and its longest match.';
 
-create or replace macro {{ main }}.collocations(corpus, min_count := 5, everything := false) as table
+create or replace macro {{ main }}.collocations(
+    corpus, min_count := 5, everything := false
+) as table
 with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus))
 
@@ -105,7 +107,7 @@ with _lm_phrases as (
 
 _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
-_lm_documents as not materialized (select * from {{ anchor }}.sourced_documents_of(corpus))
+_lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus))
 
 select * from _lmdb.trend('_lm_tokens', '_lm_words', '_lm_documents', '_lm_phrases', field);
 

@@ -32,5 +32,5 @@ select
     case when not worst.is_document then worst.unit_id end as sentence_id
 from worst
 inner join texts on worst.unit_id = texts.unit_id
-inner join selected_sources as sources on worst.document_id = sources.document_id
+inner join selected_origins as sources on worst.document_id = sources.document_id
 order by worst.perplexity desc, worst.unit_id asc

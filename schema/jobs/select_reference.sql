@@ -2,7 +2,7 @@
 create temporary view reference_tokens as
 select tokens.*
 from _lmdb.tokens as tokens
-anti join selected_sources on tokens.document_id = selected_sources.document_id
+anti join selected_origins on tokens.document_id = selected_origins.document_id
 where tokens.corpus_id = getvariable('reference_id');
 
 create temporary view reference_words as

@@ -10,7 +10,8 @@ with matches as (
             case when tokens.is_new then tokens.position else -1 end
         ) over (partition by tokens.sentence_id order by tokens.position)) as seen
     from asked as tokens
-    inner join factors on tokens.sentence_id = factors.sentence_id and tokens.position = factors.position
+    inner join factors
+        on tokens.sentence_id = factors.sentence_id and tokens.position = factors.position
 ),
 
 kinds as (

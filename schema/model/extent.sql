@@ -1,4 +1,4 @@
--- In:  the $trie of a model, by name, up to the id $most. Out: one row, with what its arrays must hold.
+-- In:  the $trie of a model, by name, up to the id $most. Out: one row, to size its arrays.
 select
     max(id) as last_id,
     coalesce(max(case when n < $order then id end), 0) as last_context,

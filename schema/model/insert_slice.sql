@@ -1,4 +1,4 @@
--- In:  _lm_slice, sorted n-grams of order $n, whose ids and contexts count from their slices' starts.
+-- In:  _lm_slice, sorted n-grams of order $n, whose ids and contexts count within their slices.
 -- Adds them to the model's trie.
 insert into {{ storage }}.ngrams by name
 select

@@ -1,4 +1,4 @@
--- In:  `ngrams`, of order n, with a column for each word; and `contexts`, the order below, with ids.
+-- In:  `ngrams`, of order n, with a column per word; and `contexts`, the order below, with ids.
 -- Out: the same n-grams, each with the id of its context. That is NULL if the model lacks it.
 select
     {{ ngram_key(n, 'ngrams') }},

@@ -1,10 +1,10 @@
 -- The arithmetic of scores, as macros that all models share.
 
 -- ARPA's rule: the longest stored n-gram, times the weight of each longer context.
-create or replace macro _lmdb.backed_off(word_id, matched_log10_prob, log10_weights) as case
-    when word_id = {{ BOS }} or matched_log10_prob + coalesce(log10_weights, 0) < {{ IMPOSSIBLE }} / 2
+create or replace macro _lmdb.backed_off(word_id, matched_log10_prob, weights) as case
+    when word_id = {{ BOS }} or matched_log10_prob + coalesce(weights, 0) < {{ IMPOSSIBLE }} / 2
         then cast('-inf' as double)
-    else cast(matched_log10_prob + coalesce(log10_weights, 0) as double)
+    else cast(matched_log10_prob + coalesce(weights, 0) as double)
 end;
 
 -- The weight that makes a context sum to 1, as in estimation/backoff_weights.sql, from what its

@@ -1,4 +1,4 @@
--- In:  model_words and stored_1. Out: a row per word with its probability, for the runner to number.
+-- In:  model_words and stored_1. Out: a row per word with its probability, to be numbered.
 select
     words.word,
     words.word_id,

@@ -13,7 +13,7 @@ select
 from (select cast(_name as varchar) as name) as given
 left join {{ anchor }}.corpora as corpora on lower(given.name) = lower(corpora.name);
 
-{% for table in ['tokens', 'words', 'spelled_tokens', 'sourced_documents'] %}
+{% for table in ['tokens', 'words', 'spelled_tokens', 'origins'] %}
     create or replace view {{ anchor }}.{{ table }} as select * from _lmdb.{{ table }};
 
     create or replace macro {{ anchor }}.{{ table }}_of(_name) as table

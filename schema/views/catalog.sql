@@ -22,7 +22,8 @@ order by corpora.name;
 
 comment on view {{ main }}.corpora is 'A row per corpus, with its tokenizer and its size.';
 
-create or replace view _lmdb.sourced_documents as
+-- A row per document, with where it came from.
+create or replace view _lmdb.origins as
 select
     documents.corpus_id,
     corpora.name as corpus,
@@ -38,7 +39,7 @@ inner join _lmdb.sources as sources on documents.source_id = sources.source_id
 inner join _lmdb.corpora as corpora on documents.corpus_id = corpora.corpus_id;
 
 create or replace view {{ main }}.documents as
-select * exclude (corpus_id) from _lmdb.sourced_documents;
+select * exclude (corpus_id) from _lmdb.origins;
 
 comment on view {{ main }}.documents is
 'A row per document: a text file, a row of a table or a Python string.';

@@ -8,7 +8,7 @@ with _lm_ngrams as (
         word,
         case when _n = 1 then '' else string_agg(word, ' ') over (
             partition by sentence_id order by position
-            rows between _n - 1 preceding and 1 preceding
+            rows between _n - 1 preceding and 1 preceding  -- noqa: PRS
         ) end as context
     from query_table(_tokens) as tokens
     qualify position >= greatest(_n - 1, 1)
