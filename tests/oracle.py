@@ -53,7 +53,7 @@ class KneserNey(Oracle):
                 self.weights[context[1:]].update(followers.keys())
         self.discounts = [self._discounts(length) for length in range(order)]
         self._shorter = {}
-        self._interpolated = functools.cache(self._interpolated)
+        self.interpolated = functools.cache(self.interpolated)
 
     def _discounts(self, length):
         n = Counter(
@@ -75,10 +75,10 @@ class KneserNey(Oracle):
             if order not in self._shorter:
                 self._shorter[order] = KneserNey(self.sentences, order)
             return self._shorter[order].estimate(word, context)
-        return self._interpolated(word, context)
+        return self.interpolated(word, context)
 
-    def _interpolated(self, word, context):
-        lower = self._interpolated(word, context[1:]) if context else 1 / len(self.vocabulary)
+    def interpolated(self, word, context):
+        lower = self.interpolated(word, context[1:]) if context else 1 / len(self.vocabulary)
         followers = self.weights.get(context)
         if not followers:
             return lower

@@ -54,7 +54,7 @@ def test_a_flag_is_spelled_as_its_own_command_has_it(path, cli):
     cli("import", path, "-", stdin="a b")
     assert "--k belongs to --smoothing add-k" in cli.error("train", path, "--k", 1)
     cli("train", path)
-    assert "Error: -k must be from 1" in cli.error("next", path, "-k", 0)
+    assert "Error: -k must be 1 or more" in cli.error("next", path, "-k", 0)
     assert "`such=this`" in cli.error("prob", path, "`such=this`")
     assert not PARAMETER.search(cli.error("sql", path, "create table t (a int)"))
 
@@ -88,3 +88,8 @@ def test_a_question_waits_for_no_heavy_library(path):
     )
     modules = subprocess.check_output([sys.executable, "-c", program, path], text=True).split()
     assert not {"pyarrow", "jinja2", "sqlalchemy", "alembic"} & set(modules)
+
+
+def test_a_misspelt_keyword_is_never_ignored(store):
+    with pytest.raises(TypeError, match="'order'"):
+        jobs.study(store, order=2)

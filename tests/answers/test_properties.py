@@ -122,6 +122,15 @@ def test_probabilities_equal_the_oracle_and_sum_to_one(case):
             assert sum(answer.prob for answer in answers.values()) == equal(1)
 
 
+@pytest.mark.cases(where=lambda kind, order: kind in ORACLES)
+def test_the_stored_numbers_are_those_of_the_oracle(case):
+    """Also where no answer reads them, as in `mle`."""
+    estimate = getattr(case.oracle, "interpolated", case.oracle.estimate)
+    for _, context, word, log10_prob, _ in rows(case.store, "from lm_main.ngrams"):
+        if word != "<s>":
+            assert 10**log10_prob == equal(estimate(word, tuple(context.split()))), (context, word)
+
+
 def test_one_question_gets_the_answer_of_many(case):
     for context, answers in distributions(case):
         likeliest = max(answers, key=lambda word: answers[word].prob or 0)

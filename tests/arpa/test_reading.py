@@ -168,3 +168,12 @@ def test_files_of_other_toolkits(shared, store):
         assert scores["log10_prob"].to_pylist() == [
             approx(float(row["log10_prob"]), abs=1e-3) for row in wanted
         ], file.name
+
+
+def test_words_that_a_context_makes_rarer_give_way_to_the_next_unigrams(store, write):
+    unigrams = [f"-{place} {word}" for place, word in enumerate("abcdef", 1)]
+    bigrams = [f"-9 a {word}" for word in "abcde"]
+    lines = ["\\data\\", "ngram 1=6", "ngram 2=5", "\\1-grams:", *unigrams, "\\2-grams:", *bigrams]
+    model = store.import_arpa(write("lm", "\n".join([*lines, "\\end\\"])))
+    assert store.sql("from lm_main.next_words('a', k := 1)")["word"].to_pylist() == ["f"]
+    assert model.next_words("a", 1)[0].word == "f"

@@ -174,3 +174,19 @@ def test_training_in_little_memory_spills_into_the_given_folder(path, tmp_path_f
         assert max(spilled) > 10_000_000
         assert all(check.ok for check in store.check())
     assert (beside, list(folder.iterdir())) == (set(), [])
+
+
+def test_the_share_of_unknown_words_leaves_out_the_markers(store, caplog):
+    store.import_texts(["a a a b"])
+    with caplog.at_level("INFO", "lmdb_sql"):
+        store.train(min_count=2)
+    assert "25.0% of the words" in caplog.text
+
+
+def test_katz_sums_to_one_where_a_context_has_seen_every_word(store):
+    store.import_texts(["a a b a", "a", "a c"])
+    model = store.train(order=2, smoothing="katz", min_count=2)
+    # After `a` come a, <unk> twice and </s> twice: nothing is discounted.
+    assert [model.prob(word, "a") for word in ("a", "<unk>", "</s>")] == pytest.approx(
+        [0.2, 0.4, 0.4]
+    )
