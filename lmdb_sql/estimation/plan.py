@@ -70,7 +70,7 @@ def _probabilities(training: Training, n: int) -> Iterator[Step]:
     interpolates = training.smoother.family is Family.INTERPOLATING
     shares, source = _shares(training, n, f"ngrams_{n}", context_key(n)), f"counts_{n}"
     if _sums_leftovers(training):
-        kept = chained(shares, _sql("kept", n=n))
+        kept = chained(shares, _sql("kept", n=n, only_others=not interpolates))
         yield _step("kept", n, kept, "Estimating", reads_last=source)
         leftovers = _sql("leftovers" if interpolates else "backoff_weights", n=n)
         yield _step("leftovers", n, leftovers, "Estimating")
@@ -84,9 +84,8 @@ def _probabilities(training: Training, n: int) -> Iterator[Step]:
     elif interpolates:
         select = chained(shares, _sql("interpolated", n=n))
     else:
-        select = chained(
-            shares | {"kept": _sql("kept", n=n)}, _sql("uninterpolated", n=n, rows="kept")
-        )
+        shares["kept"] = _sql("kept", n=n, only_others=False)
+        select = chained(shares, _sql("uninterpolated", n=n, rows="kept"))
     step = _step("probabilities", n, select, "Estimating", reads_last=source)
     # The trie is made in slices of the first word.
     yield replace(step, clustered_by=first_word(n) if n > 2 else None)
@@ -97,20 +96,22 @@ def _backoff_form(training: Training, n: int) -> str:
     smoother, rows, key = training.smoother, f"probabilities_{n}", ngram_key(n)
     backs_off = smoother.family is not Family.NEITHER
     if n == training.order or not backs_off:
-        shares = {"shares": f"select *, 1e0 as leftover from {rows}"}
+        shares = {"as_context": f"select *, 1e0 as leftover from {rows}"}
     elif _sums_leftovers(training):
-        shares = {"shares": _sql("with_leftover", n=n + 1, rows=rows, key=key)}
+        shares = {"as_context": _sql("with_leftover", n=n + 1, rows=rows, key=key)}
     else:
-        shares = _shares(training, n + 1, f"(select *, 0 as weight from {rows})", key)
+        shares = _shares(training, n + 1, f"(select *, 0 as weight from {rows})", key, "as_context")
     form = _sql(
         "backoff_form", n=n, backs_off=backs_off, has_fixed_weight=smoother.has_fixed_weight
     )
     return chained(shares, form)
 
 
-def _shares(training: Training, n: int, rows: str, key: Columns) -> dict[str, str]:
+def _shares(
+    training: Training, n: int, rows: str, key: Columns, name: str = "shares"
+) -> dict[str, str]:
     in_context = _sql("with_context", n=n, rows=rows, key=key)
-    return {"in_context": in_context, "shares": training.formulas[1]}
+    return {"in_context": in_context, name: training.formulas[1]}
 
 
 def _sums_leftovers(training: Training) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,7 +59,8 @@ class Training:
     @property
     def formulas(self) -> list[str]:
         """The smoother's two selects: its discounts and its shares."""
-        return render(f"smoothers/{self.smoothing.replace('-', '_')}.sql").split(";")[:2]
+        text = render(f"smoothers/{self.smoothing.replace('-', '_')}.sql")
+        return re.sub("--.*", "", text).split(";")[:2]
 
     @property
     def is_pruned(self) -> bool:

@@ -1,4 +1,4 @@
--- In:  shares: the probabilities of order n, each with the leftover of the context that the
+-- In:  as_context: the probabilities of order n, each with the leftover of the context that the
 --      n-gram forms for the order above.
 -- Out: the same rows as an ARPA file has them. -99 stands for the logarithm of 0, and NULL for a
 --      word of which a model that never backs off knows nothing.
@@ -15,4 +15,4 @@ select
         when word_id = {{ EOS }} or (raw_count = 0 and word_id <> {{ BOS }}) then 0
         else greatest(log10(leftover), -99)
     end as log10_backoff
-from shares
+from as_context

@@ -1,9 +1,13 @@
--- In:  shares, of order n. Their discounts and totals are those of the unpruned counts.
+-- In:  shares of order n, from the unpruned counts; and thresholds, the highest count to drop.
 -- Out: a row per n-gram that pruning keeps: of the model's words, and common enough.
 select
     {{ ngram_key(n) }},
     raw_count,
-    share
+    -- What is left for the other words would be lost where a context has seen every word.
+    case
+        when {{ only_others }} and types = round(1 / uniform_prob) then weight / total
+        else share
+    end as share
 from shares
 where
     raw_count > (

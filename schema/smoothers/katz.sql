@@ -28,12 +28,10 @@ select
     case when is_fallback then 0.5e0 else e5 end as d5
 from estimated;
 
--- Two cases depart from the textbook. A context that has seen every word needs nothing left
--- over. One whose counts are all above 5 would leave nothing, so it counts one observation more.
+-- A context whose counts are all above 5 would leave nothing, so it counts one observation more.
 select
     *,
     case
-        when types = round(1 / uniform_prob) then weight / total
         when rarest > 5 then weight / (total + 1)
         else (weight - case weight
             when 1 then d1 when 2 then d2 when 3 then d3 when 4 then d4 when 5 then d5 else 0
