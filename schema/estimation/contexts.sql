@@ -1,5 +1,6 @@
 -- In:  the ngrams of order n.
--- Out: a row per context h, with c(h•), N1+(h•), N1(h•) and N2(h•) in Chen and Goodman's notation.
+-- Out: a row per context, with the `total` weight of the words after it, their number (`types`),
+--      how many of them weigh 1 and 2, and the least weight.
 --      Most contexts occur once and so are all alike. Leaving them out makes every later join
 --      several times smaller; with_context.sql fills them in again.
 select

@@ -1,4 +1,4 @@
--- In:  discounts, the smoother's first select.
+-- In:  discounts, the smoother's first select, and settings.
 -- Out: the same rows, with the probability that unigrams interpolate with: every word but <s>
 --      alike, and any that pad the vocabulary.
 select

@@ -1,7 +1,7 @@
 -- In:  selected_tokens (word_id) and selected_words (word_id, word), with the corpus's ids;
 --      listed_words (word), which is empty unless the user gave a list; and settings.
 -- Out: a row per word, with its frequency and whether the model wants it. The runner numbers the
---      rows: the markers first, which so keep their ids, and then the wanted words by frequency.
+--      rows from 1 as `place`: the markers, which so keep their ids, then the commonest wanted.
 with frequencies as (
     select
         word_id,

@@ -1,4 +1,4 @@
--- In:  model_words and model_discounts.
+-- In:  model_words, model_discounts and settings.
 -- Out: a row per word, with its probability at order 0, below the unigrams. Where they are not
 --      to interpolate, it all goes to <unk>, as in SRILM.
 select

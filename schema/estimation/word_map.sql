@@ -1,4 +1,4 @@
--- In:  judged_words, numbered by `place`.
+-- In:  judged_words, numbered by `place`, and settings.
 -- Out: a row per word, with its id in the model: its rank by frequency, or that of <unk>. Small
 --      ids compress, and the model does not depend on the order in which the text came.
 --      A word that is to be pruned is counted like any other, under an id above the model's.

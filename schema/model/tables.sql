@@ -25,6 +25,7 @@ create table {{ storage }}.ngrams (
     raw_count {{ count_type }} using compression bitpacking
 );
 
+-- Two rows per order, as estimation/discounts.sql gives them.
 create table if not exists {{ storage }}.discounts (
     n integer,
     for_fragments boolean,

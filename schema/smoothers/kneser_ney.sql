@@ -1,8 +1,8 @@
 -- Interpolated modified Kneser-Ney (Chen and Goodman 1998), as KenLM estimates it.
 -- Every smoother is two selects: its discounts, and its shares.
 
--- In:  counts_of_counts, with the numbers n1, n2, … of n-grams that weigh 1, 2, ….
--- Out: the same rows, each with its discounts.
+-- In:  counts_of_counts, and settings, whose fallback is 0.5, 1 and 1.5 by default.
+-- Out: n and for_fragments of each row, with any of d1 to d5 and is_fallback, and nothing else.
 with estimated as (
     select
         *,

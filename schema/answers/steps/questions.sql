@@ -1,5 +1,6 @@
 -- In:  _contexts, the name of a relation (text_id, sentences, asked_word).
--- Out: a sequence per row: the last words of the context that the model can use, then that word.
+-- Out: a sequence per row: the last words of the context that the model can use, then that word,
+--      which is at the position `first_asked`, from 0.
 create or replace macro {{ storage }}.questions(_contexts) as table
 select
     text_id,
