@@ -111,7 +111,7 @@ class Model:
             walker = _read(os.fsdecode(self.path), self._config)._source.ask(Asking.walker)
             require_arpa_rule(walker.model, "scored as KenLM does")
         except (Error, OSError) as error:
-            cause = str(error).replace("`model=`", "STORE#NAME")
+            cause = str(error).replace("which model.", "which model with STORE#NAME.")
             raise LoadError(f"Cannot read model '{os.fsdecode(path)}': {cause}") from error
         assert isinstance(walker.trie, ArrayTrie)
         if walker.model.smoothing != IMPORTED:

@@ -28,7 +28,8 @@ def check_integer(parameter: str, value: object, least: int, most: int = 2**31 -
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise UsageError(f"`{parameter}=` must be a whole number, not {value!r}.")
     if not least <= int(value) <= most:
-        raise UsageError(f"`{parameter}=` must be from {least} to {most:,}, not {value}.")
+        end = "or more" if int(value) < least and most >= 2**31 - 1 else f"to {most:,}"
+        raise UsageError(f"`{parameter}=` must be {least} {end}, not {value}.")
     return int(value)
 
 

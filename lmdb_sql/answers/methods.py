@@ -53,7 +53,7 @@ class AskingMethods:
         given = [contexts] * len(asked) if isinstance(contexts, str) else contexts
         after = _strings("A context", given)
         if len(asked) != len(after):
-            raise UsageError(f"There are {len(asked)} words, but {len(after)} contexts.")
+            raise UsageError(f"Give a context for each word: {len(asked)}, not {len(after)}.")
         return (
             self._source.ask(lambda asking: single_words.prob_many(asking, asked, after))
             if asked

@@ -141,7 +141,7 @@ def _choose(records: Sequence[Record], name: str | None, kind: str, how_to_make:
     names = ", ".join(record.name for record in records)
     if name is None:
         if len(records) > 1:
-            raise UsageError(f"Say which {kind} with `{kind}=`. The store has: {names}.")
+            raise UsageError(f"Say which {kind}. The store has: {names}.")
         return records[0]
     check_name(kind, name)
     record = named(records, name)

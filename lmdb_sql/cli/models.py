@@ -176,5 +176,7 @@ def estimate(memory: str | None, temp_prefix: Path | None, **flags: Any) -> None
     from lmdb_sql.lmplz.estimating import estimate_arpa, memory_limit
 
     folder = temp_prefix and (temp_prefix if temp_prefix.is_dir() else temp_prefix.parent)
+    if folder and not folder.is_dir():
+        raise UsageError(f"--temp_prefix must be in a folder that exists, unlike {folder}.")
     with tempfile.TemporaryDirectory(prefix="lmdb-sql-", dir=folder) as name, progress_bar() as bar:
         estimate_arpa(Path(name), memory and memory_limit(memory), bar, **flags)

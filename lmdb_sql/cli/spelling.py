@@ -6,8 +6,9 @@ import click
 
 from lmdb_sql.errors import PARAMETER
 
-# The first that fits wins.
 _PHRASES = {
+    r"^Say which (\w+)\.": r"Say which \1 with --\1.",
+    r" is not a store\.$": " is not a store. The store comes first, then any input files.",
     r"`read_only=False`": "--write",
     r"`lmdb_sql\.connect\((.+)\)`": r"`lmdb-sql upgrade \1`",
     r"`store\.upgrade\('(\w+)'\)`": r"`lmdb-sql upgrade STORE --model \1`",

@@ -50,7 +50,7 @@ def why_not_opened(path: Path, error: Exception) -> StoreError:
     if "file handle conflict" in message:
         return in_use(path, "another DuckDB connection of this process")
     if "not a valid DuckDB" in message or isdir(path):
-        return StoreError(f"{path} is not a store. The store comes first, then any input files.")
+        return StoreError(f"{path} is not a store.")
     return StoreError(f"Cannot open {path}: {message}")
 
 

@@ -81,8 +81,7 @@ def _checked(weights: Sequence[float] | str, parts: int) -> list[float]:
         or abs(sum(shares) - 1) > 0.011
     ):
         raise UsageError(
-            f"`weights=` takes {parts} numbers above 0 that sum to 1, one for each model, with "
-            "commas between them."
+            f"`weights=` takes {parts} numbers above 0 that sum to 1, one for each model."
         )
     return [share / math.fsum(shares) for share in shares]
 

@@ -39,6 +39,8 @@ class ReadOptions:
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "ReadOptions":
         """From a caller's keyword arguments, where None asks for the default."""
+        for name in keywords.keys() - Reading.__annotations__:
+            raise TypeError(f"There is no keyword argument {name!r}.")
         return cls(**{name: value for name, value in keywords.items() if value is not None})
 
 

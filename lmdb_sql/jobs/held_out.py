@@ -18,7 +18,7 @@ from lmdb_sql.estimation.settings import Training
 from lmdb_sql.inputs.files import Paths, read_files
 from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.jobs.text import Text, text_of, with_column
-from lmdb_sql.options import check_integer
+from lmdb_sql.options import MAX_ORDER, check_integer
 from lmdb_sql.reporting import Progress, log, no_progress, part_of
 from lmdb_sql.store import Store
 
@@ -41,7 +41,8 @@ def study(
     **reading: Unpack[Reading],
 ) -> pa.Table:
     """A row for each order: how sparse it is, and its perplexity on `test` or a held-out tenth."""
-    training = Training(max_order)
+    training = Training(check_integer("max_order", max_order, 1, MAX_ORDER))
+    options = ReadOptions.of(reading)
     with text_of(store, corpus, where) as text:
         session = text.session
         if test is None:
@@ -50,7 +51,7 @@ def study(
             log.info("Testing on about a tenth of the corpus's sentences, held out of training.")
         else:
             joins_lines = text.corpus.tokenizer.joins_wrapped_lines
-            _ask_about(text, read_files(test, ReadOptions.of(reading), store.path, joins_lines))
+            _ask_about(text, read_files(test, options, store.path, joins_lines))
         with _model(store, text, training, part_of(progress, 0, 0.7)) as model:
             rows = session.arrow(text.sql("study", **template_names(model)))
             perplexities = []

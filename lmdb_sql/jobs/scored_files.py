@@ -5,6 +5,7 @@ JSON, are known only at the end.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
@@ -48,7 +49,7 @@ def score_file(
     added = [column_prefix + name for name in COLUMNS[1:] + ["bucket"] * bool(cuts)]
     with database.scratch_folder() as folder:
         rows = _WaitingRows(folder / "rows", added, needs_types=form == "parquet")
-        runs = model._source.passages(file, ReadOptions.of({**reading, "is_verbatim": True}))
+        runs = model._source.passages(file, replace(ReadOptions.of(reading), is_verbatim=True))
         scored = tables(model._source, rows.keeping(runs), bos, eos)
         scores = pa.concat_tables(table.drop_columns("text") for table in scored)
         if not rows.types:
