@@ -1,5 +1,5 @@
--- Out: a row per held-out token, with the list of what each part gives it: 0 for a word that only
---      other parts know. One that none knows is left out, or a part would gain by knowing little.
+-- Out: a row per held-out token, with the list of what each part gives it: 0 for a word that it
+--      does not know, or it would gain by knowing little. em_step.sql skips those that none knows.
 create temporary table held_out_tokens as
 select [
     {% for part in range(parts | length) %}
@@ -8,4 +8,3 @@ select [
 ] as probs
 from held_out
 group by batch, sentence_id, position
-having not bool_and(is_oov)

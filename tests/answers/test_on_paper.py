@@ -133,3 +133,11 @@ def test_a_character_model_of_the_highest_order(store):
     assert model.prob(" ", "the") > 0.5
     assert model.score(text) == approx(sum(f.log10_prob for f in model.explain(text)))
     assert model.generate("the q", temperature=0) == text
+
+
+def test_a_context_starts_again_after_a_sentence_end(store):
+    store.import_texts(["We sat. We sat. So we ran."])
+    model = store.train(smoothing="mle")
+    # `we` is followed by `sat` twice in three, but always at the start of a sentence.
+    assert model.prob("sat", "They left. We") == 1
+    assert store.sql("select lm_main.prob('sat', 'They left. We')")[0].to_pylist() == [1]

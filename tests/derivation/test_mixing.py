@@ -83,3 +83,9 @@ def test_a_tuned_mix_beats_both_of_its_parts(shared, store, write):
     both = store.mix(["books", "speeches"], into="both", tune=tune)
     perplexities = [model.perplexity(test).perplexity for model in [both, *models]]
     assert perplexities[0] < min(perplexities[1:])
+
+
+def test_unigrams_that_nearly_sum_to_one_do_so_afterwards(store, write):
+    arpa = "\\data\\\nngram 1=2\n\\1-grams:\n-0.297 a\n-0.297 </s>\n\\end\\"
+    store.import_arpa(write("lm", arpa))
+    assert store.prune(into="small", entropy=0).prob("a") == pytest.approx(0.5)

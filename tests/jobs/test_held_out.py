@@ -103,3 +103,10 @@ def test_study_reproduces_the_reference_perplexities(shared, store):
         if row["corpus"] == "books" and "prune" not in row
     }
     assert {order: found[order - 1] for order in (2, 3, 5)} == expected
+
+
+def test_an_outlier_has_the_score_of_the_model_without_it(store):
+    texts = ["sow the seed", "reap the corn"]
+    store.import_texts(texts)
+    found = {row["text"]: row["log10_prob"] for row in jobs.outliers(store).to_pylist()}
+    assert found[texts[0]] == approx(store.train(where="source_row = 2").score(texts[0]))

@@ -160,3 +160,11 @@ def test_moses_s_segmentation_is_no_word(model, write, marker):
     file = write("nbest", f"0 ||| recognize {marker} speech |2-2|  ||| LM0= -9 ||| -1.5")
     [row] = jobs.rescore(model, file, alpha=1).ranked.to_pylist()
     assert (row["text"], row["words"], row["oov"]) == ("recognize speech", 2, 0)
+
+
+@pytest.mark.parametrize("scale", [1, 1e6])
+def test_tuned_weights_suit_any_scale_and_keep_clear_of_the_edge(model, write, scale):
+    lists = [one | {"score": [-scale, -1.1 * scale]} for one in lists_where([True] * 20)]
+    file = write("lists.json", json.dumps(lists))
+    one_step_less = jobs.rescore(model, file, tune=file).alpha / 10**0.1
+    assert jobs.rescore(model, file, alpha=one_step_less).wer_after == 0

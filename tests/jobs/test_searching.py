@@ -252,3 +252,9 @@ def test_characters_are_joined_again(store):
         ("t ", "sat ", "on"),
     ]
     assert jobs.overlap(store, ["a cat sat on the map"])["longest_match"].to_pylist() == [18]
+
+
+def test_unbounded_gives_the_columns_of_next(store):
+    store.import_texts(["a b c", "a b d", "x b c"])
+    [row] = jobs.next_unbounded(store, "z a b", 1).to_pylist()
+    assert (row["word"], row["log10_prob"], row["matched_order"]) == ("c", approx(-0.30103), 3)
