@@ -14,5 +14,5 @@ count_type, id_type, log_type = "integer", "integer", "double"
 backs_off = has_fragments = has_fixed_weight = keeps_counts = "true"
 keep_case = counts_blank_lines = adds_suffixes = only_others = "true"
 parts = [{"schema": "first_part", "order": 3}, {"schema": "second_part", "order": 2}]
-tokenizers, name, folder = TOKENIZERS[:2], "books", "'folder'"
+tokenizers, item, name, folder = TOKENIZERS[:2], "word", "books", "'folder'"
 word_files = ngram_files = "['part.parquet']"

@@ -26,7 +26,7 @@ class Source:
         return self.ask(lambda asking: asking.model)
 
     def passages(self, paths: Paths, options: ReadOptions) -> Iterator[Passages]:
-        return read_files(paths, options, None, self.record.tokenizer.joins_wrapped_lines)
+        return read_files(paths, options, None, self.record.tokenizer.is_prose)
 
 
 class StoredSource(Source):
@@ -60,7 +60,5 @@ class StoredSource(Source):
     def passages(self, paths: Paths, options: ReadOptions) -> Iterator[Passages]:
         """With a notice for any file that the model was trained on."""
         record = self.record
-        files = input_files(
-            paths, options, record.tokenizer.joins_wrapped_lines, self.database.path
-        )
+        files = input_files(paths, options, record.tokenizer.is_prose, self.database.path)
         return with_notices(self.database, record.name, files)

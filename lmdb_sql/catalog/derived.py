@@ -14,13 +14,14 @@ _STEPS = ["walk", "counted_contexts", "factors"]
 _QUESTIONS = ["steps/questions", "steps/tokens", "steps/distribution", "steps/explained"]
 _QUESTIONS += ["prob", "next_words", "score", "score_texts", "score_table", "explain"]
 _SHARED = ["tokenizers/shared", "shared/scores", "shared/histories", "shared/runs"]
-_SHARED += ["views/catalog", "views/ngram_counts", "corpus/occurrences", "jobs/shared"]
-_SHARED += ["jobs/find", "jobs/unbounded", "jobs/collocations", "jobs/keywords", "jobs/trend"]
+_SHARED += ["views/catalog", "views/ngram_counts", "corpus/written", "corpus/occurrences"]
+_SHARED += ["jobs/shared", "jobs/find", "jobs/unbounded", "jobs/collocations", "jobs/keywords"]
+_SHARED += ["jobs/trend", "jobs/rescore_macro"]
 _INTERNAL = re.compile(r'create or replace (macro|view) ("?_lmdb[\w".]+)(?:\([^)]*\) as( table)?)?')
 
 
 def install_all(session: Session) -> None:
-    install(session, [*_SHARED, "jobs/rescore_macro"], main=session.schema("main"))
+    install(session, _SHARED, main=session.schema("main"))
     for tokenizer in TOKENIZERS:
         session.run(f"create schema if not exists {tokenizer.schema}")
         files = [f"tokenizers/{tokenizer.macros}", "tokenizers/sequences"]

@@ -12,7 +12,8 @@ class Tokenizer:
     name: str
     macros: str
     keep_case: bool = True
-    joins_wrapped_lines: bool = False
+    is_prose: bool = False
+    """Whether it finds the sentences in running text, and loses how their words were written."""
     has_literal_markers: bool = False
     characters_per_token: int = 5
     rare_length: int = 8
@@ -36,15 +37,15 @@ class Tokenizer:
         return name == self.name or (name, self.name) == ("words", "words-1")
 
     def __str__(self) -> str:
-        return self.name + " with `keep_case=True`" * (self.keep_case and self.joins_wrapped_lines)
+        return self.name + " with `keep_case=True`" * (self.keep_case and self.is_prose)
 
 
 _PIECES = Tokenizer(f"{HF_PREFIX}NAME_OR_PATH", "pieces")
 TOKENIZERS = [
-    Tokenizer("words", "words", keep_case=False, joins_wrapped_lines=True),
-    Tokenizer("words", "words", joins_wrapped_lines=True),
-    Tokenizer("words-1", "words_1", keep_case=False, joins_wrapped_lines=True),
-    Tokenizer("words-1", "words_1", joins_wrapped_lines=True),
+    Tokenizer("words", "words", keep_case=False, is_prose=True),
+    Tokenizer("words", "words", is_prose=True),
+    Tokenizer("words-1", "words_1", keep_case=False, is_prose=True),
+    Tokenizer("words-1", "words_1", is_prose=True),
     Tokenizer("whitespace", "whitespace", has_literal_markers=True),
     Tokenizer("chars", "chars", characters_per_token=1, rare_length=16),
     _PIECES,

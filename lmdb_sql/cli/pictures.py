@@ -102,7 +102,8 @@ def draw_concordance(hits: list[dict[str, Any]]) -> None:
         for hit in hits
     ]
     before, matches, after = (
-        [shown(hit[part]) for hit in hits] for part in ("before", "match", "after")
+        [shown(" ".join(hit[part].split())) for hit in hits]
+        for part in ("before", "match", "after")
     )
     left, middle, right, last = (
         max(map(cell_len, part)) for part in (before, matches, after, places)

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from lmdb_sql.catalog.records import CorpusRecord
 from lmdb_sql.corpus.codecs import codec_of
+from lmdb_sql.corpus.forms import forms_of
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
@@ -23,6 +24,7 @@ class _Batch(NamedTuple):
     offsets: pa.Array
     """Where each sentence begins among the tokens."""
     tokens: pa.DictionaryArray
+    forms: pa.DictionaryArray | None
 
 
 class Appender:
@@ -111,9 +113,13 @@ class Appender:
                     f"select sum({tokenizer.schema}.misplaced_markers(text)) from _lm_passages"
                 )
                 self.misplaced_markers += session.value(f"{markers} where 's>' in text") or 0
-        words = split["words"].combine_chunks()
-        tokens = words.values.dictionary_encode()
-        return _Batch(passages.drop_columns("text"), split["document_id"], words.offsets, tokens)
+            words, forms = split["words"].combine_chunks(), None
+            if tokenizer.is_prose:
+                select = f"select {tokenizer.schema}.written(coalesce(text, '')) from _lm_passages"
+                written = session.arrow(select)[0].to_pylist()
+                forms = forms_of(written, words.values).dictionary_encode()
+        ids, tokens = split["document_id"], words.values.dictionary_encode()
+        return _Batch(passages.drop_columns("text"), ids, words.offsets, tokens, forms)
 
     def _store(self, batch: _Batch) -> None:
         session = self._session
@@ -125,7 +131,10 @@ class Appender:
             session.add_to("_lm_documents", render("corpus/note_documents.sql"))
 
     def _numbered(self, batch: _Batch) -> pa.Table:
-        word_ids = pa.ListArray.from_arrays(batch.offsets, self._encode(batch.tokens))
+        word_ids = self._encoded("word", batch.tokens, batch.offsets)
+        form_ids = pa.nulls(len(word_ids), word_ids.type)
+        if batch.forms is not None:
+            form_ids = self._encoded("form", batch.forms, batch.offsets)
         places = pa.arange(0, len(word_ids) + 1)
         # Each sentence starts after the words and the two markers of those before it.
         starts = pc.add(pc.add(word_ids.offsets, pc.multiply(places, 2)), self._last_token_id + 1)
@@ -134,18 +143,20 @@ class Appender:
             "sentence_id": pc.add(places[1:], self._last_sentence_id),
             "sentence_start": starts[:-1],
             "word_ids": word_ids,
+            "form_ids": form_ids,
         }
         self._last_sentence_id += len(word_ids)
         self._last_token_id = starts[-1].as_py() - 1
         return pa.table(columns)
 
-    def _encode(self, tokens: pa.DictionaryArray) -> pa.Array:
-        """Words as ids. Only the different ones meet the vocabulary."""
+    def _encoded(self, item: str, tokens: pa.DictionaryArray, offsets: pa.Array) -> pa.Array:
+        """Words or forms as ids, a list for each sentence. Only different ones meet the store."""
         session, corpus_id = self._session, self._corpus.corpus_id
-        words = pa.table({"place": pa.arange(0, len(tokens.dictionary)), "word": tokens.dictionary})
-        with session.holding("_lm_words", words):
-            ids = session.arrow(render("corpus/word_ids.sql"), {"corpus_id": corpus_id})
+        texts = pa.table({"place": pa.arange(0, len(tokens.dictionary)), "text": tokens.dictionary})
+        with session.holding("_lm_distinct", texts):
+            ids = session.arrow(render("corpus/ids.sql", item=item), corpus_id=corpus_id)
         with session.holding("_lm_ids", ids):
-            new = "select $corpus_id, word_id, word from _lm_ids where is_new"
-            self.new_words += session.value(f"insert into _lmdb.words {new}", corpus_id=corpus_id)
-        return ids["word_id"].combine_chunks().take(tokens.indices)
+            insert = f"insert into _lmdb.{item}s select $id, id, text from _lm_ids where is_new"
+            added = session.value(insert, id=corpus_id)
+        self.new_words += added if item == "word" else 0
+        return pa.ListArray.from_arrays(offsets, ids["id"].combine_chunks().take(tokens.indices))

@@ -56,7 +56,7 @@ def import_files(
     progress: Progress,
 ) -> ImportSummary:
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
-        files = input_files(paths, options, tokenizer.joins_wrapped_lines, database.path)
+        files = input_files(paths, options, tokenizer.is_prose, database.path)
         return [Input(file.name, file.read(), file) for file in files]
 
     return _import(database, destination, inputs_for, progress)
@@ -70,7 +70,7 @@ def import_object(
     lines: str = "unwrapped",
 ) -> ImportSummary:
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
-        mode = line_mode(lines, tokenizer.joins_wrapped_lines)
+        mode = line_mode(lines, tokenizer.is_prose)
         return [Input(name, unwrapped_cells(runs, mode, name))]
 
     return _import(database, destination, inputs_for, no_progress)

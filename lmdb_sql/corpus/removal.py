@@ -76,7 +76,7 @@ def delete_selected(session: Session, corpus: CorpusRecord) -> None:
 
 
 def delete_corpus(session: Session, corpus: CorpusRecord) -> None:
-    for table in ("tokens", "words", "documents", "sources", "corpora"):
+    for table in ("tokens", "words", "forms", "documents", "sources", "corpora"):
         session.run(f"delete from _lmdb.{table} where corpus_id = $id", id=corpus.corpus_id)
     install_counts(session)
 

@@ -44,7 +44,7 @@ def mix(
                 "different tokenizers, so their words do not mean the same."
             )
     if held_out:
-        shares = _tune(session, parts, held_out(parts[0].tokenizer.joins_wrapped_lines))
+        shares = _tune(session, parts, held_out(parts[0].tokenizer.is_prose))
     else:
         shares = _checked(weights or [], len(parts))
 

@@ -80,10 +80,10 @@ def format_of(name: str, options: ReadOptions) -> str:
     return options.input_format or _FORMAT_OF_EXTENSION.get(extension, "text")
 
 
-def line_mode(lines: str, joins_wrapped_lines: bool) -> str:
+def line_mode(lines: str, is_prose: bool) -> str:
     """`auto` is for tokenizers that find sentences. To the others, each line is one."""
     check_choice("lines", lines, LINE_MODES)
-    return "unwrapped" if lines == "auto" and not joins_wrapped_lines else lines
+    return "unwrapped" if lines == "auto" and not is_prose else lines
 
 
 def names_in(paths: Paths) -> list[str]:
@@ -95,10 +95,10 @@ def names_in(paths: Paths) -> list[str]:
 
 
 def input_files(
-    paths: Paths, options: ReadOptions, joins_wrapped_lines: bool, store: Path | None
+    paths: Paths, options: ReadOptions, is_prose: bool, store: Path | None
 ) -> list[InputFile]:
     """Checks every name before any is read, and lists folders with all that is below them."""
-    options = replace(options, lines=line_mode(options.lines, joins_wrapped_lines))
+    options = replace(options, lines=line_mode(options.lines, is_prose))
     if options.input_format is not None:
         check_choice("input_format", options.input_format, INPUT_FORMATS)
     files = []
@@ -125,9 +125,9 @@ def input_files(
 
 
 def read_files(
-    paths: Paths, options: ReadOptions, store: Path | None, joins_wrapped_lines: bool
+    paths: Paths, options: ReadOptions, store: Path | None, is_prose: bool
 ) -> Iterator[Passages]:
-    files = input_files(paths, options, joins_wrapped_lines, store)
+    files = input_files(paths, options, is_prose, store)
     return (run for file in files for run in file.read())
 
 

@@ -50,7 +50,7 @@ def study(
             _hold_out(text, folds[0])
             log.info("Testing on about a tenth of the corpus's sentences, held out of training.")
         else:
-            joins_lines = text.corpus.tokenizer.joins_wrapped_lines
+            joins_lines = text.corpus.tokenizer.is_prose
             _ask_about(text, read_files(test, options, store.path, joins_lines))
         with _model(store, text, training, part_of(progress, 0, 0.7)) as model:
             rows = session.arrow(text.sql("study", **template_names(model)))
@@ -86,8 +86,9 @@ def outliers(
                 text.session.add_to("fold_scores", text.sql("fold_scores"))
         rows = text.session.arrow(text.sql("outliers"), {"top": limit, "words": _WORDS_SHOWN + 1})
         shown = [
-            text.codec.join(words[:_WORDS_SHOWN]) + " …" * (len(words) > _WORDS_SHOWN)
-            for words in rows["text"].to_pylist()
+            text.as_written("".join(forms[:_WORDS_SHOWN]).lstrip())
+            + " …" * (len(forms) > _WORDS_SHOWN)
+            for forms in rows["text"].to_pylist()
         ]
         return with_column(rows, "text", shown)
 

@@ -42,10 +42,8 @@ def find(
 
 
 def _as_written(text: Text, table: pa.Table, columns: list[str]) -> pa.Table:
-    """Characters and sub-words are joined again."""
     for name in columns if text.codec.joins_without_spaces else []:
-        joined = [text.codec.join(cell.split(" ")) for cell in table[name].to_pylist()]
-        table = with_column(table, name, joined)
+        table = with_column(table, name, list(map(text.as_written, table[name].to_pylist())))
     return table
 
 
@@ -103,7 +101,7 @@ def overlap_of_files(
     """`overlap` for the lines, paragraphs or rows of files."""
     with text_of(store, corpus, where) as text:
         runs = read_files(
-            paths, ReadOptions.of(reading), store.path, text.corpus.tokenizer.joins_wrapped_lines
+            paths, ReadOptions.of(reading), store.path, text.corpus.tokenizer.is_prose
         )
         return pa.concat_tables(_overlaps(text, runs, n))
 

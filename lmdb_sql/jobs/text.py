@@ -28,6 +28,10 @@ class Text:
     def sql(self, job: str, **names: object) -> str:
         return render(f"jobs/{job}.sql", **{"tokenizer": self.corpus.tokenizer.schema, **names})
 
+    def as_written(self, forms: str) -> str:
+        """Characters and sub-words, which SQL gives with spaces between them, are joined again."""
+        return self.codec.join(forms.split(" ")) if self.codec.joins_without_spaces else forms
+
     def split(self, parameter: str, kind: str = "marked_sentences") -> str:
         """The SQL that splits a text as the corpus was."""
         return f"{self.corpus.tokenizer.schema}.{kind}({parameter})"

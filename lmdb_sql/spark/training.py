@@ -82,7 +82,7 @@ def train(
     _check_work_dir(store, work, external)
     uris = list(map(absolute, names_in(input)))
     record, tables, definition = _new_model(store, training, model, tokenizer, keep_case)
-    if lines == "auto" and not record.tokenizer.joins_wrapped_lines:
+    if lines == "auto" and not record.tokenizer.is_prose:
         lines = "unwrapped"
     options = ReadOptions(input_format, lines=lines, text_column=text_column)
     with spark_errors("The job failed, and resumes if it is run again"):

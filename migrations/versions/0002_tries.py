@@ -1,4 +1,4 @@
-"""The first `words` tokenizer gets a name of its own, and a source the digest of its file."""
+"""The first `words` gets a name of its own, a source its file's digest, and a token its form."""
 
 from alembic import op
 
@@ -8,6 +8,15 @@ down_revision = "0001"
 CHANGES = """
 -- Of the file itself, whatever a reader makes of it. NULL for what format 0001 imported.
 alter table _lmdb.sources add column file_digest varchar;
+
+-- How the tokens of prose were written: with their case, and the white space before them. The
+-- tokens of other tokenizers have none, nor have the markers and what format 0001 imported.
+create table _lmdb.forms (
+    corpus_id integer not null,
+    form_id integer not null,
+    form varchar not null
+);
+alter table _lmdb.tokens add column form_id integer;
 
 -- Models become tries after the migrations, in the same transaction: see upkeep/upgrading.py.
 alter table _lmdb.models add column is_trie boolean default false;

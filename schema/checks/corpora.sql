@@ -62,6 +62,13 @@ full join used_words
 where words.word is null or (used_words.word_id is null and words.word_id > {{ UNK }})
 union all
 select
+    'tokens have the forms that they name' as claim,
+    count(*) as faults
+from _lmdb.tokens as tokens
+anti join _lmdb.forms using (corpus_id, form_id)
+where tokens.form_id is not null
+union all
+select
     'words and their ids are unique' as claim,
     2 * count(*)
     - count(distinct row(corpus_id, word))

@@ -32,3 +32,11 @@ where
         select distinct tokens.word_id from _lmdb.tokens as tokens
         where tokens.corpus_id = getvariable('corpus_id')
     );
+
+delete from _lmdb.forms
+where
+    corpus_id = getvariable('corpus_id')
+    and form_id not in (
+        select distinct coalesce(tokens.form_id, 0) from _lmdb.tokens as tokens
+        where tokens.corpus_id = getvariable('corpus_id')
+    );

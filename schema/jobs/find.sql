@@ -1,5 +1,6 @@
 -- In:  _tokens, _words and _documents of a corpus, by name; and a phrase, split into _sentences.
--- Out: a row per hit, in reading order, with up to _width words of its sentence on each side.
+-- Out: a row per hit, in reading order and as written, with up to _width words of its sentence
+--      on each side.
 create or replace macro _lmdb.find(_tokens, _words, _documents, _sentences, _width, _limit) as table
 with _lm_arguments as (
     select
@@ -27,7 +28,7 @@ _lm_around as materialized (
 _lm_shown as materialized (
     select
         around.start,
-        tokens.word_id,
+        tokens.*,
         around.token_id - around.start as place,
         case when place < 0 then 1 when around.token_id <= around.finish then 2 else 3 end as part,
         around.token_id in (around.start, around.finish)
@@ -41,13 +42,12 @@ _lm_lines as (
     select
         shown.start,
         {% for name in ['before', 'match', 'after'] %}
-            coalesce(string_agg(
-                case when shown.part = {{ loop.index }} and shown.is_shown then words.word end, ' '
+            _lmdb.as_text(coalesce(string_agg(
+                case when shown.part = {{ loop.index }} and shown.is_shown then shown.form end, ''
                 order by shown.place
-            ), '') as {{ name }}{{ between(loop, ',') }}
+            ), '')) as {{ name }}{{ between(loop, ',') }}
         {% endfor %}
-    from _lm_shown as shown
-    inner join query_table(_words) as words on shown.word_id = words.word_id
+    from _lmdb.written('_lm_shown') as shown
     group by shown.start
 )
 

@@ -1,4 +1,4 @@
--- Out: the $top of fold_scores with the highest perplexity, each with its first $words words.
+-- In:  fold_scores. Out: the $top with the highest perplexity, each with its first $words forms.
 with worst as materialized (
     select
         *,
@@ -8,20 +8,26 @@ with worst as materialized (
     limit $top
 ),
 
-texts as (
+shown as (
     select
         folds.unit_id,
-        arg_min(words.word, tokens.token_id, $words) as words
+        tokens.*
     from _lmdb.tokens as tokens
     inner join folds on tokens.sentence_id = folds.sentence_id
     inner join worst on folds.unit_id = worst.unit_id
-    inner join selected_words as words on tokens.word_id = words.word_id
     where tokens.word_id > {{ EOS }}
-    group by folds.unit_id
+),
+
+texts as (
+    select
+        unit_id,
+        arg_min(form, token_id, $words) as forms
+    from _lmdb.written('shown')
+    group by unit_id
 )
 
 select
-    texts.words as text,
+    texts.forms as text,
     worst.perplexity,
     worst.log10_prob,
     worst.tokens,

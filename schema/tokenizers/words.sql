@@ -158,3 +158,13 @@ end;
 create or replace macro {{ tokenizer }}.spelling(raw_word) as {{ tokenizer }}.folded(
     {{ tokenizer }}.straight_quotes(trim({{ tokenizer }}.visible(raw_word)))
 );
+
+-- The text whose characters, white space aside, are one by one those of its words. A very few
+-- capitals have a small form that takes up the accent after it; a text with one loses its case.
+create or replace macro {{ tokenizer }}.written(raw_text) as list_transform(
+    [{{ tokenizer }}.visible(raw_text)],
+    lambda seen: case
+        when {{ keep_case }} or length(nfc_normalize(lower(seen))) = length(seen) then seen
+        else nfc_normalize(lower(seen))
+    end
+)[1];

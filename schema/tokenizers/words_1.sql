@@ -68,3 +68,5 @@ case when {{ keep_case }} then raw_word else lower(raw_word) end;
 create or replace macro {{ tokenizer }}.spelling(raw_word) as {{ tokenizer }}.folded(
     {{ tokenizer }}.straight_quotes(trim({{ tokenizer }}.visible(raw_word)))
 );
+
+create or replace macro {{ tokenizer }}.written(raw_text) as {{ tokenizer }}.visible(raw_text);

@@ -76,8 +76,8 @@ def test_outliers_are_rows_of_tables_and_sentences_of_files(store, write):
     found = jobs.outliers(store, top=None).to_pylist()
     assert len(found) == 74
     assert {(row["text"], row["oov"], row["sentence_id"] is None) for row in found[:3]} == {
-        ("zork blip . quux frob .", 4, True),
-        ("gnarf wibble snee .", 3, False),
+        ("Zork blip. Quux frob.", 4, True),
+        ("Gnarf wibble snee.", 3, False),
     }
 
 
