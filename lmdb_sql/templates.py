@@ -21,6 +21,13 @@ IMPOSSIBLE = -9999
 LITERAL_STAR = "\U0001f7bb"
 # The characters that tell a word from punctuation: letters, marks, digits and emoji.
 WORDLIKE = r"\p{L}\p{M}\p{N}\x{231A}-\x{23FF}\x{2600}-\x{27BF}\x{2B05}-\x{2B55}\x{1F000}-\x{1FAFF}"
+# Unless a corpus shows otherwise, no space comes before the first of these, nor after the second.
+# Python and RE2 read both alike. The ranges are Chinese and Japanese, with their punctuation.
+_UNSPACED = "/\\-–—\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
+JOINS_LEFT = f"^[.,;:!?…%)\\]}}›»،؛؟।॥{_UNSPACED}]$"
+JOINS_RIGHT = f"^[(\\[{{‹«$£€¿¡#@\"'_{_UNSPACED}]$"
+# Signs that both open and close.
+PAIRED = ['"', "'", "_"]
 
 
 def quote(name: str, sign: str = '"') -> str:
@@ -75,6 +82,9 @@ GLOBALS: dict[str, Any] = {
     "IMPOSSIBLE": IMPOSSIBLE,
     "LITERAL_STAR": LITERAL_STAR,
     "WORDLIKE": WORDLIKE,
+    "JOINS_LEFT": literal(JOINS_LEFT),
+    "JOINS_RIGHT": literal(JOINS_RIGHT),
+    "PAIRED": literal(PAIRED),
     "MAX_ORDER": MAX_ORDER,
     "context_key": context_key,
     "ngram_key": ngram_key,

@@ -72,8 +72,10 @@ def make_draft(session: Session, like: ModelRecord) -> None:
         session.run(draft_sql("normalize", like.order, n=n))
 
 
-def store_draft(session: Session, model: ModelRecord) -> None:
+def store_draft(session: Session, model: ModelRecord, parts: list[ModelRecord]) -> None:
     for n in range(1, model.order + 1):
         session.run(f"create temp view backoff_form_{n} as from temp.main.ngrams where n = {n}")
     with session.transaction():
         store_views(session, model)
+        for part in parts:
+            session.run(render("writing/inherit.sql", storage=model.schema, part=part.schema))

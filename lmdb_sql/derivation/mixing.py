@@ -67,7 +67,7 @@ def mix(
         options={"models": [part.name for part in parts], "weights": shares},
         corpus_revisions=tuple(revision for part in parts for revision in part.corpus_revisions),
     )
-    drafts.store_draft(session, mixed)
+    drafts.store_draft(session, mixed, parts)
 
 
 def _checked(weights: Sequence[float] | str, parts: int) -> list[float]:

@@ -32,7 +32,7 @@ def prune(session: Session, name: str | None, into: str, entropy: float, may_rep
 
     options = {"model": source.name, "entropy": float(entropy)}
     pruned = replace(source, name=into, storage=new_storage(), smoothing=PRUNED, options=options)
-    drafts.store_draft(session, pruned)
+    drafts.store_draft(session, pruned, [source])
     report_kept(find_model(session, into).ngrams, source.ngrams)
 
 

@@ -15,6 +15,7 @@ from lmdb_sql.estimation.settings import Training
 from lmdb_sql.estimation.storing import begin_model, finish_model, new_storage
 from lmdb_sql.options import check_name
 from lmdb_sql.reporting import Progress, log, part_of
+from lmdb_sql.templates import render
 
 # Measured on a 5-gram model; only the progress bar depends on it.
 _ESTIMATION_SHARE = 0.6
@@ -59,6 +60,8 @@ def train(
             storing = part_of(progress, _ESTIMATION_SHARE, 1 - _ESTIMATION_SHARE)
             insert_in_slices(session, runner, model, storing)
             finish_model(session, model)
+            for step in ["neighbours", "spellings", "spacings"] * model.tokenizer.is_prose:
+                session.run(render(f"writing/{step}.sql", storage=model.schema))
         report(session, model, session.arrow("from model_summary").to_pylist()[0])
     return model.name
 

@@ -37,3 +37,19 @@ create table if not exists {{ storage }}.discounts (
     d5 double,
     uniform_prob double
 );
+
+-- How a model of prose writes a word: after one, before one, or where both are NULL, anywhere else.
+-- A row without a word says that sentences begin without a capital.
+create table if not exists {{ storage }}.spellings (
+    word varchar,
+    before varchar,
+    after varchar,
+    spelling varchar
+);
+
+-- The pairs of tokens that its corpus spaced against the usual rule. NULL is any ordinary word.
+create table if not exists {{ storage }}.spacings (
+    first varchar,
+    second varchar,
+    is_spaced boolean
+);
