@@ -25,7 +25,9 @@ class Model(AskingMethods):
 
     def load(self) -> LoadedModel:
         """The model as it is now, in memory, where it answers in microseconds."""
-        asking = self._source.ask(lambda stored: Asking(stored.model, stored.codec, stored.load()))
+        asking = self._source.ask(
+            lambda stored: Asking(stored.model, stored.codec, stored.load(), stored.writer())
+        )
         return LoadedModel(Source(asking))
 
     def export_arpa(self, file: StrPath) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from lmdb_sql.answers.writing import Writer
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.codecs import Codec, codec_of
 from lmdb_sql.corpus.splitters import Splitter, splitter_of
@@ -24,10 +25,15 @@ class Asking:
     model: ModelRecord
     codec: Codec
     in_memory: Walker | None
+    known_writer: Writer | None = None
 
     @cached_property
     def splitter(self) -> Splitter:
         return splitter_of(self.model.tokenizer)
+
+    def writer(self) -> Writer:
+        assert self.known_writer is not None
+        return self.known_writer
 
     def walker(self, steps: int = 1) -> Walker:
         """The faster one for about so many words."""
@@ -51,6 +57,12 @@ class Stored(Asking):
         discounts = [Discounts(row.d1, row.d2, row.d3, row.uniform_prob) for row in rows]
         trie = StoredTrie(self.database, self.model)
         return Walker(self.model, trie, vocabulary, discounts), trie
+
+    def writer(self) -> Writer:
+        if self.known_writer is None:
+            with self.database.reading() as session:
+                self.known_writer = Writer(session, self.model)
+        return self.known_writer
 
     def load(self) -> Walker:
         if self.in_memory is not None:

@@ -1,32 +1,68 @@
-"""Draws sentences word by word."""
+"""Draws text, sentence by sentence and word by word."""
 
-import random
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from random import Random
 
-from lmdb_sql.answers.asking import Asking
+from lmdb_sql.answers.asking import Asking, Stored
 from lmdb_sql.answers.single_words import context_of, last_sentence
-from lmdb_sql.errors import UsageError
+from lmdb_sql.corpus.copies import longest_copies
+from lmdb_sql.corpus.patterns import is_wordlike
+from lmdb_sql.corpus.splitters import Sentences
+from lmdb_sql.errors import NotFoundError, UsageError
+from lmdb_sql.reporting import counted, log
 from lmdb_sql.templates import EOS
 from lmdb_sql.walking.drawing import Sampling, draw
-from lmdb_sql.walking.walker import Context, Walker
+from lmdb_sql.walking.walker import Walker
 
 _USUAL_WORDS = 20
+# The corpus is searched once a round, for so many tries of each sentence.
+_ROUNDS, _TRIES = 5, 20
 
 
-def generate(asking: Asking, prompt: str, count: int, sampling: Sampling) -> list[str]:
+@dataclass
+class _Text:
+    dice: Random
+    sentences: Sentences = field(default_factory=list)
+    """What was drawn. The first goes on from the prompt."""
+
+
+def generate(
+    asking: Asking, prompt: str, count: int, sentences: int, sampling: Sampling, original: bool
+) -> tuple[list[str], list[Sentences]]:
+    """The last sentence of the prompt, and what each text adds."""
     split = asking.splitter.marked_sentences(asking.codec.contexts([prompt])[0])
-    shown = [word for sentence in split for word in sentence if word not in ("<s>", "</s>")]
-    walker = asking.walker(count * min(sampling.max_words, _USUAL_WORDS))
-    context = context_of(walker, last_sentence([[], *(split or [[]])]))  # It starts a sentence.
-    seed = random.random() if sampling.seed is None else sampling.seed
-    # A generator each, so that a sentence does not depend on how many are asked for.
-    dice = (random.Random(f"{seed} {number}") for number in range(count))
-    return [asking.codec.join(shown + _continue(walker, context, sampling, one)) for one in dice]
+    history = last_sentence([[], *(split or [[]])])  # It starts a sentence.
+    walker = asking.walker(count * sentences * min(sampling.max_words, _USUAL_WORDS))
+    seed = Random().random() if sampling.seed is None else sampling.seed
+    # A generator each, so that a text does not depend on how many are asked for.
+    texts = [_Text(Random(f"{seed} {number}")) for number in range(count)]
+
+    def next_sentence(text: _Text) -> Sentences:
+        words = _drawn(walker, ["<s>"] if text.sentences else history, sampling, text.dice)
+        if words or text.sentences or is_wordlike(history[-1]):
+            return [words]
+        return [[], _drawn(walker, ["<s>"], sampling, text.dice)]  # The prompt was a whole one.
+
+    for _ in range(sentences):
+        if original:
+            texts = _with_originals(asking, texts, next_sentence)
+        else:
+            for text in texts:
+                text.sentences += next_sentence(text)
+    if len(texts) < count:
+        found = counted(len(texts), "original text")
+        problem = f"Found {found} in {_ROUNDS * _TRIES} tries for each: the rest copy the corpus."
+        problem += " Raise `temperature=`, or train on more text or with a lower `order=`."
+        if not texts:
+            raise NotFoundError(problem)
+        log.warning("%s", problem)
+    return history[1:], [text.sentences for text in texts]
 
 
-def _continue(
-    walker: Walker, context: Context, sampling: Sampling, dice: random.Random
-) -> list[str]:
-    words: list[str] = []
+def _drawn(walker: Walker, history: list[str], sampling: Sampling, dice: Random) -> list[str]:
+    context, words = context_of(walker, history), list[str]()
     while len(words) < sampling.max_words:
         word_id = draw(walker, context, sampling, dice)
         if word_id is None and not words:
@@ -39,3 +75,52 @@ def _continue(
         words.append(walker.vocabulary.word(word_id))
         context = walker.after(context, word_id)
     return words
+
+
+def _with_originals(
+    asking: Asking, texts: list[_Text], next_sentence: Callable[[_Text], Sentences]
+) -> list[_Text]:
+    """Those that got one more sentence, of which no run of over half stands in the corpus."""
+    if not isinstance(asking, Stored):
+        raise UsageError("`original=True` searches the corpus. Ask the model in its store.")
+    waiting = dict(enumerate(texts))
+    for _ in range(_ROUNDS):
+        tries = [(at, next_sentence(text)) for at, text in waiting.items() for _ in range(_TRIES)]
+        copies = longest_copies(asking.database, asking.model, [drawn[-1] for _, drawn in tries])
+        for (at, drawn), copied in zip(tries, copies, strict=True):
+            if at in waiting and 0 < 2 * max(copied, 0.5) <= len(drawn[-1]):
+                waiting.pop(at).sentences += drawn
+        if not waiting:
+            break
+    return [text for at, text in enumerate(texts) if at not in waiting]
+
+
+def as_tokens(asking: Asking, prompt: str, drawn: Sentences) -> str:
+    """As the model sees them."""
+    first, *rest = [_tokens_of(asking, prompt) + drawn[0], *drawn[1:]]
+    return (" " if asking.model.tokenizer.is_prose else "\n").join(
+        map(asking.codec.join, [first, *rest])
+    )
+
+
+def _tokens_of(asking: Asking, prompt: str) -> list[str]:
+    split = asking.splitter.marked_sentences(asking.codec.contexts([prompt])[0])
+    return [word for sentence in split for word in sentence if word not in ("<s>", "</s>")]
+
+
+def as_text(asking: Asking, prompt: str, begun: list[str], drawn: Sentences) -> str:
+    """The prompt as it was typed, less any markers, and then what was drawn."""
+    typed = re.sub(r"</?s> ?", "", prompt)
+    if asking.model.tokenizer.is_prose:
+        writer = asking.writer()
+        added, last = "".join(writer.forms(begun + drawn[0])[len(begun) :]), begun + drawn[0]
+        for words in filter(None, drawn[1:]):
+            # Only a line break ends a sentence that has no stop.
+            end = last[-1] if last else "."
+            added += "\n" if is_wordlike(end) else " " * (end not in "。！？」』")
+            added, last = added + "".join(writer.forms(words)), words
+        added = " " * bool(typed and added and not begun) + added
+    else:
+        start = asking.codec.join(_tokens_of(asking, prompt))
+        added = as_tokens(asking, prompt, drawn).removeprefix(start)
+    return typed + (added.lstrip(" ") if typed[-1:].isspace() else added)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Unpack, overload
+from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
 from lmdb_sql.answers import generation, single_words
+from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.sources import Source
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths
@@ -13,10 +14,21 @@ from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.options import check_integer, check_text
 from lmdb_sql.pictures.pages import Explanation, NextWords
 from lmdb_sql.results import NextWord, Perplexity, WordProb
-from lmdb_sql.walking.drawing import Sampling, SamplingOptions
+from lmdb_sql.walking.drawing import Sampling
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+
+class Drawing(TypedDict, total=False):
+    seed: int | None
+    temperature: float
+    top_k: int | None
+    top_p: float
+    max_words: int
+    sentences: int
+    original: bool
+    tokens: bool
 
 
 class AskingMethods:
@@ -126,26 +138,50 @@ class AskingMethods:
         return perplexity(self._source, self._source.passages(paths, ReadOptions.of(reading)))
 
     @overload
-    def generate(
-        self, prompt: str = ..., *, count: None = ..., **sampling: Unpack[SamplingOptions]
-    ) -> str: ...
+    def generate(self, prompt: str = ..., *, count: None = ..., **how: Unpack[Drawing]) -> str: ...
     @overload
+    def generate(self, prompt: str = ..., *, count: int, **how: Unpack[Drawing]) -> list[str]: ...
     def generate(
-        self, prompt: str = ..., *, count: int, **sampling: Unpack[SamplingOptions]
-    ) -> list[str]: ...
-    def generate(
-        self, prompt: str = "", *, count: int | None = None, **sampling: Unpack[SamplingOptions]
+        self,
+        prompt: str = "",
+        *,
+        count: int | None = None,
+        seed: int | None = None,
+        temperature: float = 1,
+        top_k: int | None = None,
+        top_p: float = 1,
+        max_words: int = 100,
+        sentences: int = 1,
+        original: bool = False,
+        tokens: bool = False,
     ) -> str | list[str]:
-        """A random sentence that begins with the prompt, or a list of `count` of them."""
-        texts = self._source.ask(
-            partial(
-                generation.generate,
-                prompt=check_text("The prompt", prompt),
-                count=1 if count is None else check_integer("count", count, 1),
-                sampling=Sampling(**sampling),
-            )
-        )
-        return texts[0] if count is None else texts
+        """Random text that begins with the prompt, or a list of `count` such texts.
+
+        A temperature of 0 always takes the likeliest word. `max_words` holds for each sentence.
+        `original` rejects those that mostly copy the corpus, and `tokens` leaves them unjoined.
+        """
+        check_text("The prompt", prompt)
+        size = 1 if count is None else check_integer("count", count, 1)
+        length = check_integer("sentences", sentences, 1)
+        sampling = Sampling(seed, temperature, top_k, top_p, max_words)
+
+        def texts(asking: Asking) -> list[str]:
+            begun, drawn = generation.generate(asking, prompt, size, length, sampling, original)
+            if tokens:
+                return [generation.as_tokens(asking, prompt, one) for one in drawn]
+            return [generation.as_text(asking, prompt, begun, one) for one in drawn]
+
+        return self._source.ask(texts)[0] if count is None else self._source.ask(texts)
+
+    def tokenize(self, text: str) -> list[list[str]]:
+        """The sentences of a text, each as the tokens that the model sees."""
+        texts: list[str | None] = [check_text("The text", text)]
+        return self._source.ask(lambda one: one.splitter.sentences(one.codec.texts(texts)[0] or ""))
+
+    def detokenize(self, tokens: Sequence[str]) -> str:
+        """The tokens of one sentence, written as `generate` would write them."""
+        words = list(filter(None, _strings("A token", tokens)))
+        return self._source.ask(lambda asking: generation.as_text(asking, "", [], [words]))
 
 
 def _strings(what: str, values: Iterable[str]) -> list[str]:

@@ -10,6 +10,7 @@ from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output, shown
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.terminal import printable
 from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.text_rows import rows_of
 from lmdb_sql.pictures.pages import NextWords
@@ -127,12 +128,15 @@ def prob(store: StoreArgument, word: str, context: str, model: str | None, outpu
 @command()
 @parameters.store_argument
 @click.argument("prompt", default="")
-@click.option("--count", default=1, metavar="N", help="How many sentences.")
-@click.option("--seed", type=int, metavar="N", help="The same seed gives the same sentences.")
+@click.option("--count", default=1, metavar="N", help="How many texts.")
+@click.option("--sentences", default=1, metavar="N", help="How many sentences in each.")
+@click.option("--original", is_flag=True, help="Reject sentences that mostly copy the corpus.")
+@click.option("--tokens", is_flag=True, help="Print the tokens as the model sees them.")
+@click.option("--seed", type=int, metavar="N", help="The same seed gives the same text.")
 @click.option("--temperature", default=1.0, metavar="T", help="Below 1 is safer; 0 is greedy.")
 @click.option("--top-k", type=int, metavar="N", help="Draw only from the N likeliest words.")
 @click.option("--top-p", default=1.0, metavar="P", help="Draw only from the words that make up P.")
-@click.option("--max-words", default=100, metavar="N", help="The most words to add to the prompt.")
+@click.option("--max-words", default=100, metavar="N", help="The most to add to a sentence.")
 @parameters.model_option
 @parameters.output_options
 @parameters.opening_options
@@ -144,12 +148,15 @@ def generate(
     output: Output,
     **sampling: Any,
 ) -> None:
-    """Draw random sentences from a model.
+    """Draw random text from a model.
 
     \b
     Example:
-      lmdb-sql generate books.duckdb "the whale" --count 3 --seed 1
+      lmdb-sql generate books.duckdb "The whale" --count 3 --seed 1
     """
     with store.model(model) as asked:
         texts = asked.generate(prompt, count=count, **sampling)
-    output.rows(["text"], [[text] for text in texts])
+    if output.form == "table":
+        print(*(printable(text, keep="\n") for text in texts), sep="\n")
+    else:
+        output.rows(["text"], [[text] for text in texts])

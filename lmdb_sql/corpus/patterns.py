@@ -11,7 +11,7 @@ from typing import Any
 
 import duckdb
 
-from lmdb_sql.templates import chained, render
+from lmdb_sql.templates import WORDLIKE, chained, render
 
 # Asking about all of Unicode takes half a second, so a text gets only as much as it needs.
 _ASCII, _BASIC_PLANE, _UNICODE = 0x80, 0x10000, 0x110000
@@ -34,6 +34,13 @@ def compiled(pattern: str, text: str) -> re.Pattern[str]:
 
 def lower(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_lower_case(_reach(text)))
+
+
+def is_wordlike(token: str) -> bool:
+    """As `_lmdb.is_wordlike`."""
+    if token.isascii():
+        return token.isalnum() or any(map(str.isalnum, token))
+    return token.isalpha() or bool(compiled(f"[{WORDLIKE}]", token).search(token))
 
 
 def _ask(query: str, **values: object) -> list[Any]:

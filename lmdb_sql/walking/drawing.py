@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 
@@ -18,16 +18,6 @@ from lmdb_sql.walking.ranking import in_order, likeliest
 from lmdb_sql.walking.walker import LOWEST, Context, Walker
 
 _MOST_PROPOSALS = 50
-
-
-class SamplingOptions(TypedDict, total=False):
-    seed: int | None
-    temperature: float
-    """0 always takes the likeliest word."""
-    top_k: int | None
-    top_p: float
-    max_words: int
-    """Beyond the prompt."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ def model():
 
 
 def shares(model, **sampling):
-    counts = Counter(model.generate("Go", count=1000, seed=1, **sampling))
+    counts = Counter(model.generate("Go", tokens=True, count=1000, seed=1, **sampling))
     return {text: count / 1000 for text, count in counts.items()}
 
 

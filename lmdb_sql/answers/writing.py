@@ -1,0 +1,76 @@
+"""Tokens as prose, by what `schema/writing/` learnt from a model's corpus."""
+
+import re
+from collections.abc import Sequence
+
+from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.corpus.patterns import is_wordlike
+from lmdb_sql.database.session import Session
+from lmdb_sql.templates import JOINS_LEFT, JOINS_RIGHT, PAIRED
+
+_JOINS_LEFT, _JOINS_RIGHT = re.compile(JOINS_LEFT), re.compile(JOINS_RIGHT)
+_CURLY = {"“": "“”", "”": "“”", "‘": "‘’", "’": "‘’"}
+
+
+class Writer:
+    def __init__(self, session: Session, model: ModelRecord) -> None:
+        spellings, spacings = (
+            session.rows(f"from {model.schema}.{table}") for table in ("spellings", "spacings")
+        )
+        self._spellings: dict[tuple[str | None, ...], str] = {row[:3]: row[3] for row in spellings}
+        self._spacings: dict[tuple[str | None, ...], bool] = {row[:2]: row[2] for row in spacings}
+        self._has_capitals = not (
+            model.tokenizer.keep_case or (None, "<s>", None) in self._spellings
+        )
+
+    def spelled(self, word: str, before: str, after: str | None = None) -> str:
+        """`before` is <s> until a sentence has a word."""
+        known = self._spellings.get
+        usual = known((word, None, None), word)
+        if before == "<s>":
+            return known((word, before, None), capitalised(usual) if self._has_capitals else usual)
+        return known((word, before, None)) or known((word, None, after), usual)
+
+    def is_spaced(self, first: str, second: str) -> bool:
+        key = _sign(first), second if first in PAIRED else _sign(second)
+        return self._spacings.get(key, not (_JOINS_RIGHT.match(first) or _JOINS_LEFT.match(second)))
+
+    def forms(self, words: Sequence[str]) -> list[str]:
+        """The tokens of one sentence as they would be written, each with any space before it."""
+        forms, before, is_open = [], "<s>", dict[str, bool]()
+        last: str | None = None  # A token, or the bracket that a quote acts as.
+        for word, after in zip(words, [*words[1:], "</s>"], strict=False):
+            spelling, role = self.spelled(word, before, after), word
+            starts_speech = False
+            if word in PAIRED:
+                opens = not is_open.get(word) and self._opens(word, last, after)
+                starts_speech = opens and word not in is_open and last in (",", ":")
+                spelling, role, is_open[word] = self._quote(word, opens), ")("[opens], opens
+            forms.append(" " * (last is not None and self._has_space(last, role)) + spelling)
+            last = role
+            before = "<s>" if starts_speech or (before == "<s>" and not is_wordlike(word)) else word
+        return forms
+
+    def _has_space(self, first: str, second: str) -> bool:
+        return first != "(" and second != ")" and self.is_spaced(first, second)
+
+    def _opens(self, quote: str, last: str | None, after: str) -> bool:
+        if after == "</s>" or (after != "(" and not is_wordlike(after) and after not in PAIRED):
+            return last is None
+        is_possessive = quote == "'" and (last or "").endswith("s")
+        return last is None or not (is_possessive or self.is_spaced(quote, after))
+
+    def _quote(self, quote: str, opens: bool) -> str:
+        """As the corpus has it at the start or the end of a sentence."""
+        usual = self.spelled(quote, "")
+        key = (quote, "<s>", None) if opens else (quote, None, "</s>")
+        return self._spellings.get(key) or _CURLY.get(usual, 2 * usual)[not opens]
+
+
+def _sign(word: str) -> str | None:
+    """None for an ordinary word."""
+    return None if is_wordlike(word) and not _JOINS_LEFT.match(word) else word
+
+
+def capitalised(word: str) -> str:
+    return word[0].upper() + word[1:] if len(word[0].upper()) == 1 else word

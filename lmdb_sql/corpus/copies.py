@@ -1,0 +1,24 @@
+"""How much of a sentence stands, word for word, in the text behind a model."""
+
+from lmdb_sql.catalog.records import ModelRecord, all_corpora
+from lmdb_sql.corpus.selection import select_text
+from lmdb_sql.database.connection import Database
+from lmdb_sql.errors import UsageError
+from lmdb_sql.templates import render
+
+
+def longest_copies(database: Database, model: ModelRecord, sentences: list[list[str]]) -> list[int]:
+    """For each, the most tokens in a row that one of the model's corpora has too."""
+    select = render("corpus/longest_copies.sql", seed=model.tokenizer.rare_length)
+    with database.working() as session:
+        found = []
+        for corpus in all_corpora(session):
+            is_source = corpus.name == model.corpus or corpus.revision in model.corpus_revisions
+            if is_source and corpus.tokenizer.splits_like(model.tokenizer):
+                select_text(session, corpus, None)
+                found.append([length for (length,) in session.rows(select, sentences=sentences)])
+    if not found:
+        raise UsageError(
+            f"`original=True` needs the text of the model {model.name}, which the store lacks."
+        )
+    return list(map(max, zip(*found, strict=True)))
