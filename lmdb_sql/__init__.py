@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from lmdb_sql.model import LoadedModel, Model
     from lmdb_sql.results import (
         Check,
+        Completion,
         Factor,
         ImportSummary,
         NextWord,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Check",
+    "Completion",
     "Error",
     "Factor",
     "ImportSummary",

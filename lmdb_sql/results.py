@@ -10,6 +10,11 @@ class NextWord(NamedTuple):
     matched_order: int
 
 
+class Completion(NamedTuple):
+    word: str
+    prob: float
+
+
 class WordProb(NamedTuple):
     word: str
     context: str

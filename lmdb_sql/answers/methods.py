@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
-from lmdb_sql.answers import generation, single_words
+from lmdb_sql.answers import completion, generation, single_words
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.sources import Source
 from lmdb_sql.errors import UsageError
@@ -13,7 +13,7 @@ from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.options import check_integer, check_text
 from lmdb_sql.pictures.pages import Explanation, NextWords
-from lmdb_sql.results import NextWord, Perplexity, WordProb
+from lmdb_sql.results import Completion, NextWord, Perplexity, WordProb
 from lmdb_sql.walking.drawing import Sampling
 
 if TYPE_CHECKING:
@@ -86,6 +86,11 @@ class AskingMethods:
         return self._source.ask(
             lambda asking: single_words.next_words_many(asking, after, k, prefix)
         )
+
+    def complete(self, text: str, k: int = 5) -> list[Completion]:
+        """The k likeliest words that finish the text's last one, or follow it after a space."""
+        text, k = check_text("The text", text), check_integer("k", k, 1)
+        return self._source.ask(lambda asking: completion.complete(asking, text, k))
 
     @overload
     def score(self, text: str, *, bos: bool = ..., eos: bool = ...) -> float: ...

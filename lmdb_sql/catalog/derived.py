@@ -12,7 +12,7 @@ from lmdb_sql.templates import literal, render
 
 _STEPS = ["walk", "counted_contexts", "factors"]
 _QUESTIONS = ["steps/questions", "steps/tokens", "steps/distribution", "steps/explained"]
-_QUESTIONS += ["prob", "next_words", "score", "score_texts", "score_table", "explain"]
+_QUESTIONS += ["prob", "next_words", "complete", "score", "score_texts", "score_table", "explain"]
 _SHARED = ["tokenizers/shared", "shared/scores", "shared/histories", "shared/runs"]
 _SHARED += ["views/catalog", "views/ngram_counts", "corpus/written", "corpus/occurrences"]
 _SHARED += ["jobs/shared", "jobs/find", "jobs/unbounded", "jobs/collocations", "jobs/keywords"]
@@ -62,6 +62,8 @@ def template_names(model: ModelRecord) -> dict[str, Any]:
         "order": model.order,
         "tokenizer": tokenizer.schema,
         "as_text": f"{tokenizer.schema}.packed" if tokenizer.digest else "_lmdb.plain",
+        "has_words": tokenizer.has_words,
+        "keep_case": tokenizer.keep_case,
         "backs_off": model.backs_off,
         "has_fragments": model.has_fragments,
         "has_fixed_weight": not model.sums_to_one,

@@ -29,6 +29,10 @@ class Tokenizer:
     def schema(self) -> str:
         return f"_lmdb_{self.macros}{'' if self.keep_case else '_lower'}"
 
+    @property
+    def has_words(self) -> bool:
+        return self.macros not in ("chars", "pieces")
+
     def splits_like(self, other: "Tokenizer") -> bool:
         return (self.schema, self.digest) == (other.schema, other.digest)
 

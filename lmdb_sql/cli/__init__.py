@@ -22,6 +22,7 @@ SECTIONS = {
     "Build a model": [demo.demo, building.import_, building.train],
     "Ask it": [
         asking.next_,
+        asking.complete,
         asking.prob,
         scoring.score,
         scoring.explain,

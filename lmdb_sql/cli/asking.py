@@ -15,7 +15,7 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.text_rows import rows_of
 from lmdb_sql.pictures.pages import NextWords
 from lmdb_sql.reporting import counted, log
-from lmdb_sql.results import NextWord
+from lmdb_sql.results import Completion, NextWord
 
 if TYPE_CHECKING:
     from lmdb_sql import Store
@@ -99,6 +99,31 @@ def _next_unbounded(
     table = lmdb_sql.jobs.next_unbounded(store, context, k, **options)
     rows = list(rows_of([table]))
     return NextWords(NextWord(*row[:4]) for row in rows), table.column_names, rows
+
+
+@command()
+@parameters.store_argument
+@click.argument("text")
+@click.option("-k", default=5, metavar="N", help="How many words.")
+@parameters.model_option
+@parameters.output_options
+@parameters.opening_options
+def complete(
+    store: StoreArgument, text: str, model: str | None, output: Output, **how: Any
+) -> None:
+    """Finish the word being typed, or offer the next.
+
+    TEXT is what has been typed so far. If it ends in a space, the next word is yet to begin.
+
+    \b
+    Example:
+      lmdb-sql complete books.duckdb "the white wh"
+    """
+    with store.model(model) as asked:
+        completions = asked.complete(parameters.text_or_stdin(text), **how)
+    if not completions:
+        log.warning("No word of the model fits there.")
+    output.rows(Completion._fields, completions)
 
 
 @command()

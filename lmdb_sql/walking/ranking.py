@@ -18,19 +18,19 @@ _ROUNDING = 1e-3
 
 
 def likeliest(
-    walker: Walker, levels: list[Level], k: int, prefix: str = ""
+    walker: Walker, levels: list[Level], k: int, prefix: str = "", only_words: bool = False
 ) -> tuple[Integers, NDArray[np.float64]]:
     """The ids and scores of the best k words, and of a few that tie with the last, in no order."""
     places = walker.vocabulary.beginning_with(prefix) if prefix else None
     word_ids, scores, floor = np.zeros(0, np.int32), np.zeros(0), _LEAST
-    # So many words of a level are enough, even if the two markers and all earlier words lead.
-    depth = k + 2
+    # So many of a level are enough, even if all that are not offered and all earlier words lead.
+    depth = k + (walker.vocabulary.signs if only_words and not prefix[:1].isalpha() else 2)
     for number, level in enumerate(levels):
         ids, own = _leading(walker, level, depth, floor - level.shift, places)
         depth += len(level.word_ids)
         if not len(ids):
             continue
-        is_offered = (ids != BOS) & (ids != UNK)
+        is_offered = walker.vocabulary.is_word[ids] if only_words else (ids != BOS) & (ids != UNK)
         for longer in levels[:number]:
             is_offered &= ~longer.has(ids)
         ids, own = ids[is_offered], own[is_offered]

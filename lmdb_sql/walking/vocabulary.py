@@ -2,10 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
+from lmdb_sql.corpus.patterns import is_wordlike
 from lmdb_sql.database.session import Session
 from lmdb_sql.templates import UNK
 from lmdb_sql.walking.trie import Integers
@@ -41,6 +44,19 @@ class Vocabulary:
 
     def word(self, word_id: int) -> str:
         return self.alphabet[int(self.places[word_id])]
+
+    @cached_property
+    def is_word(self) -> NDArray[np.bool_]:
+        """For each id, whether it is neither punctuation nor a marker."""
+        found = np.zeros(len(self.places), np.bool_)
+        found[self.ids_by_alphabet] = [one.isalpha() or is_wordlike(one) for one in self.alphabet]
+        found[: UNK + 1] = False
+        return found
+
+    @cached_property
+    def signs(self) -> int:
+        """How many ids are no words."""
+        return int(np.count_nonzero(~self.is_word))
 
     def beginning_with(self, prefix: str) -> range:
         """Their places. As in `_lmdb.begins_with`, a last ς also stands for σ, which follows it."""

@@ -26,6 +26,12 @@ order by rank;
 comment on macro table {{ public }}.next_words is
 'The k likeliest words after the context, among those that begin with the prefix.';
 
+create or replace macro {{ public }}.complete(text, k := 5) as table
+select * from {{ storage }}.complete({{ as_text }}(text), k);
+
+comment on macro table {{ public }}.complete is
+'The k likeliest words that finish the text''s last word, or follow it if that ends in a space.';
+
 create or replace macro {{ public }}.explain(text, bos := true, eos := true) as table
 select * from {{ storage }}.explain({{ as_text }}(text), bos, eos);
 

@@ -157,6 +157,23 @@ def test_next_words_equal_brute_force(case, k, prefix):
     assert rows(case.store, macro, [contexts[place], k, prefix]) == together[place]
 
 
+def test_completions_equal_brute_force(case):
+    for context in case.contexts:
+        history = ["<s>", *(word for word in context if word != "<s>")]
+        words = [word for word in case.oracle.vocabulary if word[0] != "<"]
+        answers = case.loaded.prob_many(words, " ".join(history))
+        for prefix in ("", "w1", "x"):
+            fits = [a for a in answers if a.prob and a.word.startswith(prefix)]
+            best = sorted(fits, key=lambda answer: (-answer.log10_prob, answer.word))[:3]
+            expected = [(a.word, approx(a.prob / sum(a.prob for a in fits))) for a in best]
+            text = " ".join([*history[1:], prefix])
+            assert case.loaded.complete(text, 3) == expected, text
+            assert case.model.complete(text, 3) == expected
+    text = " ".join([*history[1:], "w1" * (case.oracle.order % 2)])
+    in_python = [(word, approx(prob)) for word, prob in case.loaded.complete(text)]
+    assert rows(case.store, "from lm_main.complete(?)", [text]) == in_python
+
+
 @pytest.mark.cases(where=lambda kind, order: kind in ORACLES)
 def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case, made_once, path):
     order = max(1, case.oracle.order - 2)

@@ -124,6 +124,12 @@ def test_arguments_that_would_be_misread_are_errors(ask, store):
     assert (flag, aggregate) == ([[None]], same([[store.model("kn").score("we")]]))
 
 
+def test_complete(ask, store):
+    texts = ["We sat on the r", "We sat. ", "on the mat. mr. ", ""]
+    found = ask(*(f"from lm_kn.complete('{text}', k := 3)" for text in texts))
+    assert found == [same(store.model("kn").complete(text, 3)) for text in texts]
+
+
 def test_a_clashing_column_names_the_prefix(ask):
     _, clash, prefixed = ask(
         reviews("Tokens"),

@@ -1,0 +1,78 @@
+-- In:  the start of a text, as someone has typed it so far.
+-- Out: a row for each of the _k likeliest words that fit its end, spelled as they would be there.
+--      `prob` is among the words that fit. answers/completion.py takes the same steps.
+create or replace macro {{ storage }}.complete(_text, _k) as table
+with _lm_arguments as (
+    select
+        cast(_text as varchar) as _lm_text,
+        cast(_k as bigint) as _lm_k
+    where {{ has_words }} or error('complete needs a model of words. Use next_words.')
+),
+
+-- With one more letter, the last token is the word being typed, and shows its sentence.
+_lm_typed as materialized (
+    select
+        _lm_text,
+        {{ tokenizer }}.marked_sentences(regexp_replace(_lm_text, '([.!?])$', '\1 ') || 'X')
+            as typed
+    from _lm_arguments
+    where _lm_text is not null
+),
+
+_lm_contexts as materialized (
+    select
+        1 as text_id,
+        '</s>' as asked_word,
+        [[], typed[-1][:-2]] as sentences,
+        typed[-1][-1][:-2] as prefix,
+        right(_lm_text, length(prefix))[1] as initial
+    from _lm_typed
+),
+
+_lm_sequences as (select * from {{ storage }}.questions('_lm_contexts')),
+_lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences')),
+
+_lm_fitting as materialized (
+    select
+        word,
+        prob / sum(prob) over () as prob,
+        row_number() over (order by log10_prob desc, word asc) as rank
+    from {{ storage }}.distribution(
+        '_lm_tokens', cast(2147483647 as bigint), (select prefix from _lm_contexts)
+    )
+    where word_id > {{ UNK }} and _lmdb.is_wordlike(word)
+    qualify rank <= (select _lm_k from _lm_arguments)
+),
+
+_lm_place as (
+    select
+        initial <> lower(initial) as is_typed_with_capital,
+        case
+            when _lmdb.is_wordlike(array_to_string(history[2:], ' ')) then history[-1]
+            else '<s>'
+        end as before,
+        not {{ keep_case }}
+        and not exists (select 1 from {{ storage }}.spellings as plain where plain.word is null)
+            as has_capitals
+    from _lmdb.histories('_lm_contexts')
+),
+
+_lm_spelled as (
+    select
+        fitting.* exclude (word),
+        coalesce(here.spelling, usual.spelling, fitting.word) as spelling,
+        place.is_typed_with_capital
+        or (place.before = '<s>' and place.has_capitals and here.word is null) as gets_capital
+    from _lm_fitting as fitting
+    cross join _lm_place as place
+    left join {{ storage }}.spellings as here
+        on fitting.word = here.word and place.before = here.before
+    left join {{ storage }}.spellings as usual
+        on fitting.word = usual.word and usual.before is null and usual.after is null
+)
+
+select
+    case when gets_capital then _lmdb.capitalised(spelling) else spelling end as word,
+    prob
+from _lm_spelled
+order by rank;

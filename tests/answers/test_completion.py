@@ -1,0 +1,63 @@
+"""What is offered, and how it is spelled. The numbers are checked in test_properties.py."""
+
+import pytest
+from helpers import rows
+from pytest import approx
+
+import lmdb_sql
+
+TEXT = """The captain, the cook, and the crew saw Captain Ahab. “Don’t go,” said Captain Ahab.
+The whale, white and wide, dived. We saw the whale. 我们看见鲸鱼。"""
+
+
+@pytest.fixture(scope="module")
+def store():
+    with lmdb_sql.connect() as opened:
+        opened.import_texts([TEXT] * 2, lines="unwrapped")
+        opened.train()
+        yield opened
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("We saw the wh", "whale"),
+        ("We saw the ", "whale"),
+        ("We saw the whale", "whale"),
+        ("we saw the Wh", "Whale"),
+        ("said captain a", "Ahab"),
+        ("“Don’t go,” said ", "Captain"),
+        ("“Don'", "Don’t"),
+        ("", "The"),
+        ("th", "The"),
+        ("It dived. ", "The"),
+        ("It dived.", "The"),
+        ("The end\n", "The"),
+        ("The whale,", "white"),
+        ("我们看", "见"),
+    ],
+)
+def test_the_first_completion(store, text, first):
+    found = store.model().complete(text)
+    assert found[0].word == first
+    in_sql = rows(store, "from lm_main.complete(?)", [text])
+    assert in_sql == [(word, approx(prob)) for word, prob in found]
+
+
+def test_only_words_are_offered_and_they_sum_to_one(store):
+    found = store.model().complete("The whale ", 100)
+    assert all(word[0].isalpha() for word, _ in found)
+    assert sum(prob for _, prob in found) == approx(1)
+    assert store.model().complete("The zq") == []
+    assert rows(store, "from lm_main.complete(null)") == []
+
+
+def test_the_command(cli, path):
+    cli("import", path, "-", stdin=TEXT)
+    cli("train", path)
+    assert cli.rows("complete", path, "We saw the wha") == [{"word": "whale", "prob": 1}]
+    assert "No word" in cli("complete", path, "zq").stderr
+    cli("import", path, "-", "--corpus", "chars", "--tokenizer", "chars", stdin=TEXT)
+    cli("train", path, "--corpus", "chars")
+    assert "`lmdb-sql next`" in cli.error("complete", path, "We", "--model", "chars")
+    assert "model of words" in cli.error("sql", path, "from lm_chars.complete('We')")
