@@ -62,29 +62,34 @@ class AskingMethods:
     def prob_many(self, words: Sequence[str], contexts: Sequence[str] | str = "") -> list[WordProb]:
         """`prob` for each word and its context, or for all after one context."""
         asked = _strings("A word", words)
-        given = [contexts] * len(asked) if isinstance(contexts, str) else contexts
-        after = _strings("A context", given)
-        if len(asked) != len(after):
-            raise UsageError(f"Give a context for each word: {len(asked)}, not {len(after)}.")
+        after = _one_each("context", contexts, "word", len(asked))
         return (
             self._source.ask(lambda asking: single_words.prob_many(asking, asked, after))
             if asked
             else []
         )
 
-    def next_words(self, context: str = "", k: int = 10, *, prefix: str = "") -> NextWords:
+    def next_words(
+        self, context: str = "", k: int = 10, *, prefix: str = "", temperature: float = 1
+    ) -> NextWords:
         """The k likeliest words after the context, among those that begin with the prefix."""
-        [words] = self.next_words_many([context], k, prefix=prefix)
-        return NextWords(words, self._source.record.sums_to_one)
+        [words] = self.next_words_many([context], k, prefix=prefix, temperature=temperature)
+        return NextWords(words, self._source.record.sums_to_one or temperature != 1)
 
     def next_words_many(
-        self, contexts: Sequence[str], k: int = 10, *, prefix: str = ""
+        self,
+        contexts: Sequence[str],
+        k: int = 10,
+        *,
+        prefix: Sequence[str] | str = "",
+        temperature: float = 1,
     ) -> list[list[NextWord]]:
-        """`next_words` for each context."""
-        after = _strings("A context", contexts)
-        k, prefix = check_integer("k", k, 1), check_text("The prefix", prefix)
+        """`next_words` for each context, with its own prefix or one for all."""
+        after, k = _strings("A context", contexts), check_integer("k", k, 1)
+        starts = _one_each("prefix", prefix, "context", len(after))
+        Sampling(temperature=temperature)
         return self._source.ask(
-            lambda asking: single_words.next_words_many(asking, after, k, prefix)
+            lambda asking: single_words.next_words_many(asking, after, k, starts, temperature)
         )
 
     def complete(self, text: str, k: int = 5) -> list[Completion]:
@@ -190,6 +195,15 @@ class AskingMethods:
 
 
 def _strings(what: str, values: Iterable[str]) -> list[str]:
+    if not isinstance(values, Iterable):
+        raise UsageError(f"{what} must be a string, not {type(values).__name__}.")
     if isinstance(values, str):
         raise UsageError(f"Expected a list of strings, but got the one string {values[:40]!r}.")
     return [check_text(what, value) for value in values]
+
+
+def _one_each(what: str, given: Sequence[str] | str, other: str, size: int) -> list[str]:
+    values = _strings(f"A {what}", [given] * size if isinstance(given, str) else given)
+    if len(values) != size:
+        raise UsageError(f"Give a {what} for each {other}: {size}, not {len(values)}.")
+    return values

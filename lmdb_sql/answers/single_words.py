@@ -4,6 +4,7 @@ from lmdb_sql.answers.asking import Asking, Stored
 from lmdb_sql.errors import UsageError
 from lmdb_sql.results import NextWord, WordProb
 from lmdb_sql.templates import UNK, render
+from lmdb_sql.walking.drawing import tempered
 from lmdb_sql.walking.levels import levels_after
 from lmdb_sql.walking.ranking import likeliest
 from lmdb_sql.walking.walker import Context, Walker
@@ -75,17 +76,31 @@ def _check_single_word(asking: Asking, word: str) -> None:
 
 
 def next_words_many(
-    asking: Asking, contexts: list[str], k: int, prefix: str
+    asking: Asking, contexts: list[str], k: int, prefixes: list[str], temperature: float
 ) -> list[list[NextWord]]:
-    walker, spelled = asking.walker(2 * len(contexts)), prefix and asking.splitter.spelling(prefix)
-    return [next_words(walker, history, k, spelled) for history in _histories(asking, contexts)]
+    walker, spelling = asking.walker(2 * len(contexts)), asking.splitter.spelling
+    return [
+        next_words(walker, history, k, prefix and spelling(prefix), temperature)
+        for history, prefix in zip(_histories(asking, contexts), prefixes, strict=True)
+    ]
 
 
-def next_words(walker: Walker, history: list[str], k: int, prefix: str = "") -> list[NextWord]:
+def next_words(
+    walker: Walker, history: list[str], k: int, prefix: str = "", temperature: float = 1
+) -> list[NextWord]:
     context = context_of(walker, history)
-    word_ids, _ = likeliest(walker, levels_after(walker, context), k, prefix)
+    levels = levels_after(walker, context)
+    word_ids, _ = likeliest(walker, levels, k, prefix)
     words = [
         NextWord._make([walker.vocabulary.word(word_id), *walker.answer(context, word_id)])
         for word_id in word_ids.tolist()
     ]
-    return sorted(words, key=lambda word: (-word.log10_prob, word.word))[:k]
+    words = sorted(words, key=lambda word: (-word.log10_prob, word.word))[:k]
+    if temperature == 1 or not words:
+        return words
+    if temperature == 0:
+        [best] = next_words(walker, history, 1)
+        return [best._replace(prob=1.0, log10_prob=0.0)] if best == words[0] else []
+    logs = tempered(walker, levels, [word.log10_prob for word in words], temperature)
+    pairs = zip(words, logs, strict=True)
+    return [word._replace(prob=10**log, log10_prob=log) for word, log in pairs if 10**log > 0]

@@ -31,6 +31,7 @@ _NO_ESTIMATE = (
 @click.argument("context", default="")
 @click.option("-k", default=10, metavar="N", help="How many words.")
 @click.option("--prefix", default="", show_default=False, help="Only words that begin with this.")
+@click.option("--temperature", default=1.0, metavar="T", help="As generate would draw them at T.")
 @parameters.model_option
 @click.option("--unbounded", is_flag=True, help="Count in the corpus instead, with no model.")
 @parameters.corpus_option
@@ -43,6 +44,7 @@ def next_(
     context: str,
     k: int,
     prefix: str,
+    temperature: float,
     model: str | None,
     unbounded: bool,
     plot: str | None,
@@ -58,8 +60,10 @@ def next_(
     Example:
       lmdb-sql next books.duckdb "the white" -k 5
     """
-    if (model and unbounded) or (any(text.values()) and not unbounded):
-        raise UsageError("--corpus and --where go with --unbounded, and --model goes without it.")
+    if ((model or temperature != 1) and unbounded) or (any(text.values()) and not unbounded):
+        raise UsageError(
+            "--corpus and --where go with --unbounded; --model and --temperature go without it."
+        )
     if unbounded:
         with store.read() as opened:
             target = parameters.plot_target(plot, opened._database)
@@ -67,7 +71,7 @@ def next_(
     else:
         with store.model(model) as asked:
             target = parameters.plot_target(plot, asked._source.database)
-            words = asked.next_words(context, k, prefix=prefix)
+            words = asked.next_words(context, k, prefix=prefix, temperature=temperature)
             if not words and not (prefix and asked.next_words(context, 1)):
                 prefix = ""
                 log.warning(_NO_ESTIMATE)

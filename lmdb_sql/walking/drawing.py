@@ -48,6 +48,16 @@ def draw(walker: Walker, context: Context, sampling: Sampling, dice: Random) -> 
     return _by_rank(walker, levels, sampling, dice)
 
 
+def tempered(
+    walker: Walker, levels: list[Level], log10_probs: list[float], temperature: float
+) -> list[float]:
+    """The logarithms of the probabilities with which `draw` would take some words."""
+    scores = _all_scores(walker, levels)
+    log_total = math.log10(_weights(scores, scores[0], temperature).sum())
+    gaps = (round(float(scores[0]) - log * STEPS, 3) / STEPS for log in log10_probs)
+    return [0 - max(gap, 0) / temperature - log_total for gap in gaps]
+
+
 def _weights(scores: Any, best: float, temperature: float) -> Any:
     with np.errstate(over="ignore"):
         return np.exp((scores - np.float64(best)) * (math.log(10) / STEPS) / temperature)

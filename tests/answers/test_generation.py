@@ -48,3 +48,20 @@ def test_max_words_counts_beyond_the_prompt(model):
 def test_refusals(model, bad):
     with pytest.raises(lmdb_sql.UsageError):
         model.generate(**bad)
+
+
+@pytest.mark.parametrize(
+    ("temperature", "expected"),
+    [(0.5, [36 / 46, 9 / 46, 1 / 46]), (0, [1]), (1e-9, [1]), (1e9, [1 / 3] * 3)],
+)
+def test_next_words_at_a_temperature_are_as_generate_draws_them(model, temperature, expected):
+    found = model.next_words("go", temperature=temperature)
+    assert [word.prob for word in found] == pytest.approx(expected)
+    assert [10**word.log10_prob for word in found] == pytest.approx(expected)
+
+
+def test_each_context_may_have_its_own_prefix(model):
+    found = model.next_words_many(["go", "go"], prefix=["R", "h"])
+    assert [[word.word for word in words] for words in found] == [["right"], ["home"]]
+    with pytest.raises(lmdb_sql.UsageError, match="a prefix for each context"):
+        model.next_words_many(["go", "go"], prefix=["r"])
