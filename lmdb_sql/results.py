@@ -33,6 +33,9 @@ class Factor(NamedTuple):
     surprisal_bits: float | None
     matched_order: int
     is_oov: bool
+    ngram_count: int | None
+    """How often the training text has the word after `context`, if the model knows."""
+    context_count: int | None
 
 
 class Perplexity(NamedTuple):

@@ -11,7 +11,7 @@ ngrams, rows, contexts, asked, ids, tables = "ngrams", "ngrams", "contexts", "as
 key, weight, ranking, as_text = context_key(3), "weight", "word", "plain"
 count_type, id_type, log_type = "integer", "integer", "double"
 # In lower case, as the linter wants them.
-has_words = backs_off = has_fragments = has_fixed_weight = keeps_counts = "true"
+has_words = backs_off = has_fragments = has_fixed_weight = is_trained = "true"
 keep_case = counts_blank_lines = adds_suffixes = only_others = "true"
 part = "part"
 parts = [{"schema": "first_part", "order": 3}, {"schema": "second_part", "order": 2}]

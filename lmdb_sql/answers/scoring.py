@@ -160,13 +160,19 @@ def explain(asking: Asking, text: str, bos: bool, eos: bool) -> list[Factor]:
         for place, (prob, log, matched) in enumerate(answers, word_ids[:1] == [BOS]):
             # A model that never backs off uses all of the context, also where it finds nothing.
             used = matched if walker.backs_off else walker.order
-            context = " ".join(words[max(0, place + 1 - used) : place])
+            first = max(0, place + 1 - used)
             bits = None if log is None else 0 - log / math.log10(2)
-            is_oov = word_ids[place] == UNK
-            factors.append(
-                Factor(len(factors) + 1, words[place], context, prob, log, bits, matched, is_oov)
-            )
+            start = len(factors) + 1, words[place], " ".join(words[first:place]), prob, log, bits
+            counts = _counts(walker, word_ids[first : place + 1], matched)
+            factors.append(Factor(*start, matched, word_ids[place] == UNK, *counts))
     return factors
+
+
+def _counts(walker: Walker, ngram: list[int], matched: int) -> tuple[int | None, int | None]:
+    if not walker.model.is_trained:
+        return None, None
+    count = walker.count(ngram)
+    return count if count or matched <= 1 else None, walker.count(ngram[:-1])
 
 
 def totals(found: Scores) -> Scores:

@@ -64,6 +64,7 @@ def template_names(model: ModelRecord) -> dict[str, Any]:
         "as_text": f"{tokenizer.schema}.packed" if tokenizer.digest else "_lmdb.plain",
         "has_words": tokenizer.has_words,
         "keep_case": tokenizer.keep_case,
+        "is_trained": model.is_trained,
         "backs_off": model.backs_off,
         "has_fragments": model.has_fragments,
         "has_fixed_weight": not model.sums_to_one,

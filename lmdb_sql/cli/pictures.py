@@ -60,7 +60,8 @@ def draw_next_words(words: NextWords) -> None:
 
 
 def draw_chain_rule(factors: list[Factor], order: int, bos: bool = True) -> None:
-    table = _table(["", "factor"], ["prob", "log10", "order", "bits"])
+    has_counts = any(factor.ngram_count is not None for factor in factors)
+    table = _table(["", "factor"], ["count"] * has_counts + ["prob", "log10", "order", "bits"])
     known = int(bos)
     has_backed_off = False
     for factor in factors:
@@ -75,6 +76,7 @@ def draw_chain_rule(factors: list[Factor], order: int, bos: bool = True) -> None
         table.add_row(
             "×" if factor.position > 1 else "",
             term,
+            *[_shown_counts(factor)] * has_counts,
             shown_prob(factor.prob),
             "" if factor.log10_prob is None else f"{factor.log10_prob:.3f}",
             f"{'↓ ' if backs_off else ''}{factor.matched_order}",
@@ -86,12 +88,19 @@ def draw_chain_rule(factors: list[Factor], order: int, bos: bool = True) -> None
     product = shown_prob(10**total) if fits_a_float else f"1e{total:.0f}"
     table.add_section()
     bits = 0 - total * math.log2(10)
-    table.add_row("=", "P(text)", product, f"{total:.3f}", "", f"{bits:.1f}", style="bold")
+    table.add_row(
+        "=", "P(text)", *[""] * has_counts, product, f"{total:.3f}", "", f"{bits:.1f}", style="bold"
+    )
     _print(table)
     if has_backed_off:
         print(
             "\n↓ Backed off: never seen after more context. The factor includes the cost of that."
         )
+
+
+def _shown_counts(factor: Factor) -> str:
+    seen = factor.ngram_count
+    return "" if seen is None else f"{seen:,} of {factor.context_count:,}"
 
 
 def draw_concordance(hits: list[dict[str, Any]]) -> None:

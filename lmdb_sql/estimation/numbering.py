@@ -24,7 +24,6 @@ def linked_sql(model: ModelRecord, n: int, ngrams: str, contexts: str) -> str:
         ngrams=ngrams,
         contexts=contexts if n > 1 else f"(select {ROOT} as id)",
         log_type=model.log_type,
-        keeps_counts=n < model.order or not model.backs_off,
     )
 
 

@@ -61,7 +61,7 @@ def _factors(
     first: int = 1,
     keeps_history: bool = False,
 ) -> pa.Table:
-    select = f"from {asking.storage}.explained('_lm_batch') order by text_id, position"
+    select = f"from {asking.storage}.explained_with_counts('_lm_batch') order by text_id, position"
     batch = numbered(asking.codec, texts, first, bos, eos)
     with asking.database.reading() as session, session.holding("_lm_batch", batch):
         factors = session.arrow(select).rename_columns({"text_id": "item"})

@@ -59,6 +59,11 @@ class ArrayTrie:
         counts[large_ids[first:last] - start] = large[first:last]
         return counts
 
+    def count(self, context_id: int, ngram_id: int) -> int:
+        small, large_ids, large = self._counts
+        count = small[ngram_id]
+        return int(large[large_ids.searchsorted(ngram_id)] if count == LARGE else count)
+
     def children(self, context_ids: Integers, word_ids: Integers) -> Integers:
         """`child` for many at once, as ids; ROOT where there is none."""
         low = self.starts.take(context_ids).astype(np.int64)

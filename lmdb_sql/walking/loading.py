@@ -30,7 +30,7 @@ def read_arrays(database: Database, model: ModelRecord, most_rows: int = 2**62) 
         [(last_id, last_context, extreme)] = session.rows(render("model/extent.sql"), **asked)
         limit, threads = session.setting("memory_limit"), session.setting("threads")
     logs = np.int32 if extreme < ABSENT / STEPS else np.int64
-    counted = last_context * model.has_fragments if model.backs_off else last_id
+    counted = last_id * model.is_trained
     shapes: list[tuple[int, Any]] = [
         (last_context + 2, np.uint32 if last_id < 2**32 - 1 else np.int64),
         (last_id + 1, np.int32),

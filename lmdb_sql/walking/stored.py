@@ -86,3 +86,9 @@ class StoredTrie:
     def counts(self, context_id: int) -> Integers:
         head = self._head_with(context_id)
         return head.counts(context_id) if head else self._rows(context_id).counts
+
+    def count(self, context_id: int, ngram_id: int) -> int:
+        if head := self._head_with(context_id):
+            return head.count(context_id, ngram_id)
+        rows = self._rows(context_id)
+        return int(rows.counts[ngram_id - rows.ids[0]])

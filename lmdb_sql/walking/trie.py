@@ -26,6 +26,8 @@ class Trie(Protocol):
 
     def counts(self, context_id: int) -> Integers: ...
 
+    def count(self, context_id: int, ngram_id: int) -> int: ...
+
 
 def in_steps(logarithms: NDArray[np.float64]) -> Integers:
     """From a column as DuckDB hands it over, in which NULL is masked."""

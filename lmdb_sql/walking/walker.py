@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lmdb_sql.catalog.records import ModelRecord
-from lmdb_sql.templates import BOS, IMPOSSIBLE, ROOT
+from lmdb_sql.templates import BOS, EOS, IMPOSSIBLE, ROOT
 from lmdb_sql.walking import ABSENT, STEPS
 from lmdb_sql.walking.arrays import ArrayTrie
 from lmdb_sql.walking.cache import Cache
@@ -151,6 +151,21 @@ class Walker:
             unseen = counted.leftover * discounts.uniform_prob
             counted = Counted(word_ids, counted.shares + unseen, unseen, 0)
         return self.cache.keep(("counted", context_id), counted, len(counts))  # type: ignore[no-any-return]
+
+    def count(self, word_ids: Sequence[int]) -> int:
+        """How often the training text has these in a row. The empty run precedes each token."""
+        if not word_ids:
+            return self._tokens
+        context_id = ngram_id = ROOT
+        for word_id in [EOS] if list(word_ids) == [BOS] else word_ids:
+            if not (row := self.trie.child(ngram_id, word_id)):
+                return 0
+            context_id, ngram_id = ngram_id, row[0]
+        return self.trie.count(context_id, ngram_id)
+
+    @cached_property
+    def _tokens(self) -> int:
+        return int(self.trie.counts(ROOT).sum())
 
     def followers(self, context_id: int) -> Run:
         run = self.trie.run(context_id)

@@ -9,5 +9,5 @@ with _lm_texts as (
 )
 
 select * exclude (text_id, history)
-from {{ storage }}.explained('_lm_texts')
+from {{ storage }}.explained_with_counts('_lm_texts')
 order by position;

@@ -5,7 +5,7 @@ select
     contexts.id as context_id,
     cast(ngrams.log10_prob as {{ log_type }}) as log10_prob,
     cast(ngrams.log10_backoff as {{ log_type }}) as log10_backoff,
-    case when {{ keeps_counts }} then ngrams.raw_count else 0 end as raw_count
+    ngrams.raw_count
 from {{ ngrams }} as ngrams
 left join {{ contexts }} as contexts
     on {{ matching('ngrams', context_key(n), 'contexts', ngram_key(n)[:-1]) }}

@@ -13,6 +13,7 @@ create table {{ storage }}.vocabulary (
 -- is a row's place. A context is the n-gram without its last word; that of a unigram is 0, so a
 -- unigram's id is its word's. A row without a probability only leads to longer n-grams.
 -- `id` and `n` compress to nothing, and keep the trie whole under any copy that reorders rows.
+-- A model that was not counted has no raw counts but 0, nor had format 0001 at the highest order.
 -- Logarithms are fixed-point: as precise as a FLOAT, smaller, and their sums do not depend on the
 -- order of the terms.
 create table {{ storage }}.ngrams (

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 from types import SimpleNamespace
 
 import pytest
@@ -212,12 +213,26 @@ def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
     assert scores[0] == equal(sum(map(math.log10, probs)))
 
 
+def test_explain_has_the_counts_of_a_model_that_was_counted(case):
+    for words in case.texts[2:]:
+        for factor in case.loaded.explain(" ".join(words), bos=len(words) % 2):
+            expected = None, None
+            if case.kind in KINDS[:-3]:
+                context = tuple(map(case.oracle.known, factor.context.split()))
+                after = case.oracle.counts.get(context, Counter())
+                expected = after[case.oracle.known(factor.word)], after.total()
+            assert (factor.ngram_count, factor.context_count) == expected, factor
+
+
 def test_sql_python_and_the_command_line_agree(case, cli):
     context, text = " ".join(case.contexts[-2]), " ".join(case.texts[0])
     prob, asked = case.model.prob("w0", context), [case.path, "--model", "main"]
     assert rows(case.store, "select lm_main.prob('w0', ?)", [context]) == [(prob,)]
     assert cli.rows("prob", *asked, "w0", "--context", context)[0]["prob"] == prob
 
+    if case.oracle.order == 4:
+        in_sql = rows(case.store, "from lm_main.explain(?, bos := false)", [f"{text} unseen w0"])
+        assert in_sql == case.loaded.explain(f"{text} unseen w0", bos=False)
     for command, macro, answer, argument in [
         ("next", "next_words", case.model.next_words(context), context),
         ("explain", "explain", case.model.explain(text), text),

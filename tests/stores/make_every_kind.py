@@ -35,7 +35,7 @@ def answers_of(model):
             list(one) for context in ["a", "We sat at"] for one in model.next_words(context, 4)
         ],
         "scores": model.score_many(texts, bos=False)["log10_prob"].to_pylist(),
-        "factors": [list(one) for one in model.explain(TEXTS[-2])],
+        "factors": [list(one[:8]) for one in model.explain(TEXTS[-2])],
     }
 
 

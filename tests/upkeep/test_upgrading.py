@@ -11,6 +11,7 @@ from helpers import rows
 from stores.make_every_kind import answers_of
 
 import lmdb_sql
+from lmdb_sql import jobs
 from lmdb_sql.estimation import storing
 
 STORES = Path(__file__).parents[1] / "stores"
@@ -44,6 +45,18 @@ def test_every_kind_of_model_answers_as_it_did(path):
             assert rounded(answers_of(store.model(name))) == rounded(expected), name
         assert [check for check in store.check() if not check.ok] == []
     assert tables_of(path) == before
+
+
+def test_what_format_0001_did_not_keep_is_not_made_up(path):
+    with lmdb_sql.connect(unpack(path, "0001")) as store:
+        model = store.model("prose")
+        factors = model.explain("We sat on")
+        # It had no counts at the highest order, and no forms.
+        assert [(one.ngram_count, one.context_count) for one in factors[:2]] == [(2, 4), (None, 2)]
+        assert rows(store, "from lm_prose.explain('We sat on')") == factors
+        assert model.detokenize(["mr.", "lee", "sat", "."]) == "Mr. lee sat."
+        [hit] = jobs.find(store, "lee", corpus="prose").to_pylist()
+        assert (hit["before"], hit["match"], hit["after"]) == ("Mr.", "lee", "sat at a table .")
 
 
 def test_a_failure_at_the_last_model_leaves_the_old_format(path, monkeypatch):

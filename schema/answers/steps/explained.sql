@@ -39,7 +39,37 @@ select
     0 - factors.log10_prob / log10(2) as surprisal_bits,
     factors.matched_order,
     factors.is_oov,
-    words.ngram[:-2] as history
+    words.ngram[:-2] as history,
+    factors.word_id,
+    factors.used_context_id
 from {{ storage }}.factors('_lm_tokens') as factors
 inner join _lm_words as words
     on factors.sentence_id = words.sentence_id and factors.position = words.position;
+
+-- The same rows, with how often the training text has each context, and the word after it.
+-- The empty context comes before every token, and <s> is as common as </s>.
+create or replace macro {{ storage }}.explained_with_counts(_texts) as table
+select
+    factors.* exclude (history, word_id, used_context_id),
+    case
+        when {{ is_trained }} and (own.raw_count > 0 or factors.matched_order <= 1)
+            then cast(coalesce(own.raw_count, 0) as bigint)
+    end as ngram_count,
+    cast(case
+        when not {{ is_trained }} then null
+        when factors.used_context_id = {{ ROOT }} then unigrams.tokens
+        when factors.used_context_id = {{ BOS }} then unigrams.sentences
+        else coalesce(context.raw_count, 0)
+    end as bigint) as context_count,
+    factors.history
+from {{ storage }}.explained(_texts) as factors
+left join {{ storage }}.ngrams as own
+    on factors.used_context_id = own.context_id and factors.word_id = own.word_id
+left join {{ storage }}.ngrams as context on factors.used_context_id = context.id
+cross join (
+    select
+        sum(raw_count) as tokens,
+        sum(case when word_id = {{ EOS }} then raw_count end) as sentences
+    from {{ storage }}.ngrams
+    where n = 1
+) as unigrams;

@@ -7,7 +7,9 @@ with _lm_walked as materialized (
         * exclude (context_ids),
         -- The context whose counts give the answer, if any do.
         case when not is_counted then null when n = 1 then {{ ROOT }} else context_ids[n - 1] end
-            as context_id
+            as context_id,
+        case when matched_n > 1 then context_ids[matched_n - 1] else {{ ROOT }} end
+            as matched_context_id
     from {{ storage }}.walk(_tokens, '{{ storage }}.ngrams')
 ),
 
@@ -50,5 +52,10 @@ select
     prob,
     log10_prob,
     matched_order,
-    word_id = {{ UNK }} as is_oov
+    word_id = {{ UNK }} as is_oov,
+    word_id,
+    case
+        when not {{ backs_off }} or (is_counted and matched_order = n) then context_id
+        else matched_context_id
+    end as used_context_id
 from {{ storage }}.rule('_lm_evidence');
