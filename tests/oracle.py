@@ -272,3 +272,19 @@ ORACLES = {
     "katz": Katz,
     "stupid-backoff": StupidBackoff,
 }
+
+
+def with_cache(model, weights, sentences, word):
+    """P(word) after these sentences of a document, of which the last is unfinished."""
+    tokens = [token for words in sentences for token in (*words, EOS)][:-1]
+    own = model.prob(word, [BOS, *sentences[-1]])
+    if word not in model.vocabulary and word in tokens[-5000:]:
+        own = 0
+    probs = [own]
+    for n in (1, 2, 3):
+        context = tokens[len(tokens) + 1 - n :] if len(tokens) >= n - 1 else None
+        for size in (50, 200, 1000, 5000):
+            places = range(max(len(tokens) - size, n - 1), len(tokens))
+            seen = [tokens[at] for at in places if tokens[at + 1 - n : at] == context]
+            probs.append(seen.count(word) / len(seen) if seen else own)
+    return sum(weight * prob for weight, prob in zip(weights, probs, strict=True))

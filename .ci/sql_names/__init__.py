@@ -13,7 +13,7 @@ count_type, id_type, log_type = "integer", "integer", "double"
 # In lower case, as the linter wants them.
 has_words = backs_off = has_fragments = has_fixed_weight = is_trained = "true"
 keep_case = counts_blank_lines = adds_suffixes = only_others = "true"
-part = "part"
+part, widest, windows = "part", 200, [(1, 200), (2, 50)]
 parts = [{"schema": "first_part", "order": 3}, {"schema": "second_part", "order": 2}]
 tokenizers, item, name, folder = TOKENIZERS[:2], "word", "books", "'folder'"
 word_files = ngram_files = "['part.parquet']"

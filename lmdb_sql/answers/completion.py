@@ -1,30 +1,46 @@
 """Finishes what someone is typing, as `answers/complete.sql` does."""
 
+import re
+
+import numpy as np
+
 from lmdb_sql.answers.asking import Asking
+from lmdb_sql.answers.cache_weights import WIDEST, after
 from lmdb_sql.answers.single_words import context_of, last_sentence
 from lmdb_sql.answers.writing import capitalised
 from lmdb_sql.corpus.patterns import is_wordlike
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import UsageError
 from lmdb_sql.results import Completion
+from lmdb_sql.templates import MARKERS, UNK
 from lmdb_sql.walking.fitting import mass, probs_of
 from lmdb_sql.walking.levels import levels_after
 from lmdb_sql.walking.ranking import likeliest
+from lmdb_sql.walking.walker import Walker
 
 
-def complete(asking: Asking, text: str, k: int) -> list[Completion]:
+def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> list[Completion]:
     if not asking.model.tokenizer.has_words:
         raise UsageError(
             f"The tokens of the model {asking.model.name} are not words, so it completes none. "
             "`model.next_words()` gives its next tokens."
         )
-    sentences, prefix = _typed(asking, text[text.rfind("\n") + 1 :])
+    earlier, _, line = text.rpartition("\n")
+    sentences, prefix = _typed(asking, line)
     walker, history = asking.walker(2), last_sentence([[], *sentences])
     levels = levels_after(walker, context_of(walker, history))
     word_ids, _ = likeliest(walker, levels, k, prefix, only_words=True)
     words = map(walker.vocabulary.word, word_ids.tolist())
     probs = dict(zip(words, probs_of(walker, levels, word_ids).tolist(), strict=True))
     total = mass(walker, levels, prefix)
+    if weights:
+        own, masses = after(_remembered(asking, walker, earlier) + _ended(sentences)[:-1], weights)
+        fitting = [word for word in masses if _fits(word, prefix)]
+        ids = np.fromiter(walker.vocabulary.ids_of(fitting), np.int32)
+        known = np.where(ids == UNK, 0, probs_of(walker, levels, ids))
+        probs |= zip(fitting, known.tolist(), strict=True)
+        probs = {word: own * prob + masses.get(word, 0) for word, prob in probs.items()}
+        total = own * total + sum(masses[word] for word in fitting)
 
     before = history[-1] if any(map(is_wordlike, history[1:])) else "<s>"
     initial = text[len(text) - len(prefix) :][:1]
@@ -32,6 +48,8 @@ def complete(asking: Asking, text: str, k: int) -> list[Completion]:
     # Equal probabilities of two levels can differ in their last bits.
     for word in sorted(probs, key=lambda word: (-float(f"{probs[word]:.10e}"), word))[:k]:
         spelling = asking.writer().spelled(word, before)
+        if weights and walker.vocabulary.id_of(word) == UNK:
+            spelling = _as_typed(word, text, spelling)
         spelling = capitalised(spelling) if initial != initial.lower() else spelling
         completions.append(Completion(spelling, min(probs[word] / total, 1)))
     return completions
@@ -41,3 +59,30 @@ def _typed(asking: Asking, text: str) -> tuple[Sentences, str]:
     """With one more letter, the last token is the word being typed, and shows its sentence."""
     sentences = asking.splitter.marked_sentences(text + " " * text.endswith((".", "!", "?")) + "X")
     return sentences, sentences[-1].pop()[:-1]
+
+
+def _remembered(asking: Asking, walker: Walker, lines: str) -> list[str]:
+    """Enough of their last tokens for the cache. From one keystroke to the next, they stay."""
+    if (tokens := walker.cache.get(("typed", lines))) is None:
+        tokens = []
+        for line in reversed(lines.split("\n")):
+            if len(tokens) < WIDEST + 2:
+                tokens[:0] = _ended(asking.splitter.sentences(line))
+        walker.cache.keep(("typed", lines), tokens, len(lines))
+    return tokens
+
+
+def _ended(sentences: Sentences) -> list[str]:
+    return [token for words in sentences for token in (*words, "</s>")]
+
+
+def _fits(word: str, prefix: str) -> bool:
+    starts = word.startswith(prefix) or (prefix[-1] == "ς" and word.startswith(prefix[:-1] + "σ"))
+    return starts and word not in MARKERS and is_wordlike(word)
+
+
+def _as_typed(word: str, text: str, usual: str) -> str:
+    """A word that only the text has keeps its capitals, unless the text also has it without."""
+    pattern = re.escape(word).replace("'", "['’]")
+    found: list[str] = re.findall(rf"(?<!\w){pattern}(?!\w)", text, re.IGNORECASE)
+    return usual if word in found or not found else found[-1]

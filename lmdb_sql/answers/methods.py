@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
 from lmdb_sql.answers import completion, generation, single_words
 from lmdb_sql.answers.asking import Asking
+from lmdb_sql.answers.cache_weights import Way, way_of
 from lmdb_sql.answers.sources import Source
+from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths
 from lmdb_sql.inputs.passage import Reading, ReadOptions
@@ -92,60 +94,141 @@ class AskingMethods:
             lambda asking: single_words.next_words_many(asking, after, k, starts, temperature)
         )
 
-    def complete(self, text: str, k: int = 5) -> list[Completion]:
+    def complete(
+        self, text: str, k: int = 5, *, cache: bool = False, cache_weights: Weights | None = None
+    ) -> list[Completion]:
         """The k likeliest words that finish the text's last one, or follow it after a space."""
         text, k = check_text("The text", text), check_integer("k", k, 1)
-        return self._source.ask(lambda asking: completion.complete(asking, text, k))
+        weights = self._way(True, True, cache, cache_weights).cache_weights
+        return self._source.ask(lambda asking: completion.complete(asking, text, k, weights))
+
+    def _way(self, bos: bool, eos: bool, cache: bool, weights: Weights | None) -> Way:
+        return way_of(self._source.record, bos, eos, cache, weights)
 
     @overload
-    def score(self, text: str, *, bos: bool = ..., eos: bool = ...) -> float: ...
+    def score(
+        self,
+        text: str,
+        *,
+        bos: bool = ...,
+        eos: bool = ...,
+        cache: bool = ...,
+        cache_weights: Weights | None = ...,
+    ) -> float: ...
     @overload
-    def score(self, text: None, *, bos: bool = ..., eos: bool = ...) -> None: ...
-    def score(self, text: str | None, *, bos: bool = True, eos: bool = True) -> float | None:
-        """log10 P(text). `bos=False` drops the first <s>, and `eos=False` the last </s>."""
+    def score(
+        self,
+        text: None,
+        *,
+        bos: bool = ...,
+        eos: bool = ...,
+        cache: bool = ...,
+        cache_weights: Weights | None = ...,
+    ) -> None: ...
+    def score(
+        self,
+        text: str | None,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+    ) -> float | None:
+        """log10 P(text). `bos=False` drops the first <s>, and `eos=False` the last </s>.
+
+        `cache` mixes the model with the n-grams of the text so far.
+        """
         if text is None:
             return None
         from lmdb_sql.answers.texts import scored
 
-        [(_, scores)] = scored(self._source, read_strings(check_text("The text", text)), bos, eos)
+        way = self._way(bos, eos, cache, cache_weights)
+        [(_, scores)] = scored(self._source, read_strings(check_text("The text", text)), way)
         return float(scores.log10_prob[0])
 
     def score_many(
-        self, texts: Iterable[str | None], *, bos: bool = True, eos: bool = True
+        self,
+        texts: Iterable[str | None],
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
     ) -> "pa.Table":
         """A row for each text, in order: text, log10_prob, tokens, oov and perplexity."""
         import pyarrow as pa
 
         from lmdb_sql.answers.texts import tables
 
-        return pa.concat_tables(tables(self._source, read_strings(texts), bos, eos))
+        way = self._way(bos, eos, cache, cache_weights)
+        return pa.concat_tables(tables(self._source, read_strings(texts), way))
 
     def score_files(
-        self, paths: Paths, *, bos: bool = True, eos: bool = True, **reading: Unpack[Reading]
+        self,
+        paths: Paths,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+        **reading: Unpack[Reading],
     ) -> Iterator["pa.Table"]:
         """`score_many` for the lines, paragraphs or rows of files, a table at a time."""
         from lmdb_sql.answers.texts import tables
 
-        return tables(self._source, self._source.passages(paths, ReadOptions.of(reading)), bos, eos)
+        runs = self._source.passages(paths, ReadOptions.of(reading))
+        return tables(self._source, runs, self._way(bos, eos, cache, cache_weights))
 
-    def explain(self, text: str, *, bos: bool = True, eos: bool = True) -> Explanation:
+    def explain(
+        self,
+        text: str,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+    ) -> Explanation:
         """The factors of `score`, each with the context that it really used."""
-        from lmdb_sql.answers import scoring
+        from lmdb_sql.answers import cached, scoring
 
         asked = check_text("The text", text)
-        return Explanation(self._source.ask(partial(scoring.explain, text=asked, bos=bos, eos=eos)))
+        weights = self._way(bos, eos, cache, cache_weights).cache_weights
+        factors = self._source.ask(partial(scoring.explain, text=asked, bos=bos, eos=eos))
+        return Explanation(cached.explained(factors, weights) if weights else factors)
 
-    def perplexity(self, texts: Iterable[str | None]) -> Perplexity:
+    def perplexity(
+        self,
+        texts: Iterable[str | None],
+        *,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+    ) -> Perplexity:
         """The perplexity of all the texts together. Blank ones are left out."""
         from lmdb_sql.answers.texts import perplexity
 
-        return perplexity(self._source, read_strings(texts))
+        way = self._way(True, True, cache, cache_weights)
+        return perplexity(self._source, read_strings(texts), way)
 
-    def perplexity_of_files(self, paths: Paths, **reading: Unpack[Reading]) -> Perplexity:
+    def perplexity_of_files(
+        self,
+        paths: Paths,
+        *,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+        **reading: Unpack[Reading],
+    ) -> Perplexity:
         """`perplexity` for files, read as `score_files` reads them."""
         from lmdb_sql.answers.texts import perplexity
 
-        return perplexity(self._source, self._source.passages(paths, ReadOptions.of(reading)))
+        runs = self._source.passages(paths, ReadOptions.of(reading))
+        return perplexity(self._source, runs, self._way(True, True, cache, cache_weights))
+
+    def tune_cache(self, paths: Paths, **reading: Unpack[Reading]) -> list[float]:
+        """The `cache_weights` under which these files are likeliest."""
+        from lmdb_sql.answers.cached import Cache
+
+        cache = Cache(self._way(True, True, True, None).cache_weights or [])
+        return cache.tuned(self._source, self._source.passages(paths, ReadOptions.of(reading)))
 
     @overload
     def generate(self, prompt: str = ..., *, count: None = ..., **how: Unpack[Drawing]) -> str: ...

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lmdb_sql.answers.asking import Asking, Stored
 from lmdb_sql.corpus.batches import numbered
@@ -104,6 +105,41 @@ def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Sc
         by_text(is_oov, np.int64),
         np.array(sentences, np.int64),
     )
+
+
+def factors(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> pa.Table:
+    """A row for each token, in order: text_id, word, log10_prob and is_oov."""
+    if _in_sql(asking, texts):
+        select = f"select text_id, word, log10_prob, is_oov from {asking.storage}.explained(?)"
+        batch = numbered(asking.codec, texts, 0, bos, eos)
+        with asking.database.reading() as session, session.holding("_lm_batch", batch):
+            return session.arrow(f"{select} order by text_id, position", ["_lm_batch"])
+    walker, words, text_ids, lengths = asking.walker(), list[str](), [], []
+    for text_id, split in enumerate(_split(asking, texts)):
+        for sequence in filter(None, [] if split is None else _sequences(split, bos, eos)):
+            words += sequence
+            text_ids.append(text_id)
+            lengths.append(len(sequence))
+    word_ids, sizes = np.fromiter(walker.vocabulary.ids_of(words), np.int32), np.array(lengths, int)
+    columns = {
+        "text_id": np.repeat(np.array(text_ids, np.int64), sizes),
+        "word": strings(words),
+        "log10_prob": _steps(walker, word_ids, sizes) / STEPS,
+        "is_oov": word_ids == UNK,
+    }
+    return pa.table(columns).filter(pa.array(word_ids != BOS))
+
+
+def summed(factors: pa.Table, texts: int, eos: bool) -> Scores:
+    """The scores of so many texts, from their `factors`."""
+    text_ids, logs, is_oov = (factors[c].to_numpy() for c in ("text_id", "log10_prob", "is_oov"))
+    is_end = pc.equal(factors["word"], "</s>").to_numpy()
+    total, known, tokens, oov, ends = (
+        np.bincount(text_ids, column, texts)
+        for column in (logs, np.where(is_oov, 0, logs), None, is_oov, is_end)
+    )
+    sentences = np.where(tokens > ends, ends + (not eos), 0)
+    return Scores(total.astype(float), known, tokens, oov.astype(int), sentences.astype(int))
 
 
 def _steps(walker: Walker, word_ids: Any, lengths: Any) -> Any:

@@ -6,6 +6,8 @@ from functools import partial
 import pyarrow as pa
 
 from lmdb_sql.answers import scoring
+from lmdb_sql.answers.cache_weights import Way
+from lmdb_sql.answers.cached import Cache
 from lmdb_sql.answers.sources import Source
 from lmdb_sql.answers.unknown_words import UnknownWords
 from lmdb_sql.corpus.batches import batches
@@ -16,30 +18,27 @@ from lmdb_sql.results import Perplexity
 
 
 def scored(
-    source: Source,
-    runs: Iterable[Passages],
-    bos: bool,
-    eos: bool,
-    tally: UnknownWords | None = None,
+    source: Source, runs: Iterable[Passages], way: Way, tally: UnknownWords | None = None
 ) -> Iterator[tuple[list[str | None], scoring.Scores]]:
     """A caller who gives the tally of unknown words also deals with it."""
     record, unknown = source.record, tally or UnknownWords()
-    for texts in batches(runs, record.tokenizer, record.order):
-        scores = source.ask(partial(scoring.scores, texts=texts, bos=bos, eos=eos))
-        unknown.add_scores(texts, scores, eos)
+    cache = Cache(way.cache_weights) if way.cache_weights else None
+    for texts in batches(cache.watching(runs) if cache else runs, record.tokenizer, record.order):
+        if cache:
+            factors = source.ask(partial(scoring.factors, texts=texts, bos=way.bos, eos=way.eos))
+            scores = scoring.summed(cache.mixed(factors, len(texts)), len(texts), way.eos)
+        else:
+            scores = source.ask(partial(scoring.scores, texts=texts, bos=way.bos, eos=way.eos))
+        unknown.add_scores(texts, scores, way.eos)
         yield texts, scores
     if tally is None and unknown.deserve_notice:
         log.warning("%s", unknown.described(source.ask(unknown.cause)))
 
 
 def tables(
-    source: Source,
-    runs: Iterable[Passages],
-    bos: bool,
-    eos: bool,
-    tally: UnknownWords | None = None,
+    source: Source, runs: Iterable[Passages], way: Way, tally: UnknownWords | None = None
 ) -> Iterator[pa.Table]:
-    for texts, scores in scored(source, runs, bos, eos, tally):
+    for texts, scores in scored(source, runs, way, tally):
         yield scoring.as_table(texts, scores, source.record.sums_to_one)
 
 
@@ -51,6 +50,6 @@ def require_perplexity(source: Source) -> None:
         )
 
 
-def perplexity(source: Source, runs: Iterable[Passages]) -> Perplexity:
+def perplexity(source: Source, runs: Iterable[Passages], way: Way) -> Perplexity:
     require_perplexity(source)
-    return scoring.perplexity([scoring.totals(one) for _, one in scored(source, runs, True, True)])
+    return scoring.perplexity([scoring.totals(one) for _, one in scored(source, runs, way)])

@@ -109,6 +109,7 @@ def _next_unbounded(
 @parameters.store_argument
 @click.argument("text")
 @click.option("-k", default=5, metavar="N", help="How many words.")
+@parameters.cache_options
 @parameters.model_option
 @parameters.output_options
 @parameters.opening_options

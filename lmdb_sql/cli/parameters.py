@@ -196,6 +196,13 @@ marker_options = stacked(
     click.option("--eos/--no-eos", default=True, help="Whether the text ends a sentence."),
 )
 
+cache_options = stacked(
+    click.option("--cache", is_flag=True, help="Mix in the n-grams of the document so far."),
+    click.option(
+        "--cache-weights", metavar="W,W", help="As perplexity --cache --tune prints them."
+    ),
+)
+
 output_options = stacked(
     click.option("--format", "form", type=click.Choice(FORMATS), default="table"),
     click.option("--raw", is_flag=True, help="In CSV and TSV, do not escape spreadsheet formulas."),

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 @click.option("--column-prefix", default="", show_default=False, help="For the score columns.")
 @click.option("--buckets", metavar="P,P", help="Label head, middle and tail at these percentiles.")
 @parameters.marker_options
+@parameters.cache_options
 @parameters.model_option
 @parameters.reading_options
 @parameters.output_options
@@ -51,7 +52,7 @@ def score(
     model: str | None,
     reading: dict[str, Any],
     output: Output,
-    **markers: Any,
+    **how: Any,
 ) -> None:
     """Score texts by the chain rule, in log10.
 
@@ -70,7 +71,7 @@ def score(
         raise UsageError("--output goes with --file, and --column-prefix with both.")
     with store.model(model) as asked:
         if file:
-            options: dict[str, Any] = {"column_prefix": column_prefix, **markers, **reading}
+            options: dict[str, Any] = {"column_prefix": column_prefix, **how, **reading}
             rows = lmdb_sql.jobs.score_file(
                 asked, files, file, buckets=buckets, raw=output.raw, **options
             )
@@ -78,9 +79,9 @@ def score(
             return
         _notice_markers(asked, texts)
         tables = (
-            asked.score_files(files, **markers, **reading)
+            asked.score_files(files, **how, **reading)
             if files
-            else iter([asked.score_many(texts, **markers)])
+            else iter([asked.score_many(texts, **how)])
         )
         if buckets is not None:
             import pyarrow as pa
@@ -104,6 +105,7 @@ def _notice_markers(model: "Model", texts: Sequence[str]) -> None:
 @click.option("--file", "files", multiple=True, metavar="FILE", help="Explain all texts of a file.")
 @click.option("--output", "file", metavar="FILE", help="Write the rows of --file here.")
 @parameters.marker_options
+@parameters.cache_options
 @parameters.model_option
 @parameters.reading_options
 @parameters.output_options
@@ -117,7 +119,7 @@ def explain(
     model: str | None,
     reading: dict[str, Any],
     output: Output,
-    **markers: Any,
+    **how: Any,
 ) -> None:
     """Show the chain rule for a text, factor by factor.
 
@@ -135,10 +137,10 @@ def explain(
     with store.model(model) as asked:
         if text is None:
             if file:
-                lmdb_sql.jobs.explain_file(asked, files, file, raw=output.raw, **markers, **reading)
+                lmdb_sql.jobs.explain_file(asked, files, file, raw=output.raw, **how, **reading)
                 say(f"Wrote {file}.")
             else:
-                output.tables(lmdb_sql.jobs.explain_files(asked, files, **markers, **reading))
+                output.tables(lmdb_sql.jobs.explain_files(asked, files, **how, **reading))
             return
         if html and text == "-":
             from lmdb_sql.outputs.guard import guarded
@@ -147,14 +149,14 @@ def explain(
         text = parameters.text_or_stdin(text)
         _notice_markers(asked, [text])
         if html:
-            lmdb_sql.jobs.explain_html(asked, text, html, **markers)
-        factors, order = asked.explain(text, **markers), asked.order
+            lmdb_sql.jobs.explain_html(asked, text, html, **how)
+        factors, order = asked.explain(text, **how), asked.order
     if any(factor.prob is None for factor in factors):
         log.warning("A factor without a probability has an unseen context: mle does not back off.")
     if output.form == "table":
         from lmdb_sql.cli.pictures import draw_chain_rule
 
-        draw_chain_rule(factors, order, markers["bos"])
+        draw_chain_rule(factors, order, how["bos"])
     else:
         output.rows(Factor._fields, factors)
 
@@ -162,6 +164,8 @@ def explain(
 @command()
 @parameters.store_argument
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@parameters.cache_options
+@click.option("--tune", metavar="FILE", help="First fit the weights of --cache to this other text.")
 @parameters.model_option
 @parameters.reading_options
 @parameters.output_options
@@ -169,9 +173,11 @@ def explain(
 def perplexity(
     store: StoreArgument,
     files: tuple[str, ...],
+    tune: str | None,
     model: str | None,
     reading: dict[str, Any],
     output: Output,
+    **how: Any,
 ) -> None:
     """Measure how well a model predicts held-out text.
 
@@ -181,8 +187,14 @@ def perplexity(
     Example:
       lmdb-sql perplexity books.duckdb held_out.txt
     """
+    if tune and (how["cache_weights"] or not how["cache"]):
+        raise UsageError("--tune goes with --cache, and in place of --cache-weights.")
     with store.model(model) as asked:
-        result = asked.perplexity_of_files(files, **reading)
+        if tune:
+            weights = (f"{weight:.4g}" for weight in asked.tune_cache(tune, **reading))
+            how["cache_weights"] = ",".join(weights)
+            say(f"Tuned: --cache-weights {how['cache_weights']}")
+        result = asked.perplexity_of_files(files, **how, **reading)
     if result.log10_prob == float("-inf"):
         log.warning("The model gives a token no probability at all. kneser-ney never does.")
     output.rows(Perplexity._fields, [result])

@@ -1,6 +1,5 @@
 """One back-off model from the weighted sum of several."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 
 from lmdb_sql.catalog.derived import template_names
@@ -10,16 +9,12 @@ from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.corpus.codecs import codec_of
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
+from lmdb_sql.derivation.weights import checked, fitted
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.storing import claim_name, new_storage
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import chained, render
-
-_MOST_STEPS = 500
-_SETTLED = 1e-6
-# A part keeps at least this, or the words that only it knows would be impossible.
-_LEAST_WEIGHT = 1e-6
 
 
 def mix(
@@ -46,7 +41,7 @@ def mix(
     if held_out:
         shares = _tune(session, parts, held_out(parts[0].tokenizer.is_prose))
     else:
-        shares = _checked(weights or [], len(parts))
+        shares = checked("weights", weights or [], len(parts), "one for each model")
 
     longest = max(parts, key=lambda part: part.order)
     session.run(drafts.draft_sql("union", longest.order, parts=parts))
@@ -70,22 +65,6 @@ def mix(
     drafts.store_draft(session, mixed, parts)
 
 
-def _checked(weights: Sequence[float] | str, parts: int) -> list[float]:
-    try:
-        shares = list(map(float, weights.split(",") if isinstance(weights, str) else weights))
-    except (TypeError, ValueError):
-        shares = []
-    if (
-        len(shares) != parts
-        or not all(share > 0 for share in shares)
-        or abs(sum(shares) - 1) > 0.011
-    ):
-        raise UsageError(
-            f"`weights=` takes {parts} numbers above 0 that sum to 1, one for each model."
-        )
-    return [share / math.fsum(shares) for share in shares]
-
-
 def _tune(session: Session, parts: list[ModelRecord], runs: Iterable[Passages]) -> list[float]:
     codec = codec_of(session, parts[0].tokenizer)
     order = max(part.order for part in parts)
@@ -97,14 +76,7 @@ def _tune(session: Session, parts: list[ModelRecord], runs: Iterable[Passages]) 
     if not session.rows("from held_out limit 1"):
         raise InputError("There is no text to tune on: every line is blank.")
     session.run(render("derivation/held_out_tokens.sql", parts=parts))
-
-    step = render("derivation/em_step.sql", parts=parts)
-    weights = [1 / len(parts)] * len(parts)
-    for _ in range(_MOST_STEPS):
-        previous, weights = weights, session.value(step, weights=weights)
-        if math.dist(previous, weights) < _SETTLED:
-            break
-    weights = _checked([max(round(weight, 6), _LEAST_WEIGHT) for weight in weights], len(parts))
+    weights = fitted(session, len(parts))
     shown = (f"{part.name} {weight:.4f}" for part, weight in zip(parts, weights, strict=True))
     log.info("The tuned weights are: %s.", ", ".join(shown))
     return weights

@@ -63,7 +63,7 @@ class InputFile:
             self.was_skipped = True
             return
         if first:
-            yield first
+            yield first._replace(starts_file=True)
             yield from runs
 
 

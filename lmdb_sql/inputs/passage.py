@@ -52,6 +52,7 @@ class Passages(NamedTuple):
     metadata: list[dict[str, Any]] | None = None
     original: Any = None
     """The whole rows of a table: an Arrow table where it has types, else a list of dicts."""
+    starts_file: bool = False
 
 
 def in_runs(texts: Iterable[str]) -> Iterator[Passages]:

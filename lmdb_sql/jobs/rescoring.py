@@ -6,6 +6,7 @@ from typing import NamedTuple, Unpack
 
 import pyarrow as pa
 
+from lmdb_sql.answers.cache_weights import Way
 from lmdb_sql.answers.texts import tables
 from lmdb_sql.answers.unknown_words import UnknownWords
 from lmdb_sql.errors import InputError, UsageError
@@ -138,7 +139,7 @@ def _scored(model: Model, lists: list[NBestList], uses_model: bool = True) -> pa
     texts = [text for one in lists for text in one.texts]
     list_ids = [list_id for list_id, one in enumerate(lists) for _ in one.texts]
     unknown = UnknownWords()
-    scores = pa.concat_tables(tables(model._source, read_strings(texts), True, True, unknown))
+    scores = pa.concat_tables(tables(model._source, read_strings(texts), Way(), unknown))
     if unknown.are_most and uses_model:
         _object_to(unknown, model._source.ask(unknown.cause))
     words = words_of(texts)

@@ -11,8 +11,10 @@ from typing import Any, TypeAlias, Unpack
 
 import pyarrow as pa
 
+from lmdb_sql.answers.cache_weights import way_of
 from lmdb_sql.answers.scoring import COLUMNS
 from lmdb_sql.answers.texts import require_perplexity, tables
+from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.arrow_tables import python_rows
 from lmdb_sql.inputs.files import Paths, names_in
@@ -38,6 +40,8 @@ def score_file(
     column_prefix: str = "",
     bos: bool = True,
     eos: bool = True,
+    cache: bool = False,
+    cache_weights: Weights | None = None,
     raw: bool = False,
     **reading: Unpack[Reading],
 ) -> int:
@@ -45,12 +49,13 @@ def score_file(
     form, database = output_format(output), model._source.database
     file = names_in(file)
     target = guarded(output, database, file)
+    way = way_of(model._source.record, bos, eos, cache, cache_weights)
     cuts = None if buckets is None else percentiles(model, buckets)
     added = [column_prefix + name for name in COLUMNS[1:] + ["bucket"] * bool(cuts)]
     with database.scratch_folder() as folder:
         rows = _WaitingRows(folder / "rows", added, needs_types=form == "parquet")
         runs = model._source.passages(file, replace(ReadOptions.of(reading), is_verbatim=True))
-        scored = tables(model._source, rows.keeping(runs), bos, eos)
+        scored = tables(model._source, rows.keeping(runs), way)
         scores = pa.concat_tables(table.drop_columns("text") for table in scored)
         if not rows.types:
             raise InputError(f"There are no rows in {', '.join(file)}. Nothing was written.")

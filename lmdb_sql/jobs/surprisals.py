@@ -7,9 +7,12 @@ from typing import Unpack
 import pyarrow as pa
 
 from lmdb_sql.answers.asking import Stored
+from lmdb_sql.answers.cache_weights import Way, way_of
+from lmdb_sql.answers.cached import Cache, explained
 from lmdb_sql.answers.single_words import next_words
 from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.inputs.passage import Reading, ReadOptions
@@ -26,13 +29,23 @@ _ALTERNATIVES = 5
 
 
 def explain_files(
-    model: Model, paths: Paths, *, bos: bool = True, eos: bool = True, **reading: Unpack[Reading]
+    model: Model,
+    paths: Paths,
+    *,
+    bos: bool = True,
+    eos: bool = True,
+    cache: bool = False,
+    cache_weights: Weights | None = None,
+    **reading: Unpack[Reading],
 ) -> Iterator[pa.Table]:
     """The columns of `explain`, after `item`: the number of the line, paragraph or row."""
     done, record = 0, model._source.record
     runs = model._source.passages(paths, ReadOptions.of(reading))
-    for texts in batches(runs, record.tokenizer, record.order):
-        yield model._source.ask(partial(_factors, texts=texts, first=done + 1, bos=bos, eos=eos))
+    weights = way_of(record, bos, eos, cache, cache_weights).cache_weights
+    memory = Cache(weights) if weights else None
+    for texts in batches(memory.watching(runs) if memory else runs, record.tokenizer, record.order):
+        rows = model._source.ask(partial(_factors, texts=texts, first=done + 1, bos=bos, eos=eos))
+        yield memory.mixed(rows, len(texts), done + 1) if memory else rows
         done += len(texts)
 
 
@@ -43,6 +56,8 @@ def explain_file(
     *,
     bos: bool = True,
     eos: bool = True,
+    cache: bool = False,
+    cache_weights: Weights | None = None,
     raw: bool = False,
     **reading: Unpack[Reading],
 ) -> None:
@@ -50,7 +65,10 @@ def explain_file(
     file = names_in(file)
     output_format(output)
     target = guarded(output, model._source.database, file)
-    write_tables(target, explain_files(model, file, bos=bos, eos=eos, **reading), raw)
+    rows = explain_files(
+        model, file, bos=bos, eos=eos, cache=cache, cache_weights=cache_weights, **reading
+    )
+    write_tables(target, rows, raw)
 
 
 def _factors(
@@ -69,29 +87,38 @@ def _factors(
 
 
 def explain_html(
-    model: Model, text: str, file: StrPath, *, bos: bool = True, eos: bool = True
+    model: Model,
+    text: str,
+    file: StrPath,
+    *,
+    bos: bool = True,
+    eos: bool = True,
+    cache: bool = False,
+    cache_weights: Weights | None = None,
 ) -> None:
     """Writes one self-contained page, with the text shaded by surprisal."""
     target = guarded(file, model._source.database)
-    html = model._source.ask(partial(_page, text=check_text("The text", text), bos=bos, eos=eos))
+    way = way_of(model._source.record, bos, eos, cache, cache_weights)
+    html = model._source.ask(partial(_page, text=check_text("The text", text), way=way))
     with whole_file(target) as sink:
         sink.write(html.encode())
 
 
-def _page(asking: Stored, text: str, bos: bool, eos: bool) -> str:
+def _page(asking: Stored, text: str, way: Way) -> str:
     too_long = UsageError(
         f"A page holds at most {MOST_TOKENS_ON_A_PAGE:,} tokens. Give a part of the text, or get "
         "rows with `jobs.explain_files()`."
     )
     if len(text) > 100 * MOST_TOKENS_ON_A_PAGE:
         raise too_long
-    rows = _factors(asking, [text], bos, eos, keeps_history=True).to_pylist()
+    rows = _factors(asking, [text], way.bos, way.eos, keeps_history=True).to_pylist()
     if len(rows) > MOST_TOKENS_ON_A_PAGE:
         raise too_long
     histories = {tuple(row["history"]) for row in rows}
     walker = asking.walker(2 * len(histories))
     likeliest = {history: next_words(walker, list(history), _ALTERNATIVES) for history in histories}
     factors = [Factor(*map(row.get, Factor._fields)) for row in rows]
+    factors = explained(factors, way.cache_weights) if way.cache_weights else factors
     spell = partial(_spelled, asking.codec)
     return page(
         asking.model.name,
