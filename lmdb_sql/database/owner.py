@@ -3,8 +3,9 @@
 import ctypes
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from weakref import WeakSet
@@ -13,10 +14,18 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from lmdb_sql.database import scratch
-from lmdb_sql.database.failures import CLOSED, in_use, patiently, translated_errors, why_not_opened
+from lmdb_sql.database.failures import (
+    CLOSED,
+    Result,
+    in_use,
+    patiently,
+    translated_errors,
+    why_not_opened,
+)
 from lmdb_sql.database.gate import Gate
 from lmdb_sql.database.lock import FileLock, NoLock, State
 from lmdb_sql.database.settings import CONFIG, Limits, Settings, confine
+from lmdb_sql.database.visits import after_visits
 from lmdb_sql.errors import StoreError, StoreLockedError
 from lmdb_sql.templates import quote
 
@@ -37,7 +46,12 @@ def owner_for(user: object, path: Path | None, settings: Settings) -> "Owner":
             owner.users.add(user)
             return owner
 
-    return patiently(attempt, settings.wait)
+    return _waiting(attempt, path, settings)
+
+
+def _waiting(attempt: Callable[[], Result], path: Path | None, settings: Settings) -> Result:
+    written = None if settings.read_only else path
+    return patiently(partial(after_visits, written, attempt), settings.wait)
 
 
 def has_writer(path: Path) -> bool:
@@ -120,7 +134,7 @@ class Owner:
     def ready(self) -> DuckDBPyConnection:
         """Makes sure that what DuckDB has in memory still fits the file."""
         if self._root is None:
-            patiently(self._open, self.settings.wait)
+            _waiting(self._open, self.path, self.settings)
         root = self._root
         self.check()
         assert root is not None
