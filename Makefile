@@ -9,7 +9,7 @@ CTC := $(VENV)/ctc
 # Modules are compiled on first use, and the tests start hundreds of processes.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-spark test-ctc lint docs examples ready
+.PHONY: demo test test-spark test-ctc test-page lint docs examples ready
 
 demo: $(VENV)/.product
 	$(BIN)/lmdb-sql demo $(FILES)
@@ -20,6 +20,10 @@ test: $(VENV)/.test $(OLD_CLIENTS:%=$(VENV)/clients/%)
 # Needs Java 17. LMDB_SQL_SPARK=1 adds every smoother, and a cluster whose processes are killed.
 test-spark: $(VENV)/.test $(VENV)/.spark
 	$(BIN)/pytest -q tests/spark/test_*.py $(ARGS)
+
+# Needs Chromium.
+test-page: $(VENV)/.test
+	$(BIN)/pytest -q tests/page/test_*.py $(ARGS)
 
 # pyctcdecode, and the loaded model on the old numpy and pyarrow that it brings.
 test-ctc: $(VENV)/.ctc

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from lmdb_sql.cli import asking, building, demo, exploring, jobs, models, scoring, upkeep
+from lmdb_sql.cli import asking, building, demo, exploring, jobs, models, scoring, serving, upkeep
 from lmdb_sql.cli.parameters import WRITERS
 from lmdb_sql.cli.spelling import spelled
 from lmdb_sql.cli.terminal import printable, say, show_notices
@@ -28,6 +28,7 @@ SECTIONS = {
         scoring.explain,
         scoring.perplexity,
         asking.generate,
+        serving.serve,
     ],
     "Look into a store": [exploring.info, exploring.count, exploring.ngrams, exploring.sql],
     "Explore a corpus": [jobs.find, jobs.collocations, jobs.keywords, jobs.trend],

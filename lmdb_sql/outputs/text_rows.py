@@ -55,7 +55,7 @@ def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> N
         f"{name}_{place + 1}" if name in columns[:place] else name
         for place, name in enumerate(columns)
     ]
-    objects = (_json(dict(zip(keys, row, strict=True))) for row in rows)
+    objects = (as_json(dict(zip(keys, row, strict=True))) for row in rows)
     if form == "jsonl":
         for line in objects:
             write(f"{line}\n")
@@ -85,7 +85,7 @@ def _strict(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
-def _json(value: Any) -> str:
+def as_json(value: Any) -> str:
     text = json.dumps(_strict(value), ensure_ascii=False)
     # JSON may leave these as they are, but a terminal obeys some, and others end a line.
     return re.sub("[\x7f-\x9f\u2028-\u202e]", lambda found: f"\\u{ord(found[0]):04x}", text)
@@ -95,5 +95,5 @@ def as_text(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, bool | list | tuple | dict):
-        return _json(value)
+        return as_json(value)
     return str(value if isinstance(value, str | int | float | Decimal) else _strict(value))

@@ -1,0 +1,149 @@
+"""The routes: each calls the method of its name on a loaded model."""
+
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import create_model
+from starlette.exceptions import HTTPException
+
+from lmdb_sql import jobs
+from lmdb_sql.errors import PARAMETER, Error, NotFoundError, StoreError, StoreLockedError
+from lmdb_sql.model import LoadedModel
+from lmdb_sql.outputs.text_rows import as_json
+from lmdb_sql.results import Completion, Factor, NextWord
+from lmdb_sql.server import bodies
+from lmdb_sql.server.guard import refusal
+from lmdb_sql.server.shelf import Shelf
+
+# Each method, with its arguments and its result, or the type of a row of that.
+_METHODS: dict[str, tuple[type[bodies.Body], Any]] = {
+    "prob": (bodies.Prob, float | None),
+    "next_words": (bodies.NextWords, NextWord),
+    "complete": (bodies.Complete, Completion),
+    "score": (bodies.Score, float | None),
+    "explain": (bodies.Score, Factor),
+    "generate": (bodies.Generate, str | list[str]),
+}
+# A keystroke's question takes less time than handing it to a thread does.
+_QUICK_METHODS, _QUICK_BYTES = ("prob", "complete"), 2000
+_PAGE = {"": "index.html", "page.css": "page.css", "page.js": "page.js"}
+_MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+_Refusal = create_model("Refusal", error=(str, ...))
+
+
+def app_for(shelf: Shelf) -> FastAPI:
+    app = FastAPI(
+        title="lmdb-sql",
+        version=version("lmdb-sql"),
+        docs_url=None,  # Those pages load their scripts from the network.
+        redoc_url=None,
+        responses={"4XX": {"model": _Refusal}, 503: {"model": _Refusal}},
+        exception_handlers=dict.fromkeys([Error, RequestValidationError, HTTPException], _refused),
+    )
+    for method, (body, result) in _METHODS.items():
+        app.post(
+            f"/api/models/{{name}}/{method}",
+            name=method,
+            description=getattr(LoadedModel, method).__doc__,
+            response_model=_described(method, result),
+        )(_asking(shelf, method, body))
+
+    @app.post("/api/models/{name}/find", response_model=_described("find", list[dict[str, Any]]))
+    def find(name: str, body: bodies.Find) -> Response:
+        """The lines of the model's corpus that have the phrase. `*` is any one word."""
+        shelf.model(name)
+        record = shelf.entries[name.lower()].record
+        if record.corpus is None:
+            raise NotFoundError(f"The model {record.name} has no corpus of its own in the store.")
+        with shelf.visit() as store:
+            where = record.options.get("where")
+            hits = jobs.find(store, corpus=record.corpus, where=where, **body.model_dump())
+        return _answer(hits.to_pylist())
+
+    @app.get("/api/models", response_model=_described("models", list[dict[str, Any]]))
+    async def models() -> Response:
+        """The models of the store. One with an `error` could not be loaded."""
+        return _answer(
+            [
+                {
+                    field: getattr(record, field)
+                    for field in ("name", "corpus", "order", "smoothing")
+                }
+                | {"tokenizer": record.tokenizer.name, "ngrams": record.ngrams}
+                | {"is_stale": record.is_stale, "error": problem}
+                for _, (record, _, problem) in sorted(shelf.entries.items())
+            ]
+        )
+
+    for path, file in _PAGE.items():
+        app.get(f"/{path}", include_in_schema=False)(_sending(file))
+    return app
+
+
+def _asking(shelf: Shelf, method: str, kind: type[bodies.Body]) -> Callable[..., Any]:
+    def answer(name: str, arguments: Mapping[str, Any]) -> Response:
+        model = shelf.model(name)
+        if not arguments.get("original"):
+            return _answer(getattr(model, method)(**arguments))
+        with shelf.visit() as store:
+            return _answer(store.model(name).generate(**arguments))
+
+    async def route(name: str, body: kind, request: Request) -> Response:  # type: ignore[valid-type]
+        if method in _QUICK_METHODS and len(await request.body()) < _QUICK_BYTES:
+            return answer(name, vars(body))
+        return await run_in_threadpool(answer, name, vars(body))
+
+    return route
+
+
+def _sending(file: str) -> Callable[[], Response]:
+    content = (files("lmdb_sql.server") / file).read_bytes()
+    return lambda: Response(content, 200, _PAGE_HEADERS, _MEDIA_TYPES[file.rpartition(".")[2]])
+
+
+def _answer(result: Any) -> Response:
+    if isinstance(result, list):
+        result = [row._asdict() if hasattr(row, "_asdict") else row for row in result]
+    return Response(as_json({"result": result}), media_type="application/json")
+
+
+def _described(method: str, result: Any) -> Any:
+    """For OpenAPI, with rows as objects."""
+    if hasattr(result, "_fields"):
+        fields: dict[str, Any] = {
+            name: (kind, ...) for name, kind in result.__annotations__.items()
+        }
+        result = list[create_model(result.__name__, **fields)]  # type: ignore[misc]
+    return create_model(f"{method.title().replace('_', '')}Answer", result=(result, ...))
+
+
+async def _refused(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return refusal(error.status_code, f"{error.detail}. /openapi.json lists what there is.")
+    if isinstance(error, RequestValidationError):
+        return refusal(422, " ".join(map(_fault, error.errors()[:5])))
+    if isinstance(error, StoreLockedError):
+        return refusal(503, "The store is busy. Try again in a moment.")
+    status = (
+        404 if isinstance(error, NotFoundError) else 503 if isinstance(error, StoreError) else 400
+    )
+    return refusal(status, PARAMETER.sub(r"`\1`", str(error)))
+
+
+def _fault(found: dict[str, Any]) -> str:
+    place = found["loc"][1:2]
+    if found["type"] == "value_error":
+        return f"{found['ctx']['error']}."
+    if place and isinstance(place[0], str):
+        return f"`{place[0][:100]}`: {found['msg']}."
+    return "The body must be a JSON object of arguments, sent as application/json."

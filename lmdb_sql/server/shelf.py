@@ -1,0 +1,103 @@
+"""A store's models in memory, kept current by brief visits to the store."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from lmdb_sql.catalog.records import ModelRecord, all_models, named
+from lmdb_sql.database import visits
+from lmdb_sql.database.failures import in_use
+from lmdb_sql.database.settings import Settings
+from lmdb_sql.errors import Error, NotFoundError, StoreError, StoreLockedError
+from lmdb_sql.model import LoadedModel
+from lmdb_sql.reporting import log
+from lmdb_sql.store import Store
+from lmdb_sql.upkeep.versions import open_database
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_IN_QUEUE = 2
+
+
+class Entry(NamedTuple):
+    record: ModelRecord
+    model: LoadedModel | None
+    problem: str | None = None
+    """Why it could not be loaded."""
+
+
+class Shelf:
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.path, self._settings = path, replace(settings, read_only=True, wait=0)
+        self._turn, self._last_left = threading.Lock(), 0.0
+        self._seen: object = None
+        self.entries: dict[str, Entry] = {}
+        """By name in lower case. Replaced whole, so that a request needs no lock."""
+
+    @contextmanager
+    def visit(self) -> Iterator[Store]:
+        if not self._turn.acquire(timeout=_SECONDS_IN_QUEUE):
+            raise in_use(self.path, "this server")
+        try:
+            time.sleep(max(0, self._last_left + visits.PAUSE - time.monotonic()))
+            with (
+                visits.visiting(self.path),
+                Store(open_database(self.path, self._settings, may_create=False)) as store,
+            ):
+                yield store
+        finally:
+            self._last_left = time.monotonic()
+            self._turn.release()
+
+    def model(self, name: str) -> LoadedModel:
+        if (entry := self.entries.get(name.lower())) is None:
+            names = ", ".join(one.record.name for one in self.entries.values()) or "none"
+            raise NotFoundError(f"There is no model {name}. The store has: {names}.")
+        if entry.model is None:
+            raise StoreError(entry.problem)
+        return entry.model
+
+    def refresh(self) -> None:
+        """Loads what is new, a model a visit."""
+        with self.visit() as store, store._database.reading() as session:
+            seen, records = self._state(), all_models(session)
+        self.entries = {key: one for key, one in self.entries.items() if named(records, key)}
+        for record in records:
+            entry = self.entries.get(record.name.lower())
+            is_known = entry is not None and entry.record.storage == record.storage
+            entry = entry._replace(record=record) if entry and is_known else self._loaded(record)
+            self.entries = self.entries | {record.name.lower(): entry}
+        self._seen = seen
+
+    def _loaded(self, record: ModelRecord) -> Entry:
+        with self.visit() as store:
+            try:
+                model = store.model(record.name).load()
+            except Error as error:
+                log.warning("The model %s is not served. %s", record.name, error)
+                return Entry(record, None, str(error))
+        if record.tokenizer.has_words:
+            model.complete("")  # What the first call prepares would hold up every request.
+        return Entry(record, model)
+
+    def _state(self) -> object:
+        with suppress(OSError):
+            found = self.path.stat()
+            return found.st_ino, found.st_size, found.st_mtime_ns
+        return None
+
+    def watch(self, stop: threading.Event) -> None:
+        """Until the store can be read again, its last models go on answering."""
+        complaint = None
+        while not stop.wait(_SECONDS_BETWEEN_LOOKS):
+            try:
+                if self._state() != self._seen:
+                    self.refresh()
+            except StoreLockedError:
+                pass
+            except Error as error:
+                if complaint != (complaint := str(error)):
+                    log.warning("The models stay as they are. %s", error)
