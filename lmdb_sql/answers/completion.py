@@ -42,8 +42,10 @@ def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> 
         probs = {word: own * prob + masses.get(word, 0) for word, prob in probs.items()}
         total = own * total + sum(masses[word] for word in fitting)
 
-    before = history[-1] if any(map(is_wordlike, history[1:])) else "<s>"
-    initial = text[len(text) - len(prefix) :][:1]
+    start = len(text) - len(prefix)
+    initial, before = text[start : start + 1], "<s>"
+    if any(map(is_wordlike, history[1:])):
+        before = text[:start].rstrip()[-len(history[-1]) :]
     completions = []
     # Equal probabilities of two levels can differ in their last bits.
     for word in sorted(probs, key=lambda word: (-float(f"{probs[word]:.10e}"), word))[:k]:

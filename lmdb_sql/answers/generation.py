@@ -113,12 +113,14 @@ def as_text(asking: Asking, prompt: str, begun: list[str], drawn: Sentences) -> 
     typed = re.sub(r"</?s> ?", "", prompt)
     if asking.model.tokenizer.is_prose:
         writer = asking.writer()
-        added, last = "".join(writer.forms(begun + drawn[0])[len(begun) :]), begun + drawn[0]
+        given = {len(begun) - 1: typed.rstrip()[-len(begun[-1]) :]} if begun else {}
+        last = begun + drawn[0]
+        added = "".join(writer.forms(last, given)[len(begun) :])
         for words in filter(None, drawn[1:]):
             # Only a line break ends a sentence that has no stop.
             end = last[-1] if last else "."
             added += "\n" if is_wordlike(end) else " " * (end not in "。！？」』")
-            added, last = added + "".join(writer.forms(words)), words
+            added, last = added + "".join(writer.forms(words, {})), words
         added = " " * bool(typed and added and not begun) + added
     else:
         start = asking.codec.join(_tokens_of(asking, prompt))

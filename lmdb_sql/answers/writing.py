@@ -1,7 +1,7 @@
 """Tokens as prose, by what `schema/writing/` learnt from a model's corpus."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.patterns import is_wordlike
@@ -24,7 +24,7 @@ class Writer:
         )
 
     def spelled(self, word: str, before: str, after: str | None = None) -> str:
-        """`before` is <s> until a sentence has a word."""
+        """`before` is the last spelling, or <s> until a sentence has a word."""
         known = self._spellings.get
         usual = known((word, None, None), word)
         if before == "<s>":
@@ -35,12 +35,15 @@ class Writer:
         key = _sign(first), second if first in PAIRED else _sign(second)
         return self._spacings.get(key, not (_JOINS_RIGHT.match(first) or _JOINS_LEFT.match(second)))
 
-    def forms(self, words: Sequence[str]) -> list[str]:
-        """The tokens of one sentence as they would be written, each with any space before it."""
-        forms, before, is_open = [], "<s>", dict[str, bool]()
+    def forms(self, words: Sequence[str], typed: Mapping[int, str]) -> list[str]:
+        """The tokens of one sentence as they would be written, each with any space before it.
+
+        `typed` has the spellings that are given, by their places.
+        """
+        forms, before, is_open = list[str](), "<s>", dict[str, bool]()
         last: str | None = None  # A token, or the bracket that a quote acts as.
         for word, after in zip(words, [*words[1:], "</s>"], strict=False):
-            spelling, role = self.spelled(word, before, after), word
+            spelling, role = typed.get(len(forms)) or self.spelled(word, before, after), word
             starts_speech = False
             if word in PAIRED:
                 opens = not is_open.get(word) and self._opens(word, last, after)
@@ -48,7 +51,8 @@ class Writer:
                 spelling, role, is_open[word] = self._quote(word, opens), ")("[opens], opens
             forms.append(" " * (last is not None and self._has_space(last, role)) + spelling)
             last = role
-            before = "<s>" if starts_speech or (before == "<s>" and not is_wordlike(word)) else word
+            has_no_word = before == "<s>" and not is_wordlike(word)
+            before = "<s>" if starts_speech or has_no_word else spelling
         return forms
 
     def _has_space(self, first: str, second: str) -> bool:

@@ -25,7 +25,8 @@ _lm_contexts as materialized (
         '</s>' as asked_word,
         [[], typed[-1][:-2]] as sentences,
         typed[-1][-1][:-2] as prefix,
-        right(_lm_text, length(prefix))[1] as initial
+        right(_lm_text, length(prefix))[1] as initial,
+        rtrim(left(_lm_text, length(_lm_text) - length(prefix))) as earlier
     from _lm_typed
 ),
 
@@ -48,7 +49,8 @@ _lm_place as (
     select
         initial <> lower(initial) as is_typed_with_capital,
         case
-            when _lmdb.is_wordlike(array_to_string(history[2:], ' ')) then history[-1]
+            when _lmdb.is_wordlike(array_to_string(history[2:], ' '))
+                then right(earlier, length(history[-1]))
             else '<s>'
         end as before,
         not {{ keep_case }}

@@ -39,8 +39,8 @@ create table if not exists {{ storage }}.discounts (
     uniform_prob double
 );
 
--- How a model of prose writes a word: after one, before one, or where both are NULL, anywhere else.
--- A row without a word says that sentences begin without a capital.
+-- How a model of prose writes a word: after a spelling, before a token, or where both are NULL,
+-- anywhere else. A row without a word says that sentences begin without a capital.
 create table if not exists {{ storage }}.spellings (
     word varchar,
     before varchar,

@@ -4,12 +4,12 @@ insert into {{ storage }}.spellings by name
 with tallies as (
     select
         word,
-        case when is_first then '<s>' else before end as before,
+        case when is_first then '<s>' else before_spelling end as before,
         after,
         spelling,
         sum(count) as count
     from neighbours
-    where not (is_first and after is not null)
+    where not is_first or before is not null
     group by all
 ),
 

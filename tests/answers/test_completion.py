@@ -61,3 +61,13 @@ def test_the_command(cli, path):
     cli("train", path, "--corpus", "chars")
     assert "`lmdb-sql next`" in cli.error("complete", path, "We", "--model", "chars")
     assert "model of words" in cli.error("sql", path, "from lm_chars.complete('We')")
+
+
+@pytest.mark.parametrize("typed", ["white whale", "White Whale"])
+def test_a_name_of_two_words_follows_the_case_of_its_first(typed):
+    with lmdb_sql.connect() as store:
+        store.import_texts(["We saw the White Whale.", "We saw the white whale."] * 2)
+        model, (first, second) = store.train(), typed.split()
+        assert model.complete(f"We saw the {first} ")[0].word == second
+        assert rows(store, "from lm_main.complete(?)", [f"We saw the {first} w"])[0][0] == second
+        assert model.generate(f"We saw the {first}", temperature=0) == f"We saw the {typed}."
