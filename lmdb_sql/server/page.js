@@ -287,7 +287,7 @@ class Pane {
     const backedOff = used.length < known.length
       ? `The model never saw it after all ${tokens(known.length)} of context, so it backed off to ${used.length || "none"}.`
       : `The model used all of its context: ${tokens(used.length)}.`;
-    const seen = factor.ngram_count === null ? "" : ` Seen ${count(factor.ngram_count)} of ${count(factor.context_count)} times there.`;
+    const seen = factor.ngram_count === null ? "" : ` The corpus has it there ${count(factor.ngram_count)} times out of ${count(factor.context_count)}.`;
     return backedOff + seen + (this.part("cache").checked ? " The text so far is mixed in." : "");
   }
 

@@ -84,7 +84,7 @@ def test_a_chosen_word_shows_its_factor_and_its_lines(page):
         page.keyboard.press("ArrowRight")
     factor = page.locator(".factor")
     expect(factor).to_contain_text("P(white | the)")
-    expect(factor).to_contain_text("backed off to 1. Seen 3 of 7")
+    expect(factor).to_contain_text("backed off to 1. The corpus has it there 3 times out of 7")
     expect(factor.locator(".ladder bdi")).to_have_text(["like the", "the", "no context"])
     expect(factor.locator("li").last).to_have_text("They saw the white sail.")
 
