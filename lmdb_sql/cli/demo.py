@@ -13,7 +13,9 @@ from lmdb_sql.cli import parameters
 from lmdb_sql.cli.building import report_import, report_model
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.sections import command
-from lmdb_sql.cli.terminal import progress_bar
+from lmdb_sql.cli.terminal import printable, progress_bar
+from lmdb_sql.errors import NotFoundError
+from lmdb_sql.results import Completion
 
 if TYPE_CHECKING:
     from lmdb_sql import Model
@@ -21,7 +23,10 @@ if TYPE_CHECKING:
 CONTEXT = "we sat on the bank of the"
 SENTENCE = f"{CONTEXT} river."
 SOUND_ALIKES = ["recognize speech", "wreck a nice beach"]
-ORDERS = {"short": 3, "long": 5}
+TYPED = "We sat on the b"
+# Unsmoothed counts draw only what the text has had after two words, so they read best.
+MODELS = {"short": (3, "kneser-ney"), "long": (5, "kneser-ney"), "counts": (3, "mle")}
+GOSSIPS = ["Our vicar", "Old Mrs. Pruitt", "A retired admiral", "My uncle", "A passing goat"]
 QUERIES = [
     "from bigram_counts where context = 'the' order by count desc limit 5",
     "select lm_long.prob('river', 'the bank of the') as prob",
@@ -46,22 +51,27 @@ def demo(files: tuple[str, ...], reading: dict[str, Any]) -> None:
     path = next(name for name in names if not name.exists())
     sample = str(package_files("lmdb_sql.cli") / "sample.txt")
 
-    _heading(f"1. Import {'your text' if files else 'a made-up sample text'}, and train two models")
+    _heading(
+        f"1. Import {'your text' if files else 'a made-up sample text'}, and train three models"
+    )
     with parameters.StoreArgument(path.absolute(), {}).write_or_create() as store:
         started = time.monotonic()
         with progress_bar() as progress:
             summary = store.import_files(files or sample, progress=progress, **reading)
         report_import(summary, started)
-        for name, order in ORDERS.items():
+        for name, (order, smoothing) in MODELS.items():
             started = time.monotonic()
             with progress_bar() as progress:
-                model = store.train(model=name, order=order, progress=progress)
+                model = store.train(model=name, order=order, smoothing=smoothing, progress=progress)
             report_model("Trained", model, started)
         _tour(store.model("short"), store.model("long"))
+        _heading("6. New sentences, drawn word by word. None is in the text")
+        _draw(store.model("counts"), [""] * 5 if files else GOSSIPS)
 
-    _heading(f"6. It is all in {path}. Try some SQL")
+    _heading(f"7. It is all in {path}. Try some SQL, or type into a live page (extra `serve`)")
     for query in QUERIES:
         print(f'lmdb-sql sql {shlex.quote(str(path))} "{query}"')
+    print(f"lmdb-sql serve {shlex.quote(str(path))}")
 
 
 def _tour(short: "Model", long: "Model") -> None:
@@ -85,8 +95,17 @@ def _tour(short: "Model", long: "Model") -> None:
     )
     print(f'\n"{winner}" is {10 ** (high - low):,.0f} times as likely.')
 
-    _heading("5. Sentences drawn from the model")
-    Output().rows(["text"], [[text] for text in short.generate(count=4, seed=1, max_words=30)])
+    _heading(f'5. Someone is typing "{TYPED}"')
+    Output().rows(Completion._fields, long.complete(TYPED, k=3))
+
+
+def _draw(model: "Model", prompts: list[str]) -> None:
+    for seed, prompt in enumerate(prompts):
+        try:
+            print(printable(model.generate(prompt, seed=seed, max_words=40, original=True)))
+        except NotFoundError:
+            print("The text is too short to make new sentences from.")
+            return
 
 
 def _heading(title: str, gap: bool = True) -> None:
