@@ -13,9 +13,8 @@ from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import UsageError
 from lmdb_sql.results import Completion
 from lmdb_sql.templates import MARKERS, UNK
-from lmdb_sql.walking.fitting import mass, probs_of
+from lmdb_sql.walking.fitting import fitting, probs_of
 from lmdb_sql.walking.levels import levels_after
-from lmdb_sql.walking.ranking import likeliest
 from lmdb_sql.walking.walker import Walker
 
 
@@ -29,18 +28,16 @@ def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> 
     sentences, prefix = _typed(asking, line)
     walker, history = asking.walker(2), last_sentence([[], *sentences])
     levels = levels_after(walker, context_of(walker, history))
-    word_ids, _ = likeliest(walker, levels, k, prefix, only_words=True)
-    words = map(walker.vocabulary.word, word_ids.tolist())
-    probs = dict(zip(words, probs_of(walker, levels, word_ids).tolist(), strict=True))
-    total = mass(walker, levels, prefix)
+    word_ids, found, total = fitting(walker, levels, k, prefix)
+    probs = dict(zip(map(walker.vocabulary.word, word_ids.tolist()), found.tolist(), strict=True))
     if weights:
         own, masses = after(_remembered(asking, walker, earlier) + _ended(sentences)[:-1], weights)
-        fitting = [word for word in masses if _fits(word, prefix)]
-        ids = np.fromiter(walker.vocabulary.ids_of(fitting), np.int32)
+        offered = [word for word in masses if _fits(word, prefix)]
+        ids = np.fromiter(walker.vocabulary.ids_of(offered), np.int32)
         known = np.where(ids == UNK, 0, probs_of(walker, levels, ids))
-        probs |= zip(fitting, known.tolist(), strict=True)
+        probs |= zip(offered, known.tolist(), strict=True)
         probs = {word: own * prob + masses.get(word, 0) for word, prob in probs.items()}
-        total = own * total + sum(masses[word] for word in fitting)
+        total = own * total + sum(masses[word] for word in offered)
 
     start = len(text) - len(prefix)
     initial, before = text[start : start + 1], "<s>"

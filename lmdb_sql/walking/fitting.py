@@ -1,5 +1,6 @@
-"""The probability that the words with some prefix have together, without visiting each."""
+"""The words with some prefix: the likeliest, and what all have together, without visiting each."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,26 +9,43 @@ from numpy.typing import NDArray
 from lmdb_sql.templates import ROOT
 from lmdb_sql.walking import STEPS
 from lmdb_sql.walking.levels import Level
+from lmdb_sql.walking.ranking import likeliest
 from lmdb_sql.walking.trie import Integers
 from lmdb_sql.walking.walker import Walker
+
+# Looking up so many is quicker than ranking and summing level by level.
+FEW_WORDS = 1500
+
+
+def fitting(
+    walker: Walker, levels: list[Level], k: int, prefix: str
+) -> tuple[Integers, NDArray[np.float64], float]:
+    """The ids and probabilities of at least the best k words that have any, and the sum of all."""
+    vocabulary, places = walker.vocabulary, walker.vocabulary.beginning_with(prefix)
+    if len(places) > FEW_WORDS:
+        word_ids, scores = likeliest(walker, levels, k, prefix, only_words=True)
+        return word_ids, _power(scores), _mass(walker, levels, places)
+    word_ids = vocabulary.ids_by_alphabet[places.start : places.stop]
+    word_ids = word_ids[vocabulary.is_word[word_ids]]
+    probs = probs_of(walker, levels, word_ids)
+    least = np.partition(probs, -k)[-k] * (1 - 1e-9) if len(probs) > k else 0
+    return word_ids[probs > least], probs[probs > least], float(probs.sum())
 
 
 def probs_of(walker: Walker, levels: list[Level], word_ids: Integers) -> NDArray[np.float64]:
     """Of any words, each from the first level that has it."""
-    probs, is_open = np.zeros(len(word_ids)), np.ones(len(word_ids), np.bool_)
-    for level in levels:
+    scores = np.full(len(word_ids), -np.inf)
+    for level in reversed(levels):
         if level.is_last:
-            scores = _last_scores(walker, level, word_ids[is_open])
-            probs[is_open] = _power(scores + level.shift)
+            scores = _last_scores(walker, level, word_ids) + level.shift
         else:
             places = level.word_ids.searchsorted(word_ids)
-            has = is_open & (level.word_ids.take(places, mode="clip") == word_ids)
-            probs[has] = _power(level.scores[places[has]] + np.float64(level.shift))
-            is_open &= ~has
-    return probs
+            [has] = (level.word_ids.take(places, mode="clip") == word_ids).nonzero()
+            scores[has] = level.scores[places[has]] + np.float64(level.shift)
+    return np.asarray(_power(scores))
 
 
-def mass(walker: Walker, levels: list[Level], prefix: str) -> float:
+def _mass(walker: Walker, levels: list[Level], places: range) -> float:
     """The words of the first level, and those of the rest less what the rest give the first's.
 
     Apart from its shift, that depends only on the first level, so common contexts are remembered.
@@ -35,10 +53,10 @@ def mass(walker: Walker, levels: list[Level], prefix: str) -> float:
     if not levels:
         return 0
     level, *rest = levels
-    key, scale = ("mass", level.key, prefix), float(_power(level.shift))
+    key, scale = ("mass", level.key, places), float(_power(level.shift))
     if (known := walker.cache.get(key)) is not None:
         return float(known * scale)
-    vocabulary, places = walker.vocabulary, walker.vocabulary.beginning_with(prefix)
+    vocabulary = walker.vocabulary
     if level.is_last:
         word_ids = vocabulary.ids_by_alphabet[places.start : places.stop]
         own = _power(_last_scores(walker, level, word_ids[vocabulary.is_word[word_ids]])).sum()
@@ -47,7 +65,7 @@ def mass(walker: Walker, levels: list[Level], prefix: str) -> float:
         [fits] = ((found >= places.start) & (found < places.stop)).nonzero()
         fits = fits[vocabulary.is_word[level.word_ids[fits]]]
         rest = [lower._replace(shift=lower.shift - level.shift) for lower in rest]
-        others = mass(walker, rest, prefix) - probs_of(walker, rest, level.word_ids[fits]).sum()
+        others = _mass(walker, rest, places) - probs_of(walker, rest, level.word_ids[fits]).sum()
         own = _power(level.scores[fits]).sum() + max(others, 0)
     return float(walker.cache.keep(key, own, 0) * scale)
 
@@ -59,4 +77,4 @@ def _last_scores(walker: Walker, level: Level, word_ids: Integers) -> NDArray[np
 
 
 def _power(steps: Any) -> Any:
-    return np.exp(np.minimum(steps / STEPS, 300) * np.log(10))
+    return np.exp(np.minimum(steps / STEPS, 300) * math.log(10))

@@ -158,12 +158,13 @@ def test_next_words_equal_brute_force(case, k, prefix):
     assert rows(case.store, macro, [contexts[place], k, prefix]) == together[place]
 
 
-def test_completions_equal_brute_force(case):
+def test_completions_equal_brute_force(case, monkeypatch):
+    monkeypatch.setattr("lmdb_sql.walking.fitting.FEW_WORDS", 5)  # So both ways are taken.
     for context in case.contexts:
         history = ["<s>", *(word for word in context if word != "<s>")]
         words = [word for word in case.oracle.vocabulary if word[0] != "<"]
         answers = case.loaded.prob_many(words, " ".join(history))
-        for prefix in ("", "w1", "x"):
+        for prefix in ("", "w1", "w7", "x"):
             fits = [a for a in answers if a.prob and a.word.startswith(prefix)]
             best = sorted(fits, key=lambda answer: (-answer.log10_prob, answer.word))[:3]
             expected = [(a.word, approx(a.prob / sum(a.prob for a in fits))) for a in best]
