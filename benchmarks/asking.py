@@ -33,6 +33,12 @@ def questions(setup: Setup, count: int = 300) -> list[Question]:
     return found
 
 
+def keystrokes(setup: Setup, lines: int) -> list[str]:
+    """Held-out lines as they stand after each character."""
+    chosen = random.Random(0).choices(setup.test.read_text(encoding="utf-8").split("\n"), k=lines)
+    return [line[:end] for line in chosen for end in range(len(line))]
+
+
 def ask(setup: Setup, building_seconds: float) -> None:
     peer = None
     if find_spec("kenlm") and setup.kenlm_model.exists():
@@ -44,7 +50,7 @@ def ask(setup: Setup, building_seconds: float) -> None:
         loaded = store.model().load()
         _score(setup, store, loaded, peer)
         _next_words(setup, store, loaded, peer)
-        _prob(questions(setup), store.model(), loaded, peer)
+        _prob(setup, store.model(), loaded, peer)
     del loaded
     _base_score(setup, peer)
     _start_up(setup)
@@ -139,20 +145,24 @@ def _next_words(setup: Setup, store: Store, loaded: LoadedModel, peer: Any) -> N
     row("`next_words_many` of 10,000, for each", together / len(many), "`next_words`", python)
 
 
-def _prob(asked: list[Question], model: Model, loaded: LoadedModel, peer: Any) -> None:
-    bare = duckdb.connect()
+def _prob(setup: Setup, model: Model, loaded: LoadedModel, peer: Any) -> None:
+    asked, bare = questions(setup), duckdb.connect()
     # By itself: after a larger statement, this one would run on cold caches and flatter us.
     [select] = medians(range(1000), lambda _: bare.execute("select 1").fetchall())
     [one] = medians(asked, lambda question: model.prob(*question))
     [in_memory] = medians(asked, lambda question: loaded.prob(*question))
     row("One `prob`", one, "`select 1`", select)
     row("The same, loaded", in_memory, "`select 1`", select)
+    typed = keystrokes(setup, 50)
+    loaded.complete("")
+    [completing] = medians([typed], lambda texts: list(map(loaded.complete, texts)))
+    row("`complete`, loaded, a mean over keystrokes", completing / len(typed), "`select 1`", select)
     theirs = None
     if peer:
         unused = _state(peer, "")
         states = [(_state(peer, context), word, unused) for word, context in asked]
         [theirs] = medians(states, lambda arguments: peer.BaseScore(*arguments))
-    row("The same, loaded", in_memory, "KenLM", theirs)
+    row("One `prob`, loaded", in_memory, "KenLM", theirs)
 
 
 def _base_score(setup: Setup, peer: Any) -> None:

@@ -17,9 +17,10 @@ import click
 import duckdb
 import generating
 import searching
+import serving
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-PARTS = ["build", "ask", "generate", "arpa", "search", "memory", "nltk", "ten-times"]
+PARTS = ["build", "ask", "serve", "generate", "arpa", "search", "memory", "nltk", "ten-times"]
 
 
 def unpacked(file: Path, folder: Path) -> Path:
@@ -55,6 +56,8 @@ def main(
             once = building.build(setup)
             if "ask" not in skip:
                 asking.ask(setup, once)
+            if "serve" not in skip:
+                serving.serve(setup)
             if "memory" not in skip:
                 building.flat_memory(setup)
             if "ten-times" not in skip:
