@@ -40,7 +40,7 @@ def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> 
         total = own * total + sum(masses[word] for word in offered)
 
     start = len(text) - len(prefix)
-    initial, before = text[start : start + 1], "<s>"
+    letters, before = text[start:], "<s>"
     if any(map(is_wordlike, history[1:])):
         before = text[:start].rstrip()[-len(history[-1]) :]
     completions = []
@@ -49,7 +49,7 @@ def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> 
         spelling = asking.writer().spelled(word, before)
         if weights and walker.vocabulary.id_of(word) == UNK:
             spelling = _as_typed(word, text, spelling)
-        spelling = capitalised(spelling) if initial != initial.lower() else spelling
+        spelling = _like(letters, spelling, asking.model.tokenizer.keep_case)
         completions.append(Completion(spelling, min(probs[word] / total, 1)))
     return completions
 
@@ -58,6 +58,15 @@ def _typed(asking: Asking, text: str) -> tuple[Sentences, str]:
     """With one more letter, the last token is the word being typed, and shows its sentence."""
     sentences = asking.splitter.marked_sentences(text + " " * text.endswith((".", "!", "?")) + "X")
     return sentences, sentences[-1].pop()[:-1]
+
+
+def _like(letters: str, spelling: str, keeps_case: bool) -> str:
+    """With the capitals and the apostrophe of the letters that were typed."""
+    if not keeps_case and letters == letters.upper() and letters[1:] != letters[1:].lower():
+        spelling = spelling.upper()
+    elif not keeps_case and letters[:1] != letters[:1].lower():
+        spelling = capitalised(spelling)
+    return spelling.replace("'", "’") if "’" in letters else spelling
 
 
 def _remembered(asking: Asking, walker: Walker, lines: str) -> list[str]:

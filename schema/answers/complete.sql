@@ -25,7 +25,7 @@ _lm_contexts as materialized (
         '</s>' as asked_word,
         [[], typed[-1][:-2]] as sentences,
         typed[-1][-1][:-2] as prefix,
-        right(_lm_text, length(prefix))[1] as initial,
+        right(_lm_text, length(prefix)) as letters,
         rtrim(left(_lm_text, length(_lm_text) - length(prefix))) as earlier
     from _lm_typed
 ),
@@ -47,24 +47,30 @@ _lm_fitting as materialized (
 
 _lm_place as (
     select
-        initial <> lower(initial) as is_typed_with_capital,
+        letters,
         case
             when _lmdb.is_wordlike(array_to_string(history[2:], ' '))
                 then right(earlier, length(history[-1]))
             else '<s>'
         end as before,
         not {{ keep_case }}
-        and not exists (select 1 from {{ storage }}.spellings as plain where plain.word is null)
-            as has_capitals
+        and (select count(*) = count(word) from {{ storage }}.spellings) as has_capitals
     from _lmdb.histories('_lm_contexts')
 ),
 
 _lm_spelled as (
     select
         fitting.* exclude (word),
-        coalesce(here.spelling, usual.spelling, fitting.word) as spelling,
-        place.is_typed_with_capital
-        or (place.before = '<s>' and place.has_capitals and here.word is null) as gets_capital
+        place.letters,
+        coalesce(here.spelling, usual.spelling, fitting.word) as known,
+        case
+            when {{ keep_case }} then known
+            when letters = upper(letters) and letters[2:] <> lower(letters[2:]) then upper(known)
+            when letters[1] <> lower(letters[1]) then _lmdb.capitalised(known)
+            when place.before = '<s>' and place.has_capitals and here.word is null
+                then _lmdb.capitalised(known)
+            else known
+        end as cased
     from _lm_fitting as fitting
     cross join _lm_place as place
     left join {{ storage }}.spellings as here
@@ -74,7 +80,7 @@ _lm_spelled as (
 )
 
 select
-    case when gets_capital then _lmdb.capitalised(spelling) else spelling end as word,
+    case when contains(letters, '’') then replace(cased, '''', '’') else cased end as word,
     prob
 from _lm_spelled
 order by rank;

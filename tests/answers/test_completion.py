@@ -7,7 +7,7 @@ from pytest import approx
 import lmdb_sql
 
 TEXT = """The captain, the cook, and the crew saw Captain Ahab. “Don’t go,” said Captain Ahab.
-The whale, white and wide, dived. We saw the whale. 我们看见鲸鱼。"""
+The whale, white and wide, dived. We saw the whale. It is the cook's. 我们看见鲸鱼。"""
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +25,8 @@ def store():
         ("We saw the ", "whale"),
         ("We saw the whale", "whale"),
         ("we saw the Wh", "Whale"),
+        ("we saw the WH", "WHALE"),
+        ("It is the cook’", "cook’s"),
         ("said captain a", "Ahab"),
         ("“Don’t go,” said ", "Captain"),
         ("“Don'", "Don’t"),
