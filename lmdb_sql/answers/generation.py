@@ -33,7 +33,8 @@ def generate(
 ) -> tuple[list[str], list[Sentences]]:
     """The last sentence of the prompt, and what each text adds."""
     split = asking.splitter.marked_sentences(asking.codec.contexts([prompt])[0])
-    history = last_sentence([[], *(split or [[]])])  # It starts a sentence.
+    has_ended = not split or prompt.rstrip(" \t").endswith(("\n", "\r"))
+    history = last_sentence([[], [] if has_ended else split[-1]])  # A prompt starts a sentence.
     walker = asking.walker(count * sentences * min(sampling.max_words, _USUAL_WORDS))
     seed = Random().random() if sampling.seed is None else sampling.seed
     # A generator each, so that a text does not depend on how many are asked for.
@@ -96,11 +97,8 @@ def _with_originals(
 
 
 def as_tokens(asking: Asking, prompt: str, drawn: Sentences) -> str:
-    """As the model sees them."""
-    first, *rest = [_tokens_of(asking, prompt) + drawn[0], *drawn[1:]]
-    return (" " if asking.model.tokenizer.is_prose else "\n").join(
-        map(asking.codec.join, [first, *rest])
-    )
+    """A line for each sentence that was drawn."""
+    return "\n".join(map(asking.codec.join, [_tokens_of(asking, prompt) + drawn[0], *drawn[1:]]))
 
 
 def _tokens_of(asking: Asking, prompt: str) -> list[str]:

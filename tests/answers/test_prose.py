@@ -66,6 +66,7 @@ def test_a_model_without_forms_has_the_usual_rules(story, store, tmp_path):
         ("it  COST", "it  COST $5, or 20% of the sailors’ pay; a well-known fact!"),
         ("It cost ", "It cost $5, or 20% of the sailors’ pay; a well-known fact!"),
         ("<s> It cost $", "It cost $5, or 20% of the sailors’ pay; a well-known fact!"),
+        ("It cost\n", "It cost\n“Aye,” said the captain, “it is so.”"),
         ("“Aye,” said the", "“Aye,” said the captain, “it is so.”"),
     ],
 )
@@ -77,7 +78,7 @@ def test_prose_and_tokens_are_the_same_text(story):
     model = story.model("main")
     prose, tokens = (model.generate(count=50, seed=1, tokens=flag) for flag in (False, True))
     for text, spaced in zip(prose, tokens, strict=True):
-        assert "".join(map("".join, model.tokenize(text))) == spaced.replace(" ", "")
+        assert "".join(map("".join, model.tokenize(text))) == "".join(spaced.split())
 
 
 @pytest.mark.parametrize(
