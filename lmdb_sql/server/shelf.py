@@ -83,6 +83,14 @@ class Shelf:
             model.complete("")  # What the first call prepares would hold up every request.
         return Entry(record, model)
 
+    def _warm_up(self) -> None:
+        """The patterns for all of Unicode take seconds to make, which no keystroke should."""
+        for record, model, _ in self.entries.values():
+            if model and record.tokenizer.is_prose:
+                for text in ("é", "🐋"):
+                    model.complete(text)
+                    model.tokenize(text)
+
     def _state(self) -> object:
         with suppress(OSError):
             found = self.path.stat()
@@ -92,10 +100,12 @@ class Shelf:
     def watch(self, stop: threading.Event) -> None:
         """Until the store can be read again, its last models go on answering."""
         complaint = None
+        self._warm_up()
         while not stop.wait(_SECONDS_BETWEEN_LOOKS):
             try:
                 if self._state() != self._seen:
                     self.refresh()
+                    self._warm_up()
             except StoreLockedError:
                 pass
             except Error as error:
