@@ -1,5 +1,6 @@
 """The routes: each calls the method of its name on a loaded model."""
 
+import re
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from importlib.resources import files
@@ -137,7 +138,8 @@ async def _refused(request: Request, error: Exception) -> Response:
     status = (
         404 if isinstance(error, NotFoundError) else 503 if isinstance(error, StoreError) else 400
     )
-    return refusal(status, PARAMETER.sub(r"`\1`", str(error)))
+    message = re.sub(r"`model\.(\w+)\(\)`", r"`\1`", str(error))
+    return refusal(status, PARAMETER.sub(r"`\1`", message))
 
 
 def _fault(found: dict[str, Any]) -> str:
