@@ -79,6 +79,7 @@ class Pane {
     this.root = $("#pane").content.firstElementChild.cloneNode(true);
     this.text = this.part("text");
     this.text.addEventListener("input", () => this.update());
+    this.text.addEventListener("beforeinput", (event) => this.beforeInput(event));
     this.text.addEventListener("keydown", (event) => this.onKey(event));
     this.part("model").addEventListener("change", () => this.update());
     this.part("cache").addEventListener("change", () => this.update());
@@ -187,10 +188,24 @@ class Pane {
     const typed = this.text.value;
     const partial = this.model.tokenizer === "whitespace" ? /\S*[^\s.!?]$/u : LAST_WORD;
     const kept = typed.replace(partial, "");
-    const gap = /[.,;:!?)”]$/u.test(kept) ? " " : "";
-    this.text.setRangeText(gap + word + (UNSPACED.test(word) ? "" : " "), kept.length, typed.length, "end");
+    // A quote that follows something closes, and so wants a space after it.
+    const gap = /[.,;:!?)”]$|[^\s(-]["'’_]$/u.test(kept) ? " " : "";
+    this.replace(kept.length, UNSPACED.test(word) ? word : `${gap}${word} `);
+    this.textWhenTaken = this.text.value;
+  }
+
+  /** Replaces the end of the text. Nothing but execCommand lets Ctrl+Z undo that. */
+  replace(start, text) {
     this.text.focus();
-    this.update();
+    this.text.setSelectionRange(start, this.text.value.length);
+    document.execCommand("insertText", false, text);
+  }
+
+  /** Punctuation takes the place of the space that came with a completion. */
+  beforeInput(event) {
+    const { value, selectionStart } = this.text;
+    const isAfterIt = value === this.textWhenTaken && value.endsWith(" ") && selectionStart === value.length;
+    if (isAfterIt && /^[.,;:!?)]$/u.test(event.data ?? "")) this.text.selectionStart -= 1;
   }
 
   showFactors(text, factors) {
@@ -339,6 +354,8 @@ function showVerdict() {
   $("#verdict").textContent = gap < 0.05
     ? "Both are equally likely."
     : `The ${first.bits < second.bits ? "first" : "second"} is ${times} times as likely, or ${gap.toFixed(1)} bits less surprising.`;
+  const [one, other] = panes.map((pane) => pane.factors.filter((factor) => factor.is_oov).length);
+  if (one || other) $("#verdict").append(` That is unfair: unknown words all count alike, and there are ${one} in the first and ${other} in the second.`);
 }
 
 function compare() {

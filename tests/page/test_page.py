@@ -72,6 +72,21 @@ def test_typing_completing_and_leaving_by_keyboard(page):
     expect(page.locator(".text")).not_to_be_focused()
 
 
+def test_a_completion_fits_its_punctuation_and_can_be_undone(page):
+    text = page.locator(".text")
+    page.keyboard.type("We saw the whi")
+    page.keyboard.press("Tab")
+    expect(text).to_have_value("We saw the white ")
+    page.keyboard.press("Control+Z")
+    expect(text).to_have_value("We saw the whi")
+    text.fill("'We saw the white wha")
+    page.keyboard.press("Tab")
+    expect(text).to_have_value("'We saw the white whale ")
+    page.keyboard.type(",'")
+    page.keyboard.press("Tab")
+    expect(text).to_have_value(re.compile(r"'We saw the white whale,' \w+ "))
+
+
 def test_a_chosen_word_shows_its_factor_and_its_lines(page):
     page.locator(".text").fill("I like the white whale")
     expect(page.locator(".token")).to_have_count(5)
