@@ -129,7 +129,8 @@ class Stress:
         chosen = [(dice.choice([*kinds, "spawns", "kills", "forks"]), f"w{n}") for n in numbers]
         self.events += [kind for kind, _ in chosen]
         forks = [word for kind, word in chosen if kind == "forks"]
-        early = dice.randint(0, len(forks))
+        # A fork amid work may be refused, so the run's first comes early and must succeed.
+        early = dice.randint(0 if "fork: saved" in self.events else len(forks), len(forks))
         # Some are forked from an open store that is idle, and the others amid the threads' work.
         with connect(self.path) if early else nullcontext():
             children = [self.start("fork", word) for word in forks[:early]]
