@@ -32,7 +32,8 @@ def store(cli, tmp_path_factory):
         (["score", "we"], "text log10_prob tokens oov perplexity"),
         (
             ["explain", "we"],
-            "position word context prob log10_prob surprisal_bits matched_order is_oov",
+            "position word context prob log10_prob surprisal_bits matched_order is_oov"
+            " ngram_count context_count",
         ),
         (["perplexity", "-"], "sentences tokens oov log10_prob perplexity perplexity_without_oov"),
         (["generate"], "text"),
@@ -141,7 +142,7 @@ def test_the_demo_makes_its_points_and_overwrites_nothing(cli, write, tmp_path, 
     firsts = [part.split("─\n")[1].split()[0] for part in tour.split("sees only")[1:]]
     assert firsts == ["town", "river"]
     assert ("made-up" in tour, '"recognize speech" is' in tour) == (True, True)
-    for line in tour.splitlines()[-3:]:
+    for line in tour.splitlines()[-4:-1]:
         assert cli.rows("sql", "demo2.duckdb", line.split('"')[1])
     assert mine.read_text() == "mine"
 

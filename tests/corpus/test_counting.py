@@ -94,7 +94,7 @@ def test_a_phrase_crosses_only_the_sentence_ends_that_it_could_have(store):
     phrases = ["rained. we", "rained . *", "left\nat", "left at", "left *", "noon. We", ". we *"]
     assert list(map(store.count, phrases)) == [1, 1, 1, 0, 0, 0, 1]
     [hit] = jobs.find(store, "rained. we").select(range(3)).to_pylist()
-    assert hit == {"before": "it", "match": "rained . we", "after": "left"}
+    assert hit == {"before": "It", "match": "rained. We", "after": "left"}
 
 
 def test_a_star_is_any_word_unless_escaped(store):

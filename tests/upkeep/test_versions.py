@@ -82,7 +82,10 @@ def test_a_kept_store_opens_whole_with_the_same_answers(revision, path):
                 expected = [
                     ["words-1" if cell == "words" else cell for cell in row] for row in expected
                 ]
-            assert rows(store, query) == [pytest.approx(tuple(row)) for row in expected], query
+            found = rows(store, query)
+            if revision == "0001" and ".explain(" in query:
+                found = [row[:-2] for row in found]  # The counts were added at the end.
+            assert found == [pytest.approx(tuple(row)) for row in expected], query
         for name, expected in answers["python"].items():
             model = store.model(name)
             found = [model.prob("t", "a"), model.next_words("a")[0].prob, model.score("we sat")]
