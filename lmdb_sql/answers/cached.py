@@ -21,7 +21,6 @@ from lmdb_sql.database.settings import Settings
 from lmdb_sql.derivation.weights import fitted
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.passage import Passages
-from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.results import Factor
 from lmdb_sql.templates import render
 
@@ -33,9 +32,9 @@ _COLUMNS = ["document", "word", "prob", "is_new"]
 class Cache:
     """For one pass over some texts. A text file is one document, and so is any row or string."""
 
-    def __init__(self, weights: list[float]) -> None:
+    def __init__(self, weights: list[float], documents: Iterable[int] = ()) -> None:
         self._weights = weights
-        self._documents: deque[int] = deque()
+        self._documents = deque(documents)
         self._earlier: pa.Table | None = None
 
     def watching(self, runs: Iterable[Passages]) -> Iterator[Passages]:
@@ -105,8 +104,7 @@ def explained(factors: list[Factor], weights: list[float]) -> list[Factor]:
     """Of one text."""
     if not factors:
         return []
-    cache = Cache(weights)
-    deque(cache.watching(read_strings("")), 0)
+    cache = Cache(weights, documents=[0])
     table = pa.Table.from_pylist([{"text_id": 0, **factor._asdict()} for factor in factors])
     return [Factor(**row) for row in cache.mixed(table, 1).drop_columns("text_id").to_pylist()]
 
