@@ -21,12 +21,11 @@ def fitting(
     walker: Walker, levels: list[Level], k: int, prefix: str
 ) -> tuple[Integers, NDArray[np.float64], float]:
     """The ids and probabilities of at least the best k words that have any, and the sum of all."""
-    vocabulary, places = walker.vocabulary, walker.vocabulary.beginning_with(prefix)
+    places = walker.vocabulary.beginning_with(prefix)
     if len(places) > FEW_WORDS:
         word_ids, scores = likeliest(walker, levels, k, prefix, only_words=True)
         return word_ids, _power(scores), _mass(walker, levels, places)
-    word_ids = vocabulary.ids_by_alphabet[places.start : places.stop]
-    word_ids = word_ids[vocabulary.is_word[word_ids]]
+    word_ids = _words_at(walker, places)
     probs = probs_of(walker, levels, word_ids)
     least = np.partition(probs, -k)[-k] * (1 - 1e-9) if len(probs) > k else 0
     return word_ids[probs > least], probs[probs > least], float(probs.sum())
@@ -58,8 +57,7 @@ def _mass(walker: Walker, levels: list[Level], places: range) -> float:
         return float(known * scale)
     vocabulary = walker.vocabulary
     if level.is_last:
-        word_ids = vocabulary.ids_by_alphabet[places.start : places.stop]
-        own = _power(_last_scores(walker, level, word_ids[vocabulary.is_word[word_ids]])).sum()
+        own = _power(_last_scores(walker, level, _words_at(walker, places))).sum()
     else:
         found = vocabulary.places[level.word_ids]
         [fits] = ((found >= places.start) & (found < places.stop)).nonzero()
@@ -68,6 +66,12 @@ def _mass(walker: Walker, levels: list[Level], places: range) -> float:
         others = _mass(walker, rest, places) - probs_of(walker, rest, level.word_ids[fits]).sum()
         own = _power(level.scores[fits]).sum() + max(others, 0)
     return float(walker.cache.keep(key, own, 0) * scale)
+
+
+def _words_at(walker: Walker, places: range) -> Integers:
+    """At these places of the alphabet, without signs and markers."""
+    word_ids = walker.vocabulary.ids_by_alphabet[places.start : places.stop]
+    return word_ids[walker.vocabulary.is_word[word_ids]]
 
 
 def _last_scores(walker: Walker, level: Level, word_ids: Integers) -> NDArray[np.float64]:
