@@ -32,7 +32,7 @@ def generate(
     asking: Asking, prompt: str, count: int, sentences: int, sampling: Sampling, original: bool
 ) -> tuple[list[str], list[Sentences]]:
     """The last sentence of the prompt, and what each text adds."""
-    split = asking.splitter.marked_sentences(asking.codec.contexts([prompt])[0])
+    split = _split(asking, prompt)
     has_ended = not split or prompt.rstrip(" \t").endswith(("\n", "\r"))
     history = last_sentence([[], [] if has_ended else split[-1]])  # A prompt starts a sentence.
     walker = asking.walker(count * sentences * min(sampling.max_words, _USUAL_WORDS))
@@ -101,8 +101,12 @@ def as_tokens(asking: Asking, prompt: str, drawn: Sentences) -> str:
     return "\n".join(map(asking.codec.join, [_tokens_of(asking, prompt) + drawn[0], *drawn[1:]]))
 
 
+def _split(asking: Asking, prompt: str) -> Sentences:
+    return asking.splitter.marked_sentences(asking.codec.contexts([prompt])[0])
+
+
 def _tokens_of(asking: Asking, prompt: str) -> list[str]:
-    split = asking.splitter.marked_sentences(asking.codec.contexts([prompt])[0])
+    split = _split(asking, prompt)
     return [word for sentence in split for word in sentence if word not in ("<s>", "</s>")]
 
 

@@ -264,7 +264,8 @@ class AskingMethods:
                 return [generation.as_tokens(asking, prompt, one) for one in drawn]
             return [generation.as_text(asking, prompt, begun, one) for one in drawn]
 
-        return self._source.ask(texts)[0] if count is None else self._source.ask(texts)
+        found = self._source.ask(texts)
+        return found[0] if count is None else found
 
     def tokenize(self, text: str) -> list[list[str]]:
         """The sentences of a text, each as the tokens that the model sees."""
