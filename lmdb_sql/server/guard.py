@@ -44,5 +44,5 @@ class Guard:
     def _is_ours(self, header: str) -> bool:
         with suppress(ValueError):
             name = urlsplit(f"//{header}").hostname or ""
-            return name in (self._host, "localhost") or is_loopback(name)
+            return name == self._host or is_loopback(name)
         return False
