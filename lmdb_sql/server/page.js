@@ -69,6 +69,10 @@ function aligned(text, factors) {
 class Pane {
   completions = [];
   marked = 0;
+  /** The completions that are on their way, if any. */
+  awaited = null;
+  /** After Escape, Tab leaves the box. */
+  isDismissed = false;
   factors = [];
   history = [];
   /** How many tokens of context the user has cut it to, or null for all that the model uses. */
@@ -147,8 +151,13 @@ class Pane {
     const completing = this.hasWords ? this.ask("complete", body) : Promise.resolve([]);
     const explaining = this.ask("explain", { ...body, eos: false });
     this.showError(null);
-    // Tab must not take a word that was offered for an earlier text.
-    this.completed = this.latest("complete", completing, (found) => this.showCompletions(found, 0));
+    // Keys must not act on the words that were offered for an earlier text.
+    this.completions = [];
+    const awaited = this.latest("complete", completing, (found) => this.showCompletions(found, 0)).then(() => {
+      if (this.awaited === awaited) this.awaited = null;
+    });
+    this.awaited = awaited;
+    this.isDismissed = false;
     await this.latest("explain", explaining, (factors) => this.showFactors(body.text, factors));
   }
 
@@ -165,23 +174,21 @@ class Pane {
     this.part("keys").hidden = !this.hasWords;
   }
 
+  /** A key that comes before the completions do waits for them. */
   async onKey(event) {
     const { value, selectionStart } = this.text;
+    if (event.isComposing || !this.hasWords || !(this.awaited || this.completions.length)) return;
+    const dismisses = event.key === "Escape";
+    const step = event.altKey && { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const takes = event.key === "Tab" && !event.shiftKey && !this.isDismissed && value && selectionStart === value.length;
+    if (!(dismisses || step || takes)) return;
+    event.preventDefault();
+    this.isDismissed = dismisses;
+    while (this.awaited) await this.awaited;
     const count = this.completions.length;
-    if (event.isComposing || !count) return;
-    if (event.key === "Escape") this.showCompletions(this.completions, null);
-    const step = event.altKey && { ArrowDown: 1, ArrowUp: count - 1 }[event.key];
-    if (step) {
-      event.preventDefault();
-      this.showCompletions(this.completions, ((this.marked ?? 0) + step) % count);
-    }
-    const takes = event.key === "Tab" && !event.shiftKey && this.marked !== null;
-    if (takes && value && selectionStart === value.length) {
-      event.preventDefault();
-      await this.completed;
-      const taken = this.completions[this.marked];
-      if (taken && this.text.value === value) this.take(taken.word);
-    }
+    if (!count || this.text.value !== value) return;
+    if (takes) this.take(this.completions[this.marked].word);
+    else this.showCompletions(this.completions, dismisses ? null : ((this.marked ?? 0) + step + count) % count);
   }
 
   take(word) {

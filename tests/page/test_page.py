@@ -65,11 +65,23 @@ def test_typing_completing_and_leaving_by_keyboard(page):
     page.keyboard.press("Tab")
     expect(page.locator(".text")).to_have_value("We saw the white sail ")
     expect(page.locator(".token")).to_have_text(["We", "saw", "the", "white", "sail"])
-    page.wait_for_load_state("networkidle")
-    expect(page.locator(".marked bdi")).not_to_have_text("sail")
     page.keyboard.press("Escape")
     page.keyboard.press("Tab")
     expect(page.locator(".text")).not_to_be_focused()
+
+
+def test_keys_that_come_before_the_completions_wait_for_them(page):
+    text, held = page.locator(".text"), []
+    text.fill("Queequeg")
+    expect(page.locator(".completions")).to_contain_text("No word")
+    page.route("**/complete", lambda route: held.append(route))
+    with page.expect_request("**/complete"):
+        text.fill("We saw the white ")
+    page.keyboard.press("Alt+ArrowDown")
+    page.keyboard.press("Tab")
+    expect(text).to_be_focused()
+    held[0].continue_()
+    expect(text).to_have_value("We saw the white sail ")
 
 
 def test_a_completion_fits_its_punctuation_and_can_be_undone(page):
