@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from lmdb_sql.model import LoadedModel, Model
     from lmdb_sql.results import (
         Check,
+        Classification,
         Completion,
         Factor,
         ImportSummary,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Check",
+    "Classification",
     "Completion",
     "Error",
     "Factor",

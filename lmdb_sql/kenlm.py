@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.catalog.smoothers import IMPORTED
 from lmdb_sql.database.owner import has_writer
-from lmdb_sql.derivation.drafts import require_arpa_rule
+from lmdb_sql.derivation.drafts import require_arpa_rule, require_single
 from lmdb_sql.errors import Error, NotFoundError, UsageError
 from lmdb_sql.model import LoadedModel
 from lmdb_sql.options import StrPath
@@ -108,7 +108,9 @@ class Model:
         self.path = os.path.abspath(os.fsencode(path))
         self._config = config or Config()
         try:
-            walker = _read(os.fsdecode(self.path), self._config)._source.ask(Asking.walker)
+            source = _read(os.fsdecode(self.path), self._config)._source
+            require_single(source.record, "scored as KenLM does")
+            walker = source.ask(Asking.walker)
             require_arpa_rule(walker.model, "scored as KenLM does")
         except (Error, OSError) as error:
             cause = str(error).replace("which model.", "which model with STORE#NAME.")

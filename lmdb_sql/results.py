@@ -15,6 +15,14 @@ class Completion(NamedTuple):
     prob: float
 
 
+class Classification(NamedTuple):
+    text: str
+    label: str | None
+    prob: float | None
+    words: list[str] | None = None
+    """With `explain`, those that spoke most for the label."""
+
+
 class WordProb(NamedTuple):
     word: str
     context: str

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from lmdb_sql.answers.sources import StoredSource
-from lmdb_sql.catalog.records import all_models
+from lmdb_sql.catalog.records import Label, all_models
 from lmdb_sql.catalog.tokenizers import tokenizer_named
 from lmdb_sql.corpus import counting
 from lmdb_sql.database import scratch
@@ -57,6 +57,7 @@ def load(
     path: StrPath,
     model: str | None = None,
     *,
+    label: Label | None = None,
     wait: float = DEFAULT_WAIT,
     memory_limit: str | None = None,
     allow_path: StrPath | Iterable[StrPath] = (),
@@ -71,7 +72,7 @@ def load(
         memory_limit=memory_limit,
         allow_path=allow_path,
     ) as store:
-        return store.model(model).load()
+        return store.model(model, label=label).load()
 
 
 @contextmanager
@@ -171,7 +172,7 @@ class Store:
         corpus: str | None = None,
         *,
         model: str | None = None,
-        order: int = 3,
+        order: int | None = None,
         smoothing: str = "kneser-ney",
         k: float | None = None,
         prune: Sequence[int] | str | None = None,
@@ -179,21 +180,33 @@ class Store:
         max_vocab: int | None = None,
         vocab_file: StrPath | None = None,
         where: str | None = None,
+        by: str | None = None,
         replace: bool = False,
         memory_limit: str | None = None,
         threads: int | None = None,
         progress: Progress = no_progress,
     ) -> Model:
-        """Estimates a model, which is named after the corpus unless `model` names it."""
+        """Estimates a model, which is named after the corpus unless `model` names it.
+
+        `by` makes a member for each value of that field. `order` is 3, or with `by`, the one that
+        classifies held-out documents best.
+        """
         from lmdb_sql.estimation import training
         from lmdb_sql.estimation.settings import Training
 
-        checked = Training(order, smoothing, k, prune, min_count, max_vocab, vocab_file, where)
+        given = smoothing, k, prune, min_count, max_vocab, vocab_file, where, by
+        checked = Training(3 if order is None else order, *given, order is None and by is not None)
         with self._database.writing(memory_limit, threads) as session:
             name = training.train(
                 self._database, session, checked, corpus, model, replace, progress
             )
         return self.model(name)
+
+    def refresh(self, *, progress: Progress = no_progress) -> list[str]:
+        """Makes every stale model again with its own settings, and returns their names."""
+        from lmdb_sql.derivation.refreshing import refresh
+
+        return refresh(self._database, progress)
 
     def mix(
         self,
@@ -244,9 +257,9 @@ class Store:
             reading.import_arpa(session, name, model, splitter, encoding, replace, progress)
         return self.model(model)
 
-    def model(self, name: str | None = None) -> Model:
-        """The model of that name, or the only one."""
-        return Model(StoredSource(self._database, name))
+    def model(self, name: str | None = None, *, label: Label | None = None) -> Model:
+        """The model of that name, or the only one. `label` picks one member of a group."""
+        return Model(StoredSource(self._database, name, label))
 
     def count(self, phrase: str, *, corpus: str | None = None, where: str | None = None) -> int:
         """How often the phrase occurs in the corpus."""

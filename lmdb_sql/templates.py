@@ -1,7 +1,7 @@
 """Renders the files of `schema/`. Templates receive names and repetition, never users' values."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # Word ids that every corpus and model shares. PAD fills a context that is too short.
 PAD, BOS, EOS, UNK = range(4)
-# The id of the empty context, which all unigrams follow.
+# The id of the empty context, which all unigrams follow. In a group, each member has its own.
 ROOT = 0
 MARKERS = {"<s>": BOS, "</s>": EOS, "<unk>": UNK}
 # The stored logarithm of 0.
@@ -47,13 +47,26 @@ class Columns(list[str]):
         return ", ".join(self)
 
 
-def context_key(n: int) -> Columns:
-    """The columns of the context of an n-gram, nearest word first."""
-    return Columns(f"prev_{distance}" for distance in range(1, n))
+def context_key(n: int, is_group: bool = False) -> Columns:
+    """The columns of the context of an n-gram, nearest word first. In a group, the member is the
+    farthest part of every context; only the uniform distribution of order 0 is shared.
+    """
+    words = [f"prev_{distance}" for distance in range(1, n)]
+    return Columns(words + ["member_id"] * (is_group and n > 0))
 
 
-def ngram_key(n: int, table: str | None = None) -> Columns:
-    return Columns(f"{table}.{name}" if table else name for name in ["word_id", *context_key(n)])
+def ngram_key(n: int, table: str | None = None, is_group: bool = False) -> Columns:
+    names = ["word_id", *context_key(n, is_group)]
+    return Columns(f"{table}.{name}" if table else name for name in names)
+
+
+def keys(is_group: bool) -> dict[str, Any]:
+    """The names by which the same steps estimate one model, or all members of a group at once."""
+    return {
+        "is_group": is_group,
+        "context_key": partial(context_key, is_group=is_group),
+        "ngram_key": partial(ngram_key, is_group=is_group),
+    }
 
 
 def first_word(n: int) -> str:

@@ -1,5 +1,6 @@
 """A model as one question sees it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from lmdb_sql.walking.counted import Discounts
 from lmdb_sql.walking.loading import TooLargeError, read_arrays
 from lmdb_sql.walking.stored import HEAD_ROWS, NGRAMS_PER_QUERY, StoredTrie
 from lmdb_sql.walking.vocabulary import Vocabulary
-from lmdb_sql.walking.walker import Walker
+from lmdb_sql.walking.walker import Numbers, Walker
 
 # Up to so many tokens, the walker's queries cost less than planning SQL's joins.
 _MOST_WALKED_TOKENS = 40
@@ -24,7 +25,7 @@ class Asking:
 
     model: ModelRecord
     codec: Codec
-    in_memory: Walker | None
+    in_memory: Numbers | None
     known_writer: Writer | None = None
 
     @cached_property
@@ -35,8 +36,15 @@ class Asking:
         assert self.known_writer is not None
         return self.known_writer
 
+    @cached_property
+    def _walker(self) -> Walker:
+        return Walker(self.model, self.numbers())
+
     def walker(self, steps: int = 1) -> Walker:
         """The faster one for about so many words."""
+        return self._walker
+
+    def numbers(self, steps: int = 1) -> Numbers:
         assert self.in_memory is not None
         return self.in_memory
 
@@ -48,15 +56,20 @@ class Stored(Asking):
         with database.reading() as session:
             super().__init__(model, codec_of(session, model.tokenizer), None)
         self.database, self.storage = database, model.schema
+        self._kept_walker: Walker | None = None
 
     @cached_property
-    def _on_store(self) -> tuple[Walker, StoredTrie]:
+    def _on_store(self) -> tuple[Numbers, StoredTrie]:
+        discounts, trust = defaultdict(list), []
         with self.database.reading() as session:
             vocabulary = Vocabulary(session, self.storage)
             rows = session.rows(f"from {self.storage}.discounts where for_fragments order by n")
-        discounts = [Discounts(row.d1, row.d2, row.d3, row.uniform_prob) for row in rows]
+            if self.model.is_group:
+                trust = session.value(f"select [scale, exponent] from {self.storage}.calibration")
+        for row in rows:
+            discounts[row.member_id].append(Discounts(row.d1, row.d2, row.d3, row.uniform_prob))
         trie = StoredTrie(self.database, self.model)
-        return Walker(self.model, trie, vocabulary, discounts), trie
+        return Numbers(trie, vocabulary, dict(discounts), trust), trie
 
     def writer(self) -> Writer:
         if self.known_writer is None:
@@ -64,26 +77,34 @@ class Stored(Asking):
                 self.known_writer = Writer(session, self.model)
         return self.known_writer
 
-    def load(self) -> Walker:
+    def load(self) -> Numbers:
         if self.in_memory is not None:
             return self.in_memory
-        trie, (walker, _) = read_arrays(self.database, self.model), self._on_store
-        walker.vocabulary.index()
-        return Walker(self.model, trie, walker.vocabulary, walker.discounts)
+        trie, (numbers, _) = read_arrays(self.database, self.model), self._on_store
+        numbers.vocabulary.index()
+        return numbers._replace(trie=trie)
 
-    def walker(self, steps: int = 1) -> Walker:
+    def numbers(self, steps: int = 1) -> Numbers:
         """Loads the model once that is cheaper, and keeps it if it is small."""
         if self.in_memory is not None:
             return self.in_memory
-        (walker, trie), ngrams = self._on_store, sum(self.model.ngrams)
+        (numbers, trie), ngrams = self._on_store, sum(self.model.ngrams)
         is_small = ngrams <= HEAD_ROWS
-        queries = steps * (self.model.order - 1) + trie.queries * is_small
+        queries = steps * (self.model.order - 1 + self.model.is_group) + trie.queries * is_small
         if queries * NGRAMS_PER_QUERY > ngrams:
             try:
-                walker = self.load()
+                numbers = self.load()
             except TooLargeError:
-                return walker
-            self.in_memory = walker if is_small else None
+                return numbers
+            self.in_memory = numbers if is_small else None
+        return numbers
+
+    def walker(self, steps: int = 1) -> Walker:
+        numbers, walker = self.numbers(steps), self._kept_walker
+        if walker is None or walker.numbers is not numbers:
+            walker = Walker(self.model, numbers)
+            if numbers is self.in_memory or not walker.arrays:
+                self._kept_walker = walker
         return walker
 
     def prefers_sql(self, tokens: int) -> bool:

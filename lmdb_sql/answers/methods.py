@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
-from lmdb_sql.answers import completion, generation, single_words
+from lmdb_sql.answers import completion, frames, generation, single_words
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.cache_weights import Way, way_of
 from lmdb_sql.answers.sources import Source
@@ -52,7 +52,7 @@ class AskingMethods:
     @property
     def ngram_counts(self) -> list[int]:
         """How many n-grams the model has of each order, from 1."""
-        return list(self._source.record.ngrams)
+        return list(self._source.record.own_ngrams)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -148,20 +148,31 @@ class AskingMethods:
 
     def score_many(
         self,
-        texts: Iterable[str | None],
+        texts: Any,
+        text_column: str | None = None,
         *,
         bos: bool = True,
         eos: bool = True,
         cache: bool = False,
         cache_weights: Weights | None = None,
-    ) -> "pa.Table":
-        """A row for each text, in order: text, log10_prob, tokens, oov and perplexity."""
+        against: "AskingMethods | None" = None,
+        column_prefix: str = "",
+    ) -> Any:
+        """An Arrow table with a row for each text: text, log10_prob, tokens, oov and perplexity.
+
+        A pandas, Polars or Arrow table comes back as its own kind, with the scores added.
+        `against` adds log10_ratio: by how much this model prefers the text, for each token.
+        """
         import pyarrow as pa
 
-        from lmdb_sql.answers.texts import tables
+        from lmdb_sql.answers.texts import added_columns, tables
 
-        way = self._way(bos, eos, cache, cache_weights)
-        return pa.concat_tables(tables(self._source, read_strings(texts), way))
+        way, runs = self._way(bos, eos, cache, cache_weights), frames.texts_in(texts, text_column)
+        present = frames.column_names(texts) if frames.is_frame(texts) else []
+        names = frames.named_apart(added_columns(against is not None), present, column_prefix)
+        table = pa.concat_tables(tables(self._source, runs, way, against=source_of(against)))
+        table = table.rename_columns(["text", *names])
+        return frames.with_columns(texts, table.select(names)) if present else table
 
     def score_files(
         self,
@@ -171,13 +182,15 @@ class AskingMethods:
         eos: bool = True,
         cache: bool = False,
         cache_weights: Weights | None = None,
+        against: "AskingMethods | None" = None,
         **reading: Unpack[Reading],
     ) -> Iterator["pa.Table"]:
         """`score_many` for the lines, paragraphs or rows of files, a table at a time."""
         from lmdb_sql.answers.texts import tables
 
         runs = self._source.passages(paths, ReadOptions.of(reading))
-        return tables(self._source, runs, self._way(bos, eos, cache, cache_weights))
+        way = self._way(bos, eos, cache, cache_weights)
+        return tables(self._source, runs, way, against=source_of(against))
 
     def explain(
         self,
@@ -276,6 +289,12 @@ class AskingMethods:
         """The tokens of one sentence, written as `generate` would write them."""
         words = list(filter(None, _strings("A token", tokens)))
         return self._source.ask(lambda asking: generation.as_text(asking, "", [], [words]))
+
+
+def source_of(model: AskingMethods | None) -> Source | None:
+    if model is not None and not isinstance(model, AskingMethods):
+        raise UsageError(f"Expected a model, as `store.model` gives it, not {model!r}.")
+    return model._source if model else None
 
 
 def _strings(what: str, values: Iterable[str]) -> list[str]:

@@ -16,7 +16,7 @@ from lmdb_sql.inputs.to_arrow import strings, whole_characters
 from lmdb_sql.results import Factor, Perplexity
 from lmdb_sql.templates import BOS, EOS, UNK
 from lmdb_sql.walking import STEPS
-from lmdb_sql.walking.arrays import ArrayTrie
+from lmdb_sql.walking.vocabulary import Vocabulary
 from lmdb_sql.walking.walker import LOWEST, Answer, Walker, power_of_ten
 
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
@@ -37,15 +37,18 @@ class Scores(NamedTuple):
     sentences: Any
 
 
-def _in_sql(asking: Asking, texts: list[str | None]) -> TypeGuard[Stored]:
+def likely_tokens(asking: Asking, texts: list[str | None]) -> int:
     characters = sum(map(len, filter(None, texts)))
-    tokens = len(texts) + characters // asking.model.tokenizer.characters_per_token
-    return isinstance(asking, Stored) and asking.prefers_sql(tokens)
+    return len(texts) + characters // asking.model.tokenizer.characters_per_token
+
+
+def _in_sql(asking: Asking, texts: list[str | None]) -> TypeGuard[Stored]:
+    return isinstance(asking, Stored) and asking.prefers_sql(likely_tokens(asking, texts))
 
 
 def scores(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
     if _in_sql(asking, texts):
-        batch = numbered(asking.codec, texts, 0, bos, eos)
+        batch = numbered(asking.codec, texts, 0, bos, eos, asking.model.member_id)
         with asking.database.reading() as session, session.holding("_lm_batch", batch):
             found = session.columns(f"from {asking.storage}.score_texts('_lm_batch') order by 1")
         return Scores(*(np.ma.filled(found[name], 0) for name in Scores._fields))
@@ -70,9 +73,35 @@ def _split(asking: Asking, texts: list[str | None]) -> Iterator[Sentences | None
     return (None if text is None else sentences(text) for text in asking.codec.texts(whole))
 
 
-def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
-    walker, found = asking.walker(), list[int]()
-    ids_of, sentences, ends = walker.vocabulary.ids_of, [], [0]
+class Tokens(NamedTuple):
+    """Those of some texts in one row, with their markers."""
+
+    word_ids: Any
+    bounds: Any
+    """Where each text begins, and the last one ends."""
+    sentences: Any
+    """How many each text has."""
+
+    @property
+    def lengths(self) -> Any:
+        """Of each sequence that is scored by itself."""
+        is_start = np.append(self.word_ids == BOS, True)
+        is_start[self.bounds] = True
+        return np.diff(is_start.nonzero()[0])
+
+    def by_text(self, values: Any, kind: Any) -> Any:
+        """Sums along the last axis, which has a value for each token."""
+        has_tokens = self.bounds[1:] > self.bounds[:-1]
+        sums = np.zeros((*values.shape[:-1], len(has_tokens)), kind)
+        starts = self.bounds[:-1][has_tokens]
+        sums[..., has_tokens] = np.add.reduceat(values, starts, axis=-1, dtype=kind)
+        return sums
+
+
+def tokens_of(
+    asking: Asking, vocabulary: Vocabulary, texts: list[str | None], bos: bool, eos: bool
+) -> Tokens:
+    ids_of, found, sentences, ends = vocabulary.ids_of, list[int](), [], [0]
     # A text at a time, while its words are still in the processor's cache.
     for split in _split(asking, texts):
         sentences.append(len(split or ()))
@@ -86,24 +115,20 @@ def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Sc
             if not eos:
                 found.pop()
         ends.append(len(found))
-    word_ids, bounds = np.fromiter(found, np.int32, len(found)), np.array(ends)
-    is_oov, is_bos = word_ids == UNK, word_ids == BOS
-    is_start = np.append(is_bos, True)
-    is_start[bounds] = True
-    steps = _steps(walker, word_ids, np.diff(is_start.nonzero()[0]))
-    has_tokens = bounds[1:] > bounds[:-1]
+    word_ids = np.fromiter(found, np.int32, len(found))
+    return Tokens(word_ids, np.array(ends), np.array(sentences, np.int64))
 
-    def by_text(values: Any, kind: Any) -> Any:
-        sums = np.zeros(len(texts), kind)
-        sums[has_tokens] = np.add.reduceat(values, bounds[:-1][has_tokens], dtype=kind)
-        return sums
 
+def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
+    walker = asking.walker()
+    tokens = tokens_of(asking, walker.vocabulary, texts, bos, eos)
+    is_oov, steps = tokens.word_ids == UNK, steps_of(walker, tokens.word_ids, tokens.lengths)
     return Scores(
-        by_text(steps, np.float64) / STEPS,
-        by_text(np.where(is_oov, 0, steps), np.float64) / STEPS,
-        by_text(~is_bos, np.int64),
-        by_text(is_oov, np.int64),
-        np.array(sentences, np.int64),
+        tokens.by_text(steps, np.float64) / STEPS,
+        tokens.by_text(np.where(is_oov, 0, steps), np.float64) / STEPS,
+        tokens.by_text(tokens.word_ids != BOS, np.int64),
+        tokens.by_text(is_oov, np.int64),
+        tokens.sentences,
     )
 
 
@@ -111,7 +136,7 @@ def factors(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> pa
     """A row for each token, in order: text_id, word, log10_prob and is_oov."""
     if _in_sql(asking, texts):
         select = f"select text_id, word, log10_prob, is_oov from {asking.storage}.explained(?)"
-        batch = numbered(asking.codec, texts, 0, bos, eos)
+        batch = numbered(asking.codec, texts, 0, bos, eos, asking.model.member_id)
         with asking.database.reading() as session, session.holding("_lm_batch", batch):
             return session.arrow(f"{select} order by text_id, position", ["_lm_batch"])
     walker, words, text_ids, lengths = asking.walker(), list[str](), [], []
@@ -124,7 +149,7 @@ def factors(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> pa
     columns = {
         "text_id": np.repeat(np.array(text_ids, np.int64), sizes),
         "word": strings(words),
-        "log10_prob": _steps(walker, word_ids, sizes) / STEPS,
+        "log10_prob": steps_of(walker, word_ids, sizes) / STEPS,
         "is_oov": word_ids == UNK,
     }
     return pa.table(columns).filter(pa.array(word_ids != BOS))
@@ -142,10 +167,10 @@ def summed(factors: pa.Table, texts: int, eos: bool) -> Scores:
     return Scores(total.astype(float), known, tokens, oov.astype(int), sentences.astype(int))
 
 
-def _steps(walker: Walker, word_ids: Any, lengths: Any) -> Any:
+def steps_of(walker: Walker, word_ids: Any, lengths: Any) -> Any:
     """The factor of each token of some sequences; 0 for <s>."""
     starts, steps = np.cumsum(lengths) - lengths, np.zeros(len(word_ids))
-    if isinstance(walker.trie, ArrayTrie) and walker.backs_off and len(word_ids) > _FEWEST_AT_ONCE:
+    if walker.arrays and walker.backs_off and len(word_ids) > _FEWEST_AT_ONCE:
         stored = walker.steps_of_many(
             word_ids, np.arange(len(word_ids)) - np.repeat(starts, lengths)
         )
@@ -185,8 +210,9 @@ def as_table(texts: list[str | None], found: Scores, sums_to_one: bool) -> pa.Ta
 def explain(asking: Asking, text: str, bos: bool, eos: bool) -> list[Factor]:
     if _in_sql(asking, [text]):
         with asking.database.reading() as session:
-            select = f"from {asking.storage}.explain(?, ?, ?)"
-            rows = session.rows(select, *asking.codec.texts([text]), bool(bos), bool(eos))
+            select = f"from {asking.storage}.explain(?, ?, ?, ?)"
+            markers = bool(bos), bool(eos)
+            rows = session.rows(select, *asking.codec.texts([text]), *markers, asking.model.label)
         return [Factor(*row) for row in rows]
     walker, factors = asking.walker(), list[Factor]()
     [sentences] = _split(asking, [text])

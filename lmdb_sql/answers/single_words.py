@@ -57,7 +57,8 @@ def _in_sql(asking: Stored, words: list[str], contexts: list[str]) -> list[WordP
     words = asking.codec.words(words)
     select = render("answers/prob_many.sql", storage=asking.storage)
     with asking.database.reading() as session:
-        rows = session.rows(select, words=words, contexts=asking.codec.contexts(contexts))
+        asked = {"words": words, "contexts": asking.codec.contexts(contexts)}
+        rows = session.rows(select, member_id=asking.model.member_id, **asked)
     answers = zip(map(asking.splitter.spelling, words), contexts, rows, strict=True)
     return [WordProb(word, context, *row) for word, context, row in answers]
 

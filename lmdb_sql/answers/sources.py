@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from lmdb_sql.answers.asking import Asking, Stored
 from lmdb_sql.answers.training_text import with_notices
-from lmdb_sql.catalog.records import ModelRecord, find_model
+from lmdb_sql.catalog.records import Label, ModelRecord, find_model
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import QueryError
 from lmdb_sql.inputs.files import Paths, input_files, read_files
@@ -32,16 +32,16 @@ class Source:
 class StoredSource(Source):
     _asking: Stored
 
-    def __init__(self, database: Database, name: str | None) -> None:
-        self.database, self._version = database, database.version()
+    def __init__(self, database: Database, name: str | None, label: Label | None = None) -> None:
+        self.database, self._label, self._version = database, label, database.version()
         with database.reading() as session:
-            record = find_model(session, name)
+            record = find_model(session, name, label)
         super().__init__(Stored(database, record))
 
     def _look_again(self) -> Stored:
         version = self.database.version()
         with self.database.reading() as session:
-            record = find_model(session, self._asking.model.name)
+            record = find_model(session, self._asking.model.name, self._label)
         if record.storage != self._asking.model.storage:
             self._asking = Stored(self.database, record)
         self._asking.model, self._version = record, version

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.answers import scoring
@@ -10,6 +11,7 @@ from lmdb_sql.answers.cache_weights import Way
 from lmdb_sql.answers.cached import Cache
 from lmdb_sql.answers.sources import Source
 from lmdb_sql.answers.unknown_words import UnknownWords
+from lmdb_sql.catalog.records import require_alike
 from lmdb_sql.corpus.batches import batches
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.passage import Passages
@@ -36,10 +38,29 @@ def scored(
 
 
 def tables(
-    source: Source, runs: Iterable[Passages], way: Way, tally: UnknownWords | None = None
+    source: Source,
+    runs: Iterable[Passages],
+    way: Way,
+    tally: UnknownWords | None = None,
+    against: Source | None = None,
 ) -> Iterator[pa.Table]:
+    """`against` adds Moore and Lewis's (2010) difference of cross-entropies, as `log10_ratio`."""
+    if against:
+        require_alike([source.record, against.record])
+        if way.cache_weights:
+            raise UsageError("`against=` compares two models alone. Leave out `cache=True`.")
     for texts, scores in scored(source, runs, way, tally):
-        yield scoring.as_table(texts, scores, source.record.sums_to_one)
+        table = scoring.as_table(texts, scores, source.record.sums_to_one)
+        if against:
+            theirs = against.ask(partial(scoring.scores, texts=texts, bos=way.bos, eos=way.eos))
+            with np.errstate(invalid="ignore"):
+                ratios = (scores.log10_prob - theirs.log10_prob) / scores.tokens
+            table = table.append_column("log10_ratio", pa.array(ratios, mask=np.isnan(ratios)))
+        yield table
+
+
+def added_columns(has_rival: bool) -> list[str]:
+    return scoring.COLUMNS[1:] + ["log10_ratio"] * has_rival
 
 
 def require_perplexity(source: Source) -> None:

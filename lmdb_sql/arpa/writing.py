@@ -22,8 +22,11 @@ def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
     spaced = f"select word from {storage}.vocabulary where regexp_matches(word, ?) limit 1"
     for (word,) in session.rows(spaced, r"[ \t\r\n\x00]"):
         raise UsageError(f"ARPA separates words by spaces, so it cannot hold the word {word!r}.")
-    counts = Counter(dict(enumerate(model.ngrams, 1)))
-    if model.is_trained:
+    counts = Counter(dict(enumerate(model.own_ngrams, 1)))
+    if model.is_group:
+        select = f"from {storage}.wide_ngrams where member_id = $id"
+        session.run(f"create temporary table exported as {select}", id=model.member_id)
+    elif model.is_trained:
         session.run(f"create temporary view exported as from {storage}.wide_ngrams")
     else:
         _find_missing_parts(session, model)

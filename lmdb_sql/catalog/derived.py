@@ -10,10 +10,12 @@ from lmdb_sql.catalog.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
 from lmdb_sql.templates import literal, render
 
-_STEPS = ["walk", "counted_contexts", "factors"]
-_QUESTIONS = ["steps/questions", "steps/tokens", "steps/distribution", "steps/explained"]
+_STEPS = ["tokens", "walk", "counted_contexts", "factors"]
+_QUESTIONS = ["steps/questions", "steps/distribution", "steps/explained"]
 _QUESTIONS += ["prob", "next_words", "complete", "score", "score_texts", "score_table", "explain"]
+_CLASSIFYING = ["likelihoods", "classify", "public"]
 _SHARED = ["tokenizers/shared", "shared/scores", "shared/histories", "shared/runs"]
+_SHARED += ["shared/callers_tables"]
 _SHARED += ["views/catalog", "views/ngram_counts", "corpus/written", "corpus/occurrences"]
 _SHARED += ["jobs/shared", "jobs/find", "jobs/unbounded", "jobs/collocations", "jobs/keywords"]
 _SHARED += ["jobs/trend", "jobs/rescore_macro"]
@@ -63,7 +65,11 @@ def template_names(model: ModelRecord) -> dict[str, Any]:
         "tokenizer": tokenizer.schema,
         "as_text": f"{tokenizer.schema}.packed" if tokenizer.digest else "_lmdb.plain",
         "has_words": tokenizer.has_words,
+        "has_characters": tokenizer.has_characters,
         "keep_case": tokenizer.keep_case,
+        "is_group": model.is_group,
+        "sentence_key": "member_id, " * model.is_group + "sentence_id",
+        "ranking": model.word_ranking,
         "is_trained": model.is_trained,
         "backs_off": model.backs_off,
         "has_fragments": model.has_fragments,
@@ -79,13 +85,16 @@ def install_lookup(session: Session, model: ModelRecord) -> None:
 
 def install_model(session: Session, model: ModelRecord) -> None:
     install_lookup(session, model)
-    files = ["model/wide", *(f"answers/{name}" for name in [*_QUESTIONS, "public"])]
+    files = ["model/wide", "groups/members" if model.is_group else "answers/single"]
+    files += [f"answers/{name}" for name in [*_QUESTIONS, "public"]]
+    files += [f"groups/{name}" for name in _CLASSIFYING] * model.is_group
     install(session, files, public=session.schema(f"lm_{model.name}"), **template_names(model))
 
 
 def tables_sql(model: ModelRecord, count_type: str, id_type: str) -> str:
     types = {"count_type": count_type, "id_type": id_type, "log_type": model.log_type}
-    return render("model/tables.sql", **types, **template_names(model))
+    files = ["model/tables.sql"] + ["groups/tables.sql"] * model.is_group
+    return "".join(render(file, **types, **template_names(model)) for file in files)
 
 
 def _install_over_stand_ins(session: Session, model: ModelRecord) -> None:
@@ -104,7 +113,7 @@ def uninstall_model(session: Session, model: ModelRecord) -> None:
     """Drops the model's tables and macros, but nothing that a user keeps in its public schema."""
     name = f"lm_{model.name}"
     public = session.schema(name)
-    session.run(render("answers/drop_public.sql", public=public))
+    session.run(render("answers/drop_public.sql", public=public, is_group=model.is_group))
     session.run(f"drop schema if exists {model.schema} cascade")
     if not session.value(render("model/count_objects.sql"), schema=name):
         session.run(f"drop schema if exists {public}")

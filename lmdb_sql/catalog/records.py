@@ -1,17 +1,39 @@
 """Finds the corpora and models of a store by name."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, time
 from os.path import dirname
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from lmdb_sql.catalog.smoothers import KINDS, SMOOTHERS, Family
 from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError, StoreError, UsageError
 from lmdb_sql.options import check_name
-from lmdb_sql.templates import quote
+from lmdb_sql.templates import ROOT, quote
+
+Label = str | int | float
+_LABELS_SHOWN = 20
+
+
+def label_text(value: object) -> str:
+    """A field's value as `groups/labelled.sql` has it."""
+    if isinstance(value, date | time):
+        return value.isoformat()
+    text = json.dumps(value) if isinstance(value, bool) else str(value)
+    return re.sub(r"^(-?[0-9]+)\.0$", r"\1", text.strip(" "))
+
+
+def label_in(cells: Mapping[str, Any], by: str) -> str | None:
+    """The label that a row gives itself."""
+    field = (
+        by if by in cells else next((key for key in cells if key.casefold() == by.casefold()), by)
+    )
+    value = cells.get(field)
+    return None if value is None or value != value else label_text(value) or None
 
 
 @dataclass(frozen=True)
@@ -20,6 +42,15 @@ class CorpusRecord:
     corpus_id: int
     tokenizer: Tokenizer
     revision: str
+
+
+class Member(NamedTuple):
+    """One model of a group."""
+
+    member_id: int
+    label: str
+    documents: int
+    ngrams: list[int]
 
 
 @dataclass(frozen=True)
@@ -36,6 +67,55 @@ class ModelRecord:
     is_stale: bool = False
     is_trie: bool = True
     """Only an external model of format 0001 is not, until its files are written anew."""
+    members: tuple[Member, ...] = ()
+    """Of a group that was found by its name, in the order of their ids."""
+    member: Member | None = None
+    """The one that is asked."""
+
+    @property
+    def is_group(self) -> bool:
+        return "by" in self.options
+
+    @property
+    def member_id(self) -> int:
+        """The id of the empty context. A group has one only for a member."""
+        if self.member:
+            return self.member.member_id
+        if self.is_group:
+            raise UsageError(
+                f"The model {self.name} has a member for each value of {self.options['by']}. Say "
+                f"which with `label=`: {self._some_labels}."
+            )
+        return ROOT
+
+    @property
+    def label(self) -> str | None:
+        return self.members[self.member_id - 1].label if self.is_group else None
+
+    @property
+    def own_ngrams(self) -> list[int]:
+        return self.member.ngrams if self.member else self.ngrams
+
+    @property
+    def _some_labels(self) -> str:
+        shown = ", ".join(repr(member.label[:60]) for member in self.members[:_LABELS_SHOWN])
+        more = len(self.members) - _LABELS_SHOWN
+        return f"{shown} and {more:,} more" if more > 0 else shown
+
+    def labelled(self, label: Label | None) -> "ModelRecord":
+        if label is None:
+            return self
+        if not self.is_group:
+            raise UsageError(
+                f"The model {self.name} was not trained with `by=`, so it takes no `label=`."
+            )
+        text = label_text(label)
+        member = next((member for member in self.members if member.label == text), None)
+        if member is None:
+            raise NotFoundError(
+                f"The model {self.name} has no label {text!r}. It has: {self._some_labels}."
+            )
+        return replace(self, member=member)
 
     @property
     def schema(self) -> str:
@@ -53,6 +133,11 @@ class ModelRecord:
     @property
     def sums_to_one(self) -> bool:
         return not KINDS[self.smoothing].has_fixed_weight
+
+    @property
+    def word_ranking(self) -> str:
+        """Without backing off, the words that were not seen after a context all tie."""
+        return "log10_prob desc, word" if self.backs_off else "word"
 
     @property
     def is_trained(self) -> bool:
@@ -116,12 +201,15 @@ def find_corpus(session: Session, name: str | None) -> CorpusRecord:
     return _choose(all_corpora(session), name, "corpus", "Add text with `store.import_files()`.")
 
 
-def find_model(session: Session, name: str | None) -> ModelRecord:
+def find_model(session: Session, name: str | None, label: Label | None = None) -> ModelRecord:
     """One that can answer."""
     model = find_any_model(session, name)
     if not model.is_trie:
         raise StoreError(how_to_upgrade(model))
-    return model
+    if model.is_group:
+        rows = session.rows(f"from {model.schema}.members order by member_id")
+        model = replace(model, members=tuple(map(Member._make, rows)))
+    return model.labelled(label)
 
 
 def find_any_model(session: Session, name: str | None) -> ModelRecord:
@@ -148,3 +236,13 @@ def _choose(records: Sequence[Record], name: str | None, kind: str, how_to_make:
     if record is None:
         raise NotFoundError(f"There is no {kind} {name}. The store has: {names}.")
     return record
+
+
+def require_alike(models: Sequence[ModelRecord]) -> None:
+    first = models[0]
+    for model in models:
+        if not model.tokenizer.splits_like(first.tokenizer):
+            raise UsageError(
+                f"{first.name} ({first.tokenizer}) and {model.name} ({model.tokenizer}) have "
+                "different tokenizers, so their words do not mean the same."
+            )

@@ -33,6 +33,10 @@ class Tokenizer:
     def has_words(self) -> bool:
         return self.macros not in ("chars", "pieces")
 
+    @property
+    def has_characters(self) -> bool:
+        return self.macros == "chars"
+
     def splits_like(self, other: "Tokenizer") -> bool:
         return (self.schema, self.digest) == (other.schema, other.digest)
 

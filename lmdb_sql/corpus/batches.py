@@ -9,6 +9,7 @@ from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.parallel import in_batches
+from lmdb_sql.templates import ROOT
 
 # Each batch scans the model, so batches are as large as memory comfortably allows.
 BATCH_TOKENS = 1_250_000
@@ -24,10 +25,16 @@ def batches(
 
 
 def numbered(
-    codec: Codec, texts: list[str | None], first: int = 0, bos: bool = True, eos: bool = True
+    codec: Codec,
+    texts: list[str | None],
+    first: int = 0,
+    bos: bool = True,
+    eos: bool = True,
+    member_id: int = ROOT,
 ) -> pa.Table:
     """Texts as `tokenizers/sequences.sql` takes them."""
     size = len(texts)
     columns = [pa.arange(first, first + size), strings(codec.texts(texts))]
     columns += [pa.repeat(bool(bos), size), pa.repeat(bool(eos), size)]
-    return in_tasks(pa.table(columns, ["text_id", "passage", "has_bos", "has_eos"]))
+    columns += [pa.repeat(pa.scalar(member_id, pa.int32()), size)]
+    return in_tasks(pa.table(columns, ["text_id", "passage", "has_bos", "has_eos", "member_id"]))

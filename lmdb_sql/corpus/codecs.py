@@ -38,4 +38,4 @@ def codec_of(session: Session, tokenizer: Tokenizer) -> Codec:
         from lmdb_sql.corpus import pieces
 
         return pieces.load(session, tokenizer.digest)
-    return CharacterCodec() if tokenizer.name == "chars" else Codec()
+    return CharacterCodec() if tokenizer.has_characters else Codec()

@@ -21,6 +21,14 @@ def require_arpa_rule(model: ModelRecord, action: str) -> None:
         )
 
 
+def require_single(model: ModelRecord, action: str) -> None:
+    if model.is_group:
+        raise UsageError(
+            f"The model {model.name} was trained with `by=`, and cannot be {action}. Train the one "
+            "that you need by itself, with `where=`."
+        )
+
+
 def sampled_sums(session: Session, model: ModelRecord) -> tuple[int, float, float]:
     """The number of contexts that were tried, and the lowest and the highest sum."""
     statement = render("checks/sums.sql", storage=model.schema, order=model.order)
@@ -29,6 +37,7 @@ def sampled_sums(session: Session, model: ModelRecord) -> tuple[int, float, floa
 
 
 def require_distribution(session: Session, model: ModelRecord, action: str) -> None:
+    require_single(model, action)
     require_arpa_rule(model, action)
     if model.smoothing == "imported":
         _, lowest, highest = sampled_sums(session, model)
@@ -75,7 +84,11 @@ def make_draft(session: Session, like: ModelRecord) -> None:
 def store_draft(session: Session, model: ModelRecord, parts: list[ModelRecord]) -> None:
     for n in range(1, model.order + 1):
         session.run(f"create temp view backoff_form_{n} as from temp.main.ngrams where n = {n}")
+    # By way of copies, because the model may take the place of one of its parts.
+    for table in ("spellings", "spacings"):
+        session.run(f"create temp table {table} as from {parts[0].schema}.{table}")
+    for part in parts[1:]:
+        session.run(render("writing/inherit.sql", storage="temp.main", part=part.schema))
     with session.transaction():
         store_views(session, model)
-        for part in parts:
-            session.run(render("writing/inherit.sql", storage=model.schema, part=part.schema))
+        session.run(render("writing/inherit.sql", storage=model.schema, part="temp.main"))

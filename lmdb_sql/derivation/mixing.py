@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from lmdb_sql.catalog.derived import template_names
-from lmdb_sql.catalog.records import ModelRecord, find_model
+from lmdb_sql.catalog.records import ModelRecord, find_model, require_alike
 from lmdb_sql.catalog.smoothers import MIXED
 from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.corpus.codecs import codec_of
@@ -33,11 +33,7 @@ def mix(
     claim_name(session, into, may_replace)
     for part in parts:
         drafts.require_distribution(session, part, "mixed")
-        if not part.tokenizer.splits_like(parts[0].tokenizer):
-            raise UsageError(
-                f"{parts[0].name} ({parts[0].tokenizer}) and {part.name} ({part.tokenizer}) have "
-                "different tokenizers, so their words do not mean the same."
-            )
+    require_alike(parts)
     if held_out:
         shares = _tune(session, parts, held_out(parts[0].tokenizer.is_prose))
     else:

@@ -12,19 +12,23 @@ from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.runner import Bounds, Runner
 from lmdb_sql.reporting import Progress, no_progress
-from lmdb_sql.templates import ROOT, ngram_key, render
+from lmdb_sql.templates import ROOT, context_key, keys, ngram_key, render
 
 COLUMNS = "context_id, word_id, log10_prob, log10_backoff, raw_count"
 
 
 def linked_sql(model: ModelRecord, n: int, ngrams: str, contexts: str) -> str:
-    return render(
-        "model/linked.sql",
-        n=n,
-        ngrams=ngrams,
-        contexts=contexts if n > 1 else f"(select {ROOT} as id)",
-        log_type=model.log_type,
-    )
+    key = ngram_key(n - 1, is_group=model.is_group)
+    if n == 1:
+        key, contexts = context_key(1, model.is_group), _roots(model)
+    names = {"n": n, "ngrams": ngrams, "contexts": contexts, "key": key}
+    return render("model/linked.sql", log_type=model.log_type, **names, **keys(model.is_group))
+
+
+def _roots(model: ModelRecord) -> str:
+    if model.is_group:
+        return "(select member_id, member_id as id from model_members)"
+    return f"(select {ROOT} as id)"
 
 
 def number_views(session: Session, model: ModelRecord, progress: Progress = no_progress) -> int:
@@ -39,7 +43,7 @@ def number_views(session: Session, model: ModelRecord, progress: Progress = no_p
 
 
 def _number(session: Session, model: ModelRecord, source: str, progress: Progress) -> int | None:
-    rows = 0
+    rows: int = session.value(f"select max(id) from {_roots(model)}")
     for n in range(1, model.order + 1):
         progress(f"Numbering the {n}-grams of {model.name}", (n - 1) / model.order)
         linked = linked_sql(model, n, f"{source}_{n}", f"numbered_{n - 1}")
@@ -52,16 +56,29 @@ def _number(session: Session, model: ModelRecord, source: str, progress: Progres
 
 
 def insert_numbered(session: Session, model: ModelRecord) -> None:
+    if model.is_group:
+        session.run(render("groups/store_members.sql", storage=model.schema, order=model.order))
     for n in range(1, model.order + 1):
         session.run(f"insert into {model.schema}.ngrams select id, n, {COLUMNS} from numbered_{n}")
         session.run(f"drop table numbered_{n}")
 
 
-def insert_in_slices(
+def insert_estimated(
     session: Session, runner: Runner, model: ModelRecord, progress: Progress
 ) -> None:
-    """For a model in the runner. An n-gram shares its first word with its context, so ranges of
-    that word are independent. Workers sort them; only this session can add to its transaction.
+    """A group's trie is sorted by member first, so its orders are numbered whole."""
+    if model.is_group:
+        _number(session, model, "backoff_form", progress)
+        insert_numbered(session, model)
+    else:
+        _insert_in_slices(session, runner, model, progress)
+
+
+def _insert_in_slices(
+    session: Session, runner: Runner, model: ModelRecord, progress: Progress
+) -> None:
+    """An n-gram shares its first word with its context, so ranges of that word are independent.
+    Workers sort them; only this session can add to its transaction.
     """
     rows, insert = 0, render("model/insert_slice.sql", storage=model.schema)
     rows_before: dict[tuple[int, int], int] = {}

@@ -1,7 +1,8 @@
 """The stages of estimation, top to bottom, as named selects that any SQL engine could run.
 
-The plan reads `selected_tokens`, `selected_words` and the tables of its settings. Its results are
-`model_words`, `model_discounts`, `model_summary` and one `backoff_form_<n>` for each order.
+The plan reads `selected_tokens`, `selected_words` and the tables of its settings; for a group,
+also `model_members`. Its results are `model_words`, `model_discounts`, `model_summary` and one
+`backoff_form_<n>` for each order.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from functools import partial
 
 from lmdb_sql.catalog.smoothers import Family
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.templates import Columns, chained, context_key, first_word, ngram_key, render
+from lmdb_sql.templates import Columns, chained, context_key, first_word, keys, ngram_key, render
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def integer_type(largest: int) -> str:
 
 def plan(training: Training, tokens: int) -> Iterator[Step]:
     order, orders = training.order, range(1, training.order + 1)
-    sql = partial(_sql, order=order, count_type=integer_type(tokens))
+    sql = partial(_sql, training, order=order, count_type=integer_type(tokens))
 
     ranking = "marker_id nulls last, is_wanted desc, frequency desc, word"
     yield Step("judged_words", sql("judged_words"), "Ranking words", numbered_by=ranking)
@@ -50,7 +51,10 @@ def plan(training: Training, tokens: int) -> Iterator[Step]:
         yield _step("counts", n, sql("lower_counts", n=n), "Counting")
     for n in orders:
         weight = "adjusted_count" if training.smoother.adjusts_counts and n < order else "raw_count"
-        yield Step(f"ngrams_{n}", sql("ngrams" if n > 1 else "unigrams", n=n, weight=weight))
+        ngrams = sql("ngrams" if n > 1 else "unigrams", n=n, weight=weight)
+        if n == 1 and training.is_group:
+            ngrams = render("groups/unigrams.sql", weight=weight)
+        yield Step(f"ngrams_{n}", ngrams)
 
     discounts = {"counts_of_counts": sql("counts_of_counts"), "discounts": training.formulas[0]}
     yield Step("model_discounts", chained(discounts, sql("discounts")), "Estimating discounts")
@@ -68,49 +72,49 @@ def plan(training: Training, tokens: int) -> Iterator[Step]:
 
 def _probabilities(training: Training, n: int) -> Iterator[Step]:
     interpolates = training.smoother.family is Family.INTERPOLATING
-    shares, source = _shares(training, n, f"ngrams_{n}", context_key(n)), f"counts_{n}"
+    sql, key = partial(_sql, training, n=n), context_key(n, training.is_group)
+    shares, source = _shares(training, n, f"ngrams_{n}", key), f"counts_{n}"
     if _sums_leftovers(training):
-        kept = chained(shares, _sql("kept", n=n, only_others=not interpolates))
+        kept = chained(shares, sql("kept", only_others=not interpolates))
         yield _step("kept", n, kept, "Estimating", reads_last=source)
-        leftovers = _sql("leftovers" if interpolates else "backoff_weights", n=n)
+        leftovers = sql("leftovers" if interpolates else "backoff_weights")
         yield _step("leftovers", n, leftovers, "Estimating")
         source = f"kept_{n}"
-        shares = {"shares": _sql("with_leftover", n=n, rows=source, key=context_key(n))}
+        shares = {"shares": sql("with_leftover", rows=source, key=key)}
         if interpolates or n == 1:
             stage = "interpolated" if interpolates else "backed_off_unigrams"
-            select = chained(shares, _sql(stage, n=n))
+            select = chained(shares, sql(stage))
         else:
-            select = _sql("uninterpolated", n=n, rows=source)
+            select = sql("uninterpolated", rows=source)
     elif interpolates:
-        select = chained(shares, _sql("interpolated", n=n))
+        select = chained(shares, sql("interpolated"))
     else:
-        shares["kept"] = _sql("kept", n=n, only_others=False)
-        select = chained(shares, _sql("uninterpolated", n=n, rows="kept"))
+        shares["kept"] = sql("kept", only_others=False)
+        select = chained(shares, sql("uninterpolated", rows="kept"))
     step = _step("probabilities", n, select, "Estimating", reads_last=source)
-    # The trie is made in slices of the first word.
-    yield replace(step, clustered_by=first_word(n) if n > 2 else None)
+    # The trie of a single model is made in slices of the first word.
+    yield replace(step, clustered_by=first_word(n) if n > 2 and not training.is_group else None)
 
 
 def _backoff_form(training: Training, n: int) -> str:
     """Each n-gram is looked up once more, as a context of the order above."""
-    smoother, rows, key = training.smoother, f"probabilities_{n}", ngram_key(n)
+    smoother, rows = training.smoother, f"probabilities_{n}"
+    sql, key = partial(_sql, training), ngram_key(n, is_group=training.is_group)
     backs_off = smoother.family is not Family.NEITHER
     if n == training.order or not backs_off:
         shares = {"as_context": f"select *, 1e0 as leftover from {rows}"}
     elif _sums_leftovers(training):
-        shares = {"as_context": _sql("with_leftover", n=n + 1, rows=rows, key=key)}
+        shares = {"as_context": sql("with_leftover", n=n + 1, rows=rows, key=key)}
     else:
         shares = _shares(training, n + 1, f"(select *, 0 as weight from {rows})", key, "as_context")
-    form = _sql(
-        "backoff_form", n=n, backs_off=backs_off, has_fixed_weight=smoother.has_fixed_weight
-    )
+    form = sql("backoff_form", n=n, backs_off=backs_off, has_fixed_weight=smoother.has_fixed_weight)
     return chained(shares, form)
 
 
 def _shares(
     training: Training, n: int, rows: str, key: Columns, name: str = "shares"
 ) -> dict[str, str]:
-    in_context = _sql("with_context", n=n, rows=rows, key=key)
+    in_context = _sql(training, "with_context", n=n, rows=rows, key=key)
     return {"in_context": in_context, name: training.formulas[1]}
 
 
@@ -126,5 +130,5 @@ def _step(name: str, n: int, select: str, doing: str, reads_last: str | None = N
     return Step(f"{name}_{n}", select, f"{doing} {n}-grams", n > 1, reads_last)
 
 
-def _sql(stage: str, **names: object) -> str:
-    return render(f"estimation/{stage}.sql", **names)
+def _sql(training: Training, stage: str, **names: object) -> str:
+    return render(f"estimation/{stage}.sql", **keys(training.is_group), **names)

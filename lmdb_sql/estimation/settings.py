@@ -6,20 +6,28 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import pyarrow as pa
 
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.catalog.smoothers import SMOOTHERS, Family, Smoother
 from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.word_lists import vocabulary_in
 from lmdb_sql.inputs.files import refuse_store
-from lmdb_sql.options import MAX_ORDER, StrPath, check_choice, check_integer
+from lmdb_sql.options import MAX_ORDER, StrPath, check_choice, check_integer, check_text
 from lmdb_sql.templates import render
 
 _NO_LIMIT = 2**31 - 1
+
+
+class KnownWords(NamedTuple):
+    """A vocabulary file that was read before."""
+
+    words: list[str]
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -30,10 +38,23 @@ class Training:
     prune: Sequence[int] | str | None = None
     min_count: int | None = None
     max_vocab: int | None = None
-    vocab_file: StrPath | None = None
+    vocab_file: StrPath | KnownWords | None = None
     where: str | None = None
+    by: str | None = None
+    chooses_order: bool = False
+    """Whether `order` is yet to be found, on held-out text."""
 
     _MAY_PRUNE_WORDS: ClassVar[bool] = False
+
+    @staticmethod
+    def of(session: Session, model: ModelRecord) -> "Training":
+        """As the model was trained. Its word list is its vocabulary, so the file may be gone."""
+        options = dict(model.options)
+        chooses_order = options.pop("order", None) is not None
+        if digest := options.get("vocab_file"):
+            words = session.value(f"select list(word) from {model.schema}.vocabulary")
+            options["vocab_file"] = KnownWords(words, digest)
+        return Training(model.order, model.smoothing, chooses_order=chooses_order, **options)
 
     def __post_init__(self) -> None:
         check_integer("order", self.order, 1, MAX_ORDER)
@@ -42,6 +63,8 @@ class Training:
             raise UsageError("`k=` belongs to `smoothing='add-k'`.")
         if self.k is not None and not 1e-30 <= self.k <= 1e30:
             raise UsageError(f"`k=` must be from 1e-30 to 1e30, not {self.k}.")
+        if self.by is not None:
+            check_text("`by=`", self.by)
         for name, limit in [("min_count", self.min_count), ("max_vocab", self.max_vocab)]:
             if limit is not None:
                 check_integer(name, limit, 1)
@@ -49,12 +72,18 @@ class Training:
                     raise UsageError(
                         f"`vocab_file=` is the vocabulary exactly; leave out `{name}=`."
                     )
+        if self.chooses_order and self.prune:
+            raise UsageError("`prune=` has a count for each order, so with `by=`, give `order=`.")
         if any(self.thresholds) and self.smoother.family is Family.NEITHER:
             raise UsageError(f"{self.smoothing} does not back off, so it cannot be pruned.")
 
     @property
     def smoother(self) -> Smoother:
         return SMOOTHERS[self.smoothing]
+
+    @property
+    def is_group(self) -> bool:
+        return self.by is not None
 
     @property
     def formulas(self) -> list[str]:
@@ -103,6 +132,8 @@ class Training:
         """Those that the user lists, as the tokenizer spells them."""
         if self.vocab_file is None:
             return []
+        if isinstance(self.vocab_file, KnownWords):
+            return self.vocab_file.words
         refuse_store(name := os.fspath(self.vocab_file), store)
         select = f"select {tokenizer.schema}.spelling(word) as word from _lm_listed"
         with session.holding("_lm_listed", pa.table({"word": vocabulary_in(name)})):
@@ -112,10 +143,11 @@ class Training:
         self, session: Session, tokenizer: Tokenizer, store: Path | None
     ) -> dict[str, pa.Table]:
         thresholds = [-1, *self.thresholds[1:]]  # A word goes by `min_count`, and may have none.
+        thresholds += [0] * (MAX_ORDER - self.order)  # In case another order is chosen.
         words = pa.array(self.words(session, tokenizer, store), pa.string())
         return {
             "settings": pa.Table.from_pylist([self.row()]),
-            "thresholds": pa.table({"n": range(1, self.order + 1), "threshold": thresholds}),
+            "thresholds": pa.table({"n": range(1, MAX_ORDER + 1), "threshold": thresholds}),
             "listed_words": pa.table({"word": words}),
         }
 
@@ -127,8 +159,12 @@ class Training:
             "min_count": self.min_count and int(self.min_count),
             "max_vocab": self.max_vocab and int(self.max_vocab),
             "where": self.where,
+            "by": self.by,
+            "order": "chosen" if self.chooses_order else None,
         }
-        if self.vocab_file is not None:
+        if isinstance(self.vocab_file, KnownWords):
+            options["vocab_file"] = self.vocab_file.digest
+        elif self.vocab_file is not None:
             words = "\n".join(tables["listed_words"]["word"].to_pylist())
             options["vocab_file"] = f"sha256:{hashlib.sha256(words.encode()).hexdigest()[:16]}"
         return {name: value for name, value in options.items() if value is not None}

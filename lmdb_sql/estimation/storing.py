@@ -11,7 +11,7 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation import numbering
 from lmdb_sql.estimation.plan import integer_type
 from lmdb_sql.options import check_name
-from lmdb_sql.templates import literal, render
+from lmdb_sql.templates import PAD, literal, render
 
 # The folder of an external model's vocabulary.
 WORDS = "stored_words"
@@ -46,7 +46,8 @@ def begin_model(
 
 
 def register_model(session: Session, model: ModelRecord) -> None:
-    sizes = dict(session.rows(f"select n, count(log10_prob) from {model.schema}.ngrams group by n"))
+    stored = f"{model.schema}.ngrams where word_id <> {PAD}"
+    sizes = dict(session.rows(f"select n, count(log10_prob) from {stored} group by n"))
     session.run(
         render("model/register.sql", storage=model.schema),
         name=model.name,
@@ -66,7 +67,7 @@ def register_model(session: Session, model: ModelRecord) -> None:
 def finish_model(session: Session, model: ModelRecord) -> None:
     """Once its n-grams are stored. The session must be able to read its `model_words`."""
     storage = model.schema
-    session.run(render("model/store_vocabulary.sql", storage=storage, ranking=word_ranking(model)))
+    session.run(render("model/store_vocabulary.sql", storage=storage, ranking=model.word_ranking))
     if model.is_trained:
         session.run(f"insert into {storage}.discounts by name from model_discounts")
     register_model(session, model)
@@ -81,11 +82,6 @@ def link_files(session: Session, model: ModelRecord, ngram_files: list[Path]) ->
 
 def parts_in(folder: Path) -> list[Path]:
     return sorted(folder.glob("part-*"))
-
-
-def word_ranking(model: ModelRecord) -> str:
-    """Without backing off, the words that were not seen after a context all tie."""
-    return "log10_prob desc, word" if model.backs_off else "word"
 
 
 def store_views(session: Session, model: ModelRecord) -> None:

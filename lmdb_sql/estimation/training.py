@@ -8,7 +8,8 @@ from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.numbering import insert_in_slices
+from lmdb_sql.estimation import groups
+from lmdb_sql.estimation.numbering import insert_estimated
 from lmdb_sql.estimation.plan import integer_type, plan
 from lmdb_sql.estimation.runner import running
 from lmdb_sql.estimation.settings import Training
@@ -17,8 +18,8 @@ from lmdb_sql.options import check_name
 from lmdb_sql.reporting import Progress, log, part_of
 from lmdb_sql.templates import render
 
-# Measured on a 5-gram model; only the progress bar depends on it.
-_ESTIMATION_SHARE = 0.6
+# Only the progress bar depends on these.
+_ESTIMATION_SHARE, _TRIALS_SHARE = 0.6, 0.6
 
 
 def train(
@@ -45,21 +46,31 @@ def train(
     )
     model = with_free_name(session, model, may_replace)
     select_text(session, corpus, training.where)
-    tokens = session.value("select count(*) from selected_tokens")
-    if not tokens:
+    if not session.rows("from selected_tokens limit 1"):
         which = " in the documents that `where=` selects" if training.where else ""
         raise UsageError(f"The corpus {corpus.name} has no text{which}, so there is no model.")
+    calibration = None
+    if training.by is not None:
+        tables["model_members"] = groups.select_members(session, corpus, training.by)
+        trying = part_of(progress, 0, _TRIALS_SHARE)
+        order, calibration = groups.tried_out(
+            database, session, model.tokenizer, training, tables, trying
+        )
+        training, model = replace(training, order=order), replace(model, order=order)
+        progress = part_of(progress, _TRIALS_SHARE, 1 - _TRIALS_SHARE)
+    tokens = session.value("select count(*) from selected_tokens")
     with running(database, session) as runner:
         runner.run_all(
             tables, list(plan(training, tokens)), part_of(progress, 0, _ESTIMATION_SHARE)
         )
         with session.transaction():
-            begin_model(
-                session, model, integer_type(tokens), integer_type(2 * tokens * model.order)
-            )
+            most_rows = 2 * tokens * model.order + 5 * groups.MOST_LABELS
+            begin_model(session, model, integer_type(tokens), integer_type(most_rows))
             storing = part_of(progress, _ESTIMATION_SHARE, 1 - _ESTIMATION_SHARE)
-            insert_in_slices(session, runner, model, storing)
+            insert_estimated(session, runner, model, storing)
             finish_model(session, model)
+            if calibration:
+                groups.store_calibration(session, model, calibration)
             for step in ["neighbours", "spellings", "spacings"] * model.tokenizer.is_prose:
                 session.run(render(f"writing/{step}.sql", storage=model.schema))
         report(session, model, session.arrow("from model_summary").to_pylist()[0])
@@ -84,7 +95,8 @@ def _settings(model: ModelRecord) -> str:
     # An external model's folder is new whenever its input has changed.
     named_ones = model.options | {"corpus": model.corpus, "external": bool(model.external)}
     options = "".join(f", {name} {value}" for name, value in sorted(named_ones.items()) if value)
-    return f"order {model.order}, {model.smoothing}, tokenizer {model.tokenizer}{options}"
+    order = f"order {model.order}, " * ("order" not in model.options)
+    return f"{order}{model.smoothing}, tokenizer {model.tokenizer}{options}"
 
 
 def report(session: Session, model: ModelRecord, summary: dict[str, Any]) -> None:

@@ -7,14 +7,12 @@ from typing import Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.derived import install_lookup, tables_sql, template_names
+from lmdb_sql.catalog.derived import install_lookup, template_names
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.estimation.numbering import insert_in_slices
-from lmdb_sql.estimation.plan import integer_type, plan
-from lmdb_sql.estimation.runner import running
 from lmdb_sql.estimation.settings import Training
+from lmdb_sql.estimation.trying import trial_model
 from lmdb_sql.inputs.files import Paths, read_files
 from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.jobs.text import Text, text_of, with_column
@@ -122,18 +120,9 @@ def _model(
     store: Store, text: Text, training: Training, progress: Progress
 ) -> Iterator[ModelRecord]:
     """Trains on `selected_tokens`, fills `asked`, and defines its `factors`."""
-    session = text.session
-    tokens = session.value("select count(*) from selected_tokens")
-    if not tokens:
-        raise UsageError("There is no text to train on.")
-    with running(store._database, session) as runner:
-        tables = training.tables(session, text.corpus.tokenizer, store.path)
-        runner.run_all(tables, list(plan(training, tokens)), progress)
-        storage, tokenizer = f"{runner.work}.model", text.corpus.tokenizer
-        model = ModelRecord("", storage, None, tokenizer, training.order, training.smoothing, {})
-        session.run(tables_sql(model, integer_type(tokens), "bigint"))
-        session.run(f"insert into {storage}.discounts by name from model_discounts")
-        insert_in_slices(session, runner, model, no_progress)
+    session, tokenizer = text.session, text.corpus.tokenizer
+    tables = training.tables(session, tokenizer, store.path)
+    with trial_model(store._database, session, training, tokenizer, tables, progress) as model:
         session.run(text.sql("asked"))
         _define_factors(text, model, model.order)
         yield model

@@ -80,7 +80,7 @@ def _factors(
     keeps_history: bool = False,
 ) -> pa.Table:
     select = f"from {asking.storage}.explained_with_counts('_lm_batch') order by text_id, position"
-    batch = numbered(asking.codec, texts, first, bos, eos)
+    batch = numbered(asking.codec, texts, first, bos, eos, asking.model.member_id)
     with asking.database.reading() as session, session.holding("_lm_batch", batch):
         factors = session.arrow(select).rename_columns({"text_id": "item"})
     return factors if keeps_history else factors.drop_columns("history")

@@ -18,6 +18,7 @@ from lmdb_sql.catalog.records import ModelRecord, find_model
 from lmdb_sql.corpus import pieces
 from lmdb_sql.corpus.batches import BATCH_TOKENS
 from lmdb_sql.database.session import Session
+from lmdb_sql.derivation.drafts import require_single
 from lmdb_sql.errors import UsageError
 from lmdb_sql.model import Model
 from lmdb_sql.parallel import in_batches
@@ -57,6 +58,7 @@ def score(
     context = dataframe.sparkSession.sparkContext
     with model._source.database.working() as session:
         record = find_model(session, model.name)
+        require_single(record, "sent to Spark")
         file = f"lmdb-sql{record.storage}.duckdb"
         if (context.applicationId, file) not in _SENT:
             context.addFile(str(_copy_alone(session, record, file)))

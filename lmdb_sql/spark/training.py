@@ -18,7 +18,7 @@ from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.numbering import linked_sql
 from lmdb_sql.estimation.plan import Step, plan
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.estimation.storing import WORDS, new_storage, word_ranking
+from lmdb_sql.estimation.storing import WORDS, new_storage
 from lmdb_sql.estimation.training import report, with_free_name
 from lmdb_sql.inputs.files import Paths, names_in
 from lmdb_sql.inputs.passage import ReadOptions
@@ -163,7 +163,7 @@ def _steps(training: Training, model: ModelRecord) -> list[Step]:
             Step(order_name(n), render("spark/stored_ngrams.sql", n=n), f"Storing {n}-grams"),
         ]
     ranked = render("spark/ranked_words.sql")
-    steps.append(Step("ranked_words", ranked, "Sorting words", numbered_by=word_ranking(model)))
+    steps.append(Step("ranked_words", ranked, "Sorting words", numbered_by=model.word_ranking))
     return [*steps, Step(WORDS, render("spark/stored_words.sql"), "Sorting words")]
 
 

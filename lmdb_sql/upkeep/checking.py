@@ -17,7 +17,7 @@ def check(session: Session, models: list[ModelRecord]) -> list[Check]:
         if not model.is_trie:
             checks.append(Check(subject, "has the current format", False, how_to_upgrade(model)))
             continue
-        names = {"storage": model.schema, "order": model.order}
+        names = {"storage": model.schema, "order": model.order, "is_group": model.is_group}
         found = _count_faults(
             session, subject, render("checks/model.sql", **names), name=model.name
         )

@@ -51,7 +51,7 @@ def upgrade_external(database: Database, name: str) -> None:
         with session.transaction():
             upgraded = replace(model, storage=storing.new_storage())
             storing.begin_model(session, upgraded, "bigint", "bigint")
-            session.run(f"insert into {upgraded.schema}.discounts from model_discounts")
+            session.run(f"insert into {upgraded.schema}.discounts by name from model_discounts")
             storing.link_files(session, upgraded, files)
             storing.register_model(session, upgraded)
             _keep_date(session, model)

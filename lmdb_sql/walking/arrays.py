@@ -64,6 +64,13 @@ class ArrayTrie:
         count = small[ngram_id]
         return int(large[large_ids.searchsorted(ngram_id)] if count == LARGE else count)
 
+    def unigram_ids(self, member_ids: Integers, word_ids: Integers) -> Integers:
+        """In a group: a row for each member, with the id of each word, or else of its PAD."""
+        context_ids = np.repeat(member_ids, len(word_ids))
+        ids = self.children(context_ids, np.tile(word_ids, len(member_ids)))
+        ids = np.where(ids == ROOT, self.starts.take(context_ids), ids)
+        return ids.reshape(len(member_ids), len(word_ids))
+
     def children(self, context_ids: Integers, word_ids: Integers) -> Integers:
         """`child` for many at once, as ids; ROOT where there is none."""
         low = self.starts.take(context_ids).astype(np.int64)

@@ -14,6 +14,7 @@ from lmdb_sql.walking import ABSENT, STEPS
 from lmdb_sql.walking.arrays import ArrayTrie
 from lmdb_sql.walking.cache import Cache
 from lmdb_sql.walking.counted import Counted, Discounts, additive, discounted
+from lmdb_sql.walking.members import MemberTrie
 from lmdb_sql.walking.trie import Integers, Run, Trie
 from lmdb_sql.walking.vocabulary import Vocabulary
 
@@ -37,11 +38,25 @@ class Answer(NamedTuple):
     matched_order: int
 
 
+class Numbers(NamedTuple):
+    """What SQL stored of a model. The members of a group share it."""
+
+    trie: Trie
+    vocabulary: Vocabulary
+    discounts: dict[int, list[Discounts]]
+    """By member and order."""
+    trust: list[float]
+    """A group's scale and exponent, for `_lmdb.trust`."""
+
+
 class Walker:
-    def __init__(
-        self, model: ModelRecord, trie: Trie, vocabulary: Vocabulary, discounts: list[Discounts]
-    ) -> None:
-        self.model, self.trie, self.vocabulary, self.discounts = model, trie, vocabulary, discounts
+    def __init__(self, model: ModelRecord, numbers: Numbers) -> None:
+        self.model, self.numbers, member_id = model, numbers, model.member_id
+        self.trie, self.vocabulary = numbers.trie, numbers.vocabulary
+        self.arrays = self.trie if isinstance(self.trie, ArrayTrie) else None
+        if model.is_group:
+            self.trie = MemberTrie(self.trie, member_id, len(self.vocabulary.alphabet))
+        self.discounts = numbers.discounts.get(member_id, [])
         self.order, self.backs_off = model.order, model.backs_off
         # A model that was counted has every suffix of its n-grams, so a first miss is the last.
         self._has_gaps = not model.is_trained
@@ -59,8 +74,8 @@ class Walker:
         shorter context, times the weight. Also gives the matched order, and the next suffixes.
         """
         child, has_gaps = self.trie.child, self._has_gaps
-        _, steps, backoff = child(ROOT, word_id)  # type: ignore[misc]
-        matched, following = 1, [(1, word_id, backoff)]
+        unigram_id, steps, backoff = child(ROOT, word_id)  # type: ignore[misc]
+        matched, following = 1, [(1, unigram_id, backoff)]
         for length, context_id, weight in suffixes:
             if (has_gaps or length == matched) and (row := child(context_id, word_id)):
                 following.append((length + 1, row[0], row[2]))
@@ -176,19 +191,30 @@ class Walker:
     @cached_property
     def ranked_unigrams(self) -> Run:
         """Likeliest first, and ties by the alphabet."""
-        word_ids = self.vocabulary.ids_by_prob
-        return Run(word_ids, self.trie.run(ROOT).probs[word_ids - 1])
+        word_ids, probs = self.vocabulary.ids_by_prob, self.trie.run(ROOT).probs
+        if self.model.is_group and self.backs_off:  # Its vocabulary is ranked for no member.
+            word_ids = word_ids[np.argsort(-probs[word_ids - 1], kind="stable")]
+        return Run(word_ids, probs[word_ids - 1])
 
-    def steps_of_many(self, word_ids: Integers, positions: Integers) -> Integers:
-        """`step` for all tokens of many sentences at once, an order at a time. Needs arrays."""
-        trie = self.trie
-        assert isinstance(trie, ArrayTrie)
-        steps = trie.probs[word_ids].astype(np.int64)
+    def steps_of_many(
+        self, word_ids: Integers, positions: Integers, ids: Integers | None = None
+    ) -> Integers:
+        """`step` for all tokens of many sentences at once, an order at a time. Needs arrays.
+
+        `ids` are those of the tokens' unigrams, for asking other members of the group too.
+        """
+        trie = self.arrays
+        assert trie is not None
+        if ids is None and self.model.is_group:
+            words, places = np.unique(word_ids, return_inverse=True)
+            ids = trie.unigram_ids(np.array([self.model.member_id]), words)[0, places]
+        ids = word_ids if ids is None else ids
+        steps = trie.probs[ids].astype(np.int64)
         if self.fixed_weight:
             steps += self.fixed_weight * np.minimum(positions, self.order - 1)
         goes_on = np.append(positions[1:] > 0, False)
         # The tokens at which a stored n-gram of each length ends, and its id.
-        ends, ids = np.arange(len(word_ids)), word_ids
+        ends = np.arange(len(word_ids))
         for length in range(1, self.order):
             is_context = goes_on[ends]
             ends, context_ids = ends[is_context] + 1, ids[is_context]

@@ -1,10 +1,11 @@
 -- In:  the start of a text, as someone has typed it so far.
 -- Out: a row for each of the _k likeliest words that fit its end, spelled as they would be there.
 --      `prob` is among the words that fit. answers/completion.py takes the same steps.
-create or replace macro {{ storage }}.complete(_text, _k) as table
+create or replace macro {{ storage }}.complete(_text, _k, _label) as table
 with _lm_arguments as (
     select
         cast(_text as varchar) as _lm_text,
+        cast(_label as varchar) as _lm_label,
         cast(_k as bigint) as _lm_k
     where {{ has_words }} or error('complete needs a model of words. Use next_words.')
 ),
@@ -13,6 +14,7 @@ with _lm_arguments as (
 _lm_typed as materialized (
     select
         _lm_text,
+        {{ storage }}.member_id(_lm_label) as member_id,
         {{ tokenizer }}.marked_sentences(regexp_replace(_lm_text, '([.!?])$', '\1 ') || 'X')
             as typed
     from _lm_arguments
@@ -22,6 +24,7 @@ _lm_typed as materialized (
 _lm_contexts as materialized (
     select
         1 as text_id,
+        member_id,
         '</s>' as asked_word,
         [[], typed[-1][:-2]] as sentences,
         typed[-1][-1][:-2] as prefix,

@@ -6,3 +6,9 @@
     drop macro table if exists {{ public }}.{{ name }};
 {% endfor %}
 drop view if exists {{ public }}.ngrams;
+{% if is_group %}
+    drop macro if exists {{ public }}.classify;
+    drop macro table if exists {{ public }}.classify;
+    drop macro table if exists {{ public }}.classify_table;
+    drop view if exists {{ public }}.labels;
+{% endif %}

@@ -1,15 +1,17 @@
 -- In:  a context. Out: a row for each of the _k likeliest words after it. Ties go by the word.
-create or replace macro {{ storage }}.next_words(_context, _k, _prefix) as table
+create or replace macro {{ storage }}.next_words(_context, _k, _prefix, _label) as table
 with _lm_arguments as (
     select
         cast(_context as varchar) as _lm_context,
         cast(_k as bigint) as _lm_k,
+        cast(_label as varchar) as _lm_label,
         {{ tokenizer }}.spelling(cast(_prefix as varchar)) as _lm_prefix
 ),
 
 _lm_contexts as (
     select
         1 as text_id,
+        {{ storage }}.member_id(_lm_label) as member_id,
         {{ tokenizer }}.marked_sentences(_lm_context) as sentences,
         '</s>' as asked_word
     from _lm_arguments

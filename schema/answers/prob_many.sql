@@ -2,6 +2,7 @@
 with _lm_pairs as (
     select
         generate_subscripts($words, 1) as text_id,
+        $member_id as member_id,
         unnest($words) as asked_word,
         unnest($contexts) as context_text
 )

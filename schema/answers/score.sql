@@ -27,8 +27,8 @@ create or replace macro {{ storage }}.marked(_text, _bos, _eos) as (
     ) as split
 );
 
--- In:  a run, as shared/runs.sql gives it. Out: a row per factor of the words it does not skip.
-create or replace macro {{ storage }}.run_factors(_run, _skipped) as table
+-- In:  a run, as shared/runs.sql gives it. Out: its tokens, which are asked about unless skipped.
+create or replace macro {{ storage }}.run_tokens(_run, _skipped, _member_id) as table
 with _lm_run as (
     select
         *,
@@ -39,6 +39,7 @@ with _lm_run as (
     from (
         select
             _skipped as skipped,
+            _member_id as member_id,
             list_filter(string_split(_run, chr(10)), lambda token: token <> '') as words
     ) as given
 ),
@@ -46,6 +47,7 @@ with _lm_run as (
 _lm_sequences as (
     select
         0 as text_id,
+        member_id,
         start as sentence_id,
         greatest(skipped - start + 1, cast(words[start] = '<s>' as integer)) as first_asked,
         words[start:after - 1] as words
@@ -53,26 +55,31 @@ _lm_sequences as (
         select
             words,
             skipped,
+            member_id,
             unnest(cuts[:-2]) as start,
             unnest(cuts[2:]) as after
         from _lm_run
     ) as sentences
-),
+)
 
-_lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences'))
+select * from {{ storage }}.tokens('_lm_sequences');
 
-select * from {{ storage }}.factors('_lm_tokens');
-
-create or replace macro {{ storage }}.score(_text, _bos, _eos) as (
+create or replace macro {{ storage }}.score(_text, _bos, _eos, _label) as (
     select sum((
         select sum((
             select sum((
+                with _lm_tokens as (
+                    select *
+                    from {{ storage }}.run_tokens(_lm_short.run, _lm_short.skipped, _lm_member_id)
+                )
+
                 select coalesce(sum(_lmdb.steps(log10_prob)), 0)
-                from {{ storage }}.run_factors(_lm_short.run, _lm_short.skipped)
+                from {{ storage }}.factors('_lm_tokens')
             ))
             from _lmdb.runs(_lm_medium.run, _lm_medium.skipped, 32, {{ order - 1 }}) as _lm_short
         ))
         from _lmdb.runs(_lm_long.run, _lm_long.skipped, 1024, {{ order - 1 }}) as _lm_medium
     ))
     from _lmdb.runs({{ storage }}.marked(_text, _bos, _eos), 0, 32768, {{ order - 1 }}) as _lm_long
+    cross join (select {{ storage }}.member_id(_label) as _lm_member_id) as _lm_member
 ) / 1e7;

@@ -1,5 +1,5 @@
 -- The chain rule: log10 P(text) = Σ log10 P(w | c).
--- In:  _texts, the name of a relation (text_id, passage, has_bos, has_eos).
+-- In:  _texts, the name of a relation (text_id, member_id, passage, has_bos, has_eos).
 -- Out: a row per text, with its score. All is NULL for a text that is.
 create or replace macro {{ storage }}.score_texts(_texts) as table
 with _lm_sequences as (select * from {{ tokenizer }}.sequences(_texts)),

@@ -10,7 +10,7 @@ with recorded as (
 stored as (
     select
         n,
-        count(log10_prob) as size,
+        count(case when word_id <> {{ PAD }} then log10_prob end) as size,
         count(*) as places,
         min(id) as first_id,
         max(id) as last_id,
@@ -25,7 +25,7 @@ select
     count(*) as faults
 from recorded
 full join stored using (n)
-where recorded.size is distinct from coalesce(stored.size, 0)
+where n > 0 and recorded.size is distinct from coalesce(stored.size, 0)
 union all
 select
     'orders are numbered without a gap, and point to the order below' as claim,
@@ -41,7 +41,10 @@ union all
 select
     'words of n-grams are in the vocabulary' as claim,
     count(*) as faults
-from (select distinct word_id from {{ storage }}.ngrams) as used_words
+from (
+    select distinct word_id from {{ storage }}.ngrams
+    where n > 1 or (n = 1 and not ({{ is_group }} and word_id = {{ PAD }}))
+) as used_words
 anti join {{ storage }}.vocabulary as vocabulary on used_words.word_id = vocabulary.word_id
 union all
 select
@@ -50,5 +53,7 @@ select
 from {{ storage }}.vocabulary as vocabulary
 left join {{ storage }}.ngrams as unigrams on vocabulary.word_id = unigrams.id and unigrams.n = 1
 where
-    vocabulary.log10_prob is distinct from unigrams.log10_prob
-    or vocabulary.word_id is distinct from unigrams.word_id
+    not {{ is_group }} and (
+        vocabulary.log10_prob is distinct from unigrams.log10_prob
+        or vocabulary.word_id is distinct from unigrams.word_id
+    )

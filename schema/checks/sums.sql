@@ -3,6 +3,7 @@
 with recursive sampled as (
     select unnest(arg_min(context_id, hash(id), $per_order)) as id
     from {{ storage }}.ngrams
+    where n > 0
     group by n
 ),
 
@@ -17,18 +18,22 @@ climbed as (
         ngrams.context_id as id,
         [vocabulary.word] || climbed.history as history
     from climbed
-    inner join {{ storage }}.ngrams as ngrams on climbed.id = ngrams.id
+    inner join {{ storage }}.ngrams as ngrams on climbed.id = ngrams.id and ngrams.n > 0
     inner join {{ storage }}.vocabulary as vocabulary on ngrams.word_id = vocabulary.word_id
     where len(climbed.history) < {{ order }}
 ),
 
 contexts as (
     select
-        row_number() over (order by history) as text_id,
+        row_number() over (order by id, history) as text_id,
+        id as member_id,
         [history] as sentences,
         '</s>' as asked_word
     from climbed
-    where id = {{ ROOT }}
+    where id in (
+        select context_id from {{ storage }}.ngrams
+        where n = 1
+    )
 ),
 
 sequences as (select * from {{ storage }}.questions('contexts')),

@@ -12,6 +12,7 @@ with _lm_whole as materialized (
 _lm_tokens as (
     select
         id as text_id,
+        {{ ROOT }} as member_id,
         id as sentence_id,
         cast(len(word_ids) as utinyint) as n,
         false as is_counted,

@@ -1,7 +1,7 @@
 -- In:  shares, a row per word, and probabilities_0.
 -- Out: the same rows. Without interpolation, only the words that were never seen get the leftover.
 select
-    shares.word_id,
+    {{ ngram_key(1, 'shares') }},
     shares.raw_count,
     case when shares.raw_count > 0 then shares.share else shares.leftover * uniform.prob end as prob
 from shares

@@ -5,6 +5,7 @@
 with windowed as (
     select
         tokens.position,
+        {% if is_group %}tokens.member_id,{% endif %}
         {% for distance in range(1, order) %}
             lag(words.word_id, {{ distance }}, {{ PAD }}) over sentence as prev_{{ distance }},
         {% endfor %}

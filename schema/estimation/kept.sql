@@ -14,6 +14,6 @@ where
         select thresholds.threshold from thresholds
         where thresholds.n = {{ n }}
     )
-    {% for column in ngram_key(n) %}
+    {% for column in ngram_key(n)[:n] %}
         and {{ column }} <= (select max(model_words.word_id) from model_words)
     {% endfor %}

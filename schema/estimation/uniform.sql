@@ -1,6 +1,6 @@
 -- In:  model_words, model_discounts and settings.
 -- Out: a row per word, with its probability at order 0, below the unigrams. Where they are not
---      to interpolate, it all goes to <unk>, as in SRILM.
+--      to interpolate, it all goes to <unk>, as in SRILM. PAD is for groups/unigrams.sql.
 select
     word_id,
     case
@@ -8,5 +8,9 @@ select
         when word_id = {{ UNK }} then 1
         else 0
     end as prob
-from model_words
+from (
+    select word_id from model_words
+    union all
+    select {{ PAD }} as word_id
+) as words
 cross join settings

@@ -4,7 +4,7 @@
 -- below, on the middle words that they share, multiplies the rows.
 select
     given.*,
-    discounts.*,
+    discounts.*{% if is_group %} exclude (member_id){% endif %},
     coalesce(contexts.total, 1) as total,
     coalesce(contexts.types, 1) as types,
     coalesce(contexts.seen_once, 1) as seen_once,
@@ -16,3 +16,4 @@ cross join (
     select * from model_discounts
     where n = {{ n }} and not for_fragments
 ) as discounts
+{% if is_group %}where given.member_id = discounts.member_id{% endif %}

@@ -4,6 +4,7 @@ create or replace temporary view factors as
 with _lm_tokens as (
     select
         0 as text_id,
+        {{ ROOT }} as member_id,
         sentence_id,
         position,
         word_id,

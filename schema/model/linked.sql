@@ -1,4 +1,5 @@
--- In:  `ngrams`, of order n, with a column per word; and `contexts`, the order below, with ids.
+-- In:  `ngrams`, of order n, with a column per word; and `contexts`, the order below, with ids
+--      and the columns `key`.
 -- Out: the same n-grams, each with the id of its context. That is NULL if the model lacks it.
 select
     {{ ngram_key(n, 'ngrams') }},
@@ -8,4 +9,4 @@ select
     ngrams.raw_count
 from {{ ngrams }} as ngrams
 left join {{ contexts }} as contexts
-    on {{ matching('ngrams', context_key(n), 'contexts', ngram_key(n)[:-1]) }}
+    on {{ matching('ngrams', context_key(n), 'contexts', key) }}

@@ -18,4 +18,5 @@ select
     coalesce(list(n order by n) filter (where is_fallback), []) as fallback_orders,
     make_timestamp(epoch_us(now())) as created_at
 from {{ storage }}.discounts
-where not for_fragments
+-- The members of a group each have their own.
+where not for_fragments and member_id = {{ ROOT }}

@@ -12,6 +12,8 @@ create table {{ storage }}.vocabulary (
 -- All orders in back-off form, as a trie. The rows are sorted by context_id and word_id, and `id`
 -- is a row's place. A context is the n-gram without its last word; that of a unigram is 0, so a
 -- unigram's id is its word's. A row without a probability only leads to longer n-grams.
+-- A group has a row of order 0 for each member, whose id is the member's, and is the context of
+-- its unigrams. Among those, the word PAD stands for all words that the member never saw.
 -- `id` and `n` compress to nothing, and keep the trie whole under any copy that reorders rows.
 -- A model that was not counted has no raw counts but 0, nor had format 0001 at the highest order.
 -- Logarithms are fixed-point: as precise as a FLOAT, smaller, and their sums do not depend on the
@@ -26,8 +28,9 @@ create table {{ storage }}.ngrams (
     raw_count {{ count_type }} using compression bitpacking
 );
 
--- Two rows per order, as estimation/discounts.sql gives them.
+-- Two rows per member and order, as estimation/discounts.sql gives them.
 create table if not exists {{ storage }}.discounts (
+    member_id integer default {{ ROOT }},
     n integer,
     for_fragments boolean,
     is_fallback boolean,

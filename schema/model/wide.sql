@@ -10,6 +10,9 @@ with
                 {{ 'contexts.' ~ ngram_key(n)[loop.index0] if loop.index < n else PAD }}
                     as {{ column }},
             {% endfor %}
+            {% if is_group %}
+                {{ 'contexts.member_id' if n > 1 else 'ngrams.context_id' }} as member_id,
+            {% endif %}
             cast({{ n }} as utinyint) as n,
             ngrams.* exclude (n)
         from {{ storage }}.ngrams as ngrams
@@ -26,5 +29,15 @@ from (
         select * from _lm_order_{{ n }}
         {{ between(loop, 'union all') }}
     {% endfor %}
+    {% if is_group %}
+        -- The one row for a member's unseen words becomes a row for each.
+        union all
+        select unseen.* replace (vocabulary.word_id as word_id)
+        from _lm_order_1 as unseen
+        cross join {{ storage }}.vocabulary as vocabulary
+        anti join _lm_order_1 as seen
+            on unseen.member_id = seen.member_id and vocabulary.word_id = seen.word_id
+        where unseen.word_id = {{ PAD }}
+    {% endif %}
 ) as orders
-where log10_prob is not null;
+where log10_prob is not null and word_id <> {{ PAD }};

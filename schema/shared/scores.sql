@@ -23,3 +23,13 @@ coalesce(round(log10_prob * 1e7), cast('-inf' as double));
 -- A fixed-point number has no minus infinity, so a very low one stands for it.
 create or replace macro _lmdb.logarithm(stored) as
 case when stored <= {{ IMPOSSIBLE }} then cast('-inf' as double) else cast(stored as double) end;
+
+-- How far the likelihood of so many words is trusted. Bayes' rule takes them as independent
+-- evidence, and so is too sure of itself, the more so the longer the text.
+create or replace macro _lmdb.trust(words, scale, exponent) as
+least(1, scale * pow(greatest(words, 1), -exponent));
+
+-- Lists of numbers, added place by place.
+create or replace macro _lmdb.added(lists) as list_reduce(
+    lists, lambda total, terms: list_transform(total, lambda term, place: term + terms[place])
+);

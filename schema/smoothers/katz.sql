@@ -14,6 +14,7 @@ with estimated as (
 )
 
 select
+    member_id,
     n,
     for_fragments,
     not coalesce(

@@ -2,7 +2,7 @@
 -- Every smoother is two selects: its discounts, and its shares.
 
 -- In:  counts_of_counts, and settings, whose fallback is 0.5, 1 and 1.5 by default.
--- Out: n and for_fragments of each row, with any of d1 to d5 and is_fallback, and nothing else.
+-- Out: the first three columns below, with any of d1 to d5 and is_fallback, and nothing else.
 with estimated as (
     select
         *,
@@ -14,6 +14,7 @@ with estimated as (
 )
 
 select
+    member_id,
     n,
     for_fragments,
     -- No Dk can exceed k. One of 0 or less would leave unseen words without probability.

@@ -1,6 +1,7 @@
 -- Maximum likelihood: c(h w) / c(h•). It leaves nothing over, and so never backs off.
 -- In and out: as in kneser_ney.sql.
 select
+    member_id,
     n,
     for_fragments
 from counts_of_counts;

@@ -2,6 +2,7 @@
 -- seen, times 0.4 for each word of context given up. These scores do not sum to 1.
 -- In and out: as in kneser_ney.sql.
 select
+    member_id,
     n,
     for_fragments
 from counts_of_counts;

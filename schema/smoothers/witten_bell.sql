@@ -2,6 +2,7 @@
 -- context counts as one more observation, of something new.
 -- In and out: as in kneser_ney.sql.
 select
+    member_id,
     n,
     for_fragments
 from counts_of_counts;

@@ -26,12 +26,15 @@ def path(tmp_path_factory):
     file = tmp_path_factory.mktemp("clients") / "books.duckdb"
     with lmdb_sql.connect(file) as store:
         store.import_table(pa.table({"text": [TEXT], "year": [1851]}))
-        store.train(model="kn", order=4)
-        store.train(model="mle", order=2, smoothing="mle")
-        store.train(model="one", order=1)
-        store.train(model="add_k", smoothing="add-k")
-        store.train(model="stupid", smoothing="stupid-backoff")
+        store.train("main", model="kn", order=4)
+        store.train("main", model="mle", order=2, smoothing="mle")
+        store.train("main", model="one", order=1)
+        store.train("main", model="add_k", smoothing="add-k")
+        store.train("main", model="stupid", smoothing="stupid-backoff")
         store.mix(["kn", "one"], into="mixed", weights=[0.5, 0.5])
+        halves = {"text": TEXT.split("! "), "part": ["first", "last"]}
+        store.import_table(pa.table(halves), corpus="parts")
+        store.train("parts", by="part", order=2)
         store.compact()
         store.import_texts(["a b c"], corpus="later", tokenizer="chars")
     return file
@@ -191,3 +194,20 @@ def test_every_view_and_macro_has_a_comment(store):
     )
     assert len(comments) > 40
     assert [name for name, comment in comments if not comment] == []
+
+
+def test_a_group(ask, store):
+    group, table = store.model("parts"), reviews("text")
+    member, labels = group.member("last"), group.classify_many(TEXTS)["label"].to_pylist()
+    scalar, whole, one, scores, words = ask(
+        table,
+        "select lm_parts.classify(text) from reviews order by id",
+        "select label from lm_parts.classify_table('reviews', 'text')",
+        "from lm_parts.classify('he said', k := 2)",
+        "select lm_parts.score('we sat', label := label) from lm_parts.labels order by label",
+        "from lm_parts.next_words('we', label := 'last')",
+    )[1:]
+    assert scalar == whole == [[label] for label in labels]
+    assert one == same(row[:3] for row in group.classify("he said", all=True))
+    assert scores == same([group.member(label).score("we sat")] for label in group.labels)
+    assert words == same(member.next_words("we"))

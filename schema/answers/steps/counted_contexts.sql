@@ -1,5 +1,5 @@
--- In:  _followers, the name of a relation (context_id, n, raw_count): the words after each context
---      that is answered from its raw counts.
+-- In:  _followers, the name of a relation (member_id, context_id, n, raw_count): the words after
+--      each context that is answered from its raw counts.
 -- Out: a row per such context, with its statistics and the discounts of its order.
 create or replace macro {{ storage }}.counted_contexts(_followers) as table
 select
@@ -14,6 +14,8 @@ select
     discounts.uniform_prob
 from query_table(_followers) as followers
 inner join {{ storage }}.discounts as discounts
-    on followers.n = discounts.n and discounts.for_fragments
+    on
+        followers.member_id = discounts.member_id
+        and followers.n = discounts.n and discounts.for_fragments
 where raw_count > 0
 group by all;

@@ -11,8 +11,9 @@ with _lm_questions as materialized (
 _lm_suffixes as materialized (
     select
         text_id,
+        member_id,
         is_counted and length = n - 1 as is_counted,
-        case when length = 0 then {{ ROOT }} else context_ids[length] end as context_id
+        case when length = 0 then member_id else context_ids[length] end as context_id
     from (
         select
             *,
@@ -25,6 +26,7 @@ _lm_suffixes as materialized (
 _lm_followers as materialized (
     select
         suffixes.text_id,
+        suffixes.member_id,
         suffixes.is_counted,
         ngrams.n,
         ngrams.word_id,
@@ -37,6 +39,7 @@ _lm_followers as materialized (
 
 _lm_counts as (
     select
+        member_id,
         text_id as context_id,
         n,
         raw_count
@@ -47,6 +50,7 @@ _lm_counts as (
 _lm_depths as (
     select
         text_id,
+        member_id,
         -- With a prefix, the prefix alone narrows the unigrams. Two of them are <s> and <unk>.
         case when _prefix = '' then _k + 2 else 2147483647 end + {{ storage }}.displaced((
             select count(*) from _lm_followers as seen
@@ -69,7 +73,8 @@ _lm_candidates as (
             depths.text_id,
             vocabulary.word_id
         from _lm_depths as depths
-        inner join {{ storage }}.vocabulary as vocabulary on depths.depth >= vocabulary.prob_rank
+        inner join {{ storage }}.ranked_words('_lm_questions') as vocabulary
+            on depths.member_id = vocabulary.member_id and depths.depth >= vocabulary.prob_rank
         where _lmdb.begins_with(vocabulary.word, _prefix)
     ) as words
     group by text_id, word_id
@@ -85,8 +90,9 @@ _lm_evidence as (
         questions.backoffs,
         questions.n
     from _lm_candidates as candidates
-    inner join {{ storage }}.vocabulary as vocabulary on candidates.word_id = vocabulary.word_id
     inner join _lm_questions as questions on candidates.text_id = questions.text_id
+    inner join {{ storage }}.ranked_words('_lm_questions') as vocabulary
+        on questions.member_id = vocabulary.member_id and candidates.word_id = vocabulary.word_id
     left join {{ storage }}.counted_contexts('_lm_counts') as counted
         on candidates.text_id = counted.context_id
     where _lmdb.begins_with(vocabulary.word, _prefix)

@@ -1,4 +1,4 @@
--- In:  _texts, the name of a relation (text_id, passage, has_bos, has_eos).
+-- In:  _texts, the name of a relation (text_id, member_id, passage, has_bos, has_eos).
 -- Out: a row per factor of the chain rule. `context` is the part of its history that the answer
 --      came from: all of it for a model that never backs off, also where that finds nothing.
 create or replace macro {{ storage }}.explained(_texts) as table
@@ -40,6 +40,7 @@ select
     factors.matched_order,
     factors.is_oov,
     words.ngram[:-2] as history,
+    factors.member_id,
     factors.word_id,
     factors.used_context_id
 from {{ storage }}.factors('_lm_tokens') as factors
@@ -50,15 +51,15 @@ inner join _lm_words as words
 -- The empty context comes before every token, and <s> is as common as </s>.
 create or replace macro {{ storage }}.explained_with_counts(_texts) as table
 select
-    factors.* exclude (history, word_id, used_context_id),
+    factors.* exclude (history, member_id, word_id, used_context_id),
     case
         when {{ is_trained }} and (own.raw_count > 0 or factors.matched_order <= 1)
             then cast(coalesce(own.raw_count, 0) as bigint)
     end as ngram_count,
     cast(case
         when not {{ is_trained }} then null
-        when factors.used_context_id = {{ ROOT }} then unigrams.tokens
-        when factors.used_context_id = {{ BOS }} then unigrams.sentences
+        when factors.used_context_id = factors.member_id then unigrams.tokens
+        when context.n = 1 and context.word_id = {{ BOS }} then unigrams.sentences
         else coalesce(context.raw_count, 0)
     end as bigint) as context_count,
     factors.history
@@ -66,10 +67,12 @@ from {{ storage }}.explained(_texts) as factors
 left join {{ storage }}.ngrams as own
     on factors.used_context_id = own.context_id and factors.word_id = own.word_id
 left join {{ storage }}.ngrams as context on factors.used_context_id = context.id
-cross join (
+inner join (
     select
+        context_id as member_id,
         sum(raw_count) as tokens,
         sum(case when word_id = {{ EOS }} then raw_count end) as sentences
     from {{ storage }}.ngrams
     where n = 1
-) as unigrams;
+    group by context_id
+) as unigrams on factors.member_id = unigrams.member_id;

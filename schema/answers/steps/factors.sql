@@ -6,9 +6,9 @@ with _lm_walked as materialized (
     select
         * exclude (context_ids),
         -- The context whose counts give the answer, if any do.
-        case when not is_counted then null when n = 1 then {{ ROOT }} else context_ids[n - 1] end
+        case when not is_counted then null when n = 1 then member_id else context_ids[n - 1] end
             as context_id,
-        case when matched_n > 1 then context_ids[matched_n - 1] else {{ ROOT }} end
+        case when matched_n > 1 then context_ids[matched_n - 1] else member_id end
             as matched_context_id
     from {{ storage }}.walk(_tokens, '{{ storage }}.ngrams')
 ),
@@ -17,6 +17,7 @@ with _lm_walked as materialized (
 -- of the whole model first, and joins afterwards.
 _lm_followers as materialized (
     select
+        contexts.member_id,
         ngrams.n,
         ngrams.context_id,
         ngrams.word_id,
@@ -24,6 +25,7 @@ _lm_followers as materialized (
     from {{ storage }}.ngrams as ngrams
     inner join (
         select
+            member_id,
             context_id,
             count(*) as questions
         from _lm_walked
@@ -46,6 +48,7 @@ _lm_evidence as (
 
 select
     text_id,
+    member_id,
     sentence_id,
     position,
     n,

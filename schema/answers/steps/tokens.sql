@@ -1,9 +1,11 @@
--- In:  _sequences, the name of a relation (text_id, sentence_id, first_asked, words).
+-- In:  _sequences, the name of a relation (text_id, member_id, sentence_id, first_asked, words).
+--      member_id is the id of the empty context: 0, or that of the member of a group to be asked.
 -- Out: a row per word, with its id. It and its context are n words. The model's family says
 --      whether its answer comes from the raw counts after that context.
 create or replace macro {{ storage }}.tokens(_sequences) as table
 select
     tokens.text_id,
+    tokens.member_id,
     tokens.sentence_id,
     tokens.position,
     tokens.position >= tokens.first_asked as is_asked,
@@ -14,6 +16,7 @@ select
 from (
     select
         text_id,
+        member_id,
         sentence_id,
         first_asked,
         first_asked > 0 and words[1] = '<s>' as starts_sentence,

@@ -12,13 +12,18 @@ with _lm_starts as (
             , lead(word_id, {{ k - 1 }}) over sentence as word_{{ k }}
         {% endfor %}
     from query_table(_tokens)
-    window sentence as (partition by sentence_id order by position)
+    window sentence as (partition by {{ sentence_key }} order by position)
 ),
 
 -- The n-grams that begin at each token.
 _lm_begun as (
     select
-        {% for k in range(1, order + 1) %}
+        ngram_1.id as id_1,
+        {% for name, column in [('prob_1', 'log10_prob'), ('backoff_1', 'log10_backoff')] %}
+            coalesce(ngram_1.{{ column }}{% if is_group %}, unseen.{{ column }}{% endif %})
+                as {{ name }},
+        {% endfor %}
+        {% for k in range(2, order + 1) %}
             ngram_{{ k }}.id as id_{{ k }},
             ngram_{{ k }}.log10_prob as prob_{{ k }},
             ngram_{{ k }}.log10_backoff as backoff_{{ k }},
@@ -26,7 +31,13 @@ _lm_begun as (
         starts.*
     from _lm_starts as starts
     left join query_table(_ngrams) as ngram_1
-        on ngram_1.n = 1 and starts.word_id = ngram_1.word_id
+        on
+            ngram_1.n = 1 and starts.word_id = ngram_1.word_id
+    {% if is_group %}
+            and starts.member_id = ngram_1.context_id
+    left join query_table(_ngrams) as unseen
+        on unseen.n = 1 and unseen.word_id = {{ PAD }} and starts.member_id = unseen.context_id
+    {% endif %}
     {% for k in range(2, order + 1) %}
         left join query_table(_ngrams) as ngram_{{ k }}
             on
@@ -48,11 +59,12 @@ _lm_ended as (
         prob_1 as stored_1,
         n - cast(is_counted as integer) as longest
     from _lm_begun
-    window sentence as (partition by sentence_id order by position)
+    window sentence as (partition by {{ sentence_key }} order by position)
 )
 
 select
     text_id,
+    member_id,
     sentence_id,
     position,
     word_id,

@@ -1,0 +1,55 @@
+"""Sets the labels that a group chooses against those that the rows of a file have."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from lmdb_sql.answers.classifying import Wanted, classified, require_group
+from lmdb_sql.answers.sources import Source
+from lmdb_sql.catalog.records import ModelRecord, label_in
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.reporting import counted, log
+
+_CONFUSIONS_SHOWN = 10
+
+
+def marked(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iterator[pa.Table]:
+    record = source.record
+    require_group(record)
+    truths: deque[str | None] = deque()
+    pairs: Counter[tuple[Any, str | None]] = Counter()
+
+    def watching() -> Iterator[Passages]:
+        for run in runs:
+            rows = run.metadata or [{}] * len(run.texts)
+            truths.extend(label_in(cells, record.options["by"]) for cells in rows)
+            yield run
+
+    for table in classified(source, watching(), wanted):
+        _, firsts = np.unique(table["row"].to_numpy(), return_index=True)
+        for label in table["label"].take(firsts).to_pylist():
+            if (truth := truths.popleft()) is not None:
+                pairs[truth, label] += 1
+        yield table
+    if pairs:
+        _report(record, pairs)
+
+
+def _report(model: ModelRecord, pairs: Counter[tuple[Any, str | None]]) -> None:
+    wrong = Counter({pair: times for pair, times in pairs.items() if pair[0] != pair[1]})
+    right, texts = pairs.total() - wrong.total(), pairs.total()
+    lines = [f"The accuracy is {right / texts:.1%}: {right:,} of {counted(texts, 'text')}."]
+    for (truth, label), times in wrong.most_common(_CONFUSIONS_SHOWN):
+        taken = "got no label" if label is None else f"taken for {label!r}"
+        lines.append(f"{times:>9,}  {truth!r} {taken}")
+    if others := sum(times for _, times in wrong.most_common()[_CONFUSIONS_SHOWN:]):
+        lines.append(f"{others:>9,}  other confusions")
+    log.info("%s", "\n".join(lines))
+    known = {member.label for member in model.members}
+    if new := sorted({truth for truth, _ in pairs} - known):
+        log.warning(
+            "The model has no member for %s, such as %r.", counted(len(new), "label"), new[0]
+        )

@@ -1,0 +1,139 @@
+"""What a group needs before it is trained: its members, its order and its calibration."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from lmdb_sql.catalog.derived import install, template_names
+from lmdb_sql.catalog.records import CorpusRecord, ModelRecord
+from lmdb_sql.catalog.tokenizers import Tokenizer
+from lmdb_sql.database.connection import Database
+from lmdb_sql.database.session import Session
+from lmdb_sql.errors import UsageError
+from lmdb_sql.estimation.settings import Training
+from lmdb_sql.estimation.trying import trial_model
+from lmdb_sql.reporting import Progress, counted, log, part_of
+from lmdb_sql.templates import render
+
+MOST_LABELS = 10_000
+_HIGHEST_ORDER_TRIED = 8
+# A higher order must lower the held-out loss by this share.
+_WORTHWHILE = 0.01
+_FEWEST_SENTENCES = 20
+# Every member scores each token of a trial, and each of its scores is weighed a hundred ways.
+_MOST_FACTORS, _MOST_SCORES = 1_000_000, 40_000
+_SNIPPET_CHARACTERS = 20
+
+
+class Calibration(NamedTuple):
+    """A row of `groups/calibration.sql`. The defaults are usual values, for want of trials."""
+
+    scale: float = 1.0
+    exponent: float = 0.2
+    held_out: int | None = None
+    accuracy: float | None = None
+    loss: float = 0
+
+
+def select_members(session: Session, corpus: CorpusRecord, by: str) -> pa.Table:
+    """Narrows the selected text to the documents that have a label. Gives `model_members`."""
+    keys = "select distinct unnest(json_keys(metadata)) as field from selected_origins order by 1"
+    fields = [field for (field,) in session.rows(keys)]
+    matching = [by] if by in fields else [one for one in fields if one.casefold() == by.casefold()]
+    if len(matching) != 1 and by != "source":
+        listed = "".join(f"{field[:60]!r}, " for field in fields[:50])
+        raise UsageError(
+            f"The documents of {corpus.name} have no field {by!r}. `by=` can be: {listed}source."
+        )
+    if matching and by == "source":
+        log.info("Going by the documents' own field %r, not by their files.", matching[0])
+    pointer = "/" + matching[0].replace("~", "~0").replace("/", "~1") if matching else None
+    session.run(render("groups/labelled.sql"), pointer=pointer)
+    [(labels, unlabelled, is_nested)] = session.rows(
+        "select count(distinct label), count(*) - count(label), bool_or(is_nested) from labelled"
+    )
+    if is_nested:
+        raise UsageError(f"The field {by!r} holds lists or objects. A document takes one label.")
+    if not 0 < labels <= MOST_LABELS:
+        raise UsageError(
+            f"The field {by!r} has {labels:,} different values, but `by=` takes from 1 to "
+            f"{MOST_LABELS:,}."
+        )
+    if labels == 1:
+        log.warning("All documents have the same %s, so there is nothing to tell apart.", by)
+    if unlabelled:
+        log.warning("Left out %s with nothing in %r.", counted(unlabelled, "document"), by)
+    session.run(render("groups/select_members.sql"))
+    return session.arrow("from labels")
+
+
+def tried_out(
+    database: Database,
+    session: Session,
+    tokenizer: Tokenizer,
+    training: Training,
+    tables: dict[str, pa.Table],
+    progress: Progress,
+) -> tuple[int, Calibration]:
+    """The order, and its calibration. To choose it, orders are tried upwards while they gain."""
+    lowest = 3 if tokenizer.has_characters else 1
+    orders = range(lowest, _HIGHEST_ORDER_TRIED + 1) if training.chooses_order else [training.order]
+    session.run(render("groups/held_out.sql"))
+    if session.value("select count(*) from held_out") < _FEWEST_SENTENCES:
+        log.warning(
+            "There is too little text to hold some out, so prob is not calibrated%s.",
+            f", and the order is {lowest}" * training.chooses_order,
+        )
+        return orders[0], Calibration()
+    members = session.value("select count(*) from labels")
+    snippet = _SNIPPET_CHARACTERS // tokenizer.characters_per_token
+    limits = {"budget": _MOST_FACTORS // members, "most": _MOST_SCORES // members}
+    session.run(render("groups/trials.sql"), snippet=snippet, **limits)
+    _select(session, "member_tokens anti join held_out using (sentence_id)")
+    tried: dict[int, Calibration] = {}
+    chosen = orders[0]
+    for done, order in enumerate(orders):
+        trial = replace(training, order=order)
+        stage = part_of(progress, 1 - 0.6**done, 0.4 * 0.6**done)
+        tried[order] = _calibrated(database, session, tokenizer, trial, tables, stage)
+        if order > chosen and tried[order].loss >= (1 - _WORTHWHILE) * tried[chosen].loss:
+            break
+        chosen = order
+    _select(session, "member_tokens")
+    _report(tried, chosen, training.chooses_order)
+    return chosen, tried[chosen]
+
+
+def _select(session: Session, tokens: str) -> None:
+    session.run(f"create or replace temporary view selected_tokens as from {tokens}")
+
+
+def _calibrated(
+    database: Database,
+    session: Session,
+    tokenizer: Tokenizer,
+    training: Training,
+    tables: dict[str, pa.Table],
+    progress: Progress,
+) -> Calibration:
+    with trial_model(database, session, training, tokenizer, tables, progress) as model:
+        install(session, ["groups/likelihoods"], **template_names(model))
+        usual = Calibration()
+        select = render("groups/calibration.sql", storage=model.schema)
+        rows = session.rows(select, scale=usual.scale, exponent=usual.exponent)
+    return Calibration(*rows[0]) if rows else usual
+
+
+def _report(tried: dict[int, Calibration], chosen: int, was_chosen: bool) -> None:
+    found = tried[chosen]
+    if was_chosen:
+        losses = ", ".join(f"{one.loss:.3f} at order {order}" for order, one in tried.items())
+        log.info("Chose order %d by the log loss on held-out text: %s.", chosen, losses)
+    if found.held_out and found.accuracy is not None:
+        texts = counted(found.held_out, "held-out text")
+        log.info("%.1f%% of %s get their own label.", 100 * found.accuracy, texts)
+
+
+def store_calibration(session: Session, model: ModelRecord, calibration: Calibration) -> None:
+    session.rows(f"insert into {model.schema}.calibration values (?, ?, ?, ?, ?)", *calibration)

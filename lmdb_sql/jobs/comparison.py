@@ -1,0 +1,30 @@
+"""Which of several models predicts a text best."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import pyarrow as pa
+
+from lmdb_sql.answers.cache_weights import way_of
+from lmdb_sql.answers.comparing import perplexities
+from lmdb_sql.answers.methods import AskingMethods, source_of
+from lmdb_sql.derivation.weights import Weights
+from lmdb_sql.errors import UsageError
+from lmdb_sql.inputs.files import Paths
+from lmdb_sql.inputs.passage import Reading, ReadOptions
+
+
+def compare(
+    models: Sequence[AskingMethods],
+    paths: Paths,
+    *,
+    cache: bool = False,
+    cache_weights: Weights | None = None,
+    **reading: Unpack[Reading],
+) -> pa.Table:
+    """Each model's perplexity on the files, also over the tokens that all of them know."""
+    sources = list(filter(None, map(source_of, models)))
+    if not sources:
+        raise UsageError("Give at least one model to compare.")
+    ways = [way_of(source.record, True, True, cache, cache_weights) for source in sources]
+    return perplexities(sources, sources[0].passages(paths, ReadOptions.of(reading)), ways[0])

@@ -1,0 +1,36 @@
+-- Holds out a fifth of each member's text: whole documents, or of a member's only document, some
+-- sentences. They go by a hash of their words, so that copies stay together, and every member
+-- keeps something to train on.
+-- In:  member_tokens. Out: a row per sentence that is held out, with the `unit` that it went with.
+create or replace temporary table held_out as
+with sentences as (
+    select
+        tokens.member_id,
+        tokens.document_id,
+        tokens.sentence_id,
+        count(*) as tokens,
+        sum(words.code * (tokens.position + 1)) as code
+    from member_tokens as tokens
+    inner join (
+        select
+            word_id,
+            cast(md5_number(word) % 1000000007 as bigint) as code
+        from selected_words
+    ) as words on tokens.word_id = words.word_id
+    group by all
+),
+
+units as (
+    select
+        sentences.* exclude (code),
+        members.documents = 1 as is_alone,
+        case when is_alone then sentence_id else min(sentence_id) over document end as unit,
+        md5(cast(case when is_alone then code else sum(code) over document end as varchar))
+            as shuffled
+    from sentences
+    inner join labels as members on sentences.member_id = members.member_id
+    window document as (partition by document_id)
+)
+
+select * from units
+qualify dense_rank() over (partition by member_id order by shuffled) % 5 = 2

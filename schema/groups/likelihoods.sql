@@ -1,0 +1,77 @@
+-- In:  _tokens, as answers/steps/tokens.sql gives them, by name. Their member does not matter.
+-- Out: a row per text and member, with the sum of the factors of the text's `words`, in steps.
+--      Those are the tokens that the group knows: an unknown one would only favour the member that
+--      has seen least. Nor does </s> count, since a text need not be a whole sentence. But it does
+--      end a word, so a model of characters is asked about a space there.
+create or replace macro {{ storage }}.likelihoods(_tokens) as table
+with _lm_own as materialized (select * from query_table(_tokens)),
+
+_lm_asked_of_all as (
+    select tokens.* replace (
+        members.member_id as member_id,
+        case when tokens.word_id = {{ EOS }} then ending.word_id else tokens.word_id end as word_id
+    )
+    from _lm_own as tokens
+    cross join {{ storage }}.members as members
+    cross join (
+        select coalesce(max(word_id), {{ EOS }}) as word_id from {{ storage }}.vocabulary
+        where {{ has_characters }} and word = '▁'
+    ) as ending
+),
+
+_lm_sums as (
+    select
+        text_id,
+        member_id,
+        sum(case when word_id > {{ UNK }} then _lmdb.steps(log10_prob) else 0 end) as steps
+    from {{ storage }}.factors('_lm_asked_of_all')
+    group by text_id, member_id
+),
+
+_lm_sizes as (
+    select
+        tokens.text_id,
+        count(known.word_id) as words,
+        count(case when regexp_matches(known.word, '\p{L}') then 1 end) as lettered,
+        count(case when tokens.word_id = {{ UNK }} then 1 end) as oov
+    from _lm_own as tokens
+    left join {{ storage }}.vocabulary as known
+        on tokens.word_id = known.word_id and known.word_id > {{ UNK }}
+    where tokens.is_asked
+    group by tokens.text_id
+)
+
+select * from _lm_sums
+inner join _lm_sizes using (text_id);
+
+-- Bayes' rule: P(label | text) is in proportion to P(label) P(text | label) ^ trust.
+-- In:  _likelihoods, as above, by name.
+-- Out: a row per text and label, ranked. A text without evidence has none. Beside unknown tokens,
+--      spaces, digits and punctuation are no evidence: texts in any script have them.
+create or replace macro {{ storage }}.posteriors(_likelihoods, _uniform) as table
+with _lm_joint as (
+    select
+        texts.text_id,
+        members.member_id,
+        members.label,
+        _lmdb.trust(texts.words, calibration.scale, calibration.exponent) * texts.steps / 1e7
+        + case when _uniform then 0 else log10(members.documents) end as log10_joint
+    from query_table(_likelihoods) as texts
+    inner join {{ storage }}.members as members on texts.member_id = members.member_id
+    cross join {{ storage }}.calibration as calibration
+    where texts.lettered > 0 or (texts.words > 0 and texts.oov = 0)
+)
+
+select
+    text_id,
+    label,
+    weight / sum(weight) over (partition by text_id) as prob,
+    row_number() over (partition by text_id order by log10_joint desc, member_id asc) as rank
+from (
+    select
+        *,
+        pow(10, log10_joint - max(log10_joint) over (partition by text_id)) as weight
+    from _lm_joint
+) as weighed
+-- Under `mle`, every member may find a text impossible.
+where isfinite(weight);
