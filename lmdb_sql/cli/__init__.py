@@ -12,14 +12,25 @@ from typing import Any
 
 import click
 
-from lmdb_sql.cli import asking, building, demo, exploring, jobs, models, scoring, serving, upkeep
+from lmdb_sql.cli import (
+    asking,
+    building,
+    classifying,
+    demo,
+    exploring,
+    jobs,
+    models,
+    scoring,
+    serving,
+    upkeep,
+)
 from lmdb_sql.cli.parameters import WRITERS
 from lmdb_sql.cli.spelling import spelled
 from lmdb_sql.cli.terminal import printable, say, show_notices
 from lmdb_sql.errors import Error
 
 SECTIONS = {
-    "Build a model": [demo.demo, building.import_, building.train],
+    "Build a model": [demo.demo, building.import_, building.train, building.refresh],
     "Ask it": [
         asking.next_,
         asking.complete,
@@ -27,6 +38,7 @@ SECTIONS = {
         scoring.score,
         scoring.explain,
         scoring.perplexity,
+        classifying.classify,
         asking.generate,
         serving.serve,
     ],

@@ -8,7 +8,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output, shown
-from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import printable
 from lmdb_sql.errors import UsageError
@@ -32,7 +32,7 @@ _NO_ESTIMATE = (
 @click.option("-k", default=10, metavar="N", help="How many words.")
 @click.option("--prefix", default="", show_default=False, help="Only words that begin with this.")
 @click.option("--temperature", default=1.0, metavar="T", help="As generate would draw them at T.")
-@parameters.model_option
+@parameters.asked_options
 @click.option("--unbounded", is_flag=True, help="Count in the corpus instead, with no model.")
 @parameters.corpus_option
 @parameters.where_option
@@ -45,7 +45,7 @@ def next_(
     k: int,
     prefix: str,
     temperature: float,
-    model: str | None,
+    model: Asked,
     unbounded: bool,
     plot: str | None,
     output: Output,
@@ -60,7 +60,7 @@ def next_(
     Example:
       lmdb-sql next books.duckdb "the white" -k 5
     """
-    if ((model or temperature != 1) and unbounded) or (any(text.values()) and not unbounded):
+    if ((any(model) or temperature != 1) and unbounded) or (any(text.values()) and not unbounded):
         raise UsageError(
             "--corpus and --where go with --unbounded; --model and --temperature go without it."
         )
@@ -110,12 +110,10 @@ def _next_unbounded(
 @click.argument("text")
 @click.option("-k", default=5, metavar="N", help="How many words.")
 @parameters.cache_options
-@parameters.model_option
+@parameters.asked_options
 @parameters.output_options
 @parameters.opening_options
-def complete(
-    store: StoreArgument, text: str, model: str | None, output: Output, **how: Any
-) -> None:
+def complete(store: StoreArgument, text: str, model: Asked, output: Output, **how: Any) -> None:
     """Finish the word being typed, or offer the next.
 
     TEXT is what has been typed so far. If it ends in a space, the next word is yet to begin.
@@ -135,10 +133,10 @@ def complete(
 @parameters.store_argument
 @click.argument("word")
 @click.option("--context", default="", show_default=False, help="The words before it.")
-@parameters.model_option
+@parameters.asked_options
 @parameters.output_options
 @parameters.opening_options
-def prob(store: StoreArgument, word: str, context: str, model: str | None, output: Output) -> None:
+def prob(store: StoreArgument, word: str, context: str, model: Asked, output: Output) -> None:
     """Show the probability of a word after a context.
 
     \b
@@ -167,14 +165,14 @@ def prob(store: StoreArgument, word: str, context: str, model: str | None, outpu
 @click.option("--top-k", type=int, metavar="N", help="Draw only from the N likeliest words.")
 @click.option("--top-p", default=1.0, metavar="P", help="Draw only from the words that make up P.")
 @click.option("--max-words", default=100, metavar="N", help="The most to add to a sentence.")
-@parameters.model_option
+@parameters.asked_options
 @parameters.output_options
 @parameters.opening_options
 def generate(
     store: StoreArgument,
     prompt: str,
     count: int,
-    model: str | None,
+    model: Asked,
     output: Output,
     **sampling: Any,
 ) -> None:

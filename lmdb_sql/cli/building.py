@@ -1,4 +1,4 @@
-"""The commands that make a model: import and train."""
+"""The commands that make a model: import, train and refresh."""
 
 import time
 from typing import TYPE_CHECKING, Any
@@ -65,7 +65,13 @@ def report_import(summary: "ImportSummary", started: float) -> None:
 @parameters.store_argument
 @parameters.corpus_option
 @click.option("--model", metavar="NAME", help="[default: the name of the corpus]")
-@click.option("--order", default=3, metavar="N", help=f"The longest n-gram, from 1 to {MAX_ORDER}.")
+@click.option(
+    "--order",
+    type=int,
+    metavar="N",
+    help=f"The longest n-gram, from 1 to {MAX_ORDER}.  [default: 3; with --by, the best]",
+)
+@click.option("--by", metavar="FIELD", help="A member for each value of this field, or of source.")
 @click.option("--smoothing", type=click.Choice(list(SMOOTHERS)), default="kneser-ney")
 @click.option("--k", type=float, metavar="K", help="What add-k adds to each count.  [default: 1]")
 @click.option("--prune", metavar="N,N", help="For each order, the highest count to drop: 0,0,1.")
@@ -79,11 +85,12 @@ def report_import(summary: "ImportSummary", started: float) -> None:
 def train(store: StoreArgument, on_spark: dict[str, Any], **options: Any) -> None:
     """Estimate a model from a corpus.
 
-    Training again under the same name and settings refreshes a model.
+    With --by, it is a group: a member for each value of a field, over one vocabulary.
 
     \b
     Example:
       lmdb-sql train books.duckdb --order 5 --model long
+      lmdb-sql train reviews.duckdb --by label
       lmdb-sql train web.duckdb --engine spark --master yarn --input pages/ --work-dir work
     """
     started = time.monotonic()
@@ -97,10 +104,33 @@ def train(store: StoreArgument, on_spark: dict[str, Any], **options: Any) -> Non
         report_model("Trained", model, started)
 
 
+@command()
+@parameters.store_argument
+@parameters.resource_options
+def refresh(store: StoreArgument) -> None:
+    """Bring every stale model up to date.
+
+    Each is made again with its own settings: first those that were trained, then the mixes and
+    prunings that were made from them.
+
+    \b
+    Example:
+      lmdb-sql refresh books.duckdb
+    """
+    started = time.monotonic()
+    with store.write() as opened, progress_bar() as progress:
+        names = opened.refresh(progress=progress)
+    if names:
+        say(f"Refreshed {', '.join(names)} in {time.monotonic() - started:.1f} s.")
+    else:
+        say("No model was refreshed.")
+
+
 def report_model(verb: str, model: "Model", started: float) -> None:
     sizes = model.ngram_counts
     by_order = ", ".join(f"{size:,}" for size in sizes)
+    labels = f", {counted(len(model.labels), 'label')}" if model.labels else ""
     say(
-        f"{verb} the model {model.name} ({model.smoothing}, order {model.order}) in "
+        f"{verb} the model {model.name} ({model.smoothing}, order {model.order}{labels}) in "
         f"{time.monotonic() - started:.1f} s: {counted(sum(sizes), 'n-gram')} ({by_order})."
     )

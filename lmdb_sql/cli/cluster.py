@@ -54,8 +54,8 @@ def training(
 ) -> Iterator["Model"]:
     if missing := [name for name in _REQUIRED if not on_spark[name]]:
         raise UsageError(f"--engine spark needs --{missing[0].replace('_', '-')}.")
-    if settings["corpus"] or settings["where"]:
-        raise UsageError("--engine spark reads --input, and takes neither --corpus nor --where.")
+    if settings["corpus"] or settings["where"] or settings["by"]:
+        raise UsageError("--engine spark reads --input, and takes no --corpus, --where or --by.")
     if not all("=" in setting for setting in on_spark["conf"]):
         raise UsageError("--conf takes KEY=VALUE, such as spark.executor.memory=8g.")
     from lmdb_sql.spark import train

@@ -7,7 +7,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.options import MEASURES
@@ -60,14 +60,14 @@ def study(
 @click.option("--id-column", metavar="NAME", help="[default: id]")
 @click.option("--score-column", metavar="NAME", help="[default: score or am_score]")
 @click.option("--reference-column", metavar="NAME", help="[default: reference or output]")
-@parameters.model_option
+@parameters.asked_options
 @parameters.reading_options
 @parameters.output_options
 @parameters.resource_options
 def rescore(
     store: StoreArgument,
     best: bool,
-    model: str | None,
+    model: Asked,
     reading: dict[str, Any],
     output: Output,
     **options: Any,

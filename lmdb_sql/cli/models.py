@@ -9,7 +9,7 @@ import click
 
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.building import report_model
-from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.errors import UsageError
@@ -91,9 +91,9 @@ def import_arpa(store: StoreArgument, file: str, **options: Any) -> None:
 @command("export-arpa")
 @parameters.store_argument
 @click.argument("file")
-@parameters.model_option
+@parameters.asked_options
 @parameters.resource_options
-def export_arpa(store: StoreArgument, file: str, model: str | None) -> None:
+def export_arpa(store: StoreArgument, file: str, model: Asked) -> None:
     """Write a model as an ARPA file.
 
     FILE is compressed if it ends in .gz, .bz2, .xz or .zst, and - is standard output.

@@ -1,18 +1,21 @@
 """Arguments and options that several commands share."""
 
 import functools
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 import lmdb_sql
 from lmdb_sql.cli.output import FORMATS, Output
 from lmdb_sql.cli.sections import Sectioned, option_under
+from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.formats import INPUT_FORMATS
 from lmdb_sql.options import DEFAULT_WAIT, LINE_MODES
 from lmdb_sql.reporting import log
@@ -28,6 +31,13 @@ Decorator = Callable[[Command], Command]
 WRITERS = "lmdb_sql.writers"
 _NUMBER_LISTS = ("--prune", "--discount_fallback")
 _store_option, _reading_option = option_under("Opening the store"), option_under("Reading files")
+
+
+class Asked(NamedTuple):
+    """The model that a command asks."""
+
+    model: str | None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,18 +63,27 @@ class StoreArgument:
             yield _noted(store)
 
     @contextmanager
-    def model(self, name: str | None) -> Iterator["Model"]:
+    def model(self, asked: Asked) -> Iterator["Model"]:
         with self.read() as store:
-            model = store.model(name)
-            if model.is_stale:
-                log.warning(
-                    "The model %s is stale: its corpus has changed since it was trained. "
-                    "Making it again with the same options (order %d, %s) refreshes it.",
-                    model.name,
-                    model.order,
-                    model.smoothing,
-                )
-            yield model
+            yield model_in(store, asked)
+
+
+def model_in(store: "Store", asked: Asked) -> "Model":
+    model = store.model(asked.model, label=asked.label)
+    if model.is_stale:
+        log.warning(
+            "The model %s is stale: its corpus has changed since it was trained. "
+            "`store.refresh()` brings it up to date.",
+            model.name,
+        )
+    return model
+
+
+def rival_in(store: "Store", model: "Model", against: Asked) -> "Model | None":
+    """A label alone is that of another member of the same model."""
+    if against == Asked(None):
+        return None
+    return model_in(store, Asked(against.model or model.name, against.label))
 
 
 def _noted(store: "Store") -> "Store":
@@ -155,6 +174,20 @@ resource_options = stacked(
 model_option: Decorator = click.option(
     "--model", metavar="NAME", help="The model, if the store has several."
 )
+asked_options = stacked(
+    model_option,
+    click.option("--label", metavar="VALUE", help="One member of a model trained with --by."),
+    bundled("model", Asked, ["model", "label"]),
+)
+against_options = stacked(
+    click.option("--against", metavar="MODEL", help="Add log10_ratio to this model, per token."),
+    click.option("--against-label", metavar="VALUE", help="The same, for a member."),
+    bundled(
+        "against",
+        lambda against, against_label: Asked(against, against_label),
+        ["against", "against_label"],
+    ),
+)
 corpus_option: Decorator = click.option(
     "--corpus", metavar="NAME", help="The corpus, if the store has several."
 )
@@ -224,3 +257,22 @@ def text_or_stdin(argument: str) -> str:
     from lmdb_sql.inputs.streams import STDIN, text_chunks
 
     return "".join(text_chunks(STDIN, "utf-8")) if argument == STDIN else argument
+
+
+def texts_or_files(
+    verb: str,
+    texts: tuple[str, ...],
+    files: tuple[str, ...],
+    output: str | None,
+    prefix: str | None,
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """One of the two is empty. With neither, a pipe is the file."""
+    if not files and (texts == ("-",) or (not texts and not sys.stdin.isatty())):
+        texts, files = (), ("-",)
+    if bool(texts) == bool(files):
+        raise UsageError(f"Give either texts to {verb}, or --file.")
+    for text in filter(os.path.isfile, texts):
+        log.warning("The text is the name %r. For that file's content, use --file.", text)
+    if (output and not files) or (prefix and not output):
+        raise UsageError("--output goes with --file, and --column-prefix with both.")
+    return texts, files

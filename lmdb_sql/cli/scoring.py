@@ -1,7 +1,5 @@
 """The commands that score texts."""
 
-import os
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +8,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import StoreArgument
+from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import say
 from lmdb_sql.errors import UsageError
@@ -18,7 +16,7 @@ from lmdb_sql.reporting import counted, log
 from lmdb_sql.results import Factor, Perplexity
 
 if TYPE_CHECKING:
-    from lmdb_sql import Model
+    from lmdb_sql import Model, Store
 
 
 @command()
@@ -38,7 +36,8 @@ if TYPE_CHECKING:
 @click.option("--buckets", metavar="P,P", help="Label head, middle and tail at these percentiles.")
 @parameters.marker_options
 @parameters.cache_options
-@parameters.model_option
+@parameters.asked_options
+@parameters.against_options
 @parameters.reading_options
 @parameters.output_options
 @parameters.resource_options
@@ -49,7 +48,8 @@ def score(
     file: str | None,
     column_prefix: str,
     buckets: str | None,
-    model: str | None,
+    model: Asked,
+    against: Asked,
     reading: dict[str, Any],
     output: Output,
     **how: Any,
@@ -61,15 +61,10 @@ def score(
       lmdb-sql score books.duckdb "recognize speech" "wreck a nice beach"
       lmdb-sql score books.duckdb --file reviews.csv --output scored.parquet --buckets 30,60
     """
-    if not files and (texts == ("-",) or (not texts and not sys.stdin.isatty())):
-        texts, files = (), ("-",)
-    if bool(texts) == bool(files):
-        raise UsageError("Give either texts to score, or --file.")
-    for text in filter(os.path.isfile, texts):
-        log.warning("Scoring the name %r. For that file's content, use --file.", text)
-    if (file and not files) or (column_prefix and not file):
-        raise UsageError("--output goes with --file, and --column-prefix with both.")
-    with store.model(model) as asked:
+    texts, files = parameters.texts_or_files("score", texts, files, file, column_prefix)
+    with store.read() as opened:
+        asked = parameters.model_in(opened, model)
+        how["against"] = parameters.rival_in(opened, asked, against)
         if file:
             options: dict[str, Any] = {"column_prefix": column_prefix, **how, **reading}
             rows = lmdb_sql.jobs.score_file(
@@ -106,7 +101,7 @@ def _notice_markers(model: "Model", texts: Sequence[str]) -> None:
 @click.option("--output", "file", metavar="FILE", help="Write the rows of --file here.")
 @parameters.marker_options
 @parameters.cache_options
-@parameters.model_option
+@parameters.asked_options
 @parameters.reading_options
 @parameters.output_options
 @parameters.resource_options
@@ -116,7 +111,7 @@ def explain(
     html: str | None,
     files: tuple[str, ...],
     file: str | None,
-    model: str | None,
+    model: Asked,
     reading: dict[str, Any],
     output: Output,
     **how: Any,
@@ -166,7 +161,10 @@ def explain(
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @parameters.cache_options
 @click.option("--tune", metavar="FILE", help="First fit the weights of --cache to this other text.")
-@parameters.model_option
+@click.option(
+    "--model", "models", multiple=True, metavar="NAME", help="Repeat it to compare models."
+)
+@click.option("--label", "labels", multiple=True, metavar="VALUE", help="The same, for members.")
 @parameters.reading_options
 @parameters.output_options
 @parameters.resource_options
@@ -174,22 +172,31 @@ def perplexity(
     store: StoreArgument,
     files: tuple[str, ...],
     tune: str | None,
-    model: str | None,
+    models: tuple[str, ...],
+    labels: tuple[str, ...],
     reading: dict[str, Any],
     output: Output,
     **how: Any,
 ) -> None:
     """Measure how well a model predicts held-out text.
 
-    The files are read as `import` reads them. Lower is better.
+    The files are read as `import` reads them. Lower is better. Compare models by
+    perplexity_common, which is over the tokens that all of them know.
 
     \b
     Example:
       lmdb-sql perplexity books.duckdb held_out.txt
+      lmdb-sql perplexity books.duckdb held_out.txt --model short --model long
     """
     if tune and (how["cache_weights"] or not how["cache"]):
         raise UsageError("--tune goes with --cache, and in place of --cache-weights.")
-    with store.model(model) as asked:
+    with store.read() as opened:
+        asked, *others = _models_in(opened, models, labels)
+        if others and tune:
+            raise UsageError("--tune fits the cache of one model. Give only one.")
+        if others:
+            output.tables([lmdb_sql.jobs.compare([asked, *others], files, **how, **reading)])
+            return
         if tune:
             weights = (f"{weight:.4g}" for weight in asked.tune_cache(tune, **reading))
             how["cache_weights"] = ",".join(weights)
@@ -198,3 +205,13 @@ def perplexity(
     if result.log10_prob == float("-inf"):
         log.warning("The model gives a token no probability at all. kneser-ney never does.")
     output.rows(Perplexity._fields, [result])
+
+
+def _models_in(store: "Store", names: Sequence[str | None], labels: Sequence[str]) -> list["Model"]:
+    """The labels go with each group among them."""
+    models = [parameters.model_in(store, Asked(name)) for name in names or [None]]
+    has_groups, found = any(model.labels for model in models), list["Model"]()
+    for model in models:
+        takes_labels = labels and (model.labels or not has_groups)
+        found += map(model.member, labels) if takes_labels else [model]
+    return found

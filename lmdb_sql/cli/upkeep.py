@@ -80,7 +80,7 @@ def compact(store: StoreArgument) -> None:
     if stale:
         say(
             f"Stale models may still hold removed words: {', '.join(stale)}. To erase those, "
-            "train them again or remove them, then compact once more."
+            "refresh or remove them, then compact once more."
         )
 
 

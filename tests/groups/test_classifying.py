@@ -1,0 +1,229 @@
+import gzip
+import json
+import logging
+import math
+from collections import defaultdict
+from random import Random
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from pytest import approx
+
+import lmdb_sql
+from lmdb_sql import NotFoundError, QueryError, UsageError
+
+REVIEWS = [
+    ("good", "A fine, warm film."),
+    ("good", "Warm and funny. A fine cast!"),
+    ("good", "The film is funny"),
+    ("bad", "A dull film, 2 hours long."),
+    ('=bad\'s "twin" 🐋', "Dreadful"),
+]
+TEXTS = [
+    "a fine film",
+    "Dull. Dull and long",
+    "dreadful zebra",
+    "",
+    None,
+    "Привет, 2!",
+    "!",
+    "a " * 70,
+]
+
+
+def fill(store):
+    store.import_table(pa.table(list(zip(*REVIEWS, strict=True)), ["label", "text"]))
+    store.train(by="label", order=2)
+
+
+@pytest.fixture
+def file(made_once, path):
+    return made_once(path, fill)
+
+
+@pytest.fixture(scope="module")
+def reviews():
+    with lmdb_sql.connect() as store:
+        fill(store)
+        yield store
+
+
+def test_bayes_rule_over_the_known_words(reviews):
+    group, text = reviews.model(), "a dull zebra film"
+    likelihoods = {
+        label: math.prod(
+            factor.prob
+            for factor in group.member(label).explain(text, eos=False)
+            if not factor.is_oov
+        )
+        ** (3**-0.2)  # The trust in three words, for want of held-out text.
+        for label in group.labels
+    }
+    for uniform, priors in [(True, {}), (False, {"good": 3})]:
+        joint = {label: value * priors.get(label, 1) for label, value in likelihoods.items()}
+        found = group.classify(text, all=True, uniform=uniform)
+        assert {one.label: one.prob for one in found} == approx(
+            {label: value / sum(joint.values()) for label, value in joint.items()}
+        )
+        assert found[0] == group.classify(text, uniform=uniform)
+    assert group.classify(text, uniform=True, explain=True).words[0] == "dull"
+
+
+def test_text_without_evidence_gets_no_label(reviews):
+    found = reviews.model().classify_many(TEXTS, all=True)
+    empty = found.filter(found["label"].is_null())
+    assert empty.to_pylist() == [
+        {"text": text, "label": None, "prob": None} for text in ["", None, "Привет, 2!"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "smoothing"), [("words", "katz"), ("chars", "kneser-ney"), ("words", "mle")]
+)
+def test_sql_python_and_the_command_line_agree(cli, path, write, tokenizer, smoothing):
+    with lmdb_sql.connect(path) as store:
+        table = pa.table(list(zip(*REVIEWS, strict=True)), ["label", "text"])
+        store.import_table(table, tokenizer=tokenizer)
+        group = store.train(by="label", smoothing=smoothing, order=2)
+        expected = [approx(row) for row in group.classify_many(TEXTS).to_pylist()]
+        start, values = "with label as (select unnest($texts) as text)", {"texts": TEXTS}
+        found = store.sql(f"{start} from lm_main.classify_table('label', 'text')", values)
+        assert found.to_pylist() == expected
+        labels = store.sql(f"{start} select lm_main.classify(text) from label", values)[0]
+        assert labels == found["label"]
+        for text in ("a fine film", ""):
+            rows = store.sql(
+                "from lm_main.classify(?, k := 9, uniform := true)", [text]
+            ).to_pylist()
+            every = group.classify_many([text], all=True, uniform=True).to_pylist()
+            assert rows == [approx(row) for row in every]
+    lines = write("texts.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in TEXTS))
+    assert cli.rows("classify", path, "--file", lines) == expected
+
+
+def test_a_file_with_the_field_is_marked_and_keeps_its_own_labels(cli, file, write, tmp_path):
+    given = write(
+        "test.csv", "Label,text\ngood,fine\nbad,warm and funny\nnew,fine\n,fine\nbad,zz\n"
+    )
+    report = cli("classify", file, "--file", given, "--output", tmp_path / "out.parquet").stderr
+    assert "The accuracy is 25.0%: 1 of 4 texts." in report
+    assert "1  'bad' taken for 'good'" in report
+    assert "1  'bad' got no label" in report
+    assert "no member for 1 label, such as 'new'" in report
+    written = pd.read_parquet(tmp_path / "out.parquet")
+    assert list(written) == ["Label", "text", "predicted_label", "predicted_prob"]
+    cli("classify", file, "--file", given, "--all", "--explain", "--output", tmp_path / "all.csv")
+    written = pd.read_csv(tmp_path / "all.csv")
+    assert list(written["text"]) == [*["fine"] * 3, *["warm and funny"] * 3, *["fine"] * 6, "zz"]
+    assert "'=bad's \"twin\" 🐋" in set(written["predicted_label"])
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_frame_comes_back_as_its_own_kind(reviews, kind):
+    frame = kind({"label": [7, 8, 9], "body": ["fine", None, "dull long"]})
+    if kind is pd.DataFrame:
+        frame.index = ["z", "z", "a"]
+    group, texts = reviews.model(), ["fine", None, "dull long"]
+    member = group.member("good")
+    for found, expected, names in [
+        (group.classify_many(frame, "body"), group.classify_many(texts), ["predicted_label"]),
+        (member.score_many(frame, text_column="body"), member.score_many(texts), ["log10_prob"]),
+    ]:
+        assert type(found) is type(frame)
+        assert getattr(found, "index", None) is None or list(found.index) == ["z", "z", "a"]
+        assert pa.table(found).column_names[:3] == ["label", "body", *names]
+        assert pa.table(found)[2].to_pylist() == expected[1].to_pylist()
+    assert list(pa.table(group.classify_many(frame, "body", all=True))[0].to_pylist()) == [
+        *[7, 7, 7, 8, 9, 9, 9]
+    ]
+    with pytest.raises(UsageError, match="already has a column label"):
+        group.classify_many(frame, "body", column_prefix="")
+    with pytest.raises(lmdb_sql.InputError, match="The columns are: 'label', 'body'"):
+        member.score_many(frame)
+
+
+def test_a_missing_label_or_field_is_named(reviews, cli, file):
+    group = reviews.model()
+    with pytest.raises(UsageError, match=r"Say which with `label=`: .*'bad', 'good'"):
+        group.score("a film")
+    with pytest.raises(NotFoundError, match="has no label 'Good'"):
+        group.member("Good")
+    for call in ["score('a')", "prob('a', label := 'Good')"]:
+        with pytest.raises(QueryError, match="`labels` lists them"):
+            reviews.sql(f"select lm_main.{call}")
+    with pytest.raises(UsageError, match=r"no field 'stars'\. `by=` can be: 'label', source"):
+        reviews.train(by="stars", model="other")
+    with pytest.raises(UsageError, match="cannot be pruned"):
+        reviews.prune(into="small", entropy=0)
+    assert "Say which with --label" in cli.error("next", file, "a")
+    assert cli.rows("next", file, "a", "--label", "bad")[0]["word"] == "dull"
+    cli("train", file, "--model", "plain")
+    assert "takes no --label" in cli.error("score", file, "a", "--model", "plain", "--label", "x")
+    assert "Train one with --by" in cli.error("classify", file, "a", "--model", "plain")
+    assert "takes no label" in cli.error("sql", file, "select lm_plain.score('a', label := 'x')")
+    cli("remove", file, "--model", "main", "--yes")
+    assert cli.rows("sql", file, "from duckdb_schemas() where schema_name = 'lm_main'") == []
+
+
+def test_labels_are_text_however_they_were_typed(store, write):
+    values = [1, 1.0, " 1 ", True, "", None, 2.5]
+    rows = "".join(json.dumps({"a/~b": value, "text": "word"}) + "\n" for value in values)
+    store.import_files([write("rows.jsonl", rows), write("note.txt", "Other words.")])
+    group = store.train(by="a/~b")
+    assert store.sql("select label, documents from lm_main.labels").to_pydict() == {
+        "label": ["1", "2.5", "true"],
+        "documents": [3, 1, 1],
+    }
+    assert [group.member(value).label for value in (1.0, True)] == ["1", "true"]
+    assert [name[-8:] for name in store.train(by="source", model="files").labels] == [
+        "note.txt",
+        "ws.jsonl",
+    ]
+
+
+def test_the_order_is_chosen_on_held_out_text_and_again_on_refresh(store, caplog):
+    """Both labels have the same words, and differ only in which follows which."""
+    dice = Random(1)
+
+    def rows(count):
+        for number in range(count):
+            step, start = number % 2 + 1, dice.randrange(7)
+            words = [f"w{(start + step * place) % 7}" for place in range(dice.randint(3, 30))]
+            yield {"step": step, "text": " ".join(words)}
+
+    store.import_table(pa.Table.from_pylist(list(rows(10))), tokenizer="whitespace")
+    assert store.train(by="step").order == 1
+    assert "too little text" in caplog.text
+    store.import_table(pa.Table.from_pylist(list(rows(300))))
+    with caplog.at_level(logging.INFO, "lmdb_sql"):
+        assert store.refresh() == ["main"]
+    assert "Chose order 2" in caplog.text
+    assert store.model().classify("w1 w3 w5").label == "2"
+
+
+def test_prob_is_humble_where_held_out_text_shows_nothing(store):
+    dice = Random(2)
+    texts = [" ".join(f"w{dice.randrange(300)}" for _ in range(40)) for _ in range(700)]
+    store.import_table(pa.table({"text": texts[:600], "coin": [0, 1] * 300}))
+    probs = store.train(by="coin", order=1).classify_many(texts[600:])["prob"].to_numpy()
+    assert probs.mean() < 0.56
+
+
+@pytest.mark.parametrize(
+    ("name", "tokenizer", "order", "least"),
+    [("polarity", "words", 1, 0.775), ("languages", "chars", 5, 0.966)],
+)
+def test_accuracy_and_calibration_on_real_data(store, shared, name, tokenizer, order, least):
+    store.import_files(shared / f"data/labelled/{name}.train.jsonl.gz", tokenizer=tokenizer)
+    group = store.train(by="label")
+    with gzip.open(shared / f"data/labelled/{name}.test.jsonl.gz") as lines:
+        found = group.classify_many(pa.Table.from_pylist(list(map(json.loads, lines)))).to_pylist()
+    gaps = defaultdict(float)
+    for row in found:
+        prob = row["predicted_prob"] or 0
+        gaps[min(int(10 * prob), 9)] += (row["predicted_label"] == row["label"]) - prob
+    assert group.order == order
+    assert sum(row["predicted_label"] == row["label"] for row in found) >= least * len(found)
+    assert sum(map(abs, gaps.values())) < 0.05 * len(found)
