@@ -1,7 +1,7 @@
 """The routes: each calls the method of its name on a loaded model."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
@@ -16,7 +16,7 @@ from lmdb_sql import jobs
 from lmdb_sql.errors import PARAMETER, Error, NotFoundError, StoreError, StoreLockedError
 from lmdb_sql.model import LoadedModel
 from lmdb_sql.outputs.text_rows import as_json
-from lmdb_sql.results import Completion, Factor, NextWord
+from lmdb_sql.results import Classification, Completion, Factor, NextWord
 from lmdb_sql.server import bodies
 from lmdb_sql.server.guard import refusal
 from lmdb_sql.server.shelf import Shelf
@@ -28,6 +28,7 @@ _METHODS: dict[str, tuple[type[bodies.Body], Any]] = {
     "complete": (bodies.Complete, Completion),
     "score": (bodies.Score, float | None),
     "explain": (bodies.Score, Factor),
+    "classify": (bodies.Classify, Classification),
     "generate": (bodies.Generate, str | list[str]),
 }
 # A keystroke's question takes less time than handing it to a thread does.
@@ -81,8 +82,9 @@ def app_for(shelf: Shelf) -> FastAPI:
                     for field in ("name", "corpus", "order", "smoothing")
                 }
                 | {"tokenizer": record.tokenizer.name, "ngrams": record.ngrams}
+                | {"labels": model.labels if model else []}
                 | {"is_stale": record.is_stale, "error": problem}
-                for _, (record, _, problem) in sorted(shelf.entries.items())
+                for _, (record, model, problem, _) in sorted(shelf.entries.items())
             ]
         )
 
@@ -92,17 +94,19 @@ def app_for(shelf: Shelf) -> FastAPI:
 
 
 def _asking(shelf: Shelf, method: str, kind: type[bodies.Body]) -> Callable[..., Any]:
-    def answer(name: str, arguments: Mapping[str, Any]) -> Response:
-        model = shelf.model(name)
+    def answer(name: str, body: bodies.Body) -> Response:
+        arguments = dict(vars(body))
+        label = arguments.pop("label", None)
+        model = shelf.model(name, label)
         if not arguments.get("original"):
             return _answer(getattr(model, method)(**arguments))
         with shelf.visit() as store:
-            return _answer(store.model(name).generate(**arguments))
+            return _answer(store.model(name, label=label).generate(**arguments))
 
     async def route(name: str, body: kind, request: Request) -> Response:  # type: ignore[valid-type]
         if method in _QUICK_METHODS and len(await request.body()) < _QUICK_BYTES:
-            return answer(name, vars(body))
-        return await run_in_threadpool(answer, name, vars(body))
+            return answer(name, body)
+        return await run_in_threadpool(answer, name, body)
 
     return route
 
@@ -113,6 +117,8 @@ def _sending(file: str) -> Callable[[], Response]:
 
 
 def _answer(result: Any) -> Response:
+    if isinstance(result, Classification):
+        result = [result]
     if isinstance(result, list):
         result = [row._asdict() if hasattr(row, "_asdict") else row for row in result]
     return Response(as_json({"result": result}), media_type="application/json")

@@ -16,17 +16,21 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class _Caching(Body):
+class _OfMember(Body):
+    label: Short | None = None
+
+
+class _Caching(_OfMember):
     cache: bool = False
     cache_weights: Annotated[list[float], Field(max_length=100)] | None = None
 
 
-class Prob(Body):
+class Prob(_OfMember):
     word: Short
     context: Text = ""
 
 
-class NextWords(Body):
+class NextWords(_OfMember):
     context: Text = ""
     k: Top = 10
     prefix: Short = ""
@@ -44,7 +48,7 @@ class Score(_Caching):
     eos: bool = True
 
 
-class Generate(Body):
+class Generate(_OfMember):
     prompt: Text = ""
     count: Annotated[int, Field(ge=1, le=100)] | None = None
     seed: int | None = None
@@ -62,6 +66,13 @@ class Generate(Body):
         if (self.count or 1) * self.sentences * self.max_words > most:
             raise ValueError(f"count times sentences times max_words can be at most {most:,}")
         return self
+
+
+class Classify(Body):
+    text: Text
+    uniform: bool = False
+    all: bool = False
+    explain: bool = False
 
 
 class Find(Body):

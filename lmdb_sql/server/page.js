@@ -105,7 +105,7 @@ class Pane {
   }
 
   get model() {
-    return models.find(({ name }) => name === this.part("model").value);
+    return models.find(({ key }) => key === this.part("model").value);
   }
 
   get hasWords() {
@@ -118,14 +118,15 @@ class Pane {
 
   listModels() {
     const select = this.part("model");
-    const chosen = this.model?.name;
-    const label = (one) => `${one.name} · order ${one.order}${one.is_stale ? " · stale" : ""}`;
-    select.replaceChildren(...models.map((one) => new Option(label(one), one.name)));
+    const chosen = this.model?.key;
+    const label = (one) => `${one.key} · order ${one.order}${one.is_stale ? " · stale" : ""}`;
+    select.replaceChildren(...models.map((one) => new Option(label(one), one.key)));
     if (chosen) select.value = chosen;
   }
 
   ask(method, body) {
-    return request(`models/${encodeURIComponent(this.model.name)}/${method}`, body);
+    const { name, label } = this.model;
+    return request(`models/${encodeURIComponent(name)}/${method}`, method === "find" ? body : { ...body, label });
   }
 
   /** Shows an answer, unless a later question of its kind has been asked meanwhile. */
@@ -376,16 +377,21 @@ function compare() {
   const added = new Pane();
   panes.push(added);
   added.text.value = first.text.value;
-  added.part("model").value = (models.find((one) => one !== first.model) ?? first.model).name;
+  added.part("model").value = (models.find((one) => one !== first.model) ?? first.model).key;
   added.text.focus();
   added.update();
+}
+
+/** Each member of a group is offered as a model. */
+function members({ labels, ...model }) {
+  return labels.length ? labels.map((label) => ({ ...model, label, key: `${model.name}: ${label}` })) : [{ ...model, key: model.name }];
 }
 
 /** Models come and go while the page is open. */
 async function watchModels() {
   let problem = "The store has no model yet. Make one with lmdb-sql train, and it will appear here.";
   try {
-    const found = await request("models");
+    const found = (await request("models")).flatMap(members);
     const hasChanged = JSON.stringify(found) !== JSON.stringify(models);
     if (found.length) {
       problem = "";

@@ -2,9 +2,10 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from lmdb_sql.upkeep.versions import open_database
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _SECONDS_IN_QUEUE = 2
+# A member that has been asked keeps its ranked unigrams.
+_MEMBERS_KEPT = 16
 
 
 class Entry(NamedTuple):
@@ -27,6 +30,11 @@ class Entry(NamedTuple):
     model: LoadedModel | None
     problem: str | None = None
     """Why it could not be loaded."""
+    member: Callable[[str], LoadedModel] | None = None
+
+
+def _any_of(model: LoadedModel) -> LoadedModel:
+    return model.member(model.labels[0]) if model.labels else model
 
 
 class Shelf:
@@ -52,13 +60,13 @@ class Shelf:
             self._last_left = time.monotonic()
             self._turn.release()
 
-    def model(self, name: str) -> LoadedModel:
+    def model(self, name: str, label: str | None = None) -> LoadedModel:
         if (entry := self.entries.get(name.lower())) is None:
             names = ", ".join(one.record.name for one in self.entries.values()) or "none"
             raise NotFoundError(f"There is no model {name}. The store has: {names}.")
-        if entry.model is None:
+        if entry.model is None or entry.member is None:
             raise StoreError(entry.problem)
-        return entry.model
+        return entry.model if label is None else entry.member(label)
 
     def refresh(self) -> None:
         """Loads what is new, a model a visit."""
@@ -80,15 +88,15 @@ class Shelf:
                 log.warning("The model %s is not served. %s", record.name, error)
                 return Entry(record, None, str(error))
         if record.tokenizer.has_words:
-            model.complete("")  # What the first call prepares would hold up every request.
-        return Entry(record, model)
+            _any_of(model).complete("")  # What the first call prepares would hold up every request.
+        return Entry(record, model, member=lru_cache(_MEMBERS_KEPT)(model.member))
 
     def _warm_up(self) -> None:
         """The patterns for all of Unicode take seconds to make, which no keystroke should."""
-        for record, model, _ in self.entries.values():
+        for record, model, *_ in self.entries.values():
             if model and record.tokenizer.is_prose:
                 for text in ("é", "🐋"):
-                    model.complete(text)
+                    _any_of(model).complete(text)
                     model.tokenize(text)
 
     def _state(self) -> object:

@@ -29,6 +29,7 @@ def server(tmp_path_factory):
         ]:
             store.import_texts([text], corpus=name, tokenizer=tokenizer)
             store.train(name)
+        store.train("books", model="sources", by="source")
     with serving(path) as client:
         client.path = path
         yield client
@@ -147,6 +148,12 @@ def test_two_sentences_or_two_models_side_by_side(page):
     expect(page.locator("#verdict")).to_contain_text("The first is")
     page.locator("#compare").click()
     expect(page.locator("#verdict")).to_be_hidden()
+
+
+def test_a_member_of_a_group_is_offered_as_a_model(page):
+    page.locator(".model").select_option("sources: <texts>")
+    page.locator(".text").fill("We saw the whi")
+    expect(page.locator(".marked bdi")).to_have_text("white")
 
 
 def test_markup_in_a_corpus_or_a_text_stays_text(page):

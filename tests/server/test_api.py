@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pyarrow as pa
 import pytest
 from serving import eventually, serving
 
@@ -21,9 +22,10 @@ TEXT = "We sat on the bank of the river. We sat on the mat. Ann saw <b>the</b> R
 def path(tmp_path_factory):
     file = tmp_path_factory.mktemp("served") / "store.duckdb"
     with lmdb_sql.connect(file) as store:
-        store.import_texts([TEXT])
+        store.import_table(pa.table({"text": [TEXT], "kind": ["story"]}))
         store.train()
         store.train(model="counts", smoothing="mle")
+        store.train(model="kinds", by="kind", order=3)
     return file
 
 
@@ -57,13 +59,22 @@ def test_each_method_answers_as_in_python(client, path, method, arguments):
     assert client.ask(method, "MAIN", **arguments) == (200, {"result": expected})
 
 
+def test_a_group_classifies_and_answers_for_a_label(client):
+    assert client.models()["kinds"]["labels"] == ["story"]
+    found = {"text": "We sat", "label": "story", "prob": 1, "words": None}
+    assert client.ask("classify", "kinds", text="We sat") == (200, {"result": [found]})
+    assert client.ask("score", "kinds", text="We", label="story") == client.ask("score", text="We")
+    assert client.ask("score", "kinds", text="We")[0] == 400
+    assert client.ask("score", "kinds", text="We", label="poem")[0] == 404
+
+
 def test_the_models_their_lines_and_the_description(client):
     assert client.models()["counts"]["smoothing"] == "mle"
     assert client.ask("score", "counts", text="zebra") == (200, {"result": None})
     [hit] = client.ask("find", phrase="river thames", width=0)[1]["result"]
     assert hit["match"] == "River Thames"
     described = client.send("GET", "/openapi.json")[1]
-    assert len(described["paths"]) == 8
+    assert len(described["paths"]) == 9
     assert "ngram_count" in described["components"]["schemas"]["Factor"]["properties"]
 
 
@@ -96,7 +107,7 @@ def test_bad_requests(client):
     route = "/api/models/main/prob"
     assert client.ask("prob", "other", word="a") == (
         404,
-        {"error": "There is no model other. The store has: counts, main."},
+        {"error": "There is no model other. The store has: counts, kinds, main."},
     )
     assert client.send("POST", route, "{")[0] == 422
     assert client.send("POST", route, b'{"word": "\xff"}')[0] // 100 == 4
@@ -143,7 +154,7 @@ def test_writers_run_beside_it_and_their_models_are_picked_up(client, path):
                 store.remove(model="counts")
                 store.compact()
                 store.train(model="new", order=1)
-            eventually(lambda: list(client.models()) == ["main", "new"])
+            eventually(lambda: list(client.models()) == ["kinds", "main", "new"])
             assert client.ask("complete", text="We s")[1]["result"][0]["word"] == "swam"
         finally:
             stop.set()
