@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from lmdb_sql.answers.classifying import Wanted, classified, require_group
 from lmdb_sql.answers.sources import Source
-from lmdb_sql.catalog.records import ModelRecord, label_in
+from lmdb_sql.catalog.fields import field_in
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.reporting import counted, log
 
@@ -25,7 +26,7 @@ def marked(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iterator
     def watching() -> Iterator[Passages]:
         for run in runs:
             rows = run.metadata or [{}] * len(run.texts)
-            truths.extend(label_in(cells, record.options["by"]) for cells in rows)
+            truths.extend(field_in(cells, record.options["by"]) for cells in rows)
             yield run
 
     for table in classified(source, watching(), wanted):

@@ -1,13 +1,12 @@
 """Finds the corpora and models of a store by name."""
 
 import json
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, time
 from os.path import dirname
 from typing import Any, NamedTuple, TypeVar
 
+from lmdb_sql.catalog.fields import field_text
 from lmdb_sql.catalog.smoothers import KINDS, SMOOTHERS, Family
 from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
@@ -17,23 +16,6 @@ from lmdb_sql.templates import ROOT, quote
 
 Label = str | int | float
 _LABELS_SHOWN = 20
-
-
-def label_text(value: object) -> str:
-    """A field's value as `groups/labelled.sql` has it."""
-    if isinstance(value, date | time):
-        return value.isoformat()
-    text = json.dumps(value) if isinstance(value, bool) else str(value)
-    return re.sub(r"^(-?[0-9]+)\.0$", r"\1", text.strip(" "))
-
-
-def label_in(cells: Mapping[str, Any], by: str) -> str | None:
-    """The label that a row gives itself."""
-    field = (
-        by if by in cells else next((key for key in cells if key.casefold() == by.casefold()), by)
-    )
-    value = cells.get(field)
-    return None if value is None or value != value else label_text(value) or None
 
 
 @dataclass(frozen=True)
@@ -109,7 +91,7 @@ class ModelRecord:
             raise UsageError(
                 f"The model {self.name} was not trained with `by=`, so it takes no `label=`."
             )
-        text = label_text(label)
+        text = field_text(label)
         member = next((member for member in self.members if member.label == text), None)
         if member is None:
             raise NotFoundError(

@@ -64,7 +64,8 @@ class Appender:
 
     def add(self, source_id: int, passages: pa.Table, is_table: bool) -> None:
         """Each row of a table is a document; all passages of a text file are one."""
-        size = len(passages)
+        if not (size := len(passages)):
+            return
         first = self._last_document_id + 1
         if is_table:
             document_ids = pa.arange(first, first + size)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from lmdb_sql.catalog.derived import install, template_names
+from lmdb_sql.catalog.fields import field_named, pointer_to
 from lmdb_sql.catalog.records import CorpusRecord, ModelRecord
 from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.connection import Database
@@ -40,16 +41,15 @@ def select_members(session: Session, corpus: CorpusRecord, by: str) -> pa.Table:
     """Narrows the selected text to the documents that have a label. Gives `model_members`."""
     keys = "select distinct unnest(json_keys(metadata)) as field from selected_origins order by 1"
     fields = [field for (field,) in session.rows(keys)]
-    matching = [by] if by in fields else [one for one in fields if one.casefold() == by.casefold()]
-    if len(matching) != 1 and by != "source":
+    field = field_named(by, fields)
+    if field is None and by != "source":
         listed = "".join(f"{field[:60]!r}, " for field in fields[:50])
         raise UsageError(
             f"The documents of {corpus.name} have no field {by!r}. `by=` can be: {listed}source."
         )
-    if matching and by == "source":
-        log.info("Going by the documents' own field %r, not by their files.", matching[0])
-    pointer = "/" + matching[0].replace("~", "~0").replace("/", "~1") if matching else None
-    session.run(render("groups/labelled.sql"), pointer=pointer)
+    if field and by == "source":
+        log.info("Going by the documents' own field %r, not by their files.", field)
+    session.run(render("groups/labelled.sql"), pointer=field and pointer_to(field))
     [(labels, unlabelled, is_nested)] = session.rows(
         "select count(distinct label), count(*) - count(label), bool_or(is_nested) from labelled"
     )

@@ -39,6 +39,12 @@ class Digest:
         return self._hash.hexdigest()
 
 
+def row_digests(run: Passages) -> list[bytes]:
+    rows = zip(run.texts, run.metadata or [{}] * len(run.texts), strict=True)
+    contents = (_row_content(*row).encode(errors="surrogatepass") for row in rows)
+    return [hashlib.blake2b(content, digest_size=16).digest() for content in contents]
+
+
 def _row_content(text: str | None, cells: dict[str, Any]) -> str:
     others = (f"\0{name}={value}" for name, value in sorted(cells.items()) if value is not None)
     return "".join([(text or "").replace("\r\n", "\n"), *others])

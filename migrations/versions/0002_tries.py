@@ -1,4 +1,4 @@
-"""The first `words` gets a name of its own, a source its file's digest, and a token its form."""
+"""The first `words` gets a name of its own, files and rows their digests, and tokens a form."""
 
 from alembic import op
 
@@ -8,6 +8,9 @@ down_revision = "0001"
 CHANGES = """
 -- Of the file itself, whatever a reader makes of it. NULL for what format 0001 imported.
 alter table _lmdb.sources add column file_digest varchar;
+
+-- Of a row that was imported by its id, to tell whether it has changed since.
+alter table _lmdb.documents add column row_digest blob;
 
 -- How the tokens of prose were written: with their case, and the white space before them. The
 -- tokens of other tokenizers have none, nor have the markers and what format 0001 imported.

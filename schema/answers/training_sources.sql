@@ -5,4 +5,6 @@ select
 from _lmdb.sources as sources
 inner join _lmdb.corpora as corpora on sources.corpus_id = corpora.corpus_id
 inner join _lmdb.models as models on corpora.name = models.corpus
-where models.name = $model and sources.digest is not null and imported_at <= created_at
+where
+    models.name = $model and imported_at <= created_at
+    and coalesce(sources.digest, sources.file_digest) is not null

@@ -5,9 +5,10 @@ select
     source_id,
     document_id,
     source_row,
+    row_digest,
     coalesce(metadata, '{}') as metadata,
     sum(sentences) as sentences,
     sum(words) as words
 from _lm_documents
-group by source_id, document_id, source_row, metadata
+group by source_id, document_id, source_row, row_digest, metadata
 order by document_id

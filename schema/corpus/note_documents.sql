@@ -5,7 +5,8 @@ with documents as (
         source_id,
         document_id,
         source_row,
-        metadata
+        metadata,
+        row_digest
     from _lm_passages
 ),
 

@@ -11,8 +11,13 @@
             {{ 'member_id' if is_group else ROOT }} as member_id,
             {{ n }} as n,
             {{ for_fragments }} as for_fragments
-        from ngrams_{{ n }}
-        {% if is_group %}right join model_members using (member_id) group by member_id{% endif %}
+        {% if is_group %}
+            from model_members
+            left join ngrams_{{ n }} using (member_id)
+            group by member_id
+        {% else %}
+            from ngrams_{{ n }}
+        {% endif %}
         {{ between(loop, 'union all') }}
     {% endfor %}
     {{ between(loop, 'union all') }}

@@ -17,15 +17,18 @@ with _lm_texts as (
         true as has_eos,
         cast(_k as bigint) as _lm_k,
         cast(_uniform as boolean) as _lm_uniform
+),
+
+_lm_found as (
+    select * from {{ storage }}.classify_texts('_lm_texts', (select _lm_uniform from _lm_texts))
 )
 
 select
-    _lm_texts.passage as text,
+    texts.passage as text,
     found.label,
     found.prob
-from _lm_texts
-left join {{ storage }}.classify_texts('_lm_texts', (select _lm_uniform from _lm_texts)) as found
-    on _lm_texts._lm_k >= found.rank
+from _lm_texts as texts
+left join _lm_found as found on texts._lm_k >= found.rank
 order by found.rank;
 
 -- The likeliest label, as a scalar. The text is cut into runs as in answers/score.sql, and each
