@@ -15,12 +15,14 @@ from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.owner import has_writer
 from lmdb_sql.database.settings import Settings, absolute
+from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
 from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.model import LoadedModel, Model
 from lmdb_sql.options import DEFAULT_WAIT, StrPath, check_text
 from lmdb_sql.outputs.guard import guarded
+from lmdb_sql.pictures.pages import show_tables_in_notebook
 from lmdb_sql.reporting import Progress, no_progress
 from lmdb_sql.results import Check, ImportSummary, Removal
 from lmdb_sql.templates import render
@@ -50,6 +52,7 @@ def connect(
     """
     settings = Settings.of(read_only, wait, memory_limit, threads, temp_dir, allow_path)
     file = None if path in (None, ":memory:") else absolute(path or "")
+    show_tables_in_notebook()
     return Store(open_database(file, settings, create))
 
 
@@ -123,13 +126,19 @@ class Store:
         keep_case: bool | None = None,
         replace: bool = False,
         append: bool = False,
+        id_column: str | None = None,
         progress: Progress = no_progress,
         **reading: Unpack[Reading],
     ) -> ImportSummary:
-        """Adds files, folders and standard input (`-`) to a corpus."""
+        """Adds files, folders and standard input (`-`) to a corpus.
+
+        With `id_column`, a table that comes again adds its new rows, and replaces its changed ones.
+        """
         from lmdb_sql.corpus import importing
 
-        destination = importing.Destination(corpus, tokenizer, keep_case, replace, append)
+        destination = importing.Destination(
+            corpus, tokenizer, keep_case, replace, append, id_column
+        )
         options = ReadOptions.of(reading)
         return importing.import_files(self._database, paths, options, destination, progress)
 
@@ -158,14 +167,59 @@ class Store:
         tokenizer: str | None = None,
         keep_case: bool | None = None,
         lines: str = "auto",
+        name: str | None = None,
+        id_column: str | None = None,
+        replace: bool = False,
+        append: bool = False,
     ) -> ImportSummary:
-        """Adds each row of a pandas, Polars or Arrow table to a corpus as a document."""
+        """Adds each row of a pandas, Polars or Arrow table to a corpus as a document.
+
+        A table with a `name` is known again, as a file is, and its ids are its own.
+        """
         from lmdb_sql.corpus import importing
         from lmdb_sql.inputs.arrow_tables import read_frame
 
-        destination = importing.Destination(corpus, tokenizer, keep_case)
-        rows = read_frame(table, text_column)
-        return importing.import_object(self._database, "<table>", rows, destination, lines)
+        destination = importing.Destination(
+            corpus, tokenizer, keep_case, replace, append, id_column
+        )
+        if replace and name is None:
+            raise UsageError("`replace=True` needs the `name=` of the table to replace.")
+        rows, source = read_frame(table, text_column), check_text("The name", name or "<table>")
+        return importing.import_object(self._database, source, rows, destination, lines, bool(name))
+
+    def import_query(
+        self,
+        source: StrPath,
+        query: str,
+        *,
+        corpus: str | None = None,
+        text_column: str | None = None,
+        tokenizer: str | None = None,
+        keep_case: bool | None = None,
+        lines: str = "auto",
+        name: str | None = None,
+        id_column: str | None = None,
+        replace: bool = False,
+        append: bool = False,
+        progress: Progress = no_progress,
+    ) -> ImportSummary:
+        """Adds the rows of a query on a DuckDB file, or on the database at a SQLAlchemy URL.
+
+        A query is known again, as a file is. Different ones with the same `name` count as one.
+        """
+        from lmdb_sql.corpus import importing
+        from lmdb_sql.inputs.databases import Query
+
+        destination = importing.Destination(
+            corpus, tokenizer, keep_case, replace, append, id_column
+        )
+        asked = Query(os.fspath(source), check_text("The query", query))
+        if asked.file:
+            refuse_store(os.fspath(asked.file), self.path)
+        rows, name = asked.read(ReadOptions(text_column=text_column)), name or asked.name
+        return importing.import_object(
+            self._database, name, rows, destination, lines, True, progress
+        )
 
     def train(
         self,

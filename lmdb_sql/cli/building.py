@@ -1,6 +1,7 @@
 """The commands that make a model: import, train and refresh."""
 
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,18 +9,21 @@ import click
 from lmdb_sql.catalog.smoothers import SMOOTHERS
 from lmdb_sql.cli import cluster, parameters
 from lmdb_sql.cli.parameters import StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.sections import command, option_under
 from lmdb_sql.cli.terminal import progress_bar, say
+from lmdb_sql.errors import UsageError
 from lmdb_sql.options import MAX_ORDER
 from lmdb_sql.reporting import counted
 
 if TYPE_CHECKING:
     from lmdb_sql import ImportSummary, Model
 
+_database_option: Callable[..., parameters.Decorator] = option_under("From a database")
+
 
 @command("import")
 @parameters.store_argument
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
 @click.option("--corpus", metavar="NAME", help="[default: the only one, or a new one called main]")
 @click.option(
     "--tokenizer",
@@ -27,12 +31,22 @@ if TYPE_CHECKING:
     help="words, whitespace, chars or hf:NAME_OR_PATH. A corpus keeps its first.  [default: words]",
 )
 @click.option("--keep-case", is_flag=True, default=None, help="Do not lower-case words.")
+@click.option("--id-column", metavar="NAME", help="Add only new rows, and replace changed ones.")
+@_database_option("--from", "source", metavar="SOURCE", help="A DuckDB file, or a SQLAlchemy URL.")
+@_database_option("--query", metavar="SQL", help="The rows to take from it.")
+@_database_option("--name", metavar="NAME", help="Queries of the same name share their ids.")
 @parameters.reading_options
 @click.option("--replace", is_flag=True, help="Read a known file anew, in place of its old text.")
 @click.option("--append", is_flag=True, help="Keep the old text of a changed file beside its new.")
 @parameters.resource_options
 def import_(
-    store: StoreArgument, files: tuple[str, ...], reading: dict[str, Any], **options: Any
+    store: StoreArgument,
+    files: tuple[str, ...],
+    source: str | None,
+    query: str | None,
+    name: str | None,
+    reading: dict[str, Any],
+    **options: Any,
 ) -> None:
     """Add text to a corpus, creating the store if need be.
 
@@ -43,10 +57,17 @@ def import_(
     Example:
       lmdb-sql import books.duckdb moby_dick.txt
       lmdb-sql import shop.duckdb reviews.csv --text-column body
+      lmdb-sql import shop.duckdb --from sqlite:///shop.db --query "select * from notes"
     """
+    if (source is None) != bool(files) or (source is None) != (query is None) or (name and files):
+        raise UsageError("Give either files, or --from and --query, perhaps with --name.")
     started = time.monotonic()
     with store.write_or_create() as opened, progress_bar() as progress:
-        summary = opened.import_files(files, progress=progress, **options, **reading)
+        if source is None or query is None:
+            summary = opened.import_files(files, progress=progress, **options, **reading)
+        else:
+            options |= {key: reading[key] for key in ("text_column", "lines")}
+            summary = opened.import_query(source, query, name=name, progress=progress, **options)
     report_import(summary, started)
 
 

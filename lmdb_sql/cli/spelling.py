@@ -13,6 +13,7 @@ _PHRASES = {
     r"`lmdb_sql\.connect\((.+)\)`": r"`lmdb-sql upgrade \1`",
     r"`store\.upgrade\('(\w+)'\)`": r"`lmdb-sql upgrade STORE --model \1`",
     r"`store\.import_files\(\)`": "`lmdb-sql import`",
+    r"`store\.import_query\(\)`": "`lmdb-sql import --from`",
     r"`model\.next_words\(\)`": "`lmdb-sql next`",
     r"`jobs\.explain_files\(\)`": "`lmdb-sql explain --file`",
     r"`(?:store|model|jobs)\.(\w+)\(\)`": r"`lmdb-sql \1`",

@@ -21,7 +21,7 @@ def read_parquet(name: str, options: ReadOptions) -> Iterator[Passages]:
         try:
             file = parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
             batches = file.iter_batches(_BATCH_ROWS)
-            yield from _passages(file.schema_arrow, batches, shown(name), options)
+            yield from passages_of(file.schema_arrow, batches, shown(name), options)
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(
                 f"{shown(name)} is truncated, damaged or not Parquet. ({error})"
@@ -36,7 +36,7 @@ def read_frame(frame: Any, text_column: str | None) -> Iterator[Passages]:
         )
     try:
         reader = pa.RecordBatchReader.from_stream(frame)
-        yield from _passages(
+        yield from passages_of(
             reader.schema, reader, "the table", ReadOptions(text_column=text_column)
         )
     except (pa.ArrowException, ValueError) as error:
@@ -70,7 +70,7 @@ def _python(value: pa.Scalar) -> Any:
         raise
 
 
-def _passages(
+def passages_of(
     schema: pa.Schema, batches: Iterable[pa.RecordBatch], name: str, options: ReadOptions
 ) -> Iterator[Passages]:
     # pandas adds an index without a name as a column; the user never saw one.

@@ -109,6 +109,8 @@ def input_files(
             if not found:
                 raise InputError(f"The folder {name} has no files.")
             files += [InputFile(file, options, is_in_folder=True) for file in found]
+        elif "://" in name and not os.path.exists(name):  # It may hold a password.
+            raise InputError("A URL is no file. For a database, use `store.import_query()`.")
         elif name != STDIN and not os.path.exists(name):
             raise InputError(f"There is no file {name!r}. Give a file, a folder or - for input.")
         elif options.text_column and not INPUT_FORMATS[format_of(name, options)].is_table:

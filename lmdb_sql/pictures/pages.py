@@ -1,14 +1,19 @@
 """HTML for notebooks and for `explain_html`. The template escapes all text, and has no script."""
 
 import math
+import sys
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lmdb_sql.pictures.scales import MOST_BITS, shown_prob
 from lmdb_sql.results import Factor, NextWord
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 Alternatives = list[tuple[str, float]]
+_ROWS_SHOWN = 25
 
 
 class NextWords(list[NextWord]):
@@ -28,6 +33,25 @@ class Explanation(list[Factor]):
 
     def _repr_html_(self) -> str:
         return str(_template().shaded(self, [[] for _ in self]))
+
+
+def show_tables_in_notebook() -> None:
+    """Arrow's tables have no HTML of their own, and their class can take none."""
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    if shell:
+        import pyarrow as pa
+
+        formatter = shell.display_formatter.formatters["text/html"]
+        if pa.Table not in formatter:
+            formatter.for_type(pa.Table, _table)
+
+
+def _table(table: "pa.Table") -> str:
+    from lmdb_sql.inputs.arrow_tables import python_rows
+
+    head = table[:_ROWS_SHOWN].rename_columns(list(map(str, range(table.num_columns))))
+    rows = [row.values() for row in python_rows(head)]
+    return str(_template().table(table.column_names, rows, len(table)))
 
 
 @cache

@@ -1,0 +1,159 @@
+"""The rows of a query on the user's own database: a DuckDB file, or any URL of SQLAlchemy's."""
+
+import hashlib
+import json
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote, quote_plus
+
+import duckdb
+import pyarrow as pa
+import sqlalchemy
+from sqlalchemy.exc import DBAPIError, NoSuchModuleError, SQLAlchemyError
+
+from lmdb_sql.errors import Error, InputError, UsageError
+from lmdb_sql.inputs.arrow_tables import passages_of
+from lmdb_sql.inputs.passage import Passages, ReadOptions, Row
+from lmdb_sql.inputs.tables import passages
+
+_ROWS_AT_ONCE = 1000
+_SECRET_NAME = re.compile("pass|pwd|secret|token|key|credential", re.IGNORECASE)
+# Within a value, as in ODBC's connection strings.
+_SECRET_PART = re.compile(r"(?i)(?:pwd|password)\s*=\s*(\{.*?}|[^;]*)")
+# Elsewhere, the transaction is only never committed.
+_READ_ONLY = dict.fromkeys(["mysql", "mariadb"], "set session transaction read only") | {
+    "postgresql": "set default_transaction_read_only = on; set transaction read only",
+    "oracle": "set transaction read only",
+}
+_RESULT = "the query's result"
+
+
+class Query:
+    def __init__(self, source: str, query: str) -> None:
+        self._url, self._query = _parsed(source), query.strip().rstrip("; \t\r\n")
+        if not self._query:
+            raise UsageError("The `query=` is empty.")
+        self.file: Path | None = None
+        if self._url.get_backend_name() in ("duckdb", "sqlite"):
+            self.file = Path(self._url.database or "").expanduser().resolve()
+            if not self.file.is_file():
+                # What was meant as a connection string may hold a password.
+                which = "of that name" if re.search("[=@]", str(self.file)) else self.file
+                raise InputError(
+                    f"There is no file {which}. Give a DuckDB file, or a URL such as "
+                    "sqlite:///shop.db or postgresql://user@host/shop."
+                )
+
+    @property
+    def name(self) -> str:
+        """Tells it from other queries, and outlasts a new password or driver.
+
+        The query and the URL's options may hold secrets of their own, so it has only their digest.
+        """
+        url = self._url
+        options = sorted(
+            (key, [_SECRET_PART.sub("", value) for value in values])
+            for key, values in url.normalized_query.items()
+            if not _SECRET_NAME.search(key)
+        )
+        asked = json.dumps([url.username, options, " ".join(self._query.split())])
+        place = sqlalchemy.URL.create(
+            url.get_backend_name(), None, None, url.host, url.port, url.database
+        )
+        return f"{self.file or place}#{hashlib.sha256(asked.encode()).hexdigest()[:12]}"
+
+    def read(self, options: ReadOptions) -> Iterator[Passages]:
+        backend = self._url.get_backend_name()
+        try:
+            yield from self._from_duckdb(options) if backend == "duckdb" else self._fetched(options)
+            return
+        except Error:
+            raise
+        except ImportError as error:
+            cause = f"Its driver is not installed: pip install {error.name}."
+        except NoSuchModuleError:
+            cause = f"SQLAlchemy has no dialect {self._url.drivername}. Install one."
+        except (
+            SQLAlchemyError,
+            duckdb.Error,
+            pa.ArrowException,
+            OSError,
+            TypeError,
+            ValueError,
+        ) as error:
+            cause = str(error.orig if isinstance(error, DBAPIError) else error).strip()
+        # Raised out here, so that the driver's error is not even kept as the context.
+        message = (
+            f"Cannot read from {self.name.partition('#')[0]}, so nothing was imported. {cause}"
+        )
+        raise InputError(self._without_secrets(message))
+
+    def _from_duckdb(self, options: ReadOptions) -> Iterator[Passages]:
+        config = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+        with duckdb.connect(
+            f"duckdb:{self.file}", read_only=True, config=dict(config)
+        ) as connection:
+            connection.execute("set enable_progress_bar = false")
+            kinds = [statement.type for statement in connection.extract_statements(self._query)]
+            if kinds != [duckdb.StatementType.SELECT]:
+                raise UsageError("The `query=` must be one SELECT.")
+            reader = connection.sql(self._query).to_arrow_reader(_ROWS_AT_ONCE)
+            _check_columns(reader.schema.names)
+            yield from passages_of(reader.schema, reader, _RESULT, options)
+
+    def _fetched(self, options: ReadOptions) -> Iterator[Passages]:
+        with self._engine().connect() as connection:
+            if statement := _READ_ONLY.get(self._url.get_backend_name()):
+                connection.exec_driver_sql(statement)
+            # Without parameters, a % or a : in the query is its own.
+            streaming = connection.execution_options(yield_per=_ROWS_AT_ONCE, no_parameters=True)
+            with closing(streaming.exec_driver_sql(self._query)) as result:
+                columns = _check_columns(list(result.keys()))
+                cells = (dict(zip(columns, row, strict=True)) for row in result)
+                yield from passages(map(Row, count(1), cells), _RESULT, options)
+
+    def _engine(self) -> sqlalchemy.Engine:
+        if self.file is None:
+            return sqlalchemy.create_engine(self._url, poolclass=sqlalchemy.NullPool)
+        opening = partial(sqlite3.connect, f"{self.file.as_uri()}?mode=ro", uri=True)
+        return sqlalchemy.create_engine("sqlite://", creator=opening, poolclass=sqlalchemy.NullPool)
+
+    def _without_secrets(self, message: str) -> str:
+        secrets = [self._url.password or ""]
+        for key, values in self._url.normalized_query.items():
+            for value in values:
+                secrets += [value] if _SECRET_NAME.search(key) else _SECRET_PART.findall(value)
+        for secret in sorted(filter(None, secrets), key=len, reverse=True):
+            for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
+                message = message.replace(spelling, "***")
+        return message
+
+
+def _parsed(source: str) -> sqlalchemy.URL:
+    """No message repeats the source."""
+    if "://" not in source:
+        return sqlalchemy.URL.create("duckdb", database=source)
+    try:
+        url = sqlalchemy.make_url(re.sub(r"^postgres\b", "postgresql", source))
+    except (SQLAlchemyError, ValueError):
+        url = None
+    # After an @ in a password, the rest of it would pass for the host.
+    if url is None or (url.password is not None and source.split(":", 2)[2].count("@") > 1):
+        raise UsageError(
+            "The source is no URL such as postgresql://user:password@host:5432/shop. Anywhere but "
+            "before the host, write @ as %40."
+        )
+    return url
+
+
+def _check_columns(columns: list[str]) -> list[str]:
+    for name, times in Counter(columns).items():
+        if times > 1:
+            raise InputError(f"The query has two columns called {name}. Rename one with AS.")
+    return columns

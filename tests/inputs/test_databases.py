@@ -1,0 +1,157 @@
+"""`import --from`. LMDB_SQL_POSTGRES names the folder of PostgreSQL's programs."""
+
+import logging
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import tempfile
+import traceback
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import quote
+
+import duckdb
+import psycopg
+import pytest
+from helpers import rows, sentences
+
+import lmdb_sql
+
+PASSWORD = "s3cr@t/w0rd"
+TABLE = (
+    "create table notes (id integer, body text); insert into notes values (1, '5% a:b'), (2, 'two')"
+)
+QUERY = "select id, body from notes where body like '%' or body = ':x' order by id;"
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    programs = os.environ.get("LMDB_SQL_POSTGRES")
+    if not programs:
+        pytest.skip("LMDB_SQL_POSTGRES does not name the folder of PostgreSQL's programs")
+    user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "password").write_text(PASSWORD)
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            command = [Path(programs, program), "-D", "data", *arguments]
+            subprocess.run(command, check=True, cwd=folder, user=user, stdout=subprocess.DEVNULL)
+
+        run("initdb", "-U", "ann", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "-N")
+        run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -F")
+        try:
+            yield f"postgresql://ann:{quote(PASSWORD, safe='')}@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture(params=["duckdb", "sqlite", "postgres"])
+def database(request, tmp_path):
+    """Its address, and a function that runs statements there."""
+    file = tmp_path / "my shop.db"
+    source = {"duckdb": str(file), "sqlite": f"sqlite:///{file}"}.get(request.param)
+    source = source or request.getfixturevalue("postgres")
+
+    def run(statements):
+        if request.param == "sqlite":
+            with closing(sqlite3.connect(file)) as connection:
+                connection.executescript(statements)
+        else:
+            with {"duckdb": duckdb, "postgres": psycopg}[request.param].connect(
+                source
+            ) as connection:
+                connection.execute(statements)
+
+    run(f"drop table if exists notes; {TABLE}")
+    return source, run
+
+
+def test_a_nightly_import(cli, path, database):
+    source, run = database
+    command = "import", path, "--from", source, "--query", QUERY, "--text-column", "body"
+    cli(*command)
+    assert "Skipped" in cli(*command).stderr
+    run("update notes set body = 'deux' where id = 2; insert into notes values (3, 'three')")
+    assert "--id-column" in cli.error(*command)
+    cli(*command, "--id-column", "id")
+    run("delete from notes where id = 1; update notes set body = 'trois' where id = 3")
+    assert "0 new, 1 changed, 1 unchanged" in cli(*command, "--id-column", "id").stderr
+    with lmdb_sql.connect(path) as store:
+        assert sentences(store) == ["5 % a : b", "deux", "trois"]
+        assert "s3cr" not in str(rows(store, "from _lmdb.sources"))
+
+
+def test_it_only_reads(store, database):
+    source, _ = database
+    for query in [
+        "delete from notes returning body",
+        "with gone as (delete from notes returning body) select * from gone",
+        "select body from notes; delete from notes",
+        "select body from notes; commit; delete from notes; commit",
+    ]:
+        with pytest.raises(lmdb_sql.Error):
+            store.import_query(source, query)
+    assert store.import_query(source, "select body from notes").documents == 2
+
+
+def test_queries_have_their_own_ids_unless_they_share_a_name(store, database):
+    source, _ = database
+    for name, word in [(None, "a"), (None, "b"), ("one", "c"), ("one", "d")]:
+        store.import_query(source, f"select 1 as id, '{word}' as text", id_column="id", name=name)
+    assert sentences(store) == ["a", "b", "d"]
+    assert (
+        store.import_query(
+            source, "select * from notes where id < 0", text_column="body", id_column="id"
+        )[1]
+        == 0
+    )
+
+
+def test_a_connection_that_drops_leaves_the_store_as_it_was(path, postgres):
+    query = (
+        "select n as id, 'new' as text, "
+        "case when n = 5000 then pg_terminate_backend(pg_backend_pid()) end as cut "
+        "from generate_series(1, 9000) as n"
+    )
+    with lmdb_sql.connect(path) as store:
+        store.import_query(postgres, "select 1 as id, 'old' as text", id_column="id", name="rows")
+        before = path.read_bytes()
+        with pytest.raises(lmdb_sql.InputError, match=r"nothing was imported\. .*terminat"):
+            store.import_query(postgres, query, id_column="id", name="rows")
+        assert (sentences(store), path.read_bytes()) == (["old"], before)
+
+
+def test_no_message_or_log_has_the_password(store, postgres, caplog):
+    caplog.set_level(logging.DEBUG)
+    encoded = quote(PASSWORD, safe="")
+    for source, query in [
+        (postgres, "select nothing"),
+        (postgres, f"select cast('{PASSWORD}' as integer)"),
+        (postgres.replace("w0rd", "w0rd2"), "select 'a'"),
+        (postgres.replace(encoded, PASSWORD), "select 'a'"),
+        (postgres.replace(f":{encoded}", "") + f"?password={encoded}&odd=1", "select 'a'"),
+        (postgres.replace("postgresql", "unknown"), "select 'a'"),
+        (postgres.replace("postgresql", "postgresql+pg8000"), "select 'a'"),
+        (postgres.replace("127.0.0.1:", "127.0.0.1:x"), "select 'a'"),
+        (f"user=ann password={PASSWORD}", "select 'a'"),
+    ]:
+        with pytest.raises(lmdb_sql.Error) as raised:
+            store.import_query(source, query)
+        assert "w0rd" not in "".join(traceback.format_exception(raised.value))
+    with pytest.raises(lmdb_sql.InputError, match=r"^A URL is no file"):
+        store.import_files(postgres)
+    assert "w0rd" not in caplog.text
+
+
+def test_a_missing_file_is_not_made(cli, path, tmp_path):
+    for source in (tmp_path / "gone.db", f"sqlite:///{tmp_path}/gone.db"):
+        assert "There is no file" in cli.error(
+            "import", path, "--from", source, "--query", "select 1"
+        )
+    assert list(tmp_path.iterdir()) == []
