@@ -22,6 +22,7 @@ from lmdb_sql.errors import (
 if TYPE_CHECKING:
     from lmdb_sql import jobs as jobs
     from lmdb_sql import kenlm as kenlm
+    from lmdb_sql.attaching import attach, detach
     from lmdb_sql.model import LoadedModel, Model
     from lmdb_sql.results import (
         Check,
@@ -56,11 +57,14 @@ __all__ = [
     "StoreLockedError",
     "UsageError",
     "WordProb",
+    "attach",
     "connect",
+    "detach",
     "load",
 ]
 
 _HOMES = dict.fromkeys(["connect", "load", "Store"], "store")
+_HOMES |= dict.fromkeys(["attach", "detach"], "attaching")
 _HOMES |= dict.fromkeys(["LoadedModel", "Model"], "model")
 
 

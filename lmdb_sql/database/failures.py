@@ -48,7 +48,7 @@ def why_not_opened(path: Path, error: Exception) -> StoreError:
             f"a backup, delete {path.name}.wal*; if not, put back the file that it belongs to."
         )
     if "file handle conflict" in message:
-        return in_use(path, "another DuckDB connection of this process")
+        return in_use(path, "another DuckDB connection of this process (see `lmdb_sql.detach`)")
     if "not a valid DuckDB" in message or isdir(path):
         return StoreError(f"{path} is not a store.")
     return StoreError(f"Cannot open {path}: {message}")

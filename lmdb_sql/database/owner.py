@@ -62,6 +62,11 @@ def has_writer(path: Path) -> bool:
         return any(owner.path == path for owner in writers)
 
 
+def is_open(path: Path) -> bool:
+    with OPENING:
+        return any(owner.path == path and not owner.is_inherited for owner in _OWNERS)
+
+
 class Owner:
     def __init__(self, path: Path | None, settings: Settings) -> None:
         self.path, self.settings = path, settings
