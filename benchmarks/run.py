@@ -16,11 +16,23 @@ import building
 import click
 import duckdb
 import generating
+import grouping
 import searching
 import serving
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-PARTS = ["build", "ask", "serve", "generate", "arpa", "search", "memory", "nltk", "ten-times"]
+PARTS = [
+    "build",
+    "ask",
+    "serve",
+    "generate",
+    "arpa",
+    "search",
+    "group",
+    "memory",
+    "nltk",
+    "ten-times",
+]
 
 
 def unpacked(file: Path, folder: Path) -> Path:
@@ -34,7 +46,7 @@ def unpacked(file: Path, folder: Path) -> Path:
 @click.argument("train", type=FILE)
 @click.argument("test", type=FILE)
 @click.option(
-    "--score", "to_score", type=FILE, help="A smaller text, for ARPA, markovify and NLTK."
+    "--score", "to_score", type=FILE, help="A smaller text, for ARPA, groups, markovify and NLTK."
 )
 @click.option("--order", default=5)
 @click.option("--repeats", default=3, help="Of each build.")
@@ -68,6 +80,8 @@ def main(
             arpa.exchange(setup)
         if "search" not in skip:
             searching.search(setup)
+        if "group" not in skip:
+            grouping.group(setup)
         if "nltk" not in skip:
             against_nltk.compare(to_score)
 
