@@ -38,7 +38,11 @@ def test_the_command_line_can_spell_every_mention():
     assert len(mentions) > 40
     for mention in mentions:
         said = spelled(mention, click.Context(commands))
-        assert said.startswith("-") or said.split()[-1].strip("`") in [*commands.commands, "--file"]
+        assert said.startswith("-") or said.split()[-1].strip("`") in [
+            *commands.commands,
+            "--file",
+            "--from",
+        ]
 
 
 def test_one_error_in_both_languages(path, write, cli):
