@@ -121,12 +121,12 @@ class Intake:
             return
         self._seen.add(given.path or given.name)
         whole = WholeInput(folder, given.runs, has_ids=True)
-        if not whole.rows:
-            self._empty.append(name)
-            return
         shared = [one for one in earlier if len(self._sources.having("digest", one.digest)) > 1]
         going = earlier if self._destination.replace else shared
         self._replaced += self._sources.drop(going)
+        if not whole.rows:
+            self._empty.append(name)
+            return
         staying = [source for source in earlier if source not in going]
         rows = Comparison(self._session, name, whole, id_column, staying)
         if rows.changed and not (given.path or given.is_named):
@@ -137,6 +137,8 @@ class Intake:
             )
         rows.retire_changed()
         self._rows.update(new=rows.new, changed=rows.changed, unchanged=rows.unchanged)
+        if rows.new:
+            rows.notice_copies(name, self._corpus.corpus_id, earlier)
         if rows.new or rows.changed:
             self._has_added = True
             source = self._sources.add(given.name, given.path, None, of_file)

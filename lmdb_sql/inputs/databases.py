@@ -88,6 +88,8 @@ class Query:
             ValueError,
         ) as error:
             cause = str(error.orig if isinstance(error, DBAPIError) else error).strip()
+            if "valid DuckDB" in cause or "sqlite_scanner" in cause:
+                cause = f"It is no DuckDB file. If it is SQLite's, give sqlite:///{self.file}."
         # Raised out here, so that the driver's error is not even kept as the context.
         message = (
             f"Cannot read from {self.name.partition('#')[0]}, so nothing was imported. {cause}"

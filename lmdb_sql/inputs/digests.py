@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from datetime import datetime
 from typing import Any
 
 from lmdb_sql.inputs.files import InputFile
@@ -41,8 +42,17 @@ class Digest:
 
 def row_digests(run: Passages) -> list[bytes]:
     rows = zip(run.texts, run.metadata or [{}] * len(run.texts), strict=True)
-    contents = (_row_content(*row).encode(errors="surrogatepass") for row in rows)
-    return [hashlib.blake2b(content, digest_size=16).digest() for content in contents]
+    contents = (_row_content(text, _without_zones(cells)) for text, cells in rows)
+    encoded = (content.encode(errors="surrogatepass") for content in contents)
+    return [hashlib.blake2b(content, digest_size=16).digest() for content in encoded]
+
+
+def _without_zones(cells: dict[str, Any]) -> dict[str, Any]:
+    """A database shows an instant in the zone of whoever asks."""
+    return {
+        name: cell.timestamp() if isinstance(cell, datetime) and cell.tzinfo else cell
+        for name, cell in cells.items()
+    }
 
 
 def _row_content(text: str | None, cells: dict[str, Any]) -> str:

@@ -149,6 +149,13 @@ def test_no_message_or_log_has_the_password(store, postgres, caplog):
     assert "w0rd" not in caplog.text
 
 
+def test_a_file_of_sqlite_needs_its_url(store, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        connection.executescript(TABLE)
+    with pytest.raises(lmdb_sql.InputError, match="give sqlite:///"):
+        store.import_query(tmp_path / "shop.db", QUERY)
+
+
 def test_a_missing_file_is_not_made(cli, path, tmp_path):
     for source in (tmp_path / "gone.db", f"sqlite:///{tmp_path}/gone.db"):
         assert "There is no file" in cli.error(
