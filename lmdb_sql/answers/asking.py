@@ -65,7 +65,8 @@ class Stored(Asking):
             vocabulary = Vocabulary(session, self.storage)
             rows = session.rows(f"from {self.storage}.discounts where for_fragments order by n")
             if self.model.is_group:
-                trust = session.value(f"select [scale, exponent] from {self.storage}.calibration")
+                select = f"select [scale, exponent, longest] from {self.storage}.calibration"
+                trust = session.value(select)
         for row in rows:
             discounts[row.member_id].append(Discounts(row.d1, row.d2, row.d3, row.uniform_prob))
         trie = StoredTrie(self.database, self.model)

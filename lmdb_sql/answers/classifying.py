@@ -1,7 +1,7 @@
 """Which member of a group a text is most like. `schema/groups/likelihoods.sql` has the rule."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -109,21 +109,30 @@ class _Group:
 
     def _log10_joint(self, tokens: Tokens, is_uniform: bool) -> Any:
         """A row for each text, and a column for each member."""
-        asked, (scale, exponent) = self._asked(tokens), self._numbers.trust
+        asked, (scale, exponent, longest) = self._asked(tokens), self._numbers.trust
         counts = asked.word_ids > UNK
         sums = [
             tokens.by_text(np.where(counts, steps, 0), np.float64) for steps in self._steps(asked)
         ]
-        words = tokens.by_text(tokens.word_ids > UNK, np.int64)
-        trust = np.minimum(1, scale * np.maximum(words, 1.0) ** -exponent)
+        words = np.maximum(tokens.by_text(tokens.word_ids > UNK, np.int64), 1.0)
+        tried = np.minimum(words, longest)
+        trust = np.minimum(1, scale * tried**-exponent) * (tried / words)
         priors = 0 if is_uniform else np.log10([member.documents for member in self._model.members])
         return trust[:, None] * np.concatenate(sums).T / STEPS + priors
 
     def _asked(self, tokens: Tokens) -> Tokens:
         if not self._model.tokenizer.has_characters:
             return tokens
-        space = self.vocabulary.id_of("▁")
-        return tokens._replace(word_ids=np.where(tokens.word_ids == EOS, space, tokens.word_ids))
+        ends = np.flatnonzero(tokens.word_ids == EOS)
+        ends = ends[self._are(_is_spaced_letter, tokens.word_ids[ends - 1])]
+        word_ids = tokens.word_ids.copy()
+        word_ids[ends] = self.vocabulary.id_of("▁")
+        return tokens._replace(word_ids=word_ids)
+
+    def _are(self, fits: Callable[[str], bool], word_ids: Any) -> Any:
+        words, places = np.unique(word_ids, return_inverse=True)
+        found = [word > UNK and fits(self.vocabulary.word(word)) for word in words]
+        return np.array(found, bool)[places]
 
     def _steps(self, tokens: Tokens) -> Iterator[Any]:
         """For some members at a time: a row each, with the factor of each token."""
@@ -146,16 +155,9 @@ class _Group:
             yield np.where(steps < LOWEST, -np.inf, steps).reshape(ids.shape)
 
     def _has_evidence(self, tokens: Tokens) -> Any:
-        words, places = np.unique(tokens.word_ids, return_inverse=True)
-        has_letter = [word > UNK and _has_letter(self.vocabulary.word(word)) for word in words]
-        lettered, known, oov = (
-            tokens.by_text(flags, np.int64)
-            for flags in (
-                np.array(has_letter, bool)[places],
-                tokens.word_ids > UNK,
-                tokens.word_ids == UNK,
-            )
-        )
+        word_ids = tokens.word_ids
+        kinds = self._are(_has_letter, word_ids), word_ids > UNK, word_ids == UNK
+        lettered, known, oov = (tokens.by_text(flags, np.int64) for flags in kinds)
         return (lettered > 0) | ((known > 0) & (oov == 0))
 
     def _deciding(self, tokens: Tokens, row: int, place: int, rival: int) -> list[str]:
@@ -180,6 +182,10 @@ def _has_letter(word: str) -> bool:
     if word.isascii():
         return word.lower() != word.upper()
     return bool(compiled(r"\p{L}", word).search(word))
+
+
+def _is_spaced_letter(character: str) -> bool:
+    return character < "\u0e00" and _has_letter(character)
 
 
 def _as_words(gains: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:

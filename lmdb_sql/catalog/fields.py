@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from datetime import date, time
 from typing import Any
@@ -16,16 +17,16 @@ def field_named(name: str, fields: Collection[str]) -> str | None:
 
 
 def pointer_to(field: str) -> str:
-    """As in RFC 6901, for `_lmdb.field`."""
+    """As in RFC 6901, for `->>`."""
     return "/" + field.replace("~", "~0").replace("/", "~1")
 
 
 def field_text(value: object) -> str:
-    """As `_lmdb.field` gives it."""
+    """As `_lmdb.label` gives it."""
     if isinstance(value, date | time):
         return value.isoformat()
     text = json.dumps(value) if isinstance(value, bool) else str(value)
-    return re.sub(r"^(-?[0-9]+)\.0$", r"\1", text.strip(" "))
+    return re.sub(r"^(-?[0-9]+)\.0$", r"\1", unicodedata.normalize("NFC", text).strip())
 
 
 def field_in(cells: Mapping[str, Any], name: str) -> str | None:

@@ -12,6 +12,7 @@ from lmdb_sql.corpus.whole_input import WholeInput
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import InputError
 from lmdb_sql.parallel import in_batches
+from lmdb_sql.reporting import counted, log
 from lmdb_sql.templates import render
 
 _BYTES_AT_ONCE = 2**24
@@ -33,7 +34,6 @@ class Comparison:
             raise InputError(f"{fault}. Each row needs an id of its own. Nothing was imported.")
         sources = [source.source_id for source in earlier]
         session.run(render("corpus/compare_rows.sql"), pointer=pointer, sources=sources)
-        session.run("drop table _lm_arriving")
         found = session.columns(
             "select bool_or(is_same) as is_same, count(document_id) > 0 as is_known "
             "from _lm_compared group by place order by place"
@@ -44,8 +44,8 @@ class Comparison:
         self.new = int((~found["is_known"]).sum())
 
     def _list_rows(self, pointer: str) -> None:
-        columns = "place, _lmdb.field(metadata, $pointer) as row_id, row_digest, source_row"
-        start, done = "create temporary table _lm_arriving as", 0
+        columns = "place, _lmdb.label(metadata ->> $pointer) as row_id, row_digest, source_row"
+        start, done = "create or replace temporary table _lm_arriving as", 0
         parts = (table.drop_columns("text") for table in self._whole.tables)
         for batch in in_batches(parts, attrgetter("nbytes"), _BYTES_AT_ONCE):
             table = pa.concat_tables(batch)
@@ -53,6 +53,17 @@ class Comparison:
             with self._session.holding("_lm_rows", table):
                 self._session.run(f"{start} select {columns} from _lm_rows", pointer=pointer)
             start, done = "insert into _lm_arriving", done + len(table)
+
+    def notice_copies(self, name: str, corpus_id: int, own: list[Source]) -> None:
+        asked = {"corpus_id": corpus_id, "sources": [source.source_id for source in own]}
+        for other, copies in self._session.rows(render("corpus/held_elsewhere.sql"), **asked):
+            log.warning(
+                "%s has %s that the corpus also has from %s, so those now count twice. Ids are "
+                "shared only by one file, or by queries and frames with one `name=`.",
+                name,
+                counted(copies, "row"),
+                other,
+            )
 
     def retire_changed(self) -> None:
         """Adds their documents to the table `replaced_documents`."""

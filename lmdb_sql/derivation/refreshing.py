@@ -40,7 +40,7 @@ def refresh(database: Database, progress: Progress) -> list[str]:
     for model in waiting:
         log.warning("The model %s stays stale: it replaced a model that it needs.", model.name)
     if failures:
-        raise UsageError("\n".join([*failures, f"Refreshed: {', '.join(done) or 'no other'}."]))
+        raise UsageError("\n".join(failures + [f"Refreshed: {', '.join(done)}."] * bool(done)))
     return done
 
 

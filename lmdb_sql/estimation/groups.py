@@ -32,6 +32,7 @@ class Calibration(NamedTuple):
 
     scale: float = 1.0
     exponent: float = 0.2
+    longest: int = 50
     held_out: int | None = None
     accuracy: float | None = None
     loss: float = 0
@@ -50,11 +51,14 @@ def select_members(session: Session, corpus: CorpusRecord, by: str) -> pa.Table:
     if field and by == "source":
         log.info("Going by the documents' own field %r, not by their files.", field)
     session.run(render("groups/labelled.sql"), pointer=field and pointer_to(field))
-    [(labels, unlabelled, is_nested)] = session.rows(
-        "select count(distinct label), count(*) - count(label), bool_or(is_nested) from labelled"
+    for nested in session.rows("from labelled where is_nested order by document_id limit 1"):
+        raise UsageError(
+            f"Row {nested.source_row:,} of {nested.source} has a list or an object in {by!r}. A "
+            "document takes one label."
+        )
+    [(labels, unlabelled)] = session.rows(
+        "select count(distinct label), count(*) - count(label) from labelled"
     )
-    if is_nested:
-        raise UsageError(f"The field {by!r} holds lists or objects. A document takes one label.")
     if not 0 < labels <= MOST_LABELS:
         raise UsageError(
             f"The field {by!r} has {labels:,} different values, but `by=` takes from 1 to "
@@ -101,7 +105,7 @@ def tried_out(
             break
         chosen = order
     _select(session, "member_tokens")
-    _report(tried, chosen, training.chooses_order)
+    _report(session, tried, chosen, training.chooses_order)
     return chosen, tried[chosen]
 
 
@@ -125,15 +129,23 @@ def _calibrated(
     return Calibration(*rows[0]) if rows else usual
 
 
-def _report(tried: dict[int, Calibration], chosen: int, was_chosen: bool) -> None:
+def _report(session: Session, tried: dict[int, Calibration], chosen: int, was_chosen: bool) -> None:
     found = tried[chosen]
     if was_chosen:
         losses = ", ".join(f"{one.loss:.3f} at order {order}" for order, one in tried.items())
         log.info("Chose order %d by the log loss on held-out text: %s.", chosen, losses)
+        if chosen == 1:
+            log.info("That suits classifying. To predict or write text, give `order=3`.")
     if found.held_out and found.accuracy is not None:
         texts = counted(found.held_out, "held-out text")
-        log.info("%.1f%% of %s get their own label.", 100 * found.accuracy, texts)
+        guess = session.value("select max(documents) / sum(documents) from labels")
+        log.info(
+            "%.1f%% of %s get their own label. The commonest label has %.1f%% of the documents.",
+            100 * found.accuracy,
+            texts,
+            100 * guess,
+        )
 
 
 def store_calibration(session: Session, model: ModelRecord, calibration: Calibration) -> None:
-    session.rows(f"insert into {model.schema}.calibration values (?, ?, ?, ?, ?)", *calibration)
+    session.rows(f"insert into {model.schema}.calibration values (?, ?, ?, ?, ?, ?)", *calibration)

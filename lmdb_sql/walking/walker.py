@@ -46,7 +46,7 @@ class Numbers(NamedTuple):
     discounts: dict[int, list[Discounts]]
     """By member and order."""
     trust: list[float]
-    """A group's scale and exponent, for `_lmdb.trust`."""
+    """A group's three numbers for `_lmdb.trust`."""
 
 
 class Walker:

@@ -12,7 +12,7 @@ left join (
     select
         document_id,
         row_digest,
-        _lmdb.field(metadata, $pointer) as row_id
+        _lmdb.label(metadata ->> $pointer) as row_id
     from _lmdb.documents
     where source_id in (select unnest(cast($sources as integer[])))
 ) as known on arriving.row_id = known.row_id

@@ -27,6 +27,12 @@ evidence as materialized (
     where likelihoods.words > 0
 ),
 
+-- The greatest length that ten trials have.
+reach as (
+    select list_min(max(words, 10)) as longest from evidence
+    where is_true
+),
+
 tried as (
     select
         scale,
@@ -38,8 +44,10 @@ tried as (
     from (
         select
             *,
-            exp(log_prior + _lmdb.trust(words, scale, exponent) * log_likelihood) as weight
+            exp(log_prior + _lmdb.trust(words, scale, exponent, longest) * log_likelihood)
+                as weight
         from evidence
+        cross join reach
         cross join (select $scale * pow(2, unnest(range(-12, 9)) / 3) as scale) as scales
         cross join (select unnest([0, 0.2, 0.4, 0.6, 0.8]) as exponent) as exponents
     ) as weighed
@@ -61,6 +69,7 @@ by_kind as (
 select
     scale,
     cast(exponent as double) as exponent,
+    (select longest from reach) as longest,
     max(case when kind = 'unit' then trials end) as held_out,
     max(case when kind = 'unit' then accuracy end) as accuracy,
     avg(by_kind.loss) as loss

@@ -32,7 +32,8 @@ left join _lm_found as found on texts._lm_k >= found.rank
 order by found.rank;
 
 -- The likeliest label, as a scalar. The text is cut into runs as in answers/score.sql, and each
--- hands up one list: its words, lettered and oov, and then the steps of each member.
+-- hands up one list: its words, lettered and oov, and then the steps of each member. Even at
+-- order 1, it brings the token before it, for `likelihoods`.
 create or replace macro {{ storage }}.label_of(_text, _uniform) as (
     with _lm_sums as (
         select _lmdb.added(list((
@@ -46,12 +47,12 @@ create or replace macro {{ storage }}.label_of(_text, _uniform) as (
                     select [max(words), max(lettered), max(oov)] || list(steps order by member_id)
                     from {{ storage }}.likelihoods('_lm_tokens')
                 )))
-                from _lmdb.runs(_lm_medium.run, _lm_medium.skipped, 32, {{ order - 1 }})
+                from _lmdb.runs(_lm_medium.run, _lm_medium.skipped, 32, {{ order }})
                     as _lm_short
             )))
-            from _lmdb.runs(_lm_long.run, _lm_long.skipped, 1024, {{ order - 1 }}) as _lm_medium
+            from _lmdb.runs(_lm_long.run, _lm_long.skipped, 1024, {{ order }}) as _lm_medium
         ))) as sums
-        from _lmdb.runs({{ storage }}.marked(_text, true, true), 1, 32768, {{ order - 1 }})
+        from _lmdb.runs({{ storage }}.marked(_text, true, true), 1, 32768, {{ order }})
             as _lm_long
     ),
 

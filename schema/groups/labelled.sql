@@ -3,7 +3,9 @@
 create or replace temporary table labelled as
 select
     document_id,
+    source,
+    source_row,
     json_type(metadata, $pointer) in ('OBJECT', 'ARRAY') as is_nested,
-    case when $pointer is null then source else _lmdb.field(metadata, $pointer) end as label
+    _lmdb.label(case when $pointer is null then source else (metadata ->> $pointer) end) as label
 from selected_origins
 where sentences > 0

@@ -1,22 +1,42 @@
 -- In:  _tokens, as answers/steps/tokens.sql gives them, by name. Their member does not matter.
 -- Out: a row per text and member, with the sum of the factors of the text's `words`, in steps.
 --      Those are the tokens that the group knows: an unknown one would only favour the member that
---      has seen least. Nor does </s> count, since a text need not be a whole sentence. But it does
---      end a word, so a model of characters is asked about a space there.
+--      has seen least. Nor does </s> count, since a text need not be a whole sentence. But after a
+--      letter it ends a word, so a model of characters is asked about a space there. The scripts
+--      from Thai (U+0E00) on mostly have none.
 create or replace macro {{ storage }}.likelihoods(_tokens) as table
-with _lm_own as materialized (select * from query_table(_tokens)),
+with _lm_own as materialized (
+    select
+        tokens.*,
+        known.word,
+        regexp_matches(known.word, '\p{L}') as is_lettered
+    from query_table(_tokens) as tokens
+    left join {{ storage }}.vocabulary as known
+        on tokens.word_id = known.word_id and known.word_id > {{ UNK }}
+),
+
+_lm_asked as (
+    select
+        * exclude (word, is_lettered, word_id),
+        case
+            when
+                {{ has_characters }} and word_id = {{ EOS }}
+                and lag(is_lettered and unicode(word) < 3584)
+                    over (partition by sentence_id order by position)
+                then (
+                    select coalesce(max(spaces.word_id), {{ EOS }})
+                    from {{ storage }}.vocabulary as spaces
+                    where spaces.word = '▁'
+                )
+            else word_id
+        end as word_id
+    from _lm_own
+),
 
 _lm_asked_of_all as (
-    select tokens.* replace (
-        members.member_id as member_id,
-        case when tokens.word_id = {{ EOS }} then ending.word_id else tokens.word_id end as word_id
-    )
-    from _lm_own as tokens
+    select tokens.* replace (members.member_id as member_id)
+    from _lm_asked as tokens
     cross join {{ storage }}.members as members
-    cross join (
-        select coalesce(max(word_id), {{ EOS }}) as word_id from {{ storage }}.vocabulary
-        where {{ has_characters }} and word = '▁'
-    ) as ending
 ),
 
 _lm_sums as (
@@ -30,15 +50,13 @@ _lm_sums as (
 
 _lm_sizes as (
     select
-        tokens.text_id,
-        count(known.word_id) as words,
-        count(case when regexp_matches(known.word, '\p{L}') then 1 end) as lettered,
-        count(case when tokens.word_id = {{ UNK }} then 1 end) as oov
-    from _lm_own as tokens
-    left join {{ storage }}.vocabulary as known
-        on tokens.word_id = known.word_id and known.word_id > {{ UNK }}
-    where tokens.is_asked
-    group by tokens.text_id
+        text_id,
+        count(word) as words,
+        count(case when is_lettered then 1 end) as lettered,
+        count(case when word_id = {{ UNK }} then 1 end) as oov
+    from _lm_own
+    where is_asked
+    group by text_id
 )
 
 select * from _lm_sums
@@ -54,7 +72,8 @@ with _lm_joint as (
         texts.text_id,
         members.member_id,
         members.label,
-        _lmdb.trust(texts.words, calibration.scale, calibration.exponent) * texts.steps / 1e7
+        _lmdb.trust(texts.words, calibration.scale, calibration.exponent, calibration.longest)
+        * texts.steps / 1e7
         + case when _uniform then 0 else log10(members.documents) end as log10_joint
     from query_table(_likelihoods) as texts
     inner join {{ storage }}.members as members on texts.member_id = members.member_id

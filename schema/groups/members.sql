@@ -4,7 +4,7 @@ create or replace macro {{ storage }}.member_id(_label) as (
         coalesce('No member has the label ' || given._lm_label, 'Name a member with label :=')
         || '. The model''s view `labels` lists them.'
     ))
-    from (select cast(_label as varchar) as _lm_label) as given
+    from (select _lmdb.label(_label) as _lm_label) as given
     left join {{ storage }}.members as members on given._lm_label = members.label
 );
 

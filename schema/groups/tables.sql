@@ -10,6 +10,7 @@ create table {{ storage }}.members (
 create table {{ storage }}.calibration (
     scale double,
     exponent double,
+    longest bigint,
     held_out bigint,
     accuracy double,
     loss double

@@ -25,9 +25,11 @@ create or replace macro _lmdb.logarithm(stored) as
 case when stored <= {{ IMPOSSIBLE }} then cast('-inf' as double) else cast(stored as double) end;
 
 -- How far the likelihood of so many words is trusted. Bayes' rule takes them as independent
--- evidence, and so is too sure of itself, the more so the longer the text.
-create or replace macro _lmdb.trust(words, scale, exponent) as
-least(1, scale * pow(greatest(words, 1), -exponent));
+-- evidence, and so is too sure of itself, the more so the longer the text. Beyond the `longest`
+-- that was tried, more words make it no surer.
+create or replace macro _lmdb.trust(words, scale, exponent, longest) as
+least(1, scale * pow(greatest(least(words, longest), 1), -exponent))
+* least(1, longest / greatest(words, 1));
 
 -- Lists of numbers, added place by place.
 create or replace macro _lmdb.added(lists) as list_reduce(

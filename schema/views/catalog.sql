@@ -22,11 +22,13 @@ order by corpora.name;
 
 comment on view {{ main }}.corpora is 'A row per corpus, with its tokenizer and its size.';
 
--- A field of a document as text, by its JSON pointer; NULL if it is blank. A column of whole
--- numbers with a gap has become 1.0 in pandas, and that is still 1.
-create or replace macro _lmdb.field(metadata, pointer) as nullif(
-    regexp_replace(trim(json_extract_string(metadata, pointer)), '^(-?[0-9]+)\.0$', '\1'), ''
-);
+-- A value as a label or an id; NULL if it is blank. A column of whole numbers with a gap has become
+-- 1.0 in pandas, and that is still 1.
+create or replace macro _lmdb.label(given) as nullif(regexp_replace(
+    regexp_replace(_lmdb.composed(cast(given as varchar)), '^[\s\p{Z}]+|[\s\p{Z}]+$', '', 'g'),
+    '^(-?[0-9]+)\.0$',
+    '\1'
+), '');
 
 -- A row per document, with where it came from.
 create or replace view _lmdb.origins as

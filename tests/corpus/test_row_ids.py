@@ -79,3 +79,20 @@ def test_a_fault_in_the_ids_imports_nothing(store, write, name, content, message
             [write("good.csv", "id,text\n1,a\n"), write(name, content)], id_column="id"
         )
     assert rows(store, "from documents") == []
+
+
+def test_an_emptied_table_loses_its_rows_only_with_replace(store, write):
+    store.import_files(write("rows.csv", "id,text\n1,one\n"), id_column="id")
+    store.import_files(emptied := write("rows.csv", "id,text\n"), id_column="id")
+    assert sentences(store) == ["one"]
+    store.import_files(emptied, id_column="id", replace=True)
+    assert sentences(store) == []
+
+
+def test_the_same_row_from_another_source_gets_a_notice(store, caplog):
+    noon = pd.Timestamp("2020-01-01 12:00", tz="UTC")
+    for name, time in [("first", noon), ("first", noon.tz_convert("Asia/Tokyo")), ("second", noon)]:
+        frame = pd.DataFrame({"id": [1], "text": ["one"], "at": [time]})
+        added = store.import_table(frame, id_column="id", name=name).documents
+        assert added == (time is noon)
+    assert caplog.text.count("second has 1 row that the corpus also has from first") == 1

@@ -168,15 +168,16 @@ def test_a_missing_label_or_field_is_named(reviews, cli, file):
 
 
 def test_labels_are_text_however_they_were_typed(store, write):
-    values = [1, 1.0, " 1 ", True, "", None, 2.5]
+    values = [1, 1.0, "\xa01\t", True, "", None, "é", "e\u0301"]
     rows = "".join(json.dumps({"a/~b": value, "text": "word"}) + "\n" for value in values)
     store.import_files([write("rows.jsonl", rows), write("note.txt", "Other words.")])
     group = store.train(by="a/~b")
     assert store.sql("select label, documents from lm_main.labels").to_pydict() == {
-        "label": ["1", "2.5", "true"],
-        "documents": [3, 1, 1],
+        "label": ["1", "true", "é"],
+        "documents": [3, 1, 2],
     }
     assert [group.member(value).label for value in (1.0, True)] == ["1", "true"]
+    assert store.sql("select lm_main.prob('word', label := 1.0)")[0][0].as_py() > 0
     assert [name[-8:] for name in store.train(by="source", model="files").labels] == [
         "note.txt",
         "ws.jsonl",
@@ -209,6 +210,22 @@ def test_prob_is_humble_where_held_out_text_shows_nothing(store):
     store.import_table(pa.table({"text": texts[:600], "coin": [0, 1] * 300}))
     probs = store.train(by="coin", order=1).classify_many(texts[600:])["prob"].to_numpy()
     assert probs.mean() < 0.56
+
+
+def test_a_script_without_spaces_is_not_asked_for_one(store):
+    texts = {"en": "a b ab ba a b " * 20, "zh": "".join(map(chr, range(0x4E00, 0x4E80))) * 2}
+    store.import_table(pa.table([[*texts], [*texts.values()]], ["is", "text"]), tokenizer="chars")
+    assert store.train(by="is").classify("\u4e41").label == "zh"
+    assert store.sql("select lm_main.classify('\u4e41')")[0].to_pylist() == ["zh"]
+
+
+def test_a_text_far_longer_than_the_trials_is_no_surer(store, shared):
+    with gzip.open(shared / "data/prose/inaugural.jsonl.gz") as lines:
+        speeches = pd.read_json(lines, lines=True)
+    is_later = speeches["president"].duplicated()
+    store.import_table(speeches[~is_later])
+    found = store.train(by="president", order=1).classify_many(speeches[is_later])
+    assert found["prob"].mean() <= (found["label"] == found["president"]).mean() + 0.1
 
 
 @pytest.mark.parametrize(
