@@ -18,7 +18,13 @@ _SHARED = ["tokenizers/shared", "shared/scores", "shared/histories", "shared/run
 _SHARED += ["shared/callers_tables"]
 _SHARED += ["views/catalog", "views/ngram_counts", "corpus/written", "corpus/occurrences"]
 _SHARED += ["jobs/shared", "jobs/find", "jobs/unbounded", "jobs/collocations", "jobs/keywords"]
-_SHARED += ["jobs/trend", "jobs/rescore_macro"]
+_SHARED += [
+    "jobs/trend",
+    "jobs/rescore_macro",
+    "overlap/words",
+    "overlap/sides",
+    "overlap/extended",
+]
 _INTERNAL = re.compile(r'create or replace (macro|view) ("?_lmdb[\w".]+)(?:\([^)]*\) as( table)?)?')
 
 
@@ -29,7 +35,7 @@ def install_all(session: Session) -> None:
         files = [f"tokenizers/{tokenizer.macros}", "tokenizers/sequences"]
         install(session, files, tokenizer=tokenizer.schema, keep_case=tokenizer.keep_case)
     for seed in {tokenizer.rare_length for tokenizer in TOKENIZERS}:
-        install(session, ["jobs/seeds", "jobs/overlap"], seed=seed)
+        install(session, ["overlap/seeds", "overlap/overlap"], seed=seed)
     install_counts(session)
     for model in all_models(session):
         if model.external and not model.is_trie:

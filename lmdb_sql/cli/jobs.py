@@ -151,10 +151,14 @@ def find(store: StoreArgument, output: Output, **options: Any) -> None:
 @parameters.store_argument
 @click.argument("paths", nargs=-1, required=True, metavar="FILE...")
 @click.option("-n", default=13, metavar="N", help="The length of the n-grams.")
+@click.option("--exact", is_flag=True, help="Match the corpus's tokens, punctuation included.")
+@click.option("--documents", is_flag=True, help="List every document that holds an item instead.")
 @parameters.reading_options
 @parameters.corpus_job_options
 def overlap(store: StoreArgument, reading: dict[str, Any], output: Output, **options: Any) -> None:
     """Find how much of a test set is in a corpus.
+
+    Words are matched without regard to case, punctuation or markup.
 
     \b
     Example:
@@ -163,6 +167,9 @@ def overlap(store: StoreArgument, reading: dict[str, Any], output: Output, **opt
     with store.read() as opened:
         table = lmdb_sql.jobs.overlap_of_files(opened, **options, **reading)
     output.tables([table])
+    if options["documents"]:
+        say(f"Found items in {counted(len(table), 'document')}.")
+        return
     items = [item for item in table.select(["share", "tokens"]).to_pylist() if item["tokens"]]
     long = [item["share"] for item in items if item["tokens"] >= options["n"]]
     short = [item["share"] for item in items if item["tokens"] < options["n"]]

@@ -1,21 +1,12 @@
 """Jobs that look for words in the text itself, and need no model."""
 
-from collections.abc import Iterable, Iterator
-from typing import Unpack
-
 import pyarrow as pa
 
 from lmdb_sql.answers.single_words import last_sentence
-from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.corpus.counting import check_phrase, explain_matching
-from lmdb_sql.inputs.files import Paths, read_files
-from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
-from lmdb_sql.inputs.strings import read_strings
-from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.jobs.text import DOCUMENTS, TOKENS, Text, text_of, with_column
 from lmdb_sql.options import check_integer, check_text
 from lmdb_sql.store import Store
-from lmdb_sql.templates import chained
 
 _WIDEST = 1000
 
@@ -74,45 +65,3 @@ def next_unbounded(
             if len(words) or least == 1:
                 return _as_written(text, words.filter(words["word"].is_valid()), ["suffix"])
             least, most = least // 2, least - 1
-
-
-def overlap(
-    store: Store,
-    texts: Iterable[str | None],
-    n: int = 13,
-    *,
-    corpus: str | None = None,
-    where: str | None = None,
-) -> pa.Table:
-    """For each text, the share of its n-grams that the corpus has, and its longest match."""
-    with text_of(store, corpus, where) as text:
-        return pa.concat_tables(_overlaps(text, read_strings(texts), n))
-
-
-def overlap_of_files(
-    store: Store,
-    paths: Paths,
-    n: int = 13,
-    *,
-    corpus: str | None = None,
-    where: str | None = None,
-    **reading: Unpack[Reading],
-) -> pa.Table:
-    """`overlap` for the lines, paragraphs or rows of files."""
-    with text_of(store, corpus, where) as text:
-        runs = read_files(
-            paths, ReadOptions.of(reading), store.path, text.corpus.tokenizer.is_prose
-        )
-        return pa.concat_tables(_overlaps(text, runs, n))
-
-
-def _overlaps(text: Text, runs: Iterable[Passages], n: int) -> Iterator[pa.Table]:
-    n, tokenizer, done = check_integer("n", n, 1), text.corpus.tokenizer, 0
-    items = f"select text_id as item, {text.split('passage', 'sentences')} sentences from _lm_batch"
-    job = f"from _lmdb.overlap_{tokenizer.rare_length}({DOCUMENTS}, '_lm_items', $n)"
-    select = chained({"_lm_items": items}, job)
-    for texts in batches(runs, tokenizer, order=1):
-        with text.session.holding("_lm_batch", numbered(text.codec, texts, done + 1)):
-            found = text.session.arrow(select, n=n)
-        done += len(texts)
-        yield found.add_column(1, "text", strings(texts).cast(pa.string()))

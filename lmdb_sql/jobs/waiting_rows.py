@@ -99,6 +99,11 @@ def _column(part: Part, name: str) -> list[Any]:
     return [row.get(name) for row in part]
 
 
+def column_of(values: list[Any]) -> pa.Array:
+    """Values of mixed types become text."""
+    return _as_array(values, _type_of(values))
+
+
 def _type_of(values: list[Any]) -> pa.DataType | None:
     try:
         kind = pa.array(values).type
@@ -120,7 +125,10 @@ def _common_type(one: pa.DataType | None, other: pa.DataType | None) -> pa.DataT
 def _typed(part: Part, name: str, kind: pa.DataType | None) -> Any:
     if not isinstance(part, list) and name in part.column_names and part[name].type == kind:
         return part[name]
-    values = _column(part, name)
+    return _as_array(_column(part, name), kind)
+
+
+def _as_array(values: list[Any], kind: pa.DataType | None) -> pa.Array:
     if kind is None:
         return strings([None if value is None else as_text(value) for value in values])
     return pa.array(values, kind)

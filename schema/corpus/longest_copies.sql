@@ -9,6 +9,6 @@ with _lm_items as (
 
 select longest_match
 from _lmdb.overlap_{{ seed }}(
-    'selected_tokens', 'selected_words', 'selected_origins', '_lm_items', 1
+    'selected_tokens', 'selected_words', 'selected_origins', '_lm_items', 1, true, false
 )
 order by item

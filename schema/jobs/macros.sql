@@ -39,16 +39,25 @@ where word is not null;
 comment on macro table {{ main }}.next_unbounded is
 'The k commonest words after the longest suffix of the context that occurs in the corpus.';
 
-create or replace macro {{ main }}.overlap(corpus, table_name, text_column, n := 13) as table
-with _lm_items as materialized (
+create or replace macro {{ main }}.overlap(
+    corpus, table_name, text_column, n := 13, exact := false
+) as table
+with _lm_rows as materialized (select * from _lmdb.numbered_rows(table_name, [''], '')),
+
+_lm_corpus as materialized (
+    select starts_with(tokenizer, 'chars ') as has_characters from {{ anchor }}.corpus(corpus)
+),
+
+_lm_items as materialized (
     select
-        row_number() over () as item,
+        _lm_row as item,
         cast(_lm_text as varchar) as passage,
         {{ anchor }}.sentences(corpus, _lm_text) as sentences
-    from (
-        select columns('(?i)^' || regexp_escape(text_column) || '$') as _lm_text
-        from query_table(table_name)
-    ) as chosen
+    from _lmdb.text_column('_lm_rows', text_column)
+),
+
+_lm_others as (
+    select columns(lambda _lm_name: lower(_lm_name) <> lower(text_column)) from _lm_rows
 ),
 
 _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
@@ -58,8 +67,13 @@ _lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus)
 select
     items.item,
     items.passage as text,
-    job.* exclude (item)
-from _lmdb.overlap_{{ seed }}('_lm_tokens', '_lm_words', '_lm_documents', '_lm_items', n) as job
+    job.* exclude (item),
+    others.* exclude (_lm_row)
+from _lmdb.overlap_{{ seed }}(
+    '_lm_tokens', '_lm_words', '_lm_documents', '_lm_items',
+    n, exact, (select has_characters from _lm_corpus)
+) as job
+inner join _lm_others as others on job.item = others._lm_row
 inner join _lm_items as items on job.item = items.item
 order by items.item;
 

@@ -113,63 +113,6 @@ def test_next_unbounded(case):
     assert len(jobs.next_unbounded(case.store, "w0 w0", prefix="x", corpus="main")) == 0
 
 
-def overlap(case, words, n):
-    texts = [f" {' '.join(map(' '.join, document))} " for document in case.documents]
-
-    def first_with(part):
-        return next((at for at, text in enumerate(texts, 1) if f" {' '.join(part)} " in text), None)
-
-    def parts(length):
-        return [words[at : at + length] for at in range(len(words) - length + 1)]
-
-    ngrams = parts(min(n, len(words)))
-    share = sum(first_with(ngram) is not None for ngram in ngrams) / len(ngrams)
-    for length in range(len(words), 0, -1):
-        if found := [number for number in map(first_with, parts(length)) if number]:
-            return approx(share), length, min(found)
-    return 0, 0, None
-
-
-@pytest.mark.parametrize("n", [1, 3, 13])
-def test_overlap(case, n, monkeypatch):
-    monkeypatch.setattr("lmdb_sql.corpus.batches.BATCH_TOKENS", 300)
-    whole = [[word for words in document for word in words] for document in case.documents]
-    items = [["nowhere"], whole[0], whole[2][-9:] + whole[3][:9], *random_corpus(77, size=15)]
-    for document in case.dice.sample(whole, 10):
-        start = case.dice.randrange(len(document) // 2)
-        items.append(["w1", *document[start : start + 25], "nowhere", *document[:10]])
-    texts = [" ".join(words) for words in items]
-    found = jobs.overlap(case.store, [*texts, "", None], n, corpus="main")
-    expected = [overlap(case, words, n) for words in items] + [(None, 0, None), (None, None, None)]
-    assert tuples(found, "share", "longest_match", "document_id") == expected
-    in_sql = case.store.sql(
-        "with tokens as (select unnest(?) as word) from overlap('main', 'tokens', 'word', n := ?)",
-        [[*texts, "", None], n],
-    )
-    assert in_sql.to_pylist() == found.to_pylist()
-
-
-def test_overlap_of_repetitive_text(store):
-    dice = random.Random(3)
-
-    def repetitive():
-        motifs = dice.choices(["a", "a", "ab", "aab", "c"], k=4)
-        return list("".join(motif * dice.randint(1, 12) for motif in motifs))
-
-    documents, items = [repetitive() for _ in range(6)], [repetitive() for _ in range(30)]
-    store.import_texts(map(" ".join, documents), tokenizer="whitespace")
-    for n in (3, 8, 15):
-        found = jobs.overlap(store, map(" ".join, items), n)
-        expected = [
-            overlap(SimpleNamespace(documents=[[d] for d in documents]), i, n) for i in items
-        ]
-        assert tuples(found, "share", "longest_match", "document_id") == expected
-
-    store.import_texts(["- " * 30_000], corpus="rule", tokenizer="whitespace")
-    found = jobs.overlap(store, ["- " * 40_000], corpus="rule")
-    assert tuples(found, "share", "longest_match") == [(1, 30_000)]
-
-
 def g2(table):
     total = sum(map(sum, table))
     return 2 * sum(
@@ -251,7 +194,9 @@ def test_characters_are_joined_again(store):
         ("e ", "cat ", "sa"),
         ("t ", "sat ", "on"),
     ]
-    assert jobs.overlap(store, ["a cat sat on the map"])["longest_match"].to_pylist() == [18]
+    for exact, length in [(True, 18), (False, 4)]:
+        found = jobs.overlap(store, ["a cat sat on the map"], exact=exact)
+        assert found["longest_match"].to_pylist() == [length]
 
 
 def test_unbounded_gives_the_columns_of_next(store):

@@ -1,0 +1,128 @@
+"""Which items of a test set stand in a corpus. The SQL is in `schema/overlap/`."""
+
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+import pyarrow as pa
+
+from lmdb_sql.corpus.batches import numbered
+from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.corpus.loose_words import FEWEST_TO_LEAK, MOST_TO_LEAK
+from lmdb_sql.inputs.files import Paths, read_files
+from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
+from lmdb_sql.inputs.strings import read_strings
+from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.jobs.text import DOCUMENTS, Text, text_of
+from lmdb_sql.jobs.waiting_rows import column_of
+from lmdb_sql.options import check_integer
+from lmdb_sql.store import Store
+from lmdb_sql.templates import render
+
+_SENTENCES_AT_ONCE = 100_000
+# Exact matches of characters need longer seeds, but no other words do.
+_SEED = 8
+
+
+def overlap(
+    store: Store,
+    texts: Iterable[str | None],
+    n: int = 13,
+    *,
+    exact: bool = False,
+    documents: bool = False,
+    corpus: str | None = None,
+    where: str | None = None,
+) -> pa.Table:
+    """For each text, the share of its n-grams that the corpus has, and its longest match.
+
+    `exact` matches the corpus's tokens, not bare words. `documents` gives a row for each document
+    that holds an item instead.
+    """
+    with text_of(store, corpus, where) as text:
+        return _overlap(text, read_strings(texts), n, exact, documents)
+
+
+def overlap_of_files(
+    store: Store,
+    paths: Paths,
+    n: int = 13,
+    *,
+    exact: bool = False,
+    documents: bool = False,
+    corpus: str | None = None,
+    where: str | None = None,
+    **reading: Unpack[Reading],
+) -> pa.Table:
+    """`overlap` for the lines, paragraphs or rows of files. Rows keep their other columns."""
+    with text_of(store, corpus, where) as text:
+        is_prose = text.corpus.tokenizer.is_prose
+        runs = read_files(paths, ReadOptions.of(reading), store.path, is_prose)
+        return _overlap(text, runs, n, exact, documents)
+
+
+def _overlap(
+    text: Text, runs: Iterable[Passages], n: int, exact: bool, documents: bool
+) -> pa.Table:
+    session, tokenizer, codec = text.session, text.corpus.tokenizer, text.codec
+    n = check_integer("n", n, 1, MOST_TO_LEAK if documents else 2**31 - 1)
+    asked = {"exact": bool(exact), "are_characters": tokenizer.has_characters}
+    texts: list[str | None] = []
+    others: list[dict[str, Any]] = []
+    for run in runs:
+        texts += run.texts
+        others += run.metadata or [{}] * len(run.texts)
+    if tokenizer.digest and not exact:
+        _select_decoded(text)
+        codec = _Decoding(codec)
+    with session.holding("_lm_batch", numbered(codec, texts, first=1)):
+        split = f"text_id as item, {text.split('passage', 'sentences')} as sentences"
+        session.add_to("_lm_items", f"select {split} from _lm_batch")
+    if documents:
+        found = session.arrow(
+            render("overlap/holders.sql", n=n, seed=min(n, FEWEST_TO_LEAK)), asked
+        )
+    else:
+        job = f"_lmdb.overlap_{tokenizer.rare_length if exact else _SEED}"
+        arguments = f"{DOCUMENTS}, '_lm_items', $n, $exact, $are_characters"
+        found = session.arrow(f"from {job}({arguments})", n=n, **asked)
+        found = found.add_column(1, "text", strings(texts).cast(pa.string()))
+    return _with_others(found, others)
+
+
+def _with_others(table: pa.Table, others: list[dict[str, Any]]) -> pa.Table:
+    rows = [others[item - 1] for item in table["item"].to_pylist()]
+    for name in dict.fromkeys(name for row in others for name in row):
+        column = column_of([row.get(name) for row in rows])
+        while name.casefold() in map(str.casefold, table.column_names):
+            name = f"item_{name}"
+        table = table.append_column(name, column)
+    return table
+
+
+class _Decoding(Codec):
+    """Sub-words are no words, so each sentence becomes one token: their text."""
+
+    def __init__(self, pieces: Codec) -> None:
+        self._pieces = pieces
+
+    def texts(self, texts: list[str | None]) -> list[str | None]:
+        return [
+            packed
+            and "\x1e".join(self._pieces.join(one.split("\x1f")) for one in packed.split("\x1e"))
+            for packed in self._pieces.texts(texts)
+        ]
+
+
+def _select_decoded(text: Text) -> None:
+    """The same for the corpus."""
+    session = text.session
+    [(first, last)] = session.rows("select min(sentence_id), max(sentence_id) from selected_tokens")
+    for start in range(first or 0, (last or 0) + 1, _SENTENCES_AT_ONCE):
+        part = session.arrow(render("overlap/pieces.sql"), first=start, size=_SENTENCES_AT_ONCE)
+        decoded = strings(list(map(text.codec.join, part["pieces"].to_pylist())))
+        with session.holding(
+            "_lm_part", part.drop_columns("pieces").append_column("word", decoded)
+        ):
+            session.add_to("decoded", "from _lm_part")
+    for name in ("selected_tokens", "selected_words"):
+        session.run(f"create or replace temporary view {name} as from decoded")

@@ -1,0 +1,85 @@
+-- In:  the selected text, and _lm_items (item, sentences).
+-- Out: a row per document that has n words of an item in a row, or the whole of a shorter one of
+--      at least `seed` words, with the first such item.
+with item_words as materialized (
+    select * from _lmdb.item_words('_lm_items', $exact, $are_characters)
+    where len(words) >= {{ seed }}
+),
+
+item_tokens as materialized (select * from _lmdb.item_tokens('item_words')),
+
+text_tokens as (
+    select *
+    from _lmdb.text_tokens(
+        'selected_tokens', 'selected_words', 'item_tokens', $exact, $are_characters
+    )
+),
+
+{% for side, pad in [('item', PAD), ('text', -1)] %}
+    {{ side }}_seeds as (
+        select
+            {% for column in context_key(seed) %}
+                lag(word_id, {{ loop.index }}, {{ pad }}) over along as {{ column }},
+            {% endfor %}
+            *
+        from {{ side }}_tokens
+        window along as (partition by owner order by position)
+    ),
+{% endfor %}
+
+symbols as materialized (
+    select
+        {{ ngram_key(seed) }},
+        row_number() over () as symbol
+    from item_seeds
+    where position >= {{ seed }}
+    group by all
+),
+
+-- From each seed on, as many more in a row as make up n words.
+{% for side in ['item', 'text'] %}
+    {{ side }}_runs as (
+        select
+            owner,
+            list(symbol) over (
+                partition by owner, stretch order by position
+                rows between current row and {{ n - seed }} following
+            ) as symbols
+        from (
+            select
+                *,
+                position - row_number() over (partition by owner order by position) as stretch
+            from {{ side }}_seeds
+            inner join symbols using ({{ ngram_key(seed) }})
+        ) as found
+    ),
+{% endfor %}
+
+wanted as materialized (
+    select
+        symbols,
+        min(item) as item
+    from item_runs
+    inner join item_words on item_runs.owner = item_words.item
+    where len(symbols) = least(len(words), {{ n }}) - {{ seed - 1 }}
+    group by symbols
+),
+
+holders as (
+    select
+        runs.owner as document_id,
+        min(wanted.item) as item
+    from text_runs as runs
+    cross join (select distinct len(known.symbols) as size from wanted as known) as sizes
+    inner join wanted on runs.symbols[:sizes.size] = wanted.symbols
+    group by runs.owner
+)
+
+select
+    holders.document_id,
+    origins.source,
+    origins.source_row,
+    holders.item
+from holders
+inner join selected_origins as origins on holders.document_id = origins.document_id
+order by holders.document_id

@@ -1,0 +1,134 @@
+-- How much of each item stands in the text. Matches run across sentence ends within a document.
+-- In:  _tokens, _words and _documents of a corpus, and _items (item, sentences), by name.
+-- Out: a row per item, with the share of its n-grams that occur (of itself, if it is shorter),
+--      its longest match, and the first document that has one so long.
+-- Short matches are found length by length, each among the survivors of the one before. Those of
+-- `seed` words are few, and extended.sql takes them on from there.
+create or replace macro _lmdb.overlap_{{ seed }}(
+    _tokens, _words, _documents, _items, _n, _exact, _are_characters
+) as table
+with _lm_arguments as (
+    select case when _n >= 1 then _n else error('overlap takes an n of 1 or more.') end as _lm_n
+),
+
+_lm_item_words as materialized (select * from _lmdb.item_words(_items, _exact, _are_characters)),
+_lm_item_tokens as materialized (select * from _lmdb.item_tokens('_lm_item_words')),
+_lm_asked as materialized (select * from _lmdb.seeds_{{ seed }}('_lm_item_tokens', {{ PAD }})),
+
+_lm_text as (
+    select * from _lmdb.text_tokens(_tokens, _words, '_lm_item_tokens', _exact, _are_characters)
+),
+
+_lm_found_1 as materialized (
+    select * from _lmdb.seeds_{{ seed }}('_lm_text', -1)
+    where word_id > 0
+),
+
+{% for length in range(2, seed + 1) %}
+    _lm_found_{{ length }} as materialized (
+        select * from _lm_found_{{ length - 1 }}
+        semi join _lm_asked using ({{ ngram_key(length) }})
+    ),
+{% endfor %}
+
+-- Both sides on one line, the items below 0, with each seed as a symbol.
+_lm_places as materialized (
+    select
+        place,
+        document_id,
+        min(place) over (partition by {{ ngram_key(seed) }}) as symbol
+    from (
+        select
+            *,
+            (owner << 32) + position as place,
+            owner as document_id
+        from _lm_found_{{ seed }}
+        union all by name
+        select
+            *,
+            position - (owner << 32) as place
+        from _lm_asked
+        semi join _lm_found_{{ seed }} using ({{ ngram_key(seed) }})
+    ) as seeds
+),
+
+-- Matches, each with the position in the item at which it ends.
+_lm_matches as materialized (
+    select
+        -(place >> 32) as item,
+        (place & 4294967295) + length - 1 as position,
+        document_id,
+        length + {{ seed - 1 }} as length
+    from _lmdb.extended('_lm_places')
+    {% for length in range(1, seed) %}
+        union all
+        select
+            asked.owner as item,
+            asked.position,
+            found.document_id,
+            {{ length }} as length
+        from _lm_asked as asked
+        inner join (
+            select
+                {{ ngram_key(length) }},
+                min(owner) as document_id
+            from _lm_found_{{ length }}
+            group by all
+        ) as found using ({{ ngram_key(length) }})
+    {% endfor %}
+),
+
+_lm_sizes as (
+    select
+        item,
+        len(words) as tokens,
+        least(tokens, _lm_n) as span
+    from _lm_item_words
+    cross join _lm_arguments
+),
+
+-- The n-grams that end at positions `first` to `position` occur. Those ranges may overlap.
+_lm_covered as (
+    select
+        item,
+        sum(greatest(0, position - greatest(first - 1, reached))) as ngrams
+    from (
+        select
+            matches.item,
+            matches.position,
+            matches.position - matches.length + sizes.span as first,
+            max(matches.position) over (
+                partition by matches.item
+                order by matches.position - matches.length
+                rows between unbounded preceding and 1 preceding
+            ) as reached
+        from _lm_matches as matches
+        inner join _lm_sizes as sizes on matches.item = sizes.item and matches.length >= sizes.span
+    ) as ranges
+    group by item
+),
+
+_lm_longest as (
+    select
+        item,
+        max(length) as length,
+        arg_max(document_id, (length << 40) - document_id) as document_id
+    from _lm_matches
+    group by item
+)
+
+select
+    sizes.item,
+    sizes.tokens,
+    case
+        when sizes.tokens > 0 then coalesce(covered.ngrams, 0) / (sizes.tokens - sizes.span + 1)
+    end as share,
+    case when sizes.tokens is not null then coalesce(longest.length, 0) end as longest_match,
+    longest.document_id,
+    sources.source,
+    sources.source_row
+from _lm_sizes as sizes
+left join _lm_covered as covered on sizes.item = covered.item
+left join _lm_longest as longest on sizes.item = longest.item
+left join query_table(_documents) as sources on longest.document_id = sources.document_id
+order by sizes.item;

@@ -1,0 +1,10 @@
+-- In:  _tokens (owner, position, word_id), by name.
+-- Out: the same rows, with prev_1, prev_2, …: the words before each, nearest first, and then _pad.
+create or replace macro _lmdb.seeds_{{ seed }}(_tokens, _pad) as table
+select
+    {% for distance in range(1, seed) %}
+        lag(word_id, {{ distance }}, _pad) over along as prev_{{ distance }},
+    {% endfor %}
+    *
+from query_table(_tokens)
+window along as (partition by owner order by position);

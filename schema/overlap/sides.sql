@@ -1,0 +1,117 @@
+-- The two sides of a comparison, in the same ids. With _exact, a word is a token of the corpus.
+
+-- In:  _items (item, sentences), by name. Out: a row per item, with its list of words.
+create or replace macro _lmdb.item_words(_items, _exact, _are_characters) as table
+select
+    item,
+    case
+        when _exact then flatten(sentences)
+        else flatten(list_transform(
+            sentences, lambda _lm_one: _lmdb.loose_words(_lmdb.rejoined(_lm_one, are_characters))
+        ))
+    end as words
+from query_table(_items)
+cross join (select _are_characters as are_characters) as arguments;
+
+-- In:  those rows, by name. Out: a row per word of an item, with an id from 1.
+create or replace macro _lmdb.item_tokens(_item_words) as table
+select
+    *,
+    cast(dense_rank() over (order by word) as integer) as word_id
+from (
+    select
+        item as owner,
+        generate_subscripts(words, 1) as position,
+        unnest(words) as word
+    from query_table(_item_words)
+) as tokens;
+
+-- In:  _tokens and _words of a corpus, and _item_tokens, by name.
+-- Out: a row per word of the corpus. Its owner is its document, in which positions count up by one
+--      across sentence ends. A word that no item has is -1.
+create or replace macro _lmdb.text_tokens(
+    _tokens, _words, _item_tokens, _exact, _are_characters
+) as table
+with _lm_ids as materialized (
+    select distinct
+        word,
+        word_id
+    from query_table(_item_tokens)
+),
+
+_lm_parts as materialized (
+    select
+        word_id,
+        case when _exact then [word] else _lmdb.loose_words(word) end as parts,
+        not _exact and (_are_characters or regexp_matches(word, '[<&\]]')) as needs_neighbours
+    from query_table(_words)
+    where word_id not in ({{ BOS }}, {{ EOS }})
+),
+
+-- Most tokens become words by themselves. Only a sentence that may have markup is read whole.
+_lm_read_whole as materialized (
+    select distinct sentence_id from query_table(_tokens) as tokens
+    semi join _lm_parts on tokens.word_id = _lm_parts.word_id and _lm_parts.needs_neighbours
+),
+
+_lm_by_token as (
+    select
+        tokens.document_id,
+        tokens.token_id,
+        parts.part,
+        parts.word_id
+    from query_table(_tokens) as tokens
+    inner join (
+        select
+            split.* exclude (word),
+            _lm_ids.word_id
+        from (
+            select
+                word_id as own_id,
+                generate_subscripts(parts, 1) as part,
+                unnest(parts) as word
+            from _lm_parts
+        ) as split
+        left join _lm_ids on split.word = _lm_ids.word
+    ) as parts on tokens.word_id = parts.own_id
+    anti join _lm_read_whole on tokens.sentence_id = _lm_read_whole.sentence_id
+),
+
+_lm_sentences as (
+    select
+        tokens.document_id,
+        min(tokens.token_id) as token_id,
+        _lmdb.loose_words(
+            _lmdb.rejoined(list(words.word order by tokens.token_id), _are_characters)
+        ) as parts
+    from query_table(_tokens) as tokens
+    inner join query_table(_words) as words on tokens.word_id = words.word_id
+    semi join _lm_read_whole on tokens.sentence_id = _lm_read_whole.sentence_id
+    where tokens.word_id not in ({{ BOS }}, {{ EOS }})
+    group by tokens.document_id, tokens.sentence_id
+),
+
+_lm_by_sentence as (
+    select
+        split.* exclude (word),
+        _lm_ids.word_id
+    from (
+        select
+            document_id,
+            token_id,
+            generate_subscripts(parts, 1) as part,
+            unnest(parts) as word
+        from _lm_sentences
+    ) as split
+    left join _lm_ids on split.word = _lm_ids.word
+)
+
+select
+    document_id as owner,
+    row_number() over (partition by document_id order by token_id, part) as position,
+    coalesce(word_id, -1) as word_id
+from (
+    select * from _lm_by_token
+    union all
+    select * from _lm_by_sentence
+) as words;

@@ -1,0 +1,177 @@
+"""`overlap` equals a plain oracle, in Python and in SQL, and sees through how a text is set."""
+
+import json
+import textwrap
+from random import Random
+
+import pytest
+from helpers import random_corpus
+from pytest import approx
+
+import lmdb_sql
+from lmdb_sql import jobs
+from lmdb_sql.corpus.loose_words import loose_words
+
+
+def tuples(table, *columns):
+    return list(zip(*table.select(columns).to_pydict().values(), strict=True))
+
+
+def parts(words, length):
+    return [words[at : at + length] for at in range(len(words) - length + 1)]
+
+
+def holders(documents, part):
+    return [
+        at
+        for at, words in enumerate(documents, 1)
+        if f" {' '.join(part)} " in f" {' '.join(words)} "
+    ]
+
+
+def overlap(documents, words, n):
+    ngrams = parts(words, min(n, len(words)))
+    share = sum(bool(holders(documents, ngram)) for ngram in ngrams) / len(ngrams)
+    for length in range(len(words), 0, -1):
+        if found := [
+            number for part in parts(words, length) for number in holders(documents, part)
+        ]:
+            return approx(share), length, min(found)
+    return 0, 0, None
+
+
+def leaks(documents, items, n):
+    first = {}
+    for number, words in enumerate(items, 1):
+        for ngram in parts(words, min(n, len(words))) if len(words) >= min(n, 8) else []:
+            for document in holders(documents, ngram):
+                first.setdefault(document, number)
+    return sorted(first.items())
+
+
+def dressed(dice, words):
+    """The same words, with other case, punctuation, wrapping and markup."""
+    forms = ["{}", "{}", "{}", "{},", "**{}**", "_{}_", "{}.", "“{}”", "`{}`", "({})", "- {}"]
+    forms += [
+        "[{}](https://example.org/a_b)",
+        '<a href="/x">{}</a>',
+        "{}&nbsp;",
+        "{} ____",
+        "## {}",
+    ]
+    spelled = (dice.choice([str.upper, str.title, str])(word) for word in words)
+    text = " ".join(dice.choice(forms).format(word).replace(" h", "\0h") for word in spelled)
+    lines = textwrap.wrap(
+        text, dice.randint(40, 90), break_on_hyphens=False, break_long_words=False
+    )
+    return "\n".join(lines).replace("\0", " ")
+
+
+@pytest.fixture(scope="module", params=[(1, 30), (2, 3)], ids=str)
+def case(request):
+    seed, vocabulary = request.param
+    dice, sentences = Random(seed), random_corpus(seed, size=120, vocabulary=vocabulary)
+    split = [sentences[at : at + 6] for at in range(0, 120, 6)] + [sentences[:6]]
+    documents = [[word for words in document for word in words] for document in split]
+    items = [["nowhere"], documents[0], documents[2][-9:] + documents[3][:9], documents[4][3:12]]
+    for document in dice.sample(documents, 10):
+        start = dice.randrange(len(document) // 2)
+        items.append(["w1", *document[start : start + 25], "nowhere", *document[:10]])
+    with lmdb_sql.connect() as store:
+        texts = ["\n".join(map(" ".join, document)) for document in split]
+        store.import_texts(texts, corpus="plain", tokenizer="whitespace")
+        yield store, documents, items + random_corpus(77, size=15)
+
+
+@pytest.mark.parametrize("n", [1, 3, 13])
+def test_exact_matches(case, n):
+    store, documents, items = case
+    texts = [*map(" ".join, items), "", None]
+    found = jobs.overlap(store, texts, n, exact=True, corpus="plain")
+    expected = [overlap(documents, words, n) for words in items] + [(None, 0, None), (None,) * 3]
+    assert tuples(found, "share", "longest_match", "document_id") == expected
+    query = (
+        "with tokens as (select unnest(?) as word) from overlap('plain', 'tokens', 'word', ?, true)"
+    )
+    assert store.sql(query, [texts, n]).to_pylist() == found.to_pylist()
+    found = jobs.overlap(store, texts, n, exact=True, documents=True, corpus="plain")
+    assert tuples(found, "document_id", "item") == leaks(documents, items, n)
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "whitespace", "chars"])
+def test_words_match_however_they_are_set(case, store, tokenizer):
+    _, documents, items = case
+    dice = Random(17)
+    store.import_texts([dressed(dice, words) for words in documents], tokenizer=tokenizer)
+    texts = [dressed(dice, words) for words in items]
+    assert list(map(loose_words, texts)) == items
+    found = jobs.overlap(store, texts)
+    expected = [overlap(documents, words, 13) for words in items]
+    assert tuples(found, "share", "longest_match", "document_id") == expected
+    query = "with quiz as (select unnest(?) as text, 7 as id) from overlap('main', 'quiz', 'text')"
+    assert store.sql(query, [texts]).to_pylist() == [row | {"id": 7} for row in found.to_pylist()]
+    found = jobs.overlap(store, texts, documents=True)
+    assert tuples(found, "document_id", "item") == leaks(documents, items, 13)
+
+
+def test_python_and_sql_find_the_same_words(store):
+    assert loose_words("Don’t pay $1,000—a <b>ΟΔΟΣ</b> to STRASSE/Straße, if a < b; 我们 नमस्ते") == [
+        *[
+            "dont",
+            "pay",
+            "1000",
+            "a",
+            "οδοσ",
+            "to",
+            "strasse",
+            "strasse",
+            "if",
+            "a",
+            "b",
+            "我",
+            "们",
+        ],
+        "नमस्ते",
+    ]
+    dice, signs = (
+        Random(5),
+        [*"ab1 ,'<>/=[]()&;#_\n\0", "000", "É", "e\u0301", "İ", "か", "\xad", "🐋"],
+    )
+    texts = ["".join(dice.choices(signs[: dice.choice([19, 99])], k=30)) for _ in range(2000)]
+    found = store.sql("select _lmdb.loose_words(unnest(?))", [texts])[0].to_pylist()
+    assert found == list(map(loose_words, texts))
+
+
+def test_repetitive_text(store):
+    dice = Random(3)
+
+    def repetitive():
+        motifs = dice.choices(["a", "a", "ab", "aab", "c"], k=4)
+        return list("".join(motif * dice.randint(1, 12) for motif in motifs))
+
+    documents, items = [repetitive() for _ in range(6)], [repetitive() for _ in range(30)]
+    store.import_texts(map(" ".join, documents), tokenizer="whitespace")
+    for n in (3, 8, 15):
+        found = jobs.overlap(store, map(" ".join, items), n)
+        expected = [overlap(documents, words, n) for words in items]
+        assert tuples(found, "share", "longest_match", "document_id") == expected
+    store.import_texts(["- " * 30_000], corpus="rule", tokenizer="whitespace")
+    found = jobs.overlap(store, ["- " * 40_000], exact=True, corpus="rule")
+    assert tuples(found, "share", "longest_match") == [(1, 30_000)]
+
+
+def test_items_keep_their_columns_and_their_documents_can_be_removed(cli, path, write):
+    leak = "one two three four five six seven eight"
+    rows = [f"Zero, {leak}.", "Sign here: " + "_" * 30, f"**{leak.upper()}**"]
+    cli("import", path, write("web.jsonl", "\n".join(map(json.dumps, rows))))
+    items = [{"id": 5, "source": "quiz", "text": leak}, {"id": "b", "text": "Peru is " + "_" * 30}]
+    quiz = write("quiz.jsonl", "\n".join(map(json.dumps, items)))
+    found = cli.rows("overlap", path, quiz)
+    assert [(row["id"], row["item_source"], row["share"]) for row in found] == [
+        ("5", "quiz", 1),
+        ("b", None, 0),
+    ]
+    listed = write("leaks.csv", cli("overlap", path, quiz, "--documents", "--format", "csv").stdout)
+    where = f"document_id in (select document_id from '{listed}')"
+    cli("remove", path, "--corpus", "main", "--where", where, "--allow-path", listed, "--yes")
+    assert cli.rows("sql", path, "select source_row from documents") == [{"source_row": 2}]
