@@ -12,7 +12,7 @@ from lmdb_sql.arpa.fields import fields_of
 from lmdb_sql.arpa.sections import Lines, Sections
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.catalog.smoothers import IMPORTED
-from lmdb_sql.catalog.tokenizers import HF_PREFIX, Tokenizer
+from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.storing import claim_name, new_storage, store_views
 from lmdb_sql.inputs.streams import numbered_chunks, shown, storable
@@ -64,7 +64,7 @@ def import_arpa(
 
     progress("Storing", 0.8)
     with session.transaction():
-        if tokenizer.name.startswith(HF_PREFIX):
+        if tokenizer.has_pieces:
             from lmdb_sql.corpus import pieces
 
             tokenizer = pieces.fetch(session, tokenizer)

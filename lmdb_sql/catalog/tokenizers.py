@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from lmdb_sql.errors import UsageError
 
-HF_PREFIX = "hf:"
+HF_PREFIX, SP_PREFIX = "hf:", "sp:"
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Tokenizer:
     @property
     def has_words(self) -> bool:
         return self.macros not in ("chars", "pieces")
+
+    @property
+    def has_pieces(self) -> bool:
+        return self.macros == "pieces"
 
     @property
     def has_characters(self) -> bool:
@@ -62,10 +66,10 @@ TOKENIZERS = [
 
 def tokenizer_named(name: str, keep_case: bool, digest: str | None = None) -> Tokenizer:
     """Only `words` changes case, so `keep_case` means nothing to the others."""
-    if name.startswith(HF_PREFIX):
+    if name.startswith((HF_PREFIX, SP_PREFIX)):
         return replace(_PIECES, name=name, digest=digest)
     for tokenizer in TOKENIZERS:
         if tokenizer.name == name and (tokenizer.keep_case or not keep_case):
             return tokenizer
     names = ", ".join(dict.fromkeys(tokenizer.name for tokenizer in TOKENIZERS))
-    raise UsageError(f"There is no tokenizer {name!r}. Choose from: {names}.")
+    raise UsageError(f"There is no tokenizer {name!r}. Choose from: {names}, {SP_PREFIX}FILE.")

@@ -28,7 +28,8 @@ _database_option: Callable[..., parameters.Decorator] = option_under("From a dat
 @click.option(
     "--tokenizer",
     metavar="NAME",
-    help="words, whitespace, chars or hf:NAME_OR_PATH. A corpus keeps its first.  [default: words]",
+    help="words, whitespace, chars, hf:NAME_OR_PATH or sp:FILE. A corpus keeps its first.  "
+    "[default: words]",
 )
 @click.option("--keep-case", is_flag=True, default=None, help="Do not lower-case words.")
 @click.option("--id-column", metavar="NAME", help="Add only new rows, and replace changed ones.")

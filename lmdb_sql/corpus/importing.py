@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from lmdb_sql.catalog.records import CorpusRecord, all_corpora, find_corpus, named
-from lmdb_sql.catalog.tokenizers import HF_PREFIX, Tokenizer, tokenizer_named
+from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.corpus.appending import Appender
 from lmdb_sql.corpus.intake import Destination as Destination
 from lmdb_sql.corpus.intake import Input, Intake
@@ -104,7 +104,7 @@ def _open_corpus(session: Session, destination: Destination) -> CorpusRecord:
 
 def _create_corpus(session: Session, name: str, destination: Destination) -> CorpusRecord:
     tokenizer = tokenizer_named(destination.tokenizer or "words", bool(destination.keep_case))
-    if tokenizer.name.startswith(HF_PREFIX):
+    if tokenizer.has_pieces:
         from lmdb_sql.corpus import pieces
 
         tokenizer = pieces.fetch(session, tokenizer)

@@ -1,16 +1,16 @@
-"""Sub-word tokens through the `tokenizers` library, packed for `tokenizers/pieces.sql`."""
+"""Sub-word tokens packed for `tokenizers/pieces.sql`."""
 
 import hashlib
-import json
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from lmdb_sql.catalog.tokenizers import HF_PREFIX, Tokenizer
+from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.corpus.piece_libraries import download as download
+from lmdb_sql.corpus.piece_libraries import library_for
 from lmdb_sql.database.session import Session
-from lmdb_sql.errors import StoreError, UsageError
+from lmdb_sql.errors import StoreError
 from lmdb_sql.templates import LITERAL_STAR, MARKERS
 
 _BETWEEN_SENTENCES, _BETWEEN_PIECES = "\x1e", "\x1f"
@@ -22,34 +22,20 @@ class PieceCodec(Codec):
     joins_without_spaces = True
 
     def __init__(self, definition: str) -> None:
-        self._definition, unknown = definition, None
-        if definition.startswith('{"unknown_piece"'):
-            unknown, definition = json.loads(definition).values()
-        try:
-            self._tokenizer = _library().Tokenizer.from_str(definition).compile()
-        except ValueError as error:
-            raise UsageError(
-                f"The `tokenizers` library cannot run this tokenizer: {error}"
-            ) from None
-        self._spellings: dict[int, str] = {
-            piece_id: "<unk>" if piece in MARKERS or piece == unknown else piece
-            for piece, piece_id in self._tokenizer.get_vocab().items()
+        self._definition = definition
+        self._library = library_for(definition)
+        self._spellings = {
+            piece_id: "<unk>" if piece in MARKERS or piece == self._library.unknown else piece
+            for piece, piece_id in self._library.ids.items()
         }
-        self._marks_starts = '"▁"' in definition
+        self._marks_starts = self._library.marks_starts
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PieceCodec, (self._definition,)
 
     def _pieces(self, lines: list[str]) -> list[list[str]]:
-        encodings = self._tokenizer.encode_batch(
-            [line.replace(_BETWEEN_PIECES, " ") for line in lines],
-            add_special_tokens=False,
-            # "<s>" in a text is three characters, even where the tokenizer has it as a token.
-            encode_special_tokens=True,
-            padding=None,
-            truncation=None,
-        )
-        return [[self._spellings[piece_id] for piece_id in line.ids] for line in encodings]
+        encoded = self._library.encode([line.replace(_BETWEEN_PIECES, " ") for line in lines])
+        return [[self._spellings[piece_id] for piece_id in ids] for ids in encoded]
 
     def texts(self, texts: list[str | None]) -> list[str | None]:
         split = [_lines(text or "") for text in texts]
@@ -96,60 +82,20 @@ class PieceCodec(Codec):
         return spelled(word) or spelled(bare) or self._marked(word)
 
     def _spelled(self, piece: str) -> str | None:
-        return self._spellings.get(self._tokenizer.token_to_id(piece))
+        return self._spellings.get(self._library.ids.get(piece, -1))
 
     def join(self, words: list[str]) -> str:
-        ids = [self._tokenizer.token_to_id(word) for word in words]
-        return str(
-            self._tokenizer.decode([i for i in ids if i is not None], skip_special_tokens=False)
-        )
+        ids = self._library.ids
+        return self._library.decode([ids[word] for word in words if word in ids])
 
 
 def _lines(text: str) -> list[str]:
     return [line for line in _LINE_BREAK.split(text) if line.strip()]
 
 
-def _library() -> Any:
-    try:
-        import tokenizers
-    except ImportError:
-        raise UsageError(
-            "Sub-word tokenizers need the `tokenizers` library. Install lmdb-sql with the extra "
-            "`hf`, or run `pip install tokenizers`."
-        ) from None
-    return tokenizers
-
-
 def fetch(session: Session, tokenizer: Tokenizer) -> Tokenizer:
     """Saves the tokenizer that the user named in the store."""
     return save(session, tokenizer, download(tokenizer))
-
-
-def download(tokenizer: Tokenizer) -> str:
-    """The tokenizer's definition: the one use of the network."""
-    name = tokenizer.name.removeprefix(HF_PREFIX)
-    path = Path(name).expanduser()
-    loader = _library().Tokenizer
-    try:
-        if path.exists() or path.suffix == ".json" or name.startswith(("/", ".", "~")):
-            loaded = loader.from_file(str(path / "tokenizer.json" if path.is_dir() else path))
-        else:
-            loaded = loader.from_pretrained(name)
-    except Exception as error:  # The library raises nothing more specific.
-        cause = str(error).strip().partition("\n")[0]
-        raise UsageError(
-            f"Cannot load the tokenizer {name!r}: {cause} Give a model's name on Hugging Face, "
-            "or the path of a tokenizer.json."
-        ) from None
-    definition = str(loaded.to_str())
-    model = json.loads(definition)["model"]
-    unknown = model.get("unk_token")
-    if model.get("unk_id") is not None:
-        unknown = model["vocab"][model["unk_id"]][0]
-    if unknown in (None, "<unk>"):
-        return definition
-    # Named beside the definition, because format 0001 counted this piece as an ordinary word.
-    return json.dumps({"unknown_piece": unknown, "definition": definition})
 
 
 def digest_of(definition: str) -> str:

@@ -113,7 +113,7 @@ class Pane {
   }
 
   get hasPieces() {
-    return this.model.tokenizer.startsWith("hf:");
+    return /^(hf|sp):/.test(this.model.tokenizer);
   }
 
   listModels() {

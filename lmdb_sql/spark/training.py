@@ -11,7 +11,7 @@ from pyarrow import parquet
 from pyspark.sql import SparkSession
 
 from lmdb_sql.catalog.records import ModelRecord, all_models, named
-from lmdb_sql.catalog.tokenizers import HF_PREFIX, tokenizer_named
+from lmdb_sql.catalog.tokenizers import tokenizer_named
 from lmdb_sql.corpus import pieces
 from lmdb_sql.database.failures import READ_ONLY
 from lmdb_sql.errors import InputError, UsageError
@@ -139,7 +139,7 @@ def _new_model(
     if previous and previous.tokenizer.goes_by(tokenizer_name):
         tokenizer_name = previous.tokenizer.name
     tokenizer, definition = tokenizer_named(tokenizer_name, keep_case), None
-    if tokenizer.name.startswith(HF_PREFIX):
+    if tokenizer.has_pieces:
         definition = pieces.download(tokenizer)
         tokenizer = replace(tokenizer, digest=pieces.digest_of(definition))
     with store._database.working() as session:

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import pytest
 from helpers import rows, sentences
@@ -88,3 +89,38 @@ def test_gpt2(shared, store):
     model = store.train()
     assert model.next_words("said the Mock", 1)[0].word == "ĠTurtle"
     assert model.generate("said the Mock", temperature=0).startswith("said the Mock Turtle")
+
+
+def test_a_sentencepiece_model(cli, path, tmp_path, write):
+    import sentencepiece
+
+    lines = [
+        f"We sat on the {word}, and the ship sailed far out to sea." for word in ("bank", "bench")
+    ]
+    prefix = tmp_path / "pieces"
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(lines * 9),
+        model_prefix=prefix,
+        vocab_size=28,
+        minloglevel=2,
+        num_threads=1,
+    )
+    file = prefix.with_suffix(".model")
+    library, name = sentencepiece.SentencePieceProcessor(str(file)), f"sp:{file}"
+    cli("import", path, write("text.txt", "\n".join(lines)), "--tokenizer", name)
+    cli("train", path)
+    cli("export-arpa", path, tmp_path / "model.arpa")
+    cli("import-arpa", path, tmp_path / "model.arpa", "--model", "read", "--tokenizer", name)
+    file.write_text("no model")
+    error = cli.error("import", path, "-", "--corpus", "new", "--tokenizer", name, stdin="a")
+    assert "as a SentencePiece model" in error
+    with lmdb_sql.connect(path) as store:
+        assert sentences(store) == [" ".join(library.encode(line, out_type=str)) for line in lines]
+        model = pickle.loads(pickle.dumps(store.model("read").load()))
+        assert model.score("We sat 我") == pytest.approx(store.model("main").score("We sat 我"))
+        assert model.tokenize("我")[0][-1] == "<unk>"
+        assert model.detokenize(model.tokenize(lines[0])[0]) == lines[0]
+        [found] = lmdb_sql.jobs.overlap(
+            store, ["We sat on the bank and the ship sailed"]
+        ).to_pylist()
+        assert (found["tokens"], found["share"]) == (9, 1)

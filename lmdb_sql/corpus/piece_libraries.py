@@ -1,0 +1,115 @@
+"""The two libraries that split text into sub-words, and the definitions that a store keeps."""
+
+import base64
+import json
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from lmdb_sql.catalog.tokenizers import HF_PREFIX, SP_PREFIX, Tokenizer
+from lmdb_sql.errors import UsageError
+from lmdb_sql.inputs.to_arrow import whole_characters
+
+
+class HuggingFace:
+    def __init__(self, definition: str) -> None:
+        self.unknown = None
+        if definition.startswith('{"unknown_piece"'):
+            self.unknown, definition = json.loads(definition).values()
+        library = _imported("tokenizers", "hf")
+        try:
+            self._tokenizer = library.Tokenizer.from_str(definition).compile()
+        except ValueError as error:
+            raise UsageError(
+                f"The `tokenizers` library cannot run this tokenizer: {error}"
+            ) from None
+        self.ids: dict[str, int] = self._tokenizer.get_vocab()
+        self.marks_starts = '"▁"' in definition
+
+    def encode(self, lines: list[str]) -> list[list[int]]:
+        encodings = self._tokenizer.encode_batch(
+            lines,
+            add_special_tokens=False,
+            # "<s>" in a text is three characters, even where the tokenizer has it as a token.
+            encode_special_tokens=True,
+            padding=None,
+            truncation=None,
+        )
+        return [line.ids for line in encodings]
+
+    def decode(self, ids: list[int]) -> str:
+        return str(self._tokenizer.decode(ids, skip_special_tokens=False))
+
+
+class SentencePiece:
+    marks_starts = True
+
+    def __init__(self, definition: str) -> None:
+        model = base64.b64decode(json.loads(definition)["sentencepiece"])
+        library = _imported("sentencepiece", "sp")
+        self._processor = processor = library.SentencePieceProcessor(model_proto=model)
+        self.ids = {processor.id_to_piece(at): at for at in range(processor.get_piece_size())}
+        self.unknown = processor.id_to_piece(processor.unk_id())
+
+    def encode(self, lines: list[str]) -> list[list[int]]:
+        return list(self._processor.encode(list(map(whole_characters, lines))))
+
+    def decode(self, ids: list[int]) -> str:
+        return str(self._processor.decode(ids))
+
+
+def library_for(definition: str) -> HuggingFace | SentencePiece:
+    is_sentencepiece = definition.startswith('{"sentencepiece"')
+    return SentencePiece(definition) if is_sentencepiece else HuggingFace(definition)
+
+
+def _imported(library: str, extra: str) -> Any:
+    try:
+        return import_module(library)
+    except ImportError:
+        raise UsageError(
+            f"This tokenizer needs the `{library}` library. Install lmdb-sql with the extra "
+            f"`{extra}`, or run `pip install {library}`."
+        ) from None
+
+
+def download(tokenizer: Tokenizer) -> str:
+    """The tokenizer's definition: the one use of the network."""
+    if tokenizer.name.startswith(SP_PREFIX):
+        return _sentencepiece_in(Path(tokenizer.name.removeprefix(SP_PREFIX)).expanduser())
+    name = tokenizer.name.removeprefix(HF_PREFIX)
+    path = Path(name).expanduser()
+    loader = _imported("tokenizers", "hf").Tokenizer
+    try:
+        if path.exists() or path.suffix == ".json" or name.startswith(("/", ".", "~")):
+            loaded = loader.from_file(str(path / "tokenizer.json" if path.is_dir() else path))
+        else:
+            loaded = loader.from_pretrained(name)
+    except Exception as error:  # The library raises nothing more specific.
+        cause = str(error).strip().partition("\n")[0]
+        raise UsageError(
+            f"Cannot load the tokenizer {name!r}: {cause} Give a model's name on Hugging Face, "
+            "or the path of a tokenizer.json."
+        ) from None
+    definition = str(loaded.to_str())
+    model = json.loads(definition)["model"]
+    unknown = model.get("unk_token")
+    if model.get("unk_id") is not None:
+        unknown = model["vocab"][model["unk_id"]][0]
+    if unknown in (None, "<unk>"):
+        return definition
+    # Named beside the definition, because format 0001 counted this piece as an ordinary word.
+    return json.dumps({"unknown_piece": unknown, "definition": definition})
+
+
+def _sentencepiece_in(file: Path) -> str:
+    try:
+        definition = json.dumps({"sentencepiece": base64.b64encode(file.read_bytes()).decode()})
+        SentencePiece(definition)
+    except OSError as error:
+        cause = error.strerror or "it is no such model"
+    except (RuntimeError, IndexError):
+        cause = "it is no such model"
+    else:
+        return definition
+    raise UsageError(f"Cannot load {file} as a SentencePiece model: {cause}. Give its .model file.")
