@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.answers.asking import Asking
-from lmdb_sql.answers.scoring import Tokens, likely_tokens, steps_of, tokens_of
+from lmdb_sql.answers.scoring import likely_tokens, steps_of
 from lmdb_sql.answers.sources import Source
+from lmdb_sql.answers.token_rows import Tokens, tokens_of
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.batches import batches
 from lmdb_sql.corpus.patterns import compiled

@@ -1,7 +1,7 @@
 """Questions about texts. They are scored a batch at a time, by the walker or by one statement."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lmdb_sql.answers.asking import Asking, Stored
+from lmdb_sql.answers.token_rows import split, tokens_of
 from lmdb_sql.corpus.batches import numbered
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.to_arrow import strings, whole_characters
+from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.results import Factor, Perplexity
-from lmdb_sql.templates import BOS, EOS, UNK
+from lmdb_sql.templates import BOS, UNK
 from lmdb_sql.walking import STEPS
-from lmdb_sql.walking.vocabulary import Vocabulary
 from lmdb_sql.walking.walker import LOWEST, Answer, Walker, power_of_ten
 
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
@@ -67,58 +67,6 @@ def _sequences(sentences: Sentences, bos: bool, eos: bool) -> Sentences:
     return marked
 
 
-def _split(asking: Asking, texts: list[str | None]) -> Iterator[Sentences | None]:
-    whole = [text if text is None or text.isascii() else whole_characters(text) for text in texts]
-    sentences = asking.splitter.sentences
-    return (None if text is None else sentences(text) for text in asking.codec.texts(whole))
-
-
-class Tokens(NamedTuple):
-    """Those of some texts in one row, with their markers."""
-
-    word_ids: Any
-    bounds: Any
-    """Where each text begins, and the last one ends."""
-    sentences: Any
-    """How many each text has."""
-
-    @property
-    def lengths(self) -> Any:
-        """Of each sequence that is scored by itself."""
-        is_start = np.append(self.word_ids == BOS, True)
-        is_start[self.bounds] = True
-        return np.diff(is_start.nonzero()[0])
-
-    def by_text(self, values: Any, kind: Any) -> Any:
-        """Sums along the last axis, which has a value for each token."""
-        has_tokens = self.bounds[1:] > self.bounds[:-1]
-        sums = np.zeros((*values.shape[:-1], len(has_tokens)), kind)
-        starts = self.bounds[:-1][has_tokens]
-        sums[..., has_tokens] = np.add.reduceat(values, starts, axis=-1, dtype=kind)
-        return sums
-
-
-def tokens_of(
-    asking: Asking, vocabulary: Vocabulary, texts: list[str | None], bos: bool, eos: bool
-) -> Tokens:
-    ids_of, found, sentences, ends = vocabulary.ids_of, list[int](), [], [0]
-    # A text at a time, while its words are still in the processor's cache.
-    for split in _split(asking, texts):
-        sentences.append(len(split or ()))
-        if split is not None:
-            for words in split or [[]]:
-                found.append(BOS)
-                found += ids_of(words)
-                found.append(EOS)
-            if not bos:
-                del found[ends[-1]]
-            if not eos:
-                found.pop()
-        ends.append(len(found))
-    word_ids = np.fromiter(found, np.int32, len(found))
-    return Tokens(word_ids, np.array(ends), np.array(sentences, np.int64))
-
-
 def _walked(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> Scores:
     walker = asking.walker()
     tokens = tokens_of(asking, walker.vocabulary, texts, bos, eos)
@@ -140,8 +88,8 @@ def factors(asking: Asking, texts: list[str | None], bos: bool, eos: bool) -> pa
         with asking.database.reading() as session, session.holding("_lm_batch", batch):
             return session.arrow(f"{select} order by text_id, position", ["_lm_batch"])
     walker, words, text_ids, lengths = asking.walker(), list[str](), [], []
-    for text_id, split in enumerate(_split(asking, texts)):
-        for sequence in filter(None, [] if split is None else _sequences(split, bos, eos)):
+    for text_id, sentences in enumerate(split(asking, texts)):
+        for sequence in filter(None, [] if sentences is None else _sequences(sentences, bos, eos)):
             words += sequence
             text_ids.append(text_id)
             lengths.append(len(sequence))
@@ -215,7 +163,7 @@ def explain(asking: Asking, text: str, bos: bool, eos: bool) -> list[Factor]:
             rows = session.rows(select, *asking.codec.texts([text]), *markers, asking.model.label)
         return [Factor(*row) for row in rows]
     walker, factors = asking.walker(), list[Factor]()
-    [sentences] = _split(asking, [text])
+    [sentences] = split(asking, [text])
     for words in _sequences(sentences or [], bos, eos):
         word_ids = list(walker.vocabulary.ids_of(words))
         answers = _answers(walker, word_ids)

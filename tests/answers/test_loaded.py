@@ -9,6 +9,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 
+import pyarrow as pa
 import pytest
 from helpers import random_corpus, rows
 
@@ -145,3 +146,15 @@ def test_top_p_draws_the_fewest_words_that_hold_it(trained, top_p):
     nucleus = words[: bisect_left(masses, top_p * masses[-1]) + 1]
     drawn = model.generate("w9", count=600, seed=1, max_words=1, top_p=top_p)
     assert {[*text.split(), "</s>"][1] for text in drawn} == {one.word for one in nucleus}
+
+
+@pytest.mark.parametrize("odd", ["", "\r", "\f", "\v", "</s>"])
+def test_many_texts_are_split_as_one_is(store, odd):
+    dice = random.Random(4)
+    parts = ["a", "b", "é", "<unk>", " ", " ", "\t", "\n", "\xa0", "\x1c", "\x85", "\ud83d", odd]
+    texts = ["".join(dice.choices(parts, k=dice.choice([0, 1, 3, 60]))) for _ in range(1500)]
+    store.import_texts(texts[:200], tokenizer="whitespace")
+    model = store.train().load()
+    few_at_a_time = [model.score_many(texts[at : at + 100]) for at in range(0, 1500, 100)]
+    assert model.score_many(texts) == pa.concat_tables(few_at_a_time)
+    assert model.perplexity(texts).sentences == store.model().perplexity(texts).sentences
