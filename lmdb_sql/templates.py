@@ -17,6 +17,8 @@ ROOT = 0
 MARKERS = {"<s>": BOS, "</s>": EOS, "<unk>": UNK}
 # The stored logarithm of 0.
 IMPOSSIBLE = -9999
+# log10 P of a rare word. In a small vocabulary, even the rarest is common.
+RARE = -5
 # Stands for \* while a phrase is split: a rare sign that every tokenizer treats as it does *.
 LITERAL_STAR = "\U0001f7bb"
 # The characters that tell a word from punctuation: letters, marks, digits and emoji.
@@ -93,6 +95,7 @@ GLOBALS: dict[str, Any] = {
     "UNK": UNK,
     "ROOT": ROOT,
     "IMPOSSIBLE": IMPOSSIBLE,
+    "RARE": RARE,
     "LITERAL_STAR": LITERAL_STAR,
     "WORDLIKE": WORDLIKE,
     "JOINS_LEFT": literal(JOINS_LEFT),

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from lmdb_sql.answers import scoring
+from lmdb_sql.answers import quality, scoring
 from lmdb_sql.answers.cache_weights import Way
 from lmdb_sql.answers.cached import Cache
 from lmdb_sql.answers.sources import Source
@@ -43,12 +43,16 @@ def tables(
     way: Way,
     tally: UnknownWords | None = None,
     against: Source | None = None,
+    ranks: bool = False,
 ) -> Iterator[pa.Table]:
-    """`against` adds Moore and Lewis's (2010) difference of cross-entropies, as `log10_ratio`."""
+    """`against` adds Moore and Lewis's (2010) difference of cross-entropies, as `log10_ratio`, and
+    `ranks` the columns of `quality`.
+    """
     if against:
         require_alike([source.record, against.record])
         if way.cache_weights:
             raise UsageError("`against=` compares two models alone. Leave out `cache=True`.")
+    share = source.ask(quality.unknown_share) if ranks else 0
     for texts, scores in scored(source, runs, way, tally):
         table = scoring.as_table(texts, scores, source.record.sums_to_one)
         if against:
@@ -56,7 +60,7 @@ def tables(
             with np.errstate(invalid="ignore"):
                 ratios = (scores.log10_prob - theirs.log10_prob) / scores.tokens
             table = table.append_column("log10_ratio", pa.array(ratios, mask=np.isnan(ratios)))
-        yield table
+        yield quality.with_quality(table, texts, scores, share) if ranks else table
 
 
 def added_columns(has_rival: bool) -> list[str]:

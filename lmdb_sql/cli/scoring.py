@@ -16,6 +16,8 @@ from lmdb_sql.reporting import counted, log
 from lmdb_sql.results import Factor, Perplexity
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from lmdb_sql import Model, Store
 
 
@@ -73,19 +75,30 @@ def score(
             say(f"Wrote {counted(rows, 'row')} to {file}.")
             return
         _notice_markers(asked, texts)
-        tables = (
-            asked.score_files(files, **how, **reading)
-            if files
-            else iter([asked.score_many(texts, **how)])
-        )
         if buckets is not None:
-            import pyarrow as pa
+            output.tables([_in_buckets(asked, texts, files, reading, buckets, **how)])
+        elif files:
+            output.tables(asked.score_files(files, **how, **reading))
+        else:
+            output.tables([asked.score_many(texts, **how)])
 
-            from lmdb_sql.jobs.scored_files import percentiles, with_buckets
 
-            cuts = percentiles(asked, buckets)
-            tables = iter([with_buckets(asked, pa.concat_tables(tables), cuts)])
-        output.tables(tables)
+def _in_buckets(
+    model: "Model",
+    texts: Sequence[str],
+    files: Sequence[str],
+    reading: dict[str, Any],
+    buckets: str,
+    against: "Model | None",
+    **how: Any,
+) -> "pa.Table":
+    from lmdb_sql.inputs.passage import ReadOptions
+    from lmdb_sql.inputs.strings import read_strings
+    from lmdb_sql.jobs.scored_files import in_buckets
+
+    runs = model._source.passages(files, ReadOptions.of(reading)) if files else read_strings(texts)
+    way = model._way(how["bos"], how["eos"], how["cache"], how["cache_weights"])
+    return in_buckets(model, runs, buckets, against, way)
 
 
 def _notice_markers(model: "Model", texts: Sequence[str]) -> None:

@@ -80,8 +80,8 @@ def outliers(
         for done, fold in enumerate(folds):
             _hold_out(text, fold)
             stage = part_of(progress, done / len(folds), 1 / len(folds))
-            with _model(store, text, training, stage):
-                text.session.add_to("fold_scores", text.sql("fold_scores"))
+            with _model(store, text, training, stage) as model:
+                text.session.add_to("fold_scores", text.sql("fold_scores", storage=model.schema))
         rows = text.session.arrow(text.sql("outliers"), {"top": limit, "words": _WORDS_SHOWN + 1})
         shown = [
             text.as_written("".join(forms[:_WORDS_SHOWN]).lstrip())

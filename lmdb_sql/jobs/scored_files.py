@@ -1,13 +1,14 @@
 """A data set with its scores or labels beside it: every column and row, in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.answers.cache_weights import way_of
+from lmdb_sql.answers import quality
+from lmdb_sql.answers.cache_weights import Way, way_of
 from lmdb_sql.answers.classifying import Wanted
 from lmdb_sql.answers.frames import named_apart
 from lmdb_sql.answers.group_methods import usual_prefix
@@ -42,12 +43,12 @@ def score_file(
 ) -> int:
     """Writes the file to `output`, with score columns added. Returns the number of rows."""
     way = way_of(model._source.record, bos, eos, cache, cache_weights)
-    cuts = None if buckets is None else percentiles(model, buckets)
-    added = added_columns(against is not None) + ["bucket"] * bool(cuts)
+    cuts = None if buckets is None else _percentiles(model, buckets)
+    added = added_columns(against is not None) + [*quality.COLUMNS, "bucket"] * bool(cuts)
     with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):
-        scored = tables(model._source, runs, way, against=source_of(against))
+        scored = tables(model._source, runs, way, against=source_of(against), ranks=bool(cuts))
         scores = pa.concat_tables(table.drop_columns("text") for table in scored)
-        scores = with_buckets(model, scores, cuts) if cuts else scores
+        scores = _with_buckets(model, scores, cuts) if cuts else scores
         rows.write(scores.rename_columns([column_prefix + name for name in added]), raw)
     return len(scores)
 
@@ -93,7 +94,20 @@ def _rewriting(
         yield rows, rows.keeping(runs)
 
 
-def percentiles(model: Model, buckets: Sequence[float] | str) -> dict[str, float]:
+def in_buckets(
+    model: Model,
+    runs: Iterable[Passages],
+    buckets: Sequence[float] | str,
+    against: AskingMethods | None,
+    way: Way,
+) -> pa.Table:
+    """The rows of `score_many`, with the columns that rank them."""
+    cuts = _percentiles(model, buckets)
+    scored = tables(model._source, runs, way, against=source_of(against), ranks=True)
+    return _with_buckets(model, pa.concat_tables(scored), cuts)
+
+
+def _percentiles(model: Model, buckets: Sequence[float] | str) -> dict[str, float]:
     try:
         head, middle = map(float, buckets.split(",") if isinstance(buckets, str) else buckets)
     except (TypeError, ValueError):
@@ -104,8 +118,10 @@ def percentiles(model: Model, buckets: Sequence[float] | str) -> dict[str, float
     return {"head": head / 100, "middle": middle / 100}
 
 
-def with_buckets(model: Model, scores: pa.Table, cuts: dict[str, float]) -> pa.Table:
-    given = pa.table({"place": pa.arange(0, len(scores)), "perplexity": scores["perplexity"]})
+def _with_buckets(model: Model, scores: pa.Table, cuts: dict[str, float]) -> pa.Table:
+    given = pa.table(
+        {"place": pa.arange(0, len(scores)), "perplexity": scores["adjusted_perplexity"]}
+    )
     with model._source.database.working() as session, session.holding("_lm_scores", given):
         labels = session.arrow(render("jobs/buckets.sql"), cuts)
     return scores.append_column("bucket", labels["bucket"])

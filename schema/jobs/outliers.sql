@@ -1,10 +1,12 @@
--- In:  fold_scores. Out: the $top with the highest perplexity, each with its first $words forms.
+-- In:  fold_scores. Out: the $top with the highest adjusted perplexity, and their first $words
+--      forms.
 with worst as materialized (
     select
         *,
-        _lmdb.perplexity(log10_prob, tokens) as perplexity
+        _lmdb.perplexity(log10_prob, tokens) as perplexity,
+        _lmdb.perplexity(adjusted_log10_prob, tokens) as adjusted_perplexity
     from fold_scores
-    order by perplexity desc, unit_id asc
+    order by adjusted_perplexity desc, unit_id asc
     limit $top
 ),
 
@@ -35,8 +37,9 @@ select
     sources.source,
     sources.source_row,
     worst.document_id,
-    case when not worst.is_document then worst.unit_id end as sentence_id
+    case when not worst.is_document then worst.unit_id end as sentence_id,
+    worst.adjusted_perplexity
 from worst
 inner join texts on worst.unit_id = texts.unit_id
 inner join selected_origins as sources on worst.document_id = sources.document_id
-order by worst.perplexity desc, worst.unit_id asc
+order by worst.adjusted_perplexity desc, worst.unit_id asc

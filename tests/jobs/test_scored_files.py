@@ -62,7 +62,15 @@ def test_records_of_any_shape_go_to_any_format(model, write, form, formula):
     file = write("in.jsonl", "\n".join(map(json.dumps, records)))
     assert jobs.score_file(model, file, file.with_suffix(f".{form}"), buckets="30,60") == 1501
     found = read_back(file.with_suffix(f".{form}"))
-    assert list(found[0]) == ["id", "text", "late", *ADDED, "bucket"]
+    assert list(found[0]) == [
+        "id",
+        "text",
+        "late",
+        *ADDED,
+        "adjusted_perplexity",
+        "repeated",
+        "bucket",
+    ]
     assert (found[0]["id"], found[1]["text"], found[-1]["late"]) == ("007", formula, "yes")
     # Four texts with a score, a quarter each: the cuts fall on the second and the third.
     ranked = sorted((float(row["perplexity"]), row["bucket"]) for row in found[:5] if row["bucket"])
