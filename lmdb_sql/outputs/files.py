@@ -8,7 +8,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -17,18 +17,25 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.guard import STDOUT, Target
 
 
-def _open_zstd(path: Path, mode: str) -> Any:
+def _zstd(file: IO[bytes]) -> Any:
     import pyarrow as pa
 
-    return pa.output_stream(os.fspath(path), "zstd")
+    return pa.CompressedOutputStream(file, "zstd")
 
 
-_OPENERS: dict[str, Callable[[Path, str], Any]] = {
-    ".gz": partial(gzip.open, compresslevel=6),
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": _open_zstd,
+# gzip would note the time, and the name of the draft.
+_PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".bz2": partial(bz2.open, mode="wb"),
+    ".xz": partial(lzma.open, mode="wb"),
+    ".zst": _zstd,
 }
+
+
+@contextmanager
+def _packing(path: Path, compression: str) -> Iterator[IO[bytes]]:
+    with path.open("wb") as file, _PACKERS.get(compression, nullcontext)(file) as packed:
+        yield packed
 
 
 @contextmanager
@@ -37,18 +44,26 @@ def whole_file(name: Target) -> Iterator[IO[bytes]]:
     if name == STDOUT:
         yield sys.stdout.buffer
         return
-    opener = _OPENERS.get(Path(name).suffix.lower(), open)
+    compression, path = Path(name).suffix.lower(), Path(name).resolve()
     if os.path.exists(name) and not os.path.isfile(name) and not os.path.isdir(name):
-        with opener(Path(name), "wb") as pipe:
+        with _packing(Path(name), compression) as pipe:
             yield pipe
         return
-    path = Path(name).resolve()
     if path.is_dir() or not path.parent.is_dir():
         raise UsageError(f"Cannot write {name}. Name a file in a folder that exists.")
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}")
+    with by_way_of(
+        path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}"), path, compression
+    ) as file:
+        yield file
+
+
+@contextmanager
+def by_way_of(draft: Path, path: Path, compression: str = "") -> Iterator[IO[bytes]]:
     try:
-        with opener(draft, "wb") as file:
+        with _packing(draft, compression) as file:
             yield file
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
         if path.exists():
             shutil.copymode(path, draft)
         os.replace(draft, path)
