@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -28,14 +28,20 @@ def map_ahead(
     job: Callable[[Item], Result], items: Iterable[Item], workers: int, ahead: int
 ) -> Generator[Result]:
     """The results in order. Unlike `Executor.map`, it holds only `ahead` of them in advance."""
-    pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(workers)
     try:
-        for item in items:
-            pending.append(pool.submit(job, item))
-            if len(pending) > ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from ahead_in(pool, job, items, ahead)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def ahead_in(
+    pool: Executor, job: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    pending: deque[Future[Result]] = deque()
+    for item in items:
+        pending.append(pool.submit(job, item))
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

@@ -16,6 +16,8 @@ from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.upkeep import versions
 
+# A victim that is killed leaves the semaphores of its workers to this tracker.
+os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
 FUTURE = Path(__file__).parent / "future_migration"
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(

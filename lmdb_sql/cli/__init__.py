@@ -18,6 +18,7 @@ from lmdb_sql.cli import (
     classifying,
     demo,
     exploring,
+    filtering,
     jobs,
     models,
     scoring,
@@ -44,7 +45,7 @@ SECTIONS = {
     ],
     "Look into a store": [exploring.info, exploring.count, exploring.ngrams, exploring.sql],
     "Explore a corpus": [jobs.find, jobs.collocations, jobs.keywords, jobs.trend],
-    "Whole jobs": [jobs.study, jobs.rescore, jobs.outliers, jobs.overlap],
+    "Whole jobs": [jobs.study, jobs.rescore, jobs.outliers, jobs.overlap, filtering.filter_],
     "Combine and exchange models": [
         models.mix,
         models.prune,

@@ -180,7 +180,7 @@ asked_options = stacked(
     bundled("model", Asked, ["model", "label"]),
 )
 against_options = stacked(
-    click.option("--against", metavar="MODEL", help="Add log10_ratio to this model, per token."),
+    click.option("--against", metavar="MODEL", help="Compare with this model, by log10_ratio."),
     click.option("--against-label", metavar="VALUE", help="The same, for a member."),
     bundled(
         "against",

@@ -50,6 +50,14 @@ def _read(
     yield from parse(chain([first], chunks), shown(name), options, separators, tab_rows)
 
 
+def separator_in(name: str, options: ReadOptions) -> str:
+    """Of a CSV file; a comma if it has one column."""
+    first = next(text_chunks(name, options.encoding, newline=""), "")
+    hint = _EXCEL_HINT.match(first)
+    found = hint[1] if hint else _separator(first, CSV_SEPARATORS, options.text_column)
+    return "," if found == _NO_SEPARATOR else found
+
+
 def parse(
     chunks: Iterator[str],
     name: str,

@@ -76,11 +76,11 @@ class _XzStreams(io.RawIOBase):
 
 
 # bz2.open and lzma.open would end, without a word, at a later stream that is damaged.
-_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": _open_bz2,
-    rb"\xfd7zXZ\x00": _XzStreams,
-    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _open_zstd,
+_UNPACKERS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
+    ".gz": (rb"\x1f\x8b", gzip.open),
+    ".bz2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", _open_bz2),
+    ".xz": (rb"\xfd7zXZ\x00", _XzStreams),
+    ".zst": (rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _open_zstd),
 }
 _NOT_TEXT = {
     rb"%PDF-": "a PDF. Extract its text first, for example with pdftotext",
@@ -118,7 +118,7 @@ def open_bytes(name: str) -> Iterator[io.BufferedReader]:
                 file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
             stream = _peekable(file)
             head = stream.peek()
-            for signature, unpack in _UNPACKERS.items():
+            for signature, unpack in _UNPACKERS.values():
                 if re.match(signature, head):
                     stream = _peekable(stack.enter_context(unpack(stream)))
             yield stream
@@ -128,6 +128,13 @@ def open_bytes(name: str) -> Iterator[io.BufferedReader]:
         raise InputError(
             f"{shown(name)} is truncated or damaged ({error}). Get a whole copy of it."
         ) from None
+
+
+def compression_of(name: str) -> str:
+    """As its usual extension, or empty."""
+    with open(name, "rb") as file:
+        head = file.read(_HEAD)
+    return next((suffix for suffix, (sign, _) in _UNPACKERS.items() if re.match(sign, head)), "")
 
 
 @contextmanager

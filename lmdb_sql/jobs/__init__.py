@@ -5,14 +5,18 @@ jobs.find(store, "bank of the *")
 """
 
 from lmdb_sql.jobs.comparison import compare
+from lmdb_sql.jobs.filters import Filter, Filtered
 from lmdb_sql.jobs.held_out import outliers, study
+from lmdb_sql.jobs.leaks import overlap, overlap_of_files
 from lmdb_sql.jobs.rescoring import Rescoring, rescore
 from lmdb_sql.jobs.scored_files import classify_file, score_file
-from lmdb_sql.jobs.searching import find, next_unbounded, overlap, overlap_of_files
+from lmdb_sql.jobs.searching import find, next_unbounded
 from lmdb_sql.jobs.statistics import collocations, keywords, trend
 from lmdb_sql.jobs.surprisals import explain_file, explain_files, explain_html
 
 __all__ = [
+    "Filter",
+    "Filtered",
     "Rescoring",
     "classify_file",
     "collocations",

@@ -122,3 +122,18 @@ def plot_trend(table: pa.Table, file: Target) -> None:
         axes.set(xlabel=_label(field), ylabel="per million tokens", ylim=(0, None))
         axes.grid(axis="y", color=_GREY, alpha=0.4)
         figure.legend(lines, list(map(_label, phrases)), loc="outside upper left", ncols=5)
+
+
+def plot_filtered(bins: pa.Table, cut_offs: list[float], is_ratio: bool, file: Target) -> None:
+    low, high, kept, rejected = (column.to_numpy() for column in bins.columns)
+    with _figure(file, 8, 3.8) as figure:
+        axes = figure.subplots()
+        axes.bar(low, kept, high - low, align="edge", color=_BLUE, label="kept")
+        axes.bar(low, rejected, high - low, kept, align="edge", color=_GREY, label="rejected")
+        name = f"cut-off: {cut_offs[0]:g}" if len(cut_offs) == 1 else "the labels' cut-offs"
+        for place, cut_off in enumerate(cut_offs[:_MOST_LABELS]):
+            axes.axvline(cut_off, color=_ORANGE, label=None if place else name)
+        axes.set(xlabel="log10_ratio" if is_ratio else "adjusted_perplexity", ylabel="rows")
+        axes.set_xscale("linear" if is_ratio or not len(low) else "log")
+        axes.xaxis.set_major_formatter("{x:,g}")
+        axes.legend()

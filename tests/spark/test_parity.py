@@ -3,7 +3,9 @@
 import gzip
 import json
 import os
+import re
 import textwrap
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -135,3 +137,17 @@ def test_any_dataframe_is_scored(spark, store):
     scored = on_spark.score(frame, model, "The Text", column_prefix="lm_").drop("the text")
     assert scored.columns[:4] == ["id", "id", "a.b", "lm_log10_prob"]
     assert list(scored.first())[:4] == [1, 2, 3, model.score("\ufffd w0")]
+
+
+def test_the_documented_filter(spark, store):
+    store.import_texts(["We sat on the bank."])
+    rows = [(1, "We sat."), (2, "xq zv"), (3, None)]
+    names = {
+        "spark": spark,
+        "rules": lmdb_sql.jobs.Filter(store.train(), max_oov=0.5),
+        "__name__": "__main__",
+    }
+    names["pages"] = spark.createDataFrame(rows, "id int, text string")
+    docs = (Path(__file__).parents[2] / "docs/filtering.md").read_text("utf-8")
+    exec(re.search(r"```py\n(.*?)```", docs, re.DOTALL)[1], names)
+    assert list(map(tuple, names["clean"].collect())) == rows[:1]

@@ -1,0 +1,1 @@
+"""Keeps the rows of a data set that pass some rules, shard by shard."""

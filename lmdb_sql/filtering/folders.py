@@ -1,0 +1,99 @@
+"""A folder of filtered shards. A hidden one within it says which are ours, and which are done."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from lmdb_sql.database.failures import patiently
+from lmdb_sql.errors import StoreLockedError, UsageError
+from lmdb_sql.filtering.shards import Shard
+from lmdb_sql.inputs.streams import compression_of
+from lmdb_sql.options import DEFAULT_WAIT, StrPath
+from lmdb_sql.outputs.files import by_way_of
+
+
+class Folder:
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path).resolve()
+        self._state = self.path / ".lmdb-sql"
+
+    def check(self, shards: Sequence[Shard], others: Sequence[Path]) -> None:
+        """`others` are the folders that are read, or written by the same run."""
+        for other in others:
+            if self.path.is_relative_to(other) or other.is_relative_to(self.path):
+                raise UsageError(f"{self.path} and {other} overlap. Name a folder apart from it.")
+        if self.path.exists() and not self.path.is_dir():
+            raise UsageError(f"{self.path} is a file. Name a folder.")
+        inputs = {shard.file.path for shard in shards}
+        for shard in shards:
+            target = self.path / shard.name
+            if target.resolve() in inputs:
+                raise UsageError(
+                    f"{target} is an input, and is not overwritten. Name another folder."
+                )
+            if os.path.lexists(target) and not self.own_file(shard, "json").exists():
+                raise UsageError(
+                    f"{target} is not from a filter, and is not overwritten. Name another folder."
+                )
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        drafts = self._state / "drafts"
+        drafts.mkdir(parents=True, exist_ok=True)
+        with (self._state / "lock").open("w") as lock:
+            patiently(lambda: self._lock(lock), DEFAULT_WAIT)
+            drafts.mkdir(exist_ok=True)
+            try:
+                yield
+            finally:
+                shutil.rmtree(drafts, ignore_errors=True)
+
+    def _lock(self, file: IO[str]) -> None:
+        if sys.platform != "win32":
+            import fcntl
+
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise StoreLockedError(f"Another filter is writing to {self.path}.") from None
+
+    def own_file(self, shard: Shard, kind: str) -> Path:
+        return self._state / f"{hashlib.sha256(os.fsencode(shard.name)).hexdigest()[:24]}.{kind}"
+
+    def writing_own(self, shard: Shard, kind: str) -> AbstractContextManager[IO[bytes]]:
+        file = self.own_file(shard, kind)
+        return by_way_of(self._state / "drafts" / file.name, file)
+
+    def finished(self, shard: Shard, fingerprint: str) -> Any:
+        """The tally of a shard that was written from the same input in the same way, or None."""
+        with suppress(OSError, ValueError, KeyError):
+            note = json.loads(self.own_file(shard, "json").read_bytes())
+            if [note["fingerprint"], note["size"]] == [fingerprint, self._size(shard)]:
+                return note["tally"]
+        return None
+
+    def withdraw(self, shard: Shard) -> None:
+        """Claims the shard's name, and takes away what other rules or other input gave."""
+        self._note(shard, {})
+        (self.path / shard.name).unlink(missing_ok=True)
+
+    def writing(self, shard: Shard) -> AbstractContextManager[IO[bytes]]:
+        target, draft = self.path / shard.name, self.own_file(shard, "rows").name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        return by_way_of(self._state / "drafts" / draft, target, compression_of(shard.file.name))
+
+    def finish(self, shard: Shard, fingerprint: str, tally: object) -> None:
+        self._note(shard, {"fingerprint": fingerprint, "size": self._size(shard), "tally": tally})
+
+    def _size(self, shard: Shard) -> int:
+        return (self.path / shard.name).stat().st_size
+
+    def _note(self, shard: Shard, note: dict[str, object]) -> None:
+        with self.writing_own(shard, "json") as file:
+            file.write(json.dumps({"name": shard.name} | note).encode())

@@ -1,0 +1,117 @@
+"""The scores that a filter goes by."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from lmdb_sql.answers import quality, scoring
+from lmdb_sql.answers.asking import Asking
+from lmdb_sql.catalog.records import require_alike
+from lmdb_sql.corpus.loose_words import loose_words, repeated
+from lmdb_sql.filtering.exclusion import Exclusion
+from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.model import LoadedModel
+
+Texts = list[str | None]
+
+_OF_MODEL = ["log10_prob", "tokens", "oov", "perplexity", "adjusted_perplexity"]
+# A member that has been asked keeps a number for each word.
+_MEMBERS_KEPT = 64
+
+
+class Judge:
+    def __init__(
+        self, model: LoadedModel | None, against: LoadedModel | None, exclusion: Exclusion | None
+    ) -> None:
+        self.model, self.against, self.exclusion = model, against, exclusion
+        self.records = [one._source.record for one in (model, against) if one]
+        self.by: str | None = None
+        """The field by which each row chooses its member."""
+        self._members: dict[str | None, tuple[Asking, float]] = {}
+        if model:
+            require_alike(self.records)
+            self.by = None if model.label is not None else self.records[0].options.get("by")
+        self._rivals = [_with_share(against)] if against else []
+
+    @property
+    def columns(self) -> list[str]:
+        """The scores that are shown."""
+        return _OF_MODEL * bool(self.model) + ["log10_ratio"] * bool(self.against) + ["repeated"]
+
+    @property
+    def identity(self) -> list[object]:
+        models = [
+            [record.storage, record.member and record.member.label] for record in self.records
+        ]
+        return [models, self.exclusion and self.exclusion.digest]
+
+    def scores(self, texts: Texts, labels: Texts, counts_repeats: bool) -> pa.Table:
+        """Also the columns that only the rules and the summary read."""
+        is_blank = quality.are_blank(texts)
+        columns = {"label": strings(labels), "is_blank": pa.array(is_blank)}
+        if counts_repeats or self.exclusion or not self.model:
+            columns |= self._of_words(texts, counts_repeats, is_blank)
+        if self.model:
+            columns |= self._of_model(texts, labels, is_blank)
+        return pa.table(columns)
+
+    def _of_words(self, texts: Texts, counts_repeats: bool, is_blank: Any) -> dict[str, Any]:
+        sizes, repeats, leaks = [], [], []
+        for words in (loose_words(text or "") for text in texts):
+            sizes.append(len(words))
+            repeats.append(repeated(words) if counts_repeats else 0)
+            leaks.append(bool(self.exclusion and self.exclusion.is_in(words)))
+        return {
+            "words": pa.array(sizes, pa.int64()),
+            "repeated": pa.array(repeats, pa.float64(), mask=is_blank),
+            "is_leak": pa.array(leaks, pa.bool_()),
+        }
+
+    def _of_model(self, texts: Texts, labels: Texts, is_blank: Any) -> dict[str, Any]:
+        places_of = defaultdict(list)
+        for place, label in enumerate(labels):
+            places_of[label].append(place)
+        totals, logs = np.zeros((5, len(texts))), np.zeros((2, len(texts)))
+        is_judged = np.zeros(len(texts), bool)
+        for label, places in places_of.items():
+            own = [texts[place] for place in places]
+            for rank, (asking, share) in enumerate(self._models_for(label)):
+                scores = scoring.scores(asking, own, bos=True, eos=True)
+                logs[rank, places] = quality.adjusted_logs(scores, share)
+                if rank == 0:
+                    totals[:, places], is_judged[places] = scores, True
+        log10_prob, _, tokens, oov, sentences = totals
+        words, has_no_rank = np.maximum(tokens - np.maximum(sentences, 1), 0), is_blank | ~is_judged
+        plain = quality.as_perplexities(log10_prob / np.maximum(tokens, 1))
+        with np.errstate(invalid="ignore"):
+            ratios = logs[0] - logs[1]
+        # Two models that both lack a text's words have nothing to tell about it.
+        has_no_ratio = has_no_rank | (2 * oov > words) | np.isnan(ratios)
+        return {
+            "log10_prob": pa.array(log10_prob, mask=tokens == 0),
+            "tokens": pa.array(tokens.astype(np.int64), mask=tokens == 0),
+            "oov": pa.array(oov.astype(np.int64), mask=tokens == 0),
+            "perplexity": pa.array(plain, mask=tokens == 0),
+            "adjusted_perplexity": pa.array(quality.as_perplexities(logs[0]), mask=has_no_rank),
+            "log10_ratio": pa.array(ratios, mask=has_no_ratio),
+            "oov_share": pa.array(oov / np.maximum(words, 1), mask=has_no_rank),
+            "words": pa.array(words.astype(np.int64)),
+            "is_judged": pa.array(is_judged),
+        }
+
+    def _models_for(self, label: str | None) -> list[tuple[Asking, float]]:
+        """A row's own model and any rival, or none if the group lacks its label."""
+        assert self.model is not None
+        if label not in self._members:
+            if self.by and label not in self.model.labels:
+                return []
+            if len(self._members) > _MEMBERS_KEPT:
+                self._members = {}
+            self._members[label] = _with_share(self.model.member(label) if label else self.model)
+        return [self._members[label], *self._rivals]
+
+
+def _with_share(model: LoadedModel) -> tuple[Asking, float]:
+    return model._source.ask(lambda asking: (asking, quality.unknown_share(asking)))

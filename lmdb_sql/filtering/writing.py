@@ -1,0 +1,131 @@
+"""Writes some rows of a shard in its own format, perhaps with more columns."""
+
+import codecs
+import csv
+import io
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from itertools import compress
+from typing import IO, Any
+
+import pyarrow as pa
+
+from lmdb_sql.answers.frames import named_apart
+from lmdb_sql.errors import InputError
+from lmdb_sql.filtering.shards import DELIMITED, Part, Shard
+from lmdb_sql.inputs.delimited import separator_in
+from lmdb_sql.inputs.streams import open_bytes, open_seekable
+from lmdb_sql.outputs.text_rows import as_json, as_text, rows_of
+
+Write = Callable[[Part, list[bool], pa.Table], None]
+"""Takes some rows, which of them to write, and the columns to add to those."""
+
+_ROW_GROUP_BYTES = 2**25
+
+
+@contextmanager
+def writer(shard: Shard, sink: IO[bytes]) -> Iterator[Write]:
+    if shard.format == "parquet":
+        with _Parquet(shard, sink) as parquet:
+            yield parquet.write
+        return
+    encode = codecs.getincrementalencoder(shard.file.options.encoding)("backslashreplace").encode
+    with open_bytes(shard.file.name) as stream:
+        # Excel needs its mark. Reading took it off, unless the encoding is one that writes it.
+        if stream.peek().startswith(codecs.BOM_UTF8) and not encode(""):
+            sink.write(codecs.BOM_UTF8)
+    extended = {"jsonl": _records_with, "text": _lines_with}.get(shard.format) or _Cells(shard)
+
+    def write(part: Part, is_chosen: list[bool], added: pa.Table) -> None:
+        if added.num_columns:
+            sink.write(encode("".join(extended(part, is_chosen, added))))
+        else:
+            sink.write(encode("".join([part.head, *compress(part.lines, is_chosen)])))
+
+    yield write
+
+
+def _check_names(part: Part, added: pa.Table) -> None:
+    rows = part.original
+    present = (
+        {name for row in rows for name in row} if isinstance(rows, list) else rows.schema.names
+    )
+    named_apart(added.column_names, list(present), "")
+
+
+def _records_with(part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
+    """The record's own bytes stay, so that no number or escape is spelled anew."""
+    _check_names(part, added)
+    for line, fields in zip(compress(part.lines, is_chosen), added.to_pylist(), strict=True):
+        record = line.rstrip()
+        start = record[:-1] if record.endswith("}") else f'{{"text": {record}'
+        comma = "" if start.strip() == "{" else ", "
+        yield f"{start}{comma}{as_json(fields)[1:]}{line[len(record) :]}"
+
+
+def _lines_with(part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
+    for line, values in zip(compress(part.lines, is_chosen), rows_of([added]), strict=True):
+        text = line.rstrip("\r\n")
+        yield "\t".join([text, *map(as_text, values)]) + line[len(text) :]
+
+
+class _Cells:
+    """CSV or TSV, under a longer header."""
+
+    def __init__(self, shard: Shard) -> None:
+        assert shard.format in DELIMITED
+        self._file, self._columns = shard.file, list[str]()
+
+    def __call__(self, part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
+        if not part.texts:
+            return
+        _check_names(part, added)
+        text = io.StringIO()
+        table = csv.writer(text, delimiter=self._separator)
+        if not self._columns:
+            self._columns = list(dict.fromkeys(name for row in part.original for name in row))
+            table.writerow([*self._columns, *added.column_names])
+        for row, values in zip(compress(part.original, is_chosen), rows_of([added]), strict=True):
+            if row.keys() - self._columns:
+                raise InputError(f"{self._file.name} has a column without a name. Give it one.")
+            table.writerow(map(as_text, [*map(row.get, self._columns), *values]))
+        yield text.getvalue()
+
+    @cached_property
+    def _separator(self) -> str:
+        file = self._file
+        return separator_in(file.name, file.options) if file.format == "csv" else "\t"
+
+
+class _Parquet(ExitStack):
+    def __init__(self, shard: Shard, sink: IO[bytes]) -> None:
+        super().__init__()
+        self._shard, self._sink, self._waiting = shard, sink, list[pa.Table]()
+        self._writer: Any = None
+
+    def write(self, part: Part, is_chosen: list[bool], added: pa.Table) -> None:
+        _check_names(part, added)
+        table = part.original.filter(pa.array(is_chosen, pa.bool_()))
+        for name in added.column_names:
+            table = table.append_column(name, added[name])
+        if self._writer is None:
+            self._writer = self.enter_context(self._opened(table.schema))
+            self.callback(self._flush)
+        self._waiting.append(table)
+        if sum(table.nbytes for table in self._waiting) > _ROW_GROUP_BYTES:
+            self._flush()
+
+    def _opened(self, schema: pa.Schema) -> Any:
+        from pyarrow import parquet
+
+        with open_seekable(self._shard.file.name) as stream:
+            known = parquet.read_metadata(stream)
+        codec = known.row_group(0).column(0).compression if known.num_row_groups else "snappy"
+        codec = {"UNCOMPRESSED": "none", "LZ4_RAW": "lz4"}.get(codec, codec)
+        return parquet.ParquetWriter(self._sink, schema, compression=codec)
+
+    def _flush(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        if any(map(len, waiting)):
+            self._writer.write_table(pa.concat_tables(waiting))

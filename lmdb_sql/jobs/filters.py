@@ -1,0 +1,155 @@
+"""Cleans a training set: the rules, for any texts, and for shards on disk."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+import pyarrow as pa
+
+from lmdb_sql.answers.texts import require_perplexity
+from lmdb_sql.catalog.fields import field_text
+from lmdb_sql.catalog.records import Label
+from lmdb_sql.corpus.loose_words import MOST_TO_LEAK
+from lmdb_sql.errors import UsageError
+from lmdb_sql.filtering import tallies
+from lmdb_sql.filtering.exclusion import Exclusion
+from lmdb_sql.filtering.folders import Folder
+from lmdb_sql.filtering.job import Job
+from lmdb_sql.filtering.judging import Judge
+from lmdb_sql.filtering.rules import SCORE_OF, Limit, Rules
+from lmdb_sql.filtering.running import Run
+from lmdb_sql.filtering.shards import shards_in
+from lmdb_sql.inputs.files import Paths, line_mode, names_in, read_files
+from lmdb_sql.inputs.passage import Reading, ReadOptions
+from lmdb_sql.inputs.strings import read_strings
+from lmdb_sql.inputs.wrapping import Unwrapper
+from lmdb_sql.model import LoadedModel, Model
+from lmdb_sql.options import StrPath, check_integer
+from lmdb_sql.reporting import Progress, no_progress
+
+
+class Filtered(NamedTuple):
+    rules: pa.Table
+    """A row for each: rule, rows_in, rows_out, words_in and words_out."""
+    cut_off: Limit | None
+    """The `max_perplexity`, or with `against` the `min_ratio`, that held."""
+    written: int
+    skipped: int
+    """How many shards an earlier run had finished."""
+    distribution: pa.Table
+    """A row for each bin of the score that ranks: its `low` and `high` ends, `kept`, `rejected`."""
+
+
+class Filter:
+    """Rules for rows of text. It holds its models in memory, and can be pickled.
+
+    The perplexities are adjusted ones, and `max_oov` and `max_repeated` are shares from 0 to 1.
+    `min_ratio` is of `log10_ratio` against a second model. `exclude` names files of test items.
+    """
+
+    def __init__(
+        self,
+        model: Model | LoadedModel | None = None,
+        *,
+        max_perplexity: Limit | None = None,
+        min_perplexity: Limit | None = None,
+        max_oov: Limit | None = None,
+        max_repeated: float | None = None,
+        against: Model | LoadedModel | None = None,
+        min_ratio: Limit | None = None,
+        exclude: Paths = (),
+        exclude_column: str | None = None,
+        n: int = 13,
+    ) -> None:
+        if against and not model:
+            raise UsageError("`against=` needs a first model.")
+        exclusion = None
+        if exclude:
+            items = read_files(exclude, ReadOptions(text_column=exclude_column), None, True)
+            texts = (text for run in items for text in run.texts)
+            exclusion = Exclusion(texts, check_integer("n", n, 1, MOST_TO_LEAK))
+        limits = max_repeated, max_oov, min_perplexity, max_perplexity, min_ratio
+        judge = Judge(_loaded(model), _loaded(against), exclusion)
+        self._rules = Rules(judge, dict(zip(SCORE_OF, limits, strict=True)))
+
+    def _lines(self, lines: str) -> str:
+        return line_mode(lines, any(one.tokenizer.is_prose for one in self._rules.judge.records))
+
+    def judge(
+        self, texts: Any, labels: Sequence[Label | None] | None = None, *, lines: str = "auto"
+    ) -> pa.Table:
+        """A row for each text: its scores, and the `reason` that it fails, or NULL if it passes.
+
+        A group needs the texts' `labels`. Wrapped lines are joined as those of a file's rows are.
+        """
+        judge, unwrapper = self._rules.judge, Unwrapper(self._lines(lines), "")
+        given = [text and unwrapper.text(text) for run in read_strings(texts) for text in run.texts]
+        if (labels is None) == bool(judge.by) or (labels is not None and len(labels) != len(given)):
+            raise UsageError("A group needs a label for each text, and no other model takes any.")
+        named = [
+            None if one is None else field_text(one)
+            for one in ([None] * len(given) if labels is None else labels)
+        ]
+        scores = judge.scores(given, named, counts_repeats=True)
+        return scores.select(judge.columns).append_column("reason", self._rules.reasons(scores))
+
+    def run(
+        self,
+        inputs: Paths,
+        output: StrPath,
+        *,
+        keep: float | None = None,
+        scores: bool = False,
+        rejected: StrPath | None = None,
+        column_prefix: str = "",
+        threads: int | None = None,
+        progress: Progress = no_progress,
+        **reading: Unpack[Reading],
+    ) -> Filtered:
+        """Writes each shard again in the folder `output`, with only the rows that pass.
+
+        `keep` adds the cut-off that so many percent of all rows meet. `threads` are processes.
+        """
+        rules, options, names = self._rules, ReadOptions.of(reading), names_in(inputs)
+        self._check_keep(keep)
+        if not (rules.names or keep or scores):
+            raise UsageError("Give a rule, such as `keep=80`, `max_perplexity=` or `exclude=`.")
+        workers = _cores() if threads is None else check_integer("threads", threads, 1, 4096)
+        shards = shards_in(names, replace(options, lines=self._lines(options.lines)))
+        others = None if rejected is None else Folder(rejected)
+        job = Job(rules, Folder(output), others, bool(scores), column_prefix)
+        read = [Path(name).resolve() for name in names if os.path.isdir(name)]
+        for folder in job.folders:
+            folder.check(shards, read)
+            read.append(folder.path)
+        run = Run(job, shards, workers)
+        run.run(keep, progress)
+        rules, tally = run.job.rules, run.tally
+        counts = run.written, run.skipped, tallies.distribution(rules, tally)
+        return Filtered(tallies.funnel(rules, tally), rules.limits.get(rules.ranking), *counts)
+
+    def _check_keep(self, keep: object) -> None:
+        if keep is None:
+            return
+        if not isinstance(keep, Real) or not 1 <= float(keep) <= 100:
+            raise UsageError(f"`keep=` is a percentage from 1 to 100, such as 80, not {keep!r}.")
+        if self._rules.judge.model is None:
+            raise UsageError("`keep=` ranks the rows by a model.")
+        if self._rules.ranking in self._rules.limits:
+            raise UsageError(f"`keep=` finds the `{self._rules.ranking}=`. Give only one of them.")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _loaded(model: Model | LoadedModel | None) -> LoadedModel | None:
+    if model is None:
+        return None
+    if not isinstance(model, Model | LoadedModel):
+        raise UsageError(f"Expected a model, as `store.model` gives it, not {model!r}.")
+    require_perplexity(model._source)
+    return model.load() if isinstance(model, Model) else model
