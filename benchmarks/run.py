@@ -13,6 +13,7 @@ import against_nltk
 import arpa
 import asking
 import building
+import cleaning
 import click
 import duckdb
 import generating
@@ -25,6 +26,7 @@ PARTS = [
     "build",
     "ask",
     "serve",
+    "filter",
     "generate",
     "arpa",
     "search",
@@ -70,6 +72,8 @@ def main(
                 asking.ask(setup, once)
             if "serve" not in skip:
                 serving.serve(setup)
+            if "filter" not in skip:
+                cleaning.filter_shards(setup)
             if "memory" not in skip:
                 building.flat_memory(setup)
             if "ten-times" not in skip:
@@ -80,6 +84,7 @@ def main(
             arpa.exchange(setup)
         if "search" not in skip:
             searching.search(setup)
+            cleaning.overlap_of_logs(setup)
         if "group" not in skip:
             grouping.group(setup)
         if "nltk" not in skip:
