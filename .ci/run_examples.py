@@ -30,13 +30,14 @@ def install(folder: Path) -> Path:
     subprocess.run([*uv, "build", "--out-dir", folder, ROOT], **quietly)
     venv.create(programs.parent)
     [wheel] = folder.glob("*.whl")
-    wanted = [f"{wheel}[plot]", "pandas"]
+    wanted = [f"{wheel}[plot]", "datasets", "pandas"]
     subprocess.run([*uv, "pip", "install", "-p", programs / "python", *wanted], **quietly)
     return programs
 
 
 def run_page(page: Path, folder: Path, programs: Path) -> None:
     environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+    environment |= {"HF_DATASETS_CACHE": str(folder / ".cache"), "HF_HUB_OFFLINE": "1"}
     interpreters = {
         "sh": ["bash", "-euo", "pipefail", "-c"],
         "python": [str(programs / "python"), "-c"],
