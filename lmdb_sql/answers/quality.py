@@ -17,13 +17,27 @@ COLUMNS = ["adjusted_perplexity", "repeated"]
 _NOTHING = -99 * STEPS
 
 
-def unknown_share(asking: Asking) -> float:
-    """log10 of the share of P(<unk>) that one unknown word gets: so much that, as a unigram, it
-    is no likelier than the rarest known word, nor than RARE. `jobs/fold_scores.sql` has the same.
+class Adjustment:
+    """An unknown word gets so much of P(<unk>) that, as a unigram, it is no likelier than the
+    rarest known word, nor than RARE. `jobs/fold_scores.sql` has the same rule.
     """
-    probs = asking.walker().trie.run(ROOT).probs
-    unknown, known = int(probs[UNK - 1]), probs[probs > _NOTHING]
-    return 0 if unknown == ABSENT else min(0, min(int(known.min()), RARE * STEPS) - unknown) / STEPS
+
+    def __init__(self, asking: Asking) -> None:
+        probs, self._codec = asking.walker().trie.run(ROOT).probs, asking.codec
+        unknown, rarest = int(probs[UNK - 1]), int(probs[probs > _NOTHING].min())
+        self._floor = min(unknown / STEPS, rarest / STEPS, RARE)
+        self._share = 0 if unknown == ABSENT else self._floor - unknown / STEPS
+
+    def of(self, texts: list[str | None], scores: Scores) -> Scores:
+        """Where one <unk> stands for a run of characters, each is an unknown word."""
+        more = np.zeros(len(texts), np.int64)
+        if self._codec.joins_without_spaces:
+            for place in scores.oov.nonzero()[0]:
+                more[place] = max(self._codec.unspelled(texts[place] or "") - scores.oov[place], 0)
+        log10_prob = scores.log10_prob + self._share * scores.oov + self._floor * more
+        return scores._replace(
+            log10_prob=log10_prob, tokens=scores.tokens + more, oov=scores.oov + more
+        )
 
 
 def are_blank(texts: list[str | None]) -> Any:
@@ -33,9 +47,8 @@ def are_blank(texts: list[str | None]) -> Any:
     )
 
 
-def adjusted_logs(scores: Scores, share: float) -> Any:
-    """log10 P for each token."""
-    return (scores.log10_prob + share * scores.oov) / np.maximum(scores.tokens, 1)
+def mean_logs(scores: Scores) -> Any:
+    return scores.log10_prob / np.maximum(scores.tokens, 1)
 
 
 def as_perplexities(logs: Any) -> Any:
@@ -43,12 +56,10 @@ def as_perplexities(logs: Any) -> Any:
         return 10.0**-logs
 
 
-def with_quality(
-    table: pa.Table, texts: list[str | None], scores: Scores, share: float
-) -> pa.Table:
+def with_quality(table: pa.Table, texts: list[str | None], adjusted: Scores) -> pa.Table:
     is_blank = are_blank(texts)
     columns = [
-        as_perplexities(adjusted_logs(scores, share)),
+        as_perplexities(mean_logs(adjusted)),
         np.array([repeated(loose_words(text or "")) for text in texts], float),
     ]
     for name, column in zip(COLUMNS, columns, strict=True):

@@ -52,7 +52,7 @@ def tables(
         require_alike([source.record, against.record])
         if way.cache_weights:
             raise UsageError("`against=` compares two models alone. Leave out `cache=True`.")
-    share = source.ask(quality.unknown_share) if ranks else 0
+    adjustment = source.ask(quality.Adjustment) if ranks else None
     for texts, scores in scored(source, runs, way, tally):
         table = scoring.as_table(texts, scores, source.record.sums_to_one)
         if against:
@@ -60,7 +60,9 @@ def tables(
             with np.errstate(invalid="ignore"):
                 ratios = (scores.log10_prob - theirs.log10_prob) / scores.tokens
             table = table.append_column("log10_ratio", pa.array(ratios, mask=np.isnan(ratios)))
-        yield quality.with_quality(table, texts, scores, share) if ranks else table
+        if adjustment:
+            table = quality.with_quality(table, texts, adjustment.of(texts, scores))
+        yield table
 
 
 def added_columns(has_rival: bool) -> list[str]:

@@ -25,6 +25,10 @@ class Codec:
     def join(self, words: list[str]) -> str:
         return " ".join(words)
 
+    def unspelled(self, text: str) -> int:
+        """How many characters it lacks, where a whole run of those is one <unk>."""
+        return 0
+
 
 class CharacterCodec(Codec):
     joins_without_spaces = True

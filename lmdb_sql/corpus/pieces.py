@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+import unicodedata
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -83,6 +85,17 @@ class PieceCodec(Codec):
 
     def _spelled(self, piece: str) -> str | None:
         return self._spellings.get(self._library.ids.get(piece, -1))
+
+    def unspelled(self, text: str) -> int:
+        if not self._marks_starts:
+            return 0
+        letters = Counter(unicodedata.normalize("NFKC", "".join(text.split())))
+        known = self._library.ids
+        return sum(
+            times
+            for letter, times in letters.items()
+            if letter not in known and letter.lower() not in known
+        )
 
     def join(self, words: list[str]) -> str:
         ids = self._library.ids

@@ -29,11 +29,11 @@ class Judge:
         self.records = [one._source.record for one in (model, against) if one]
         self.by: str | None = None
         """The field by which each row chooses its member."""
-        self._members: dict[str | None, tuple[Asking, float]] = {}
+        self._members: dict[str | None, tuple[Asking, quality.Adjustment]] = {}
         if model:
             require_alike(self.records)
             self.by = None if model.label is not None else self.records[0].options.get("by")
-        self._rivals = [_with_share(against)] if against else []
+        self._rivals = [_adjusting(against)] if against else []
 
     @property
     def columns(self) -> list[str]:
@@ -74,21 +74,24 @@ class Judge:
         for place, label in enumerate(labels):
             places_of[label].append(place)
         totals, logs = np.zeros((5, len(texts))), np.zeros((2, len(texts)))
-        is_judged = np.zeros(len(texts), bool)
+        is_judged, oov_share = np.zeros(len(texts), bool), np.zeros(len(texts))
         for label, places in places_of.items():
             own = [texts[place] for place in places]
-            for rank, (asking, share) in enumerate(self._models_for(label)):
+            for rank, (asking, adjustment) in enumerate(self._models_for(label)):
                 scores = scoring.scores(asking, own, bos=True, eos=True)
-                logs[rank, places] = quality.adjusted_logs(scores, share)
+                adjusted = adjustment.of(own, scores)
+                logs[rank, places] = quality.mean_logs(adjusted)
                 if rank == 0:
                     totals[:, places], is_judged[places] = scores, True
+                    all_words = np.maximum(adjusted.tokens - adjusted.sentences, 1)
+                    oov_share[places] = adjusted.oov / all_words
         log10_prob, _, tokens, oov, sentences = totals
         words, has_no_rank = np.maximum(tokens - np.maximum(sentences, 1), 0), is_blank | ~is_judged
         plain = quality.as_perplexities(log10_prob / np.maximum(tokens, 1))
         with np.errstate(invalid="ignore"):
             ratios = logs[0] - logs[1]
         # Two models that both lack a text's words have nothing to tell about it.
-        has_no_ratio = has_no_rank | (2 * oov > words) | np.isnan(ratios)
+        has_no_ratio = has_no_rank | (oov_share > 0.5) | np.isnan(ratios)
         return {
             "log10_prob": pa.array(log10_prob, mask=tokens == 0),
             "tokens": pa.array(tokens.astype(np.int64), mask=tokens == 0),
@@ -96,12 +99,12 @@ class Judge:
             "perplexity": pa.array(plain, mask=tokens == 0),
             "adjusted_perplexity": pa.array(quality.as_perplexities(logs[0]), mask=has_no_rank),
             "log10_ratio": pa.array(ratios, mask=has_no_ratio),
-            "oov_share": pa.array(oov / np.maximum(words, 1), mask=has_no_rank),
+            "oov_share": pa.array(oov_share, mask=has_no_rank),
             "words": pa.array(words.astype(np.int64)),
             "is_judged": pa.array(is_judged),
         }
 
-    def _models_for(self, label: str | None) -> list[tuple[Asking, float]]:
+    def _models_for(self, label: str | None) -> list[tuple[Asking, quality.Adjustment]]:
         """A row's own model and any rival, or none if the group lacks its label."""
         assert self.model is not None
         if label not in self._members:
@@ -109,9 +112,9 @@ class Judge:
                 return []
             if len(self._members) > _MEMBERS_KEPT:
                 self._members = {}
-            self._members[label] = _with_share(self.model.member(label) if label else self.model)
+            self._members[label] = _adjusting(self.model.member(label) if label else self.model)
         return [self._members[label], *self._rivals]
 
 
-def _with_share(model: LoadedModel) -> tuple[Asking, float]:
-    return model._source.ask(lambda asking: (asking, quality.unknown_share(asking)))
+def _adjusting(model: LoadedModel) -> tuple[Asking, quality.Adjustment]:
+    return model._source.ask(lambda asking: (asking, quality.Adjustment(asking)))

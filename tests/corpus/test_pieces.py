@@ -119,6 +119,9 @@ def test_a_sentencepiece_model(cli, path, tmp_path, write):
         model = pickle.loads(pickle.dumps(store.model("read").load()))
         assert model.score("We sat 我") == pytest.approx(store.model("main").score("We sat 我"))
         assert model.tokenize("我")[0][-1] == "<unk>"
+        [row] = lmdb_sql.jobs.Filter(model, max_oov=0.8).judge(["我们" * 10]).to_pylist()
+        assert (row["oov"], row["reason"]) == (1, "max_oov")
+        assert row["adjusted_perplexity"] > 20_000
         assert model.detokenize(model.tokenize(lines[0])[0]) == lines[0]
         [found] = lmdb_sql.jobs.overlap(
             store, ["We sat on the bank and the ship sailed"]

@@ -73,7 +73,9 @@ def test_records_of_any_shape_go_to_any_format(model, write, form, formula):
     ]
     assert (found[0]["id"], found[1]["text"], found[-1]["late"]) == ("007", formula, "yes")
     # Four texts with a score, a quarter each: the cuts fall on the second and the third.
-    ranked = sorted((float(row["perplexity"]), row["bucket"]) for row in found[:5] if row["bucket"])
+    ranked = sorted(
+        (float(row["adjusted_perplexity"]), row["bucket"]) for row in found[:5] if row["bucket"]
+    )
     assert [bucket for _, bucket in ranked] == ["head", "head", "middle", "tail"]
 
 
