@@ -4,20 +4,8 @@
 -- In:  member_tokens. Out: a row per sentence that is held out, with the `unit` that it went with.
 create or replace temporary table held_out as
 with sentences as (
-    select
-        tokens.member_id,
-        tokens.document_id,
-        tokens.sentence_id,
-        count(*) as tokens,
-        sum(words.code * (tokens.position + 1)) as code
-    from member_tokens as tokens
-    inner join (
-        select
-            word_id,
-            cast(md5_number(word) % 1000000007 as bigint) as code
-        from selected_words
-    ) as words on tokens.word_id = words.word_id
-    group by all
+    select * from _lmdb.sentence_codes('member_tokens', 'selected_words')
+    inner join document_members using (document_id)
 ),
 
 units as (

@@ -2,20 +2,7 @@
 -- the text changes nothing. What is dealt is a sentence or, if $by_document, a row of a table.
 -- Out: a row per sentence, with the first sentence of what it was dealt with.
 create temporary table folds as
-with sentences as (
-    select
-        tokens.document_id,
-        tokens.sentence_id,
-        sum(words.code * (tokens.position + 1)) as code
-    from selected_tokens as tokens
-    inner join (
-        select
-            word_id,
-            cast(md5_number(word) % 1000000007 as bigint) as code
-        from selected_words
-    ) as words on tokens.word_id = words.word_id
-    group by tokens.document_id, tokens.sentence_id
-)
+with sentences as (select * from _lmdb.sentence_codes('selected_tokens', 'selected_words'))
 
 select
     sentences.document_id,

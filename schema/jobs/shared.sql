@@ -18,3 +18,19 @@ create or replace macro _lmdb.log_likelihood(cell, in_row, in_column, total) as 
     + _lmdb.deviation(in_column - cell, total - in_row, in_column, total)
     + _lmdb.deviation(total - in_row - in_column + cell, total - in_row, total - in_column, total)
 ));
+
+-- Out: a row per sentence, with a `code` of its words. Copies have the same, in any store.
+create or replace macro _lmdb.sentence_codes(_tokens, _words) as table
+select
+    tokens.document_id,
+    tokens.sentence_id,
+    count(*) as tokens,
+    sum(words.code * (tokens.position + 1)) as code
+from query_table(_tokens) as tokens
+inner join (
+    select
+        word_id,
+        cast(md5_number(word) % 1000000007 as bigint) as code
+    from query_table(_words)
+) as words on tokens.word_id = words.word_id
+group by tokens.document_id, tokens.sentence_id;

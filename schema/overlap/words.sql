@@ -1,9 +1,11 @@
 -- The words by which texts are compared: without case, punctuation or markup. Python's
 -- corpus/loose_words.py uses the same patterns. Markup may have been split into tokens already.
 {% set tag %}< ?/? ?[a-z][a-z0-9]*(?: [^<>=]*=[^<>]*)? ?/? ?>{% endset %}
-{% set link_target %}\] ?\((?:[^()/#]*[/#][^()]*| ?[^() ]+ ?)\){% endset %}
+{% set address %}[^()/#]*[/#][^()]*(?:\([^()]*\)[^()]*)?{% endset %}
+{% set link_target %}\] ?(?:\((?:{{ address }}| ?[^() ]+ ?)\)|\[ ?\d+ ?\]){% endset %}
+{% set comment %}< ?! ?- ?-[^<>]*>{% endset %}
 {% set entity %}& ?(?:[a-z]{2,8}|# ?x?[0-9a-f]+) ?;{% endset %}
-{% set markup = [tag, link_target, entity] | join('|') %}
+{% set markup = [tag, comment, link_target, entity] | join('|') %}
 {% set by_character %}\p{Han}\p{Hiragana}\p{Katakana}{% endset %}
 {% set letter %}[^\p{P}\p{S}\p{Z}\p{C}{{ by_character }}]{% endset %}
 -- These part no words: don't is dont, and 1,000 is 1000.

@@ -56,6 +56,8 @@ def dressed(dice, words):
         "[{}](https://example.org/a_b)",
         '<a href="/x">{}</a>',
         "{}&nbsp;",
+        "[{}][12]",
+        "[{}](https://example.org/a_(b))",
         "{} ____",
         "## {}",
     ]
@@ -115,7 +117,9 @@ def test_words_match_however_they_are_set(case, store, tokenizer):
 
 
 def test_python_and_sql_find_the_same_words(store):
-    assert loose_words("Don’t pay $1,000—a <b>ΟΔΟΣ</b> to STRASSE/Straße, if a < b; 我们 नमस्ते") == [
+    assert loose_words(
+        "Don’t pay $1,000—a <b>ΟΔΟΣ</b> to STRASSE/Straße, <!--ad--> if a < b; 我们 नमस्ते"
+    ) == [
         *[
             "dont",
             "pay",
