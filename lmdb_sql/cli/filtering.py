@@ -103,7 +103,7 @@ def filter_(
     if target:
         from lmdb_sql.pictures.plots import plot_filtered
 
-        lines = [limit for limit in cut_offs.values() if limit is not None]
+        lines = {label: limit for label, limit in cut_offs.items() if limit is not None}
         plot_filtered(result.distribution, lines, any(against), target)
 
 

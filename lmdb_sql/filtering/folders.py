@@ -13,6 +13,7 @@ from typing import IO, Any
 from lmdb_sql.database.failures import patiently
 from lmdb_sql.errors import StoreLockedError, UsageError
 from lmdb_sql.filtering.shards import Shard
+from lmdb_sql.inputs.digests import file_digest
 from lmdb_sql.inputs.streams import compression_of
 from lmdb_sql.options import DEFAULT_WAIT, StrPath
 from lmdb_sql.outputs.files import by_way_of
@@ -37,10 +38,18 @@ class Folder:
                 raise UsageError(
                     f"{target} is an input, and is not overwritten. Name another folder."
                 )
-            if os.path.lexists(target) and not self.own_file(shard, "json").exists():
+            if os.path.lexists(target) and (origin := self._other_origin(shard)):
                 raise UsageError(
-                    f"{target} is not from a filter, and is not overwritten. Name another folder."
+                    f"{target} is {origin}, and is not overwritten. Name another folder."
                 )
+
+    def _other_origin(self, shard: Shard) -> str | None:
+        """A shard is known by its path, or if it has moved, by its bytes."""
+        note = self._note_of(shard)
+        if not note:
+            return "not from a filter"
+        is_same = note["input"] == str(shard.file.path) or note["digest"] == file_digest(shard.file)
+        return None if is_same else f"from another input, {note['input']}"
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -72,16 +81,15 @@ class Folder:
 
     def finished(self, shard: Shard, fingerprint: str) -> Any:
         """The tally of a shard that was written from the same input in the same way, or None."""
-        with suppress(OSError, ValueError, KeyError):
-            note = json.loads(self.own_file(shard, "json").read_bytes())
-            if [note["fingerprint"], note["size"]] == [fingerprint, self._size(shard)]:
+        note = self._note_of(shard)
+        with suppress(OSError):
+            if [note.get("fingerprint"), note.get("size")] == [fingerprint, self._size(shard)]:
                 return note["tally"]
         return None
 
-    def withdraw(self, shard: Shard) -> None:
-        """Claims the shard's name, and takes away what other rules or other input gave."""
-        self._note(shard, {})
-        (self.path / shard.name).unlink(missing_ok=True)
+    def claim(self, shard: Shard, digest: str | None) -> None:
+        """Any earlier output stays until the new one is whole."""
+        self._note(shard, {"input": str(shard.file.path), "digest": digest})
 
     def writing(self, shard: Shard) -> AbstractContextManager[IO[bytes]]:
         target, draft = self.path / shard.name, self.own_file(shard, "rows").name
@@ -89,11 +97,17 @@ class Folder:
         return by_way_of(self._state / "drafts" / draft, target, compression_of(shard.file.name))
 
     def finish(self, shard: Shard, fingerprint: str, tally: object) -> None:
-        self._note(shard, {"fingerprint": fingerprint, "size": self._size(shard), "tally": tally})
+        done = {"fingerprint": fingerprint, "size": self._size(shard), "tally": tally}
+        self._note(shard, self._note_of(shard) | done)
 
     def _size(self, shard: Shard) -> int:
         return (self.path / shard.name).stat().st_size
 
+    def _note_of(self, shard: Shard) -> dict[str, Any]:
+        with suppress(OSError, ValueError):
+            return dict(json.loads(self.own_file(shard, "json").read_bytes()))
+        return {}
+
     def _note(self, shard: Shard, note: dict[str, object]) -> None:
         with self.writing_own(shard, "json") as file:
-            file.write(json.dumps({"name": shard.name} | note).encode())
+            file.write(json.dumps(note).encode())

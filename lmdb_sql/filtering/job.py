@@ -43,7 +43,7 @@ class Job:
 
     def rank(self, shard: Shard, scoring: Scoring) -> None:
         """Saves the shard's scores, from which a cut-off is found, unless they are there."""
-        identity = self._identity(shard)
+        identity = self._identity(shard, file_digest(shard.file))
         if self._has_scores(shard, identity):
             return
         schema = self.scores(([], [])).schema.with_metadata({"identity": identity})
@@ -62,7 +62,7 @@ class Job:
 
     def write(self, shard: Shard, scoring: Scoring) -> tuple[tallies.Tally, bool]:
         """Also says whether there was anything left to do."""
-        identity = self._identity(shard)
+        identity = self._identity(shard, digest := file_digest(shard.file))
         fingerprint = _digest([identity, self.rules.limits, self.shows_scores, self.prefix])
         finished = [folder.finished(shard, fingerprint) for folder in self.folders]
         if all(finished):
@@ -71,7 +71,7 @@ class Job:
         with ExitStack() as stack:
             writers = []
             for folder in self.folders:
-                folder.withdraw(shard)
+                folder.claim(shard, digest)
                 sink = stack.enter_context(folder.writing(shard))
                 writers.append(stack.enter_context(writer(shard, sink)))
             for part, scores in self._scored(shard, identity, scoring):
@@ -109,10 +109,10 @@ class Job:
 
         return ((waiting.popleft(), table) for table in scoring(asked()))
 
-    def _identity(self, shard: Shard) -> str:
+    def _identity(self, shard: Shard, digest: str | None) -> str:
         """Of all that its scores depend on."""
         judge = self.rules.judge
-        own = [file_digest(shard.file), judge.by == "source" and shard.file.name]
+        own = [digest, judge.by == "source" and shard.file.name]
         return _digest([version("lmdb-sql"), own, judge.identity, self._counts_repeats])
 
     def _has_scores(self, shard: Shard, identity: str) -> bool:

@@ -37,6 +37,9 @@ class Rules:
         self._needs_model = bool(self.limits.keys() - {"max_repeated"})
         if self._needs_model and judge.model is None:
             raise UsageError("Only `max_repeated=` and `exclude=` work without a model.")
+        low, high = (self.limits.get(f"{end}_perplexity") for end in ("min", "max"))
+        if isinstance(low, float) and isinstance(high, float) and low > high:
+            raise UsageError(f"No row can pass: `min_perplexity=` is above the limit of {high:g}.")
         if "min_ratio" in self.limits and judge.against is None:
             raise UsageError("`min_ratio=` needs the model to compare with, as `against=`.")
 

@@ -74,7 +74,6 @@ class Run:
             report()
             if failure is None:
                 yield result
-                continue
-            self._failures[shard.name] = failure
-            for folder in self.job.folders:
-                folder.withdraw(shard)
+            else:
+                has_output = (self.job.output.path / shard.name).exists()
+                self._failures[shard.name] = failure + " Its earlier output stays." * has_output

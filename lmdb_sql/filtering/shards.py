@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,10 +16,11 @@ from lmdb_sql.inputs.files import InputFile, Paths, input_files, names_in
 from lmdb_sql.inputs.json_records import parse_json_lines
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import text_chunks
-from lmdb_sql.inputs.wrapping import unwrapped_cells
+from lmdb_sql.inputs.wrapping import has_wrapped_lines, unwrapped_cells
 from lmdb_sql.reporting import log
 
 DELIMITED = ("csv", "tsv", "unquoted-tsv")
+_NO_ROWS = Passages([])
 _FORMATS = ("jsonl", "json", "parquet", "text", *DELIMITED)
 
 
@@ -33,6 +35,8 @@ class Part(NamedTuple):
     """As `Passages` has it."""
     head: str = ""
     """What stands before these rows."""
+    is_all: bool = False
+    """Whether that is all that the shard has."""
 
 
 @dataclass(frozen=True)
@@ -48,20 +52,42 @@ class Shard:
 
     def parts(self, by: str | None) -> Iterator[Part]:
         readers = {"jsonl": self._json_lines, "text": self._text, "parquet": self._parquet}
+        is_first = True
         for run, lines, head in readers.get(self.format, self._delimited)():
             labels: list[str | None] = [None] * len(run.texts)
             if by:
                 own = field_text(self.file.name) if by == "source" else None
                 labels = [field_in(row, by) or own for row in run.metadata or [{}] * len(labels)]
-            yield Part(run.texts, labels, lines, run.original, head)
+                if is_first and labels and not any(labels):
+                    raise InputError(
+                        f"{self.file.name} has no {by!r} in its first rows, by which the group "
+                        "would judge them. To judge all by one member, give `label=`."
+                    )
+                is_first = is_first and not labels
+            yield Part(run.texts, labels, lines, run.original, head, run is _NO_ROWS)
 
     def _line_runs(self) -> Iterator[list[str]]:
         chunks = text_chunks(self.file.name, self.file.options.encoding, newline="")
         return (io.StringIO(chunk, newline="").readlines() for chunk in chunks)
 
     def _text(self) -> Iterator[tuple[Passages, list[str], str]]:
-        for lines in self._line_runs():
-            yield Passages([line.rstrip("\r\n") for line in lines]), lines, ""
+        for place, lines in enumerate(self._line_runs()):
+            texts = [line.rstrip("\r\n") for line in lines]
+            if place == 0 and self.file.options.input_format is None:
+                self._check_text(texts)
+            yield Passages([*texts]), lines, ""
+
+    def _check_text(self, first: list[str]) -> None:
+        if first and re.fullmatch(r'\{\s*".*}\s*', first[0]):
+            raise InputError(
+                f"{self.file.name} looks like JSON Lines. Give `input_format='jsonl'`, or text."
+            )
+        if has_wrapped_lines(iter(first)):
+            log.warning(
+                "%s has hard-wrapped lines, but each line is judged alone, and a test item that "
+                "runs over two is missed. Put each document on one line, or in JSON Lines.",
+                self.file.name,
+            )
 
     def _parquet(self) -> Iterator[tuple[Passages, list[str], str]]:
         return ((run, [], "") for run in self.file.read())
@@ -94,7 +120,10 @@ class Shard:
             for end in [*(run.row_numbers or [])[1:], (following.row_numbers or [0])[0]]:
                 taken.append("".join(islice(lines, end - start if end else None)))
                 start = end
-            yield (run, taken, "") if run.texts else (run, [], taken[0])
+            if run.texts:
+                yield run, taken, ""
+            else:
+                yield run if following.texts else _NO_ROWS, [], taken[0]
 
 
 def shards_in(paths: Paths, options: ReadOptions) -> list[Shard]:

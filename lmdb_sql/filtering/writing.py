@@ -2,11 +2,11 @@
 
 import codecs
 import csv
-import io
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import compress
+from types import SimpleNamespace
 from typing import IO, Any
 
 import pyarrow as pa
@@ -75,14 +75,19 @@ class _Cells:
 
     def __init__(self, shard: Shard) -> None:
         assert shard.format in DELIMITED
-        self._file, self._columns = shard.file, list[str]()
+        self._file, self._columns, self._head = shard.file, list[str](), ""
 
     def __call__(self, part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
+        self._head = self._head or part.head
+        ending = "\r\n" if "\r\n" in self._head else "\n"
         if not part.texts:
+            if part.is_all and part.head.strip():
+                yield self._separator.join([self._head.rstrip(), *added.column_names]) + ending
             return
         _check_names(part, added)
-        text = io.StringIO()
-        table = csv.writer(text, delimiter=self._separator)
+        rows: list[str] = []
+        # The writer quotes a lone \r only if its lines end in one.
+        table = csv.writer(SimpleNamespace(write=rows.append), delimiter=self._separator)
         if not self._columns:
             self._columns = list(dict.fromkeys(name for row in part.original for name in row))
             table.writerow([*self._columns, *added.column_names])
@@ -90,7 +95,7 @@ class _Cells:
             if row.keys() - self._columns:
                 raise InputError(f"{self._file.name} has a column without a name. Give it one.")
             table.writerow(map(as_text, [*map(row.get, self._columns), *values]))
-        yield text.getvalue()
+        yield from (row.removesuffix("\r\n") + ending for row in rows)
 
     @cached_property
     def _separator(self) -> str:

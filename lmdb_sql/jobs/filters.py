@@ -1,7 +1,7 @@
 """Cleans a training set: the rules, for any texts, and for shards on disk."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -13,7 +13,7 @@ from lmdb_sql.answers.texts import require_perplexity
 from lmdb_sql.catalog.fields import field_text
 from lmdb_sql.catalog.records import Label
 from lmdb_sql.corpus.loose_words import MOST_TO_LEAK
-from lmdb_sql.errors import UsageError
+from lmdb_sql.errors import Error, UsageError
 from lmdb_sql.filtering import tallies
 from lmdb_sql.filtering.exclusion import Exclusion
 from lmdb_sql.filtering.folders import Folder
@@ -68,9 +68,8 @@ class Filter:
             raise UsageError("`against=` needs a first model.")
         exclusion = None
         if exclude:
-            items = read_files(exclude, ReadOptions(text_column=exclude_column), None, True)
-            texts = (text for run in items for text in run.texts)
-            exclusion = Exclusion(texts, check_integer("n", n, 1, MOST_TO_LEAK))
+            length = check_integer("n", n, 1, MOST_TO_LEAK)
+            exclusion = Exclusion(_items_in(exclude, exclude_column), length)
         limits = max_repeated, max_oov, min_perplexity, max_perplexity, min_ratio
         judge = Judge(_loaded(model), _loaded(against), exclusion)
         self._rules = Rules(judge, dict(zip(SCORE_OF, limits, strict=True)))
@@ -140,6 +139,14 @@ class Filter:
             raise UsageError("`keep=` ranks the rows by a model.")
         if self._rules.ranking in self._rules.limits:
             raise UsageError(f"`keep=` finds the `{self._rules.ranking}=`. Give only one of them.")
+
+
+def _items_in(files: Paths, column: str | None) -> Iterator[str | None]:
+    try:
+        for run in read_files(files, ReadOptions(text_column=column), None, True):
+            yield from run.texts
+    except Error as error:
+        raise type(error)(str(error).replace("`text_column=", "`exclude_column=")) from None
 
 
 def _cores() -> int:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -17,7 +18,7 @@ from lmdb_sql.pictures.scales import shown_prob
 from lmdb_sql.reporting import log
 
 MOST_BARS = 50
-_MOST_LABELS = 40
+_MOST_LABELS, _MOST_CUT_OFFS = 40, 12
 _BLUE, _ORANGE, _GREY = "#2a78d6", "#eb6834", "#b5b5b0"
 _STYLE = {
     "text.parse_math": False,  # $ is a word like any other.
@@ -36,6 +37,8 @@ def check_plot(file: str) -> str:
             "Plots need matplotlib. Install lmdb-sql with the extra `plot`, or run "
             "`pip install matplotlib`."
         )
+    if not Path(file).absolute().parent.is_dir():
+        raise UsageError(f"Cannot write {file}. Name a file in a folder that exists.")
     return output_format(file, ["png", "svg"])
 
 
@@ -124,16 +127,23 @@ def plot_trend(table: pa.Table, file: Target) -> None:
         figure.legend(lines, list(map(_label, phrases)), loc="outside upper left", ncols=5)
 
 
-def plot_filtered(bins: pa.Table, cut_offs: list[float], is_ratio: bool, file: Target) -> None:
+def plot_filtered(bins: pa.Table, cut_offs: dict[Any, float], is_ratio: bool, file: Target) -> None:
+    """`cut_offs` are by label, which is empty for a single model."""
     low, high, kept, rejected = (column.to_numpy() for column in bins.columns)
     with _figure(file, 8, 3.8) as figure:
+        from matplotlib import ticker
+
         axes = figure.subplots()
         axes.bar(low, kept, high - low, align="edge", color=_BLUE, label="kept")
         axes.bar(low, rejected, high - low, kept, align="edge", color=_GREY, label="rejected")
-        name = f"cut-off: {cut_offs[0]:g}" if len(cut_offs) == 1 else "the labels' cut-offs"
-        for place, cut_off in enumerate(cut_offs[:_MOST_LABELS]):
-            axes.axvline(cut_off, color=_ORANGE, label=None if place else name)
+        for place, (label, cut_off) in enumerate(list(cut_offs.items())[:_MOST_CUT_OFFS]):
+            name = f"cut-off{label and ' of '}{_label(label)}: {cut_off:g}"
+            axes.axvline(cut_off, color=f"C{place + 1}", label=name)
         axes.set(xlabel="log10_ratio" if is_ratio else "adjusted_perplexity", ylabel="rows")
-        axes.set_xscale("linear" if is_ratio or not len(low) else "log")
-        axes.xaxis.set_major_formatter("{x:,g}")
-        axes.legend()
+        if len(low) and not is_ratio:
+            axes.set_xscale("log")
+            if high[-1] < 1000 * low[0]:
+                axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+            axes.xaxis.set_major_formatter("{x:,g}")
+            axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+        figure.legend(loc="outside right upper")

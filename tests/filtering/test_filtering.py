@@ -6,6 +6,7 @@ import math
 import os
 import pickle
 import shlex
+import textwrap
 import time
 from contextlib import suppress
 from random import Random
@@ -127,7 +128,8 @@ def test_parquet_keeps_its_schema_and_its_compression(run, tmp_path):
             f"=2;{JUNK}\r\n",
             f"\ufeffid;text;reason\r\n=2;{JUNK};max_oov\r\n",
         ),
-        ("a.tsv", f'text\n{GOOD} "w0\n', f"{JUNK}\n", f"text\treason\r\n{JUNK}\tmax_oov\r\n"),
+        ("a.tsv", f'text\n{GOOD} "w0\n', f"{JUNK}\n", f"text\treason\n{JUNK}\tmax_oov\n"),
+        ("head.csv", "id,text\n", "", "id,text,reason\n"),
         ("a.txt", f"{GOOD}\r\n", f"{JUNK}\r\n", f"{JUNK}\tmax_oov\r\n"),
     ],
 )
@@ -254,16 +256,21 @@ def test_a_bad_shard_is_named_after_the_others_are_done(run, write, tmp_path, ru
     write("in/3.jsonl.gz", gzip.compress(b'"a"\n' * 99)[:-9])
     write("in/4.jsonl", '"a" "b"')
     write("in/5.json", '["a"]')
+    write("in/part-6", '{"text": "a"}')
+    earlier = (tmp_path / "out/0.jsonl").read_bytes()
     error = run(folder, *rule, status=1, threads=2).stderr
-    assert "Could not filter 4 shards; 2 finished" in error
+    assert "Could not filter 5 shards; 2 finished" in error
     for cause in [
         "0.jsonl is not valid JSON at line 1,501",
         "3.jsonl.gz is truncated",
         "more than one record",
         "one JSON list",
+        "part-6 looks like JSON Lines",
+        "Its earlier output stays",
     ]:
         assert cause in error
-    assert sorted(os.listdir(tmp_path / "out")) == [".lmdb-sql", "1.jsonl", "2.jsonl"]
+    assert sorted(os.listdir(tmp_path / "out")) == [".lmdb-sql", "0.jsonl", "1.jsonl", "2.jsonl"]
+    assert (tmp_path / "out/0.jsonl").read_bytes() == earlier
 
 
 def test_nothing_of_the_users_is_overwritten(run, write, tmp_path):
@@ -284,6 +291,22 @@ def test_nothing_of_the_users_is_overwritten(run, write, tmp_path):
     assert contents(tmp_path) == before
     clash = write("clash.jsonl", '{"text": "w0", "tokens": 1}')
     assert "--column-prefix" in run(clash, "--scores", status=1).stderr
+
+
+def test_another_input_of_the_same_name_is_refused_unless_it_has_only_moved(run, write, tmp_path):
+    run(may := write("may/part.jsonl", f'"{GOOD}"'), "--max-oov", 1)
+    june = write("june/part.jsonl", f'"{JUNK}"')
+    assert f"is from another input, {may}" in run(june, "--max-oov", 1, status=1).stderr
+    assert "Wrote 0" in run(may.parent.rename(tmp_path / "moved"), "--max-oov", 1).stderr
+
+
+def test_what_would_silently_pass_or_fail_is_pointed_out(run, write):
+    rows = write("a.jsonl", '{"text": "w0", "lang": "a"}')
+    assert "has no 'kind'" in run(rows, "--keep", 50, model="kinds", status=1).stderr
+    test = write("test.csv", "question,answer\na,b\n")
+    assert "with --exclude-column" in run(rows, "--exclude", test, status=1).stderr
+    prose = textwrap.fill("The ship sailed far out to sea, and then it came home to port. " * 9, 70)
+    assert "each line is judged alone" in run(write("a.txt", prose), "--max-oov", 1).stderr
 
 
 def test_killed_at_random_and_run_again_it_gives_the_same_bytes(file, write, tmp_path):
