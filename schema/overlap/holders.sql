@@ -21,9 +21,10 @@ text_tokens as (
             {% for column in context_key(seed) %}
                 lag(word_id, {{ loop.index }}, {{ pad }}) over along as {{ column }},
             {% endfor %}
-            *
+            *,
+            row_number() over along as position
         from {{ side }}_tokens
-        window along as (partition by owner order by position)
+        window along as (partition by owner order by place)
     ),
 {% endfor %}
 

@@ -15,14 +15,11 @@ _lm_item_words as materialized (select * from _lmdb.item_words(_items, _exact, _
 _lm_item_tokens as materialized (select * from _lmdb.item_tokens('_lm_item_words')),
 _lm_asked as materialized (select * from _lmdb.seeds_{{ seed }}('_lm_item_tokens', {{ PAD }})),
 
-_lm_text as (
+_lm_text as not materialized (
     select * from _lmdb.text_tokens(_tokens, _words, '_lm_item_tokens', _exact, _are_characters)
 ),
 
-_lm_found_1 as materialized (
-    select * from _lmdb.seeds_{{ seed }}('_lm_text', -1)
-    where word_id > 0
-),
+_lm_found_1 as (select * from _lmdb.seeds_{{ seed }}('_lm_text', -1)),
 
 {% for length in range(2, seed + 1) %}
     _lm_found_{{ length }} as materialized (
@@ -72,7 +69,7 @@ _lm_matches as materialized (
             select
                 {{ ngram_key(length) }},
                 min(owner) as document_id
-            from _lm_found_{{ length }}
+            from {{ '_lm_text' if loop.first else '_lm_found_' ~ length }}
             group by all
         ) as found using ({{ ngram_key(length) }})
     {% endfor %}

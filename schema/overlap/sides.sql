@@ -21,13 +21,13 @@ select
 from (
     select
         item as owner,
-        generate_subscripts(words, 1) as position,
+        generate_subscripts(words, 1) as place,
         unnest(words) as word
     from query_table(_item_words)
 ) as tokens;
 
 -- In:  _tokens and _words of a corpus, and _item_tokens, by name.
--- Out: a row per word of the corpus. Its owner is its document, in which positions count up by one
+-- Out: a row per word of the corpus. Its owner is its document, in which `place` gives the order,
 --      across sentence ends. A word that no item has is -1.
 create or replace macro _lmdb.text_tokens(
     _tokens, _words, _item_tokens, _exact, _are_characters
@@ -108,7 +108,7 @@ _lm_by_sentence as (
 
 select
     document_id as owner,
-    row_number() over (partition by document_id order by token_id, part) as position,
+    (token_id << 24) + part as place,
     coalesce(word_id, -1) as word_id
 from (
     select * from _lm_by_token
