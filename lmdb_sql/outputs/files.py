@@ -1,7 +1,6 @@
 """Files that appear whole or not at all."""
 
 import bz2
-import gzip
 import lzma
 import os
 import shutil
@@ -13,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from zlib_ng import gzip_ng
+
 from lmdb_sql.errors import UsageError
 from lmdb_sql.outputs.guard import STDOUT, Target
 
@@ -23,9 +24,9 @@ def _zstd(file: IO[bytes]) -> Any:
     return pa.CompressedOutputStream(file, "zstd")
 
 
-# gzip would note the time, and the name of the draft.
+# zlib-ng packs twice as fast as zlib. Unless told, it would note the time and the draft's name.
 _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".gz": partial(gzip_ng.GzipNGFile, "", "wb", 6, mtime=0),
     ".bz2": partial(bz2.open, mode="wb"),
     ".xz": partial(lzma.open, mode="wb"),
     ".zst": _zstd,
