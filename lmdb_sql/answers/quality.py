@@ -43,7 +43,7 @@ class Adjustment:
 def are_blank(texts: list[str | None]) -> Any:
     """A model may love a row of dashes, so that is blank too."""
     return np.array(
-        [not (text and (text[0].isalnum() or is_wordlike(text))) for text in texts], bool
+        [not (text and (any(map(str.isalnum, text)) or is_wordlike(text))) for text in texts], bool
     )
 
 

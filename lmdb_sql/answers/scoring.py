@@ -24,7 +24,7 @@ COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 # With fewer, numpy's calls cost more than a loop.
 _FEWEST_AT_ONCE = 100
 # Arrays of a part so long stay in the processor's cache.
-_TEXTS_AT_ONCE = 4096
+_TEXTS_AT_ONCE, _SEQUENCES_AT_ONCE = 4096, 2048
 
 
 class Scores(NamedTuple):
@@ -119,9 +119,10 @@ def steps_of(walker: Walker, word_ids: Any, lengths: Any) -> Any:
     """The factor of each token of some sequences; 0 for <s>."""
     starts, steps = np.cumsum(lengths) - lengths, np.zeros(len(word_ids))
     if walker.arrays and walker.backs_off and len(word_ids) > _FEWEST_AT_ONCE:
-        stored = walker.steps_of_many(
-            word_ids, np.arange(len(word_ids)) - np.repeat(starts, lengths)
-        )
+        positions = np.arange(len(word_ids)) - np.repeat(starts, lengths)
+        cuts = starts[_SEQUENCES_AT_ONCE::_SEQUENCES_AT_ONCE]
+        parts = map(walker.steps_of_many, np.split(word_ids, cuts), np.split(positions, cuts))
+        stored = np.concatenate(list(parts))
         steps = np.where(word_ids == BOS, 0, np.where(stored < LOWEST, -np.inf, stored))
         # Only the first words of a fragment are left, which need counts.
         is_left = (word_ids[starts] != BOS) & walker.model.has_fragments
