@@ -34,16 +34,18 @@ def postgres():
     user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # Where that user can reach it.
         Path(folder, "password").write_text(PASSWORD)
         if user:
             shutil.chown(folder, user)
+            shutil.chown(Path(folder, "password"), user)
 
         def run(program, *arguments):
             command = [Path(programs, program), "-D", "data", *arguments]
             subprocess.run(command, check=True, cwd=folder, user=user, stdout=subprocess.DEVNULL)
 
-        run("initdb", "-U", "ann", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "-N")
+        login = "-U", "ann", "-A", "scram-sha-256", "--pwfile=password"
+        run("initdb", *login, "-E", "UTF8", "--no-locale", "--no-sync")
         run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -F")
         try:
             yield f"postgresql://ann:{quote(PASSWORD, safe='')}@127.0.0.1:{port}/postgres"

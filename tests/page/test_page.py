@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from serving import serving
+from serving import eventually, serving
 
 import lmdb_sql
 
@@ -76,8 +76,8 @@ def test_keys_that_come_before_the_completions_wait_for_them(page):
     text.fill("Queequeg")
     expect(page.locator(".completions")).to_contain_text("No word")
     page.route("**/complete", lambda route: held.append(route))
-    with page.expect_request("**/complete"):
-        text.fill("We saw the white ")
+    text.fill("We saw the white ")
+    eventually(lambda: page.evaluate("true") and held)  # Routes are handled during a call.
     page.keyboard.press("Alt+ArrowDown")
     page.keyboard.press("Tab")
     expect(text).to_be_focused()
