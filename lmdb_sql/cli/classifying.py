@@ -15,17 +15,7 @@ from lmdb_sql.reporting import counted, log
 
 @command()
 @parameters.store_argument
-@click.argument("texts", nargs=-1, metavar="[TEXT]...")
-@click.option(
-    "--file",
-    "files",
-    multiple=True,
-    metavar="FILE",
-    help="Classify each line, joined paragraph or row of this file.",
-)
-@click.option(
-    "--output", "file", metavar="FILE", help="Write all its columns here, with the labels."
-)
+@parameters.text_options("Classify", "labels")
 @click.option("--column-prefix", help="For the new columns.  [default: predicted_, if need be]")
 @click.option("--all", is_flag=True, help="A row for every label, likeliest first.")
 @click.option("--uniform", is_flag=True, help="Take all labels as equally common.")

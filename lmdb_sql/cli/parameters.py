@@ -259,6 +259,17 @@ def text_or_stdin(argument: str) -> str:
     return "".join(text_chunks(STDIN, "utf-8")) if argument == STDIN else argument
 
 
+def text_options(verb: str, added: str) -> Decorator:
+    """What `texts_or_files` checks."""
+    each = f"{verb} each line, joined paragraph or row of this file."
+    written = f"Write all its columns here, with the {added}."
+    return stacked(
+        click.argument("texts", nargs=-1, metavar="[TEXT]..."),
+        click.option("--file", "files", multiple=True, metavar="FILE", help=each),
+        click.option("--output", "file", metavar="FILE", help=written),
+    )
+
+
 def texts_or_files(
     verb: str,
     texts: tuple[str, ...],

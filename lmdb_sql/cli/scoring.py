@@ -23,17 +23,7 @@ if TYPE_CHECKING:
 
 @command()
 @parameters.store_argument
-@click.argument("texts", nargs=-1, metavar="[TEXT]...")
-@click.option(
-    "--file",
-    "files",
-    multiple=True,
-    metavar="FILE",
-    help="Score each line, joined paragraph or row of this file.",
-)
-@click.option(
-    "--output", "file", metavar="FILE", help="Write all its columns here, with the scores."
-)
+@parameters.text_options("Score", "scores")
 @click.option("--column-prefix", default="", show_default=False, help="For the score columns.")
 @click.option("--buckets", metavar="P,P", help="Label head, middle and tail at these percentiles.")
 @parameters.marker_options
