@@ -54,7 +54,7 @@ class Folder:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         drafts = self._state / "drafts"
-        drafts.mkdir(parents=True, exist_ok=True)
+        self._state.mkdir(parents=True, exist_ok=True)
         with (self._state / "lock").open("w") as lock:
             patiently(lambda: self._lock(lock), DEFAULT_WAIT)
             drafts.mkdir(exist_ok=True)

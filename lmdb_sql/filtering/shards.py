@@ -19,9 +19,8 @@ from lmdb_sql.inputs.streams import text_chunks
 from lmdb_sql.inputs.wrapping import has_wrapped_lines, unwrapped_cells
 from lmdb_sql.reporting import log
 
-DELIMITED = ("csv", "tsv", "unquoted-tsv")
 _NO_ROWS = Passages([])
-_FORMATS = ("jsonl", "json", "parquet", "text", *DELIMITED)
+_FORMATS = ("jsonl", "json", "parquet", "text", "csv", "tsv", "unquoted-tsv")
 
 
 class Part(NamedTuple):

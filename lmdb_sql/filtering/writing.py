@@ -1,22 +1,20 @@
 """Writes some rows of a shard in its own format, perhaps with more columns."""
 
 import codecs
-import csv
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import compress
-from types import SimpleNamespace
 from typing import IO, Any
 
 import pyarrow as pa
 
 from lmdb_sql.answers.frames import named_apart
 from lmdb_sql.errors import InputError
-from lmdb_sql.filtering.shards import DELIMITED, Part, Shard
+from lmdb_sql.filtering.shards import Part, Shard
 from lmdb_sql.inputs.delimited import separator_in
 from lmdb_sql.inputs.streams import open_bytes, open_seekable
-from lmdb_sql.outputs.text_rows import as_json, as_text, rows_of
+from lmdb_sql.outputs.text_rows import as_json, as_text, csv_writer, rows_of
 
 Write = Callable[[Part, list[bool], pa.Table], None]
 """Takes some rows, which of them to write, and the columns to add to those."""
@@ -74,7 +72,6 @@ class _Cells:
     """CSV or TSV, under a longer header."""
 
     def __init__(self, shard: Shard) -> None:
-        assert shard.format in DELIMITED
         self._file, self._columns, self._head = shard.file, list[str](), ""
 
     def __call__(self, part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
@@ -86,8 +83,7 @@ class _Cells:
             return
         _check_names(part, added)
         rows: list[str] = []
-        # The writer quotes a lone \r only if its lines end in one.
-        table = csv.writer(SimpleNamespace(write=rows.append), delimiter=self._separator)
+        table = csv_writer(rows.append, self._separator, ending)
         if not self._columns:
             self._columns = list(dict.fromkeys(name for row in part.original for name in row))
             table.writerow([*self._columns, *added.column_names])
@@ -95,7 +91,7 @@ class _Cells:
             if row.keys() - self._columns:
                 raise InputError(f"{self._file.name} has a column without a name. Give it one.")
             table.writerow(map(as_text, [*map(row.get, self._columns), *values]))
-        yield from (row.removesuffix("\r\n") + ending for row in rows)
+        yield from rows
 
     @cached_property
     def _separator(self) -> str:

@@ -39,15 +39,19 @@ def write_delimited(write: Write, form: str, columns: Sequence[str], rows: Rows,
         escaped += 1
         return f"'{text}"
 
-    class UnixLines:
+    writer = csv_writer(write, "," if form == "csv" else "\t")
+    writer.writerows(map(cell, row) for row in chain([columns], rows))
+    return escaped
+
+
+def csv_writer(write: Write, separator: str, ending: str = "\n") -> Any:
+    class Lines:
         """The writer quotes a lone \\r only if its lines end in one, so that comes off here."""
 
         def write(self, line: str) -> None:
-            write(line.removesuffix("\r\n") + "\n")
+            write(line.removesuffix("\r\n") + ending)
 
-    writer = csv.writer(UnixLines(), delimiter="," if form == "csv" else "\t")
-    writer.writerows(map(cell, row) for row in chain([columns], rows))
-    return escaped
+    return csv.writer(Lines(), delimiter=separator)
 
 
 def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> None:
