@@ -13,7 +13,7 @@ import pyarrow as pa
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.scoring import likely_tokens, steps_of
 from lmdb_sql.answers.sources import Source
-from lmdb_sql.answers.token_rows import Tokens, tokens_of
+from lmdb_sql.answers.token_rows import Tokens, positions_in, tokens_of
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.batches import batches
 from lmdb_sql.corpus.patterns import compiled
@@ -143,7 +143,7 @@ class _Group:
             for place in range(members):
                 yield steps_of(self._walker(place), word_ids, lengths)[None]
             return
-        positions = np.arange(len(word_ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        positions = positions_in(lengths)
         words, places = np.unique(word_ids, return_inverse=True)
         at_once = -(-_FACTORS_AT_ONCE // len(word_ids))
         for first in range(0, members, at_once):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lmdb_sql.answers.asking import Asking, Stored
-from lmdb_sql.answers.token_rows import split, tokens_of
+from lmdb_sql.answers.token_rows import positions_in, split, tokens_of
 from lmdb_sql.corpus.batches import numbered
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import InputError
@@ -119,7 +119,7 @@ def steps_of(walker: Walker, word_ids: Any, lengths: Any) -> Any:
     """The factor of each token of some sequences; 0 for <s>."""
     starts, steps = np.cumsum(lengths) - lengths, np.zeros(len(word_ids))
     if walker.arrays and walker.backs_off and len(word_ids) > _FEWEST_AT_ONCE:
-        positions = np.arange(len(word_ids)) - np.repeat(starts, lengths)
+        positions = positions_in(lengths)
         cuts = starts[_SEQUENCES_AT_ONCE::_SEQUENCES_AT_ONCE]
         parts = map(walker.steps_of_many, np.split(word_ids, cuts), np.split(positions, cuts))
         stored = np.concatenate(list(parts))

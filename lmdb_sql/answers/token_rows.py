@@ -48,6 +48,11 @@ class Tokens(NamedTuple):
         return sums
 
 
+def positions_in(lengths: Any) -> Any:
+    """Of each token of some sequences, within its own."""
+    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+
+
 def tokens_of(
     asking: Asking, vocabulary: Vocabulary, texts: list[str | None], bos: bool, eos: bool
 ) -> Tokens:
