@@ -44,10 +44,6 @@ class Tokenizer:
     def splits_like(self, other: "Tokenizer") -> bool:
         return (self.schema, self.digest) == (other.schema, other.digest)
 
-    def goes_by(self, name: str) -> bool:
-        """What was split by an earlier `words` goes on as it began."""
-        return name == self.name or (name, self.name) == ("words", "words-1")
-
     def __str__(self) -> str:
         return self.name + " with `keep_case=True`" * (self.keep_case and self.is_prose)
 

@@ -93,8 +93,7 @@ def _open_corpus(session: Session, destination: Destination) -> CorpusRecord:
         return _create_corpus(session, name, destination)
     has = corpus.tokenizer
     keep_case = has.keep_case if destination.keep_case is None else destination.keep_case
-    asked = destination.tokenizer or has.name
-    if tokenizer_named(has.name if has.goes_by(asked) else asked, keep_case, has.digest) != has:
+    if tokenizer_named(destination.tokenizer or has.name, keep_case, has.digest) != has:
         raise UsageError(
             f"The corpus {corpus.name} was first imported with the tokenizer {has}, and keeps "
             "that. Leave out `tokenizer=` and `keep_case=`, or name a new `corpus=`."

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import parquet
 from pyspark.sql import SparkSession
 
-from lmdb_sql.catalog.records import ModelRecord, all_models, named
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.catalog.tokenizers import tokenizer_named
 from lmdb_sql.corpus import pieces
 from lmdb_sql.database.failures import READ_ONLY
@@ -134,10 +134,6 @@ def _new_model(
     store: Store, training: Training, name: str, tokenizer_name: str, keep_case: bool
 ) -> tuple[ModelRecord, dict[str, pa.Table], str | None]:
     """Also the tables of the settings, and the definition of a sub-word tokenizer."""
-    with store._database.reading() as session:
-        previous = named(all_models(session), str(name))
-    if previous and previous.tokenizer.goes_by(tokenizer_name):
-        tokenizer_name = previous.tokenizer.name
     tokenizer, definition = tokenizer_named(tokenizer_name, keep_case), None
     if tokenizer.has_pieces:
         definition = pieces.download(tokenizer)

@@ -91,5 +91,5 @@ def test_a_kept_store_opens_whole_with_the_same_answers(revision, path):
             found = [model.prob("t", "a"), model.next_words("a")[0].prob, model.score("we sat")]
             assert found == pytest.approx(expected), name
         assert all(check.ok for check in store.check())
-        store.import_texts(["More text."], corpus="prose", tokenizer="words")
+        store.import_texts(["More text."], corpus="prose")
         store.train("prose", model="more")
