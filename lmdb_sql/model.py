@@ -6,7 +6,7 @@ from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.group_methods import GroupMethods
 from lmdb_sql.answers.methods import AskingMethods
 from lmdb_sql.answers.sources import Source, StoredSource
-from lmdb_sql.catalog.records import Label, find_model
+from lmdb_sql.catalog.records import Label, find_model, warn_if_stale
 from lmdb_sql.options import StrPath
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.guard import guarded
@@ -26,11 +26,6 @@ class Model(AskingMethods, GroupMethods):
 
     _source: StoredSource
 
-    @property
-    def is_stale(self) -> bool:
-        """Whether the corpus has changed since the model was trained."""
-        return self._source.record.is_stale
-
     def member(self, label: Label) -> "Model":
         """One model of a group."""
         return Model(StoredSource(self._source.database, self.name, label))
@@ -40,6 +35,7 @@ class Model(AskingMethods, GroupMethods):
         asking = self._source.ask(
             lambda stored: Asking(stored.model, stored.codec, stored.load(), stored.writer())
         )
+        warn_if_stale(asking.model)
         return LoadedModel(Source(asking))
 
     def export_arpa(self, file: StrPath) -> None:

@@ -54,6 +54,11 @@ class AskingMethods:
         """How many n-grams the model has of each order, from 1."""
         return list(self._source.record.own_ngrams)
 
+    @property
+    def is_stale(self) -> bool:
+        """Whether a corpus has changed since the model was made; if loaded, by that time."""
+        return self._source.record.is_stale
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
 

@@ -12,6 +12,7 @@ from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError, StoreError, UsageError
 from lmdb_sql.options import check_name
+from lmdb_sql.reporting import log
 from lmdb_sql.templates import ROOT, quote
 
 Label = str | int | float
@@ -23,6 +24,15 @@ class CorpusRecord:
     name: str
     corpus_id: int
     tokenizer: Tokenizer
+    revision: str
+    names_revision: str
+    """Changes with the name of any document's source."""
+
+
+class Revision(NamedTuple):
+    """A corpus, as it was when a model was made from it."""
+
+    corpus: str | None
     revision: str
 
 
@@ -45,8 +55,10 @@ class ModelRecord:
     smoothing: str
     options: dict[str, Any]
     ngrams: list[int] = field(default_factory=list)
-    corpus_revisions: tuple[str, ...] = ()
+    corpus_revisions: tuple[Revision, ...] = ()
     is_stale: bool = False
+    needs_refresh: bool = False
+    """Whether it is stale, and for another reason than that a corpus is gone."""
     is_trie: bool = True
     """Only an external model of format 0001 is not, until its files are written anew."""
     members: tuple[Member, ...] = ()
@@ -57,6 +69,10 @@ class ModelRecord:
     @property
     def is_group(self) -> bool:
         return "by" in self.options
+
+    def is_made_from(self, corpus: CorpusRecord) -> bool:
+        """Whether it was trained on that corpus, or made from a model that was."""
+        return corpus.name.lower() in ((one.corpus or "").lower() for one in self.corpus_revisions)
 
     @property
     def member_id(self) -> int:
@@ -146,7 +162,9 @@ Record = TypeVar("Record", CorpusRecord, ModelRecord)
 
 def all_corpora(session: Session) -> list[CorpusRecord]:
     return [
-        CorpusRecord(row.name, row.corpus_id, _tokenizer(row), str(row.revision))
+        CorpusRecord(
+            row.name, row.corpus_id, _tokenizer(row), str(row.revision), str(row.names_revision)
+        )
         for row in session.rows("from _lmdb.corpora order by name")
     ]
 
@@ -167,8 +185,9 @@ def all_models(session: Session) -> list[ModelRecord]:
             row.smoothing,
             json.loads(row.options),
             row.ngrams,
-            tuple(map(str, row.corpus_revisions)),
+            tuple(Revision(one["corpus"], str(one["revision"])) for one in row.corpus_revisions),
             row.is_stale,
+            row.needs_refresh,
             row.is_trie,
         )
         for row in rows
@@ -196,6 +215,15 @@ def find_model(session: Session, name: str | None, label: Label | None = None) -
 
 def find_any_model(session: Session, name: str | None) -> ModelRecord:
     return _choose(all_models(session), name, "model", "Make one with `store.train()`.")
+
+
+def warn_if_stale(model: ModelRecord) -> None:
+    if model.needs_refresh:
+        log.warning(
+            "The model %s is stale: its corpus has changed since it was trained. "
+            "`store.refresh()` brings it up to date.",
+            model.name,
+        )
 
 
 def how_to_upgrade(model: ModelRecord) -> str:

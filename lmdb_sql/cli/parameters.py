@@ -69,13 +69,10 @@ class StoreArgument:
 
 
 def model_in(store: "Store", asked: Asked) -> "Model":
+    from lmdb_sql.catalog.records import warn_if_stale
+
     model = store.model(asked.model, label=asked.label)
-    if model.is_stale:
-        log.warning(
-            "The model %s is stale: its corpus has changed since it was trained. "
-            "`store.refresh()` brings it up to date.",
-            model.name,
-        )
+    warn_if_stale(model._source.record)
     return model
 
 

@@ -28,8 +28,12 @@ def say(message: str) -> None:
 @contextmanager
 def show_notices(ctx: click.Context) -> Iterator[None]:
     class Notices(logging.Handler):
+        last = ""
+
         def emit(self, record: logging.LogRecord) -> None:
-            say(f"Note: {spelled(record.getMessage(), ctx)}")
+            if (message := record.getMessage()) != self.last:
+                say(f"Note: {spelled(message, ctx)}")
+            self.last = message
 
     handler, level = Notices(), log.level
     log.addHandler(handler)

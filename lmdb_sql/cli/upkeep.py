@@ -74,14 +74,8 @@ def compact(store: StoreArgument) -> None:
       lmdb-sql compact books.duckdb
     """
     with store.write() as opened:
-        stale = [row["name"] for row in opened.info().to_pylist() if row["is_stale"]]
         before, after = opened.compact()
     say(f"Compacted {store.path.name} from {size(before)} to {size(after)}.")
-    if stale:
-        say(
-            f"Stale models may still hold removed words: {', '.join(stale)}. To erase those, "
-            "refresh or remove them, then compact once more."
-        )
 
 
 @command()

@@ -13,8 +13,7 @@ def longest_copies(database: Database, model: ModelRecord, sentences: list[list[
     with database.working() as session:
         found = []
         for corpus in all_corpora(session):
-            is_source = corpus.name == model.corpus or corpus.revision in model.corpus_revisions
-            if is_source and corpus.tokenizer.splits_like(model.tokenizer):
+            if model.is_made_from(corpus) and corpus.tokenizer.splits_like(model.tokenizer):
                 select_text(session, corpus, None)
                 found.append([length for (length,) in session.rows(select, sentences=sentences)])
     if not found:

@@ -109,7 +109,7 @@ def _create_corpus(session: Session, name: str, destination: Destination) -> Cor
         tokenizer = pieces.fetch(session, tokenizer)
     corpus_id = session.value("select coalesce(max(corpus_id), 0) + 1 from _lmdb.corpora")
     row = corpus_id, name, tokenizer.name, tokenizer.keep_case, tokenizer.digest
-    session.rows("insert into _lmdb.corpora values (?, ?, ?, ?, ?, uuid())", *row)
+    session.rows("insert into _lmdb.corpora values (?, ?, ?, ?, ?, uuid(), uuid())", *row)
     session.run(
         "insert into _lmdb.words select $corpus_id, unnest($ids), unnest($markers)",
         corpus_id=corpus_id,

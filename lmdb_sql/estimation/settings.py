@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.catalog.records import CorpusRecord, ModelRecord, Revision
 from lmdb_sql.catalog.smoothers import SMOOTHERS, Family, Smoother
 from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
@@ -84,6 +84,13 @@ class Training:
     @property
     def is_group(self) -> bool:
         return self.by is not None
+
+    def revisions_of(self, corpus: CorpusRecord) -> tuple[Revision, ...]:
+        """Those whose change makes the model stale."""
+        revisions = [corpus.revision]
+        if self.by == "source" or "source" in (self.where or "").lower():
+            revisions.append(corpus.names_revision)
+        return tuple(Revision(corpus.name, revision) for revision in revisions)
 
     @property
     def formulas(self) -> list[str]:

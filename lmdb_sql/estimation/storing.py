@@ -53,7 +53,7 @@ def register_model(session: Session, model: ModelRecord) -> None:
         name=model.name,
         storage=model.storage,
         corpus=model.corpus,
-        corpus_revisions=list(model.corpus_revisions),
+        corpus_revisions=[revision._asdict() for revision in model.corpus_revisions],
         tokenizer=model.tokenizer.name,
         keep_case=model.tokenizer.keep_case,
         tokenizer_digest=model.tokenizer.digest,

@@ -42,7 +42,7 @@ def train(
         order=int(training.order),
         smoothing=training.smoothing,
         options=training.recorded(tables),
-        corpus_revisions=(corpus.revision,),
+        corpus_revisions=training.revisions_of(corpus),
     )
     model = with_free_name(session, model, may_replace)
     select_text(session, corpus, training.where)

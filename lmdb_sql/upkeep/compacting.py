@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from lmdb_sql.catalog.records import all_models
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import STORAGE_VERSION
 from lmdb_sql.errors import UsageError
+from lmdb_sql.reporting import log
 from lmdb_sql.templates import quote
 
 
@@ -18,14 +20,21 @@ def compact(database: Database) -> tuple[int, int]:
     if path is None:
         raise UsageError("A store in memory has no file to compact.")
     with database.alone():
-        with database.writing():
-            before = path.stat()
+        with database.writing() as session:
+            before, models = path.stat(), all_models(session)
         with rewritten(database) as copy:
             shutil.copymode(path, copy)
             if hasattr(os, "chown") and os.geteuid() == 0:
                 os.chown(copy, before.st_uid, before.st_gid)
             size = copy.stat().st_size
             database.owner.replace_file(copy)
+    if stale := [model for model in models if model.is_stale]:
+        log.info(
+            "Stale models may still hold removed words: %s. To erase those, %s them, then compact "
+            "once more.",
+            ", ".join(model.name for model in stale),
+            "refresh or remove" if any(model.needs_refresh for model in stale) else "remove",
+        )
     return before.st_size, size
 
 

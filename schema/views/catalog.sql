@@ -83,12 +83,25 @@ group by corpus, word;
 
 comment on view {{ main }}.vocabulary is 'A row per different word of a corpus, with its count.';
 
+-- A model is stale if a corpus behind it has changed or is gone. Only the first calls for a refresh.
 create or replace view _lmdb.judged_models as
 select
     models.*,
-    not list_has_all(corpora.revisions, models.corpus_revisions) as is_stale
+    not list_has_all(
+        corpora.revisions, list_transform(models.corpus_revisions, lambda behind: behind.revision)
+    ) as is_stale,
+    len(list_filter(
+        models.corpus_revisions,
+        lambda behind: (behind.corpus is null or list_contains(corpora.names, lower(behind.corpus)))
+        and not list_contains(corpora.revisions, behind.revision)
+    )) > 0 as needs_refresh
 from _lmdb.models as models
-cross join (select coalesce(list(revision), []) as revisions from _lmdb.corpora) as corpora;
+cross join (
+    select
+        coalesce(list(lower(name)), []) as names,
+        coalesce(list(revision) || list(names_revision), []) as revisions
+    from _lmdb.corpora
+) as corpora;
 
 create or replace view {{ main }}.models as
 select

@@ -55,3 +55,23 @@ def test_what_cannot_be_refreshed_is_named_and_kept(cli, path):
         assert part in error
     assert cli.rows("sql", path, "select name from models where not is_stale") == [{"name": "main"}]
     assert cli.rows("score", path, "a", "--model", "first")[0]["oov"] == 0
+
+
+def test_a_stale_model_says_so_when_it_is_loaded(store, caplog):
+    store.import_table(OLD)
+    model = store.train()
+    assert (model.load().is_stale, "stale" in caplog.text) == (False, False)
+    store.import_table(NEW)
+    assert (model.load().is_stale, "main is stale" in caplog.text) == (True, True)
+
+
+def test_a_model_without_its_corpus_is_not_told_to_refresh(cli, path, write):
+    cli("import", path, file := write("a.txt", "a b c"))
+    cli("train", path)
+    cli("prune", path, "--into", "small", "--entropy", "0.001")
+    cli("remove", path, "--corpus", "main", "--yes")
+    for command in [["next", path, "--model", "main"], ["next", path, "--model", "small"]]:
+        assert "refresh" not in cli(*command).stderr
+    assert "refresh" not in cli("compact", path).stderr
+    cli("import", path, file)
+    assert "refresh" in cli("next", path, "--model", "small").stderr
