@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from lmdb_sql.database.failures import patiently
 from lmdb_sql.errors import StoreLockedError, UsageError
@@ -20,8 +20,8 @@ from lmdb_sql.outputs.files import by_way_of
 
 
 class Folder:
-    def __init__(self, path: StrPath) -> None:
-        self.path = Path(path).resolve()
+    def __init__(self, path: StrPath, role: Literal["kept", "rejected"]) -> None:
+        self.path, self._role = Path(path).resolve(), role
         self._state = self.path / ".lmdb-sql"
 
     def check(self, shards: Sequence[Shard], others: Sequence[Path]) -> None:
@@ -59,6 +59,7 @@ class Folder:
             patiently(lambda: self._lock(lock), DEFAULT_WAIT)
             drafts.mkdir(exist_ok=True)
             try:
+                self._take_role()
                 yield
             finally:
                 shutil.rmtree(drafts, ignore_errors=True)
@@ -72,6 +73,23 @@ class Folder:
             except BlockingIOError:
                 raise StoreLockedError(f"Another filter is writing to {self.path}.") from None
 
+    def _take_role(self) -> None:
+        """Earlier outputs outlast a run, so a folder that served both roles would mix them."""
+        record = self._state / "role"
+        earlier = record.read_text(errors="replace") if record.exists() else None
+        if earlier == self._role:
+            return
+        if earlier and any(
+            file.is_file() and self._state not in file.parents for file in self.path.rglob("*")
+        ):
+            parameter = "output" if self._role == "kept" else "rejected"
+            raise UsageError(
+                f"{self.path} holds the rows that an earlier run {earlier}. Empty it, or give "
+                f"`{parameter}=` another folder."
+            )
+        with by_way_of(self._state / "drafts" / record.name, record) as file:
+            file.write(self._role.encode())
+
     def own_file(self, shard: Shard, kind: str) -> Path:
         return self._state / f"{hashlib.sha256(os.fsencode(shard.name)).hexdigest()[:24]}.{kind}"
 
@@ -83,7 +101,7 @@ class Folder:
         """The tally of a shard that was written from the same input in the same way, or None."""
         note = self._note_of(shard)
         with suppress(OSError):
-            if [note.get("fingerprint"), note.get("size")] == [fingerprint, self._size(shard)]:
+            if self._done(shard, fingerprint).items() <= note.items():
                 return note["tally"]
         return None
 
@@ -97,11 +115,11 @@ class Folder:
         return by_way_of(self._state / "drafts" / draft, target, compression_of(shard.file.name))
 
     def finish(self, shard: Shard, fingerprint: str, tally: object) -> None:
-        done = {"fingerprint": fingerprint, "size": self._size(shard), "tally": tally}
-        self._note(shard, self._note_of(shard) | done)
+        self._note(shard, self._note_of(shard) | self._done(shard, fingerprint) | {"tally": tally})
 
-    def _size(self, shard: Shard) -> int:
-        return (self.path / shard.name).stat().st_size
+    def _done(self, shard: Shard, fingerprint: str) -> dict[str, object]:
+        size = (self.path / shard.name).stat().st_size
+        return {"fingerprint": fingerprint, "role": self._role, "size": size}
 
     def _note_of(self, shard: Shard) -> dict[str, Any]:
         with suppress(OSError, ValueError):

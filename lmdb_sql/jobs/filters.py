@@ -119,8 +119,8 @@ class Filter:
             raise UsageError("Give a rule, such as `keep=80`, `max_perplexity=` or `exclude=`.")
         workers = _cores() if threads is None else check_integer("threads", threads, 1, 4096)
         shards = shards_in(names, replace(options, lines=self._lines(options.lines)))
-        others = None if rejected is None else Folder(rejected)
-        job = Job(rules, Folder(output), others, bool(scores), column_prefix)
+        others = None if rejected is None else Folder(rejected, "rejected")
+        job = Job(rules, Folder(output, "kept"), others, bool(scores), column_prefix)
         read = [Path(name).resolve() for name in names if os.path.isdir(name)]
         for folder in job.folders:
             folder.check(shards, read)

@@ -1,6 +1,7 @@
 """Reruns, failures and kills lose nothing."""
 
 import gzip
+import json
 import os
 import time
 from contextlib import suppress
@@ -9,7 +10,7 @@ from random import Random
 import psutil
 import pytest
 from serving import eventually
-from sharding import GOOD, JUNK, contents, shards
+from sharding import GOOD, JUNK, contents, records, shards
 from victim import Victim
 
 
@@ -78,6 +79,36 @@ def test_another_input_of_the_same_name_is_refused_unless_it_has_only_moved(run,
     june = write("june/part.jsonl", f'"{JUNK}"')
     assert f"is from another input, {may}" in run(june, "--max-oov", 1, status=1).stderr
     assert "Wrote 0" in run(may.parent.rename(tmp_path / "moved"), "--max-oov", 1).stderr
+
+
+def test_kept_and_rejected_rows_never_share_a_folder(run, write, tmp_path):
+    shard, other = (write(f"{name}.jsonl", f'"{GOOD}"\n"{JUNK}"\n') for name in "ab")
+    x, y, rule = tmp_path / "x", tmp_path / "y", ("--max-oov", 0.5)
+    run(shard, *rule, "--rejected", y, output="x")
+    before = contents(x), contents(y)
+    for arguments, output, message in [
+        ([shard, "--rejected", x], "y", f"{y} holds the rows that an earlier run rejected"),
+        ([other], "y", "give --output another folder"),
+        ([shard, "--rejected", x], "z", "run kept. Empty it, or give --rejected another folder"),
+    ]:
+        assert message in run(*arguments, *rule, output=output, status=1).stderr
+    assert (contents(x), contents(y)) == before
+    for folder in (x, y):
+        (folder / "a.jsonl").unlink()
+    run(shard, *rule, "--rejected", x, output="y")
+    assert records(y / "a.jsonl") == [GOOD]
+    assert [row["text"] for row in records(x / "a.jsonl")] == [JUNK]
+
+
+def test_a_shard_whose_record_has_no_role_is_written_again(run, write, tmp_path):
+    shard = write("a.jsonl", f'"{GOOD}"\n"{JUNK}"\n')
+    run(shard, "--max-oov", 0.5, "--rejected", tmp_path / "y", output="x")
+    for record in tmp_path.glob("[xy]/.lmdb-sql/*.json"):
+        record.with_name("role").unlink(missing_ok=True)
+        note = json.loads(record.read_text())
+        record.write_text(json.dumps({key: note[key] for key in note.keys() - {"role"}}))
+    run(shard, "--max-oov", 0.5, "--rejected", tmp_path / "x", output="y")
+    assert records(tmp_path / "y/a.jsonl") == [GOOD]
 
 
 def test_killed_at_random_and_run_again_it_gives_the_same_bytes(file, write, tmp_path):
