@@ -1,6 +1,7 @@
 """The way from what the user named to passages."""
 
 import os
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -155,5 +156,18 @@ def files_below(folder: str) -> Iterator[str]:
             log.warning("Skipped %s: it is a link to a folder. Name it to have it read.", link)
         for name in sorted(names):
             path = os.path.join(parent, name)
-            if not name.startswith(hidden) and not name.endswith("~") and os.path.isfile(path):
-                yield path
+            if name.startswith(hidden) or name.endswith("~"):
+                continue
+            try:
+                mode = os.stat(path).st_mode
+            except OSError as error:
+                if os.path.islink(path):
+                    raise InputError(
+                        f"{path} is a broken link: {error.strerror}. Mend it or remove it."
+                    ) from None
+                refuse(error)
+            if not stat.S_ISREG(mode):
+                raise InputError(
+                    f"{path} is a pipe, a socket or a device. Move it out of {folder}."
+                )
+            yield path
