@@ -1,6 +1,7 @@
 """The way from what the user named to passages."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -150,13 +151,22 @@ def files_below(folder: str) -> Iterator[str]:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 
     hidden = (".", "~$", "__MACOSX", "desktop.ini", "Thumbs.db")
+    # Spark hides all names with a leading _, but others keep text there, as in _posts or _index.md.
+    markers = re.compile(r"_SUCCESS|_(common_)?metadata|_(started|committed)_(vacuum)?\d+")
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith(hidden))
+        for name in sorted({"_spark_metadata", "_temporary"}.intersection(folders)):
+            log.warning(
+                "Skipped %s: Spark keeps its log or unfinished output there. "
+                "Name it to have it read.",
+                os.path.join(parent, name),
+            )
+            folders.remove(name)
         for link in filter(os.path.islink, (os.path.join(parent, name) for name in folders)):
             log.warning("Skipped %s: it is a link to a folder. Name it to have it read.", link)
         for name in sorted(names):
             path = os.path.join(parent, name)
-            if name.startswith(hidden) or name.endswith("~"):
+            if name.startswith(hidden) or name.endswith("~") or markers.fullmatch(name):
                 continue
             try:
                 mode = os.stat(path).st_mode
