@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import sqlite3
 from collections import Counter
@@ -39,34 +40,33 @@ class Query:
         self._url, self._query = _parsed(source), query.strip().rstrip("; \t\r\n")
         if not self._query:
             raise UsageError("The `query=` is empty.")
+        url = self._url
         self.file: Path | None = None
-        if self._url.get_backend_name() in ("duckdb", "sqlite"):
-            self.file = Path(self._url.database or "").expanduser().resolve()
-            if not self.file.is_file():
-                # What was meant as a connection string may hold a password.
-                which = "of that name" if re.search("[=@]", str(self.file)) else self.file
-                raise InputError(
-                    f"There is no file {which}. Give a DuckDB file, or a URL such as "
-                    "sqlite:///shop.db or postgresql://user@host/shop."
-                )
+        if url.get_backend_name() in ("duckdb", "sqlite"):
+            self._place = url.database or ""
+            self.file = _existing_file(self._place)
+        else:
+            parts = url.host, url.port, url.database
+            self._place = str(sqlalchemy.URL.create(url.get_backend_name(), None, None, *parts))
 
     @property
     def name(self) -> str:
-        """Tells it from other queries, and outlasts a new password or driver.
+        """Shows a file as the user typed it, and a server without the user or the password."""
+        return f"{self._place}#{self.digest}"
 
-        The query and the URL's options may hold secrets of their own, so it has only their digest.
+    @property
+    def digest(self) -> str:
+        """Tells it from other queries on its database, and outlasts a new password or driver.
+
+        The query and the URL's options may hold secrets of their own, so they are never shown.
         """
-        url = self._url
         options = sorted(
             (key, [_SECRET_PART.sub("", value) for value in values])
-            for key, values in url.normalized_query.items()
+            for key, values in self._url.normalized_query.items()
             if not _SECRET_NAME.search(key)
         )
-        asked = json.dumps([url.username, options, " ".join(self._query.split())])
-        place = sqlalchemy.URL.create(
-            url.get_backend_name(), None, None, url.host, url.port, url.database
-        )
-        return f"{self.file or place}#{hashlib.sha256(asked.encode()).hexdigest()[:12]}"
+        asked = json.dumps([self._url.username, options, " ".join(self._query.split())])
+        return hashlib.sha256(asked.encode()).hexdigest()[:12]
 
     def read(self, options: ReadOptions) -> Iterator[Passages]:
         backend = self._url.get_backend_name()
@@ -89,11 +89,9 @@ class Query:
         ) as error:
             cause = str(error.orig if isinstance(error, DBAPIError) else error).strip()
             if "valid DuckDB" in cause or "sqlite_scanner" in cause:
-                cause = f"It is no DuckDB file. If it is SQLite's, give sqlite:///{self.file}."
+                cause = f"It is no DuckDB file. If it is SQLite's, give sqlite:///{self._place}."
         # Raised out here, so that the driver's error is not even kept as the context.
-        message = (
-            f"Cannot read from {self.name.partition('#')[0]}, so nothing was imported. {cause}"
-        )
+        message = f"Cannot read from {self._place}, so nothing was imported. {cause}"
         raise InputError(self._without_secrets(message))
 
     def _from_duckdb(self, options: ReadOptions) -> Iterator[Passages]:
@@ -135,6 +133,18 @@ class Query:
             for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
                 message = message.replace(spelling, "***")
         return message
+
+
+def _existing_file(name: str) -> Path:
+    path = os.path.expanduser(name)
+    if not os.path.isfile(path):
+        # What was meant as a connection string may hold a password.
+        which = "of that name" if not name or re.search("[=@]", name) else name
+        raise InputError(
+            f"There is no file {which}. Give a DuckDB file, or a URL such as "
+            "sqlite:///shop.db or postgresql://user@host/shop."
+        )
+    return Path(path).resolve()
 
 
 def _parsed(source: str) -> sqlalchemy.URL:

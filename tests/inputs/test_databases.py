@@ -18,6 +18,7 @@ import pytest
 from helpers import rows, sentences
 
 import lmdb_sql
+from lmdb_sql.inputs.databases import Query
 
 PASSWORD = "s3cr@t/w0rd"
 TABLE = (
@@ -164,3 +165,19 @@ def test_a_missing_file_is_not_made(cli, path, tmp_path):
             "import", path, "--from", source, "--query", "select 1"
         )
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("scheme", ["", "duckdb:///", "sqlite:///"])
+@pytest.mark.parametrize("typed", ["shop.db", "./shop.db", "~/shop.db"])
+def test_a_query_shows_its_file_as_it_was_typed(monkeypatch, write, tmp_path, scheme, typed):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    file = write("shop.db", "")
+    query = Query(scheme + typed, "select  1;")
+    assert query.name == f"{typed}#4c7c024e21f4"
+    assert (query.file, query.digest) == (file.resolve(), "4c7c024e21f4")
+
+
+def test_a_query_shows_its_server_without_the_login():
+    query = Query("postgresql+psycopg2://ann:secret@127.0.0.1:1/shop", "select 1")
+    assert (query.name, query.file) == ("postgresql://127.0.0.1:1/shop#cba00572a461", None)
