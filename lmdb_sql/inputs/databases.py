@@ -7,11 +7,11 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
-from itertools import count
+from itertools import count, dropwhile
 from pathlib import Path
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 import duckdb
 import pyarrow as pa
@@ -27,6 +27,26 @@ _ROWS_AT_ONCE = 1000
 _SECRET_NAME = re.compile("pass|pwd|secret|token|key|credential", re.IGNORECASE)
 # Within a value, as in ODBC's connection strings.
 _SECRET_PART = re.compile(r"(?i)(?:pwd|password)\s*=\s*(\{.*?}|[^;]*)")
+_SECRET_SETTING = re.compile(rf"(?:{_SECRET_NAME.pattern})\w*\s*=", re.IGNORECASE)
+_FILE_URL = re.compile(r"(duckdb|sqlite)(\+\w+)?:///")
+_SERVER_URL = re.compile(
+    r"""
+    [\w+]+://
+    (?:
+        (?P<user> [^:/?@;&=,\s]* )
+        # A port and a setting, as in host:5432;password=a@b, are no password.
+        (?: : (?! \d*[;&,\#\s][^@]*= ) [^/?@]* )?
+        @
+    )?
+    (?P<place>
+        (?: \[ [\w:.%]+ \] | [^:/?@;&=\#\s\[\]]* )
+        (?: : \d* )?
+        (?: / [^?@;&=]* )?
+    )
+    (?: \? (?P<options> [^@]* ) )?
+    """,
+    re.VERBOSE,
+)
 # Elsewhere, the transaction is only never committed.
 _READ_ONLY = dict.fromkeys(["mysql", "mariadb"], "set session transaction read only") | {
     "postgresql": "set default_transaction_read_only = on; set transaction read only",
@@ -132,6 +152,9 @@ class Query:
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
             for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
                 message = message.replace(spelling, "***")
+        # After an & in a password, the rest passes for an option, which the driver then quotes.
+        for key in list(dropwhile(lambda key: not _SECRET_NAME.search(key), self._url.query))[1:]:
+            message = re.sub(f"(?<=[\"']){re.escape(key)}(?=[\"'])", "***", message)
         return message
 
 
@@ -139,7 +162,7 @@ def _existing_file(name: str) -> Path:
     path = os.path.expanduser(name)
     if not os.path.isfile(path):
         # What was meant as a connection string may hold a password.
-        which = "of that name" if not name or re.search("[=@]", name) else name
+        which = "of that name" if not name or re.search("[=@]|..:", name) else name
         raise InputError(
             f"There is no file {which}. Give a DuckDB file, or a URL such as "
             "sqlite:///shop.db or postgresql://user@host/shop."
@@ -151,17 +174,32 @@ def _parsed(source: str) -> sqlalchemy.URL:
     """No message repeats the source."""
     if "://" not in source:
         return sqlalchemy.URL.create("duckdb", database=source)
-    try:
-        url = sqlalchemy.make_url(re.sub(r"^postgres\b", "postgresql", source))
-    except (SQLAlchemyError, ValueError):
-        url = None
-    # After an @ in a password, the rest of it would pass for the host.
-    if url is None or (url.password is not None and source.split(":", 2)[2].count("@") > 1):
-        raise UsageError(
-            "The source is no URL such as postgresql://user:password@host:5432/shop. Anywhere but "
-            "before the host, write @ as %40."
-        )
-    return url
+    if _FILE_URL.match(source) or _is_well_formed(source):
+        with suppress(SQLAlchemyError, ValueError):
+            return sqlalchemy.make_url(re.sub(r"^postgres\b", "postgresql", source))
+    raise UsageError(
+        "The source is no URL such as postgresql://user:password@host:5432/shop?option=value. "
+        "Within a name, a password or a value, write @ as %40, / as %2F, ? as %3F, & as %26, "
+        "; as %3B and = as %3D."
+    )
+
+
+def _is_well_formed(source: str) -> bool:
+    """SQLAlchemy parses almost anything, and a stray password then passes for a host or a name."""
+    parts = _SERVER_URL.fullmatch(source)
+    if parts is None:
+        return False
+    user, place = unquote(parts["user"] or ""), unquote(parts["place"])
+    if ":" in user or _SECRET_SETTING.search(user) or _SECRET_SETTING.search(place):
+        return False
+    for option in filter(None, (parts["options"] or "").split("&")):
+        key, equals, value = option.partition("=")
+        if not equals or not re.fullmatch(r"[\w. -]+", unquote_plus(key)):
+            return False
+        may_hold_secret = key == "odbc_connect" or _SECRET_NAME.search(key)
+        if not may_hold_secret and (_SECRET_SETTING.search(value) or re.search("[;?].*=", value)):
+            return False
+    return True
 
 
 def _check_columns(columns: list[str]) -> list[str]:

@@ -152,6 +152,64 @@ def test_no_message_or_log_has_the_password(store, postgres, caplog):
     assert "w0rd" not in caplog.text
 
 
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "127.0.0.1:1/shop?password=HUSH@MUM",
+        "ann@127.0.0.1:1/shop?password=HUSH@MUM",
+        "127.0.0.1?password=HUSH@MUM",
+        "127.0.0.1:1;password=HUSH@MUM",
+        "127.0.0.1;password=HUSH",
+        "127.0.0.1/shop;password=HUSH",
+        "127.0.0.1/shop&password=HUSH",
+        "127.0.0.1/shop#password=HUSH",
+        "127.0.0.1/shop password=HUSH",
+        "127.0.0.1/shop/password=HUSH",
+        "127.0.0.1/shop%3Fpassword%3DHUSH",
+        "127.0.0.1/shop?password:HUSH",
+        "127.0.0.1/shop?password=HUSH&MUM",
+        "127.0.0.1/shop?sslmode=require?password=HUSH;MUM",
+        "127.0.0.1/shop?sslmode=require;token=HUSH",
+        "127.0.0.1/shop?sslmode=require;pw=HUSH",
+        "127.0.0.1/ann:HUSH@shop",
+        "ann/HUSH@127.0.0.1/shop",
+        "ann;HUSH@127.0.0.1/shop",
+        "ann@HUSH@127.0.0.1/shop",
+        "ann%3AHUSH@127.0.0.1/shop",
+        "/ann:HUSH@127.0.0.1/shop",
+    ],
+)
+def test_a_malformed_url_is_refused_before_any_connection(cli, path, monkeypatch, rest):
+    monkeypatch.setattr(Query, "_engine", lambda _: pytest.fail("It connects."))
+    error = cli.error("import", path, "--from", f"postgresql://{rest}", "--query", "select 1")
+    assert "The source is no URL" in error
+    assert not any(part in error for part in ("HUSH", "MUM", "127.0.0.1"))
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["postgresql:ann:HUSH/shop", "postgresql://127.0.0.1:1/shop?password=MUM&HUSH=MUM"],
+)
+def test_what_may_be_part_of_a_password_is_not_repeated(store, source):
+    with pytest.raises(lmdb_sql.InputError) as raised:
+        store.import_query(source, "select 1")
+    assert "HUSH" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("source", "place"),
+    [
+        ("postgres://ann%40home:a%2Fb:#;&c=@[::1]:1/shop", "postgresql://[::1]:1/shop"),
+        ("postgresql:///shop?host=/tmp/none&options=-c%20search_path=a", "postgresql:///shop"),
+        ("postgresql://localhost/shop?password=a%40b=&sslkey=a.key", "postgresql://localhost/shop"),
+        ("mssql+pyodbc://localhost\\one/shop?driver=ODBC+Driver", "mssql://localhost\\one/shop"),
+        ("mssql+pyodbc://?odbc_connect=DSN=shop;PWD={a;b}", "mssql://"),
+    ],
+)
+def test_an_unusual_url_is_accepted(source, place):
+    assert Query(source, "select 1").name.rpartition("#")[0] == place
+
+
 def test_a_file_of_sqlite_needs_its_url(store, tmp_path):
     with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
         connection.executescript(TABLE)
