@@ -9,8 +9,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
+from importlib import import_module
 from itertools import count, dropwhile
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 import duckdb
@@ -52,6 +54,32 @@ _READ_ONLY = dict.fromkeys(["mysql", "mariadb"], "set session transaction read o
     "postgresql": "set default_transaction_read_only = on; set transaction read only",
     "oracle": "set transaction read only",
 }
+# The drivers agree on these types of PostgreSQL. Each has the OIDs of a value and of an array.
+_PARSED_TYPES = {
+    "bool": (16, 1000),
+    "bpchar": (1042, 1014),
+    "bytea": (17, 1001),
+    "date": (1082, 1182),
+    "float4": (700, 1021),
+    "float8": (701, 1022),
+    "int2": (21, 1005),
+    "int4": (23, 1007),
+    "int8": (20, 1016),
+    "interval": (1186, 1187),
+    "json": (114, 199),
+    "jsonb": (3802, 3807),
+    "name": (19, 1003),
+    "numeric": (1700, 1231),
+    "oid": (26, 1028),
+    "text": (25, 1009),
+    "time": (1083, 1183),
+    "timestamp": (1114, 1115),
+    "timestamptz": (1184, 1185),
+    "timetz": (1266, 1270),
+    "uuid": (2950, 2951),
+    "varchar": (1043, 1015),
+}
+_BUILT_IN_OIDS = range(1, 10_000)
 _RESULT = "the query's result"
 
 
@@ -131,11 +159,12 @@ class Query:
         with self._engine().connect() as connection:
             if statement := _READ_ONLY.get(self._url.get_backend_name()):
                 connection.exec_driver_sql(statement)
+            _leave_other_types_as_text(connection)
             # Without parameters, a % or a : in the query is its own.
             streaming = connection.execution_options(yield_per=_ROWS_AT_ONCE, no_parameters=True)
             with closing(streaming.exec_driver_sql(self._query)) as result:
                 columns = _check_columns(list(result.keys()))
-                cells = (dict(zip(columns, row, strict=True)) for row in result)
+                cells = (dict(zip(columns, map(_with_bytes, row), strict=True)) for row in result)
                 yield from passages(map(Row, count(1), cells), _RESULT, options)
 
     def _engine(self) -> sqlalchemy.Engine:
@@ -200,6 +229,26 @@ def _is_well_formed(source: str) -> bool:
         if not may_hold_secret and (_SECRET_SETTING.search(value) or re.search("[;?].*=", value)):
             return False
     return True
+
+
+def _leave_other_types_as_text(connection: sqlalchemy.Connection) -> None:
+    """Each driver has classes of its own for ranges, records and addresses, or none."""
+    oids = tuple(set(_BUILT_IN_OIDS).difference(*_PARSED_TYPES.values()))
+    driver: Any = connection.connection.driver_connection
+    if connection.dialect.driver == "psycopg":
+        loader = import_module("psycopg.types.string").TextLoader
+        for oid in oids:
+            driver.adapters.register_loader(oid, loader)
+    elif connection.dialect.driver == "psycopg2":
+        extensions = import_module("psycopg2.extensions")
+        extensions.register_type(extensions.new_type(oids, "TEXT", lambda text, _: text), driver)
+
+
+def _with_bytes(value: object) -> object:
+    """Some drivers give binary data as a buffer, whose text may be only its address."""
+    if isinstance(value, list):
+        return list(map(_with_bytes, value))
+    return bytes(value) if isinstance(value, (memoryview, bytearray)) else value
 
 
 def _check_columns(columns: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """`import --from`. LMDB_SQL_POSTGRES names the folder of PostgreSQL's programs."""
 
+import json
 import logging
 import os
 import shutil
@@ -114,6 +115,56 @@ def test_queries_have_their_own_ids_unless_they_share_a_name(store, database):
         )[1]
         == 0
     )
+
+
+UUID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
+VALUES = {
+    "'ab'::bytea": "6162",
+    "array[array['ab'::bytea, null]]": [["6162", None]],
+    f"'{UUID}'::uuid": UUID,
+    f"array['{UUID}'::uuid]": [UUID],
+    "1.50": "1.50",
+    "array[0.1::real]": [0.1],
+    "array[true]": [True],
+    "array['a'::varchar]": ["a"],
+    "array[date '2020-01-02']": ["2020-01-02"],
+    """'{"a": [1.5]}'::jsonb""": {"a": [1.5]},
+    "interval '1 month 2 hours'": "30 days, 2:00:00",
+    "'::ffff:1.2.3.4'::inet": "::ffff:1.2.3.4",
+    "array['10.0.0.1'::inet]": "{10.0.0.1}",
+    "int4range(1, 5)": "[1,5)",
+    "array[int4range(1, 5)]": '{"[1,5)"}',
+    "row(1, 'a b')": '(1,"a b")',
+    "array[point(1, 2)]": '{"(1,2)"}',
+}
+
+
+@pytest.mark.parametrize("drivers", [("psycopg", "psycopg2"), ("psycopg2", "psycopg")])
+def test_a_row_is_the_same_under_each_driver(store, postgres, drivers):
+    columns = ", ".join(f"{value} as c{place}" for place, value in enumerate(VALUES))
+    query, added = f"select 'a' as text, {columns}", []
+    for driver in drivers:
+        source = postgres.replace("postgresql", f"postgresql+{driver}")
+        added.append(store.import_query(source, query, id_column="c0").documents)
+    [(metadata,)] = rows(store, "select metadata from _lmdb.documents")
+    assert list(json.loads(metadata).values()) == list(VALUES.values())
+    assert added == [1, 0]
+
+
+def test_an_id_is_the_same_in_each_database(store, postgres, write, tmp_path):
+    duckdb.connect(tmp_path / "duck.db").close()
+    added = [
+        store.import_query(
+            source, f"select {binary} as id, {uuid} as u, 'a' as text", id_column="id", name="one"
+        ).documents
+        for source, binary, uuid in [
+            (f"sqlite:///{write('lite.db', '')}", "x'6162'", f"'{UUID}'"),
+            (tmp_path / "duck.db", "'ab'::blob", f"'{UUID}'::uuid"),
+            (postgres.replace("ql:", "ql+psycopg:"), "'ab'::bytea", f"'{UUID}'::uuid"),
+            (postgres.replace("ql:", "ql+psycopg2:"), "'ab'::bytea", f"'{UUID}'::uuid"),
+        ]
+    ]
+    assert added == [1, 0, 0, 0]
 
 
 def test_a_connection_that_drops_leaves_the_store_as_it_was(path, postgres):
