@@ -79,6 +79,9 @@ _PARSED_TYPES = {
     "uuid": (2950, 2951),
     "varchar": (1043, 1015),
 }
+_TIME_TYPES = [oids for name, oids in _PARSED_TYPES.items() if name.startswith(("date", "time"))]
+# Such a time stays text. One driver would fail on it, and the other would make up a value.
+_BEYOND_PYTHON = re.compile(r"infinity|BC$|^24:|^\d{5}")
 _BUILT_IN_OIDS = range(1, 10_000)
 _RESULT = "the query's result"
 
@@ -159,7 +162,9 @@ class Query:
         with self._engine().connect() as connection:
             if statement := _READ_ONLY.get(self._url.get_backend_name()):
                 connection.exec_driver_sql(statement)
-            _leave_other_types_as_text(connection)
+            set_ups = {"psycopg": _set_up_psycopg, "psycopg2": _set_up_psycopg2}
+            if set_up := set_ups.get(connection.dialect.driver):
+                set_up(connection.connection.driver_connection)
             # Without parameters, a % or a : in the query is its own.
             streaming = connection.execution_options(yield_per=_ROWS_AT_ONCE, no_parameters=True)
             with closing(streaming.exec_driver_sql(self._query)) as result:
@@ -231,17 +236,38 @@ def _is_well_formed(source: str) -> bool:
     return True
 
 
-def _leave_other_types_as_text(connection: sqlalchemy.Connection) -> None:
-    """Each driver has classes of its own for ranges, records and addresses, or none."""
-    oids = tuple(set(_BUILT_IN_OIDS).difference(*_PARSED_TYPES.values()))
-    driver: Any = connection.connection.driver_connection
-    if connection.dialect.driver == "psycopg":
-        loader = import_module("psycopg.types.string").TextLoader
-        for oid in oids:
-            driver.adapters.register_loader(oid, loader)
-    elif connection.dialect.driver == "psycopg2":
-        extensions = import_module("psycopg2.extensions")
-        extensions.register_type(extensions.new_type(oids, "TEXT", lambda text, _: text), driver)
+def _set_up_psycopg(connection: Any) -> None:
+    adapters, text_loader = connection.adapters, import_module("psycopg.types.string").TextLoader
+    for oid in _other_types():
+        adapters.register_loader(oid, text_loader)
+    usual = {oid: adapters.get_loader(oid, 0)(oid, connection) for oid, _ in _TIME_TYPES}
+
+    def load(loader: Any, data: bytes) -> object:
+        text = bytes(data).decode()
+        return text if _BEYOND_PYTHON.search(text) else usual[loader.oid].load(data)
+
+    time_loader = type("TimeLoader", (import_module("psycopg.adapt").Loader,), {"load": load})
+    for oid in usual:
+        adapters.register_loader(oid, time_loader)
+
+
+def _set_up_psycopg2(connection: Any) -> None:
+    extensions = import_module("psycopg2.extensions")
+
+    def load(usual: Any, text: str | None, cursor: object) -> object:
+        return text if text and _BEYOND_PYTHON.search(text) else usual(text, cursor)
+
+    casters = [extensions.new_type(_other_types(), "TEXT", lambda text, _: text)]
+    for oid, array_oid in _TIME_TYPES:
+        caster = extensions.new_type((oid,), "TIME", partial(load, extensions.string_types[oid]))
+        casters += [caster, extensions.new_array_type((array_oid,), "TIMES", caster)]
+    for caster in casters:
+        extensions.register_type(caster, connection)
+
+
+def _other_types() -> tuple[int, ...]:
+    """These stay text, as each driver has its own classes for ranges, records and addresses."""
+    return tuple(set(_BUILT_IN_OIDS).difference(*_PARSED_TYPES.values()))
 
 
 def _with_bytes(value: object) -> object:
