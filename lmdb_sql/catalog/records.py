@@ -7,7 +7,7 @@ from os.path import dirname
 from typing import Any, NamedTuple, TypeVar
 
 from lmdb_sql.catalog.fields import field_text
-from lmdb_sql.catalog.smoothers import KINDS, SMOOTHERS, Family
+from lmdb_sql.catalog.smoothers import KINDS, MIXED, PRUNED, SMOOTHERS, Family
 from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError, StoreError, UsageError
@@ -121,6 +121,11 @@ class ModelRecord:
         return ".".join(map(quote, self.storage.split(".")))
 
     @property
+    def is_draft(self) -> bool:
+        """A draft is outside the store, and leaves the model of its name alone."""
+        return "." in self.storage
+
+    @property
     def family(self) -> Family:
         return KINDS[self.smoothing].family
 
@@ -140,6 +145,13 @@ class ModelRecord:
     @property
     def is_trained(self) -> bool:
         return self.smoothing in SMOOTHERS
+
+    @property
+    def parts(self) -> list[str]:
+        """The names of the models that it was mixed or pruned from."""
+        if self.smoothing == PRUNED:
+            return [self.options["model"]]
+        return [*self.options["models"]] if self.smoothing == MIXED else []
 
     @property
     def external(self) -> str | None:

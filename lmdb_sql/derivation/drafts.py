@@ -3,7 +3,7 @@
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.storing import store_views
+from lmdb_sql.estimation.storing import changing, store_views
 from lmdb_sql.templates import chained, render
 
 # Files written with four decimals are within a hundredth of this.
@@ -89,6 +89,6 @@ def store_draft(session: Session, model: ModelRecord, parts: list[ModelRecord]) 
         session.run(f"create temp table {table} as from {parts[0].schema}.{table}")
     for part in parts[1:]:
         session.run(render("writing/inherit.sql", storage="temp.main", part=part.schema))
-    with session.transaction():
+    with changing(session, model):
         store_views(session, model)
         session.run(render("writing/inherit.sql", storage=model.schema, part="temp.main"))

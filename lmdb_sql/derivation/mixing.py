@@ -31,14 +31,27 @@ def mix(
         raise UsageError("Give either `weights=`, such as 0.7,0.3, or `tune=` with held-out text.")
     parts = [find_model(session, name) for name in names]
     claim_name(session, into, may_replace)
-    for part in parts:
-        drafts.require_distribution(session, part, "mixed")
-    require_alike(parts)
+    require_mixable(session, parts)
     if held_out:
         shares = _tune(session, parts, held_out(parts[0].tokenizer.is_prose))
     else:
         shares = checked("weights", weights or [], len(parts), "one for each model")
+    store_mix(session, parts, shares, into, new_storage())
 
+
+def require_mixable(session: Session, parts: list[ModelRecord]) -> None:
+    for part in parts:
+        drafts.require_distribution(session, part, "mixed")
+    require_alike(parts)
+
+
+def store_mix(
+    session: Session,
+    parts: list[ModelRecord],
+    shares: list[float],
+    into: str,
+    storage: str,
+) -> ModelRecord:
     longest = max(parts, key=lambda part: part.order)
     session.run(drafts.draft_sql("union", longest.order, parts=parts))
     drafts.add_prefixes(session, longest.order)
@@ -50,7 +63,7 @@ def mix(
     drafts.make_draft(session, longest)
     mixed = ModelRecord(
         name=into,
-        storage=new_storage(),
+        storage=storage,
         corpus=None,
         tokenizer=parts[0].tokenizer,
         order=longest.order,
@@ -59,6 +72,7 @@ def mix(
         corpus_revisions=tuple(revision for part in parts for revision in part.corpus_revisions),
     )
     drafts.store_draft(session, mixed, parts)
+    return mixed
 
 
 def _tune(session: Session, parts: list[ModelRecord], runs: Iterable[Passages]) -> list[float]:

@@ -8,7 +8,7 @@ from lmdb_sql.catalog.smoothers import PRUNED
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
 from lmdb_sql.errors import UsageError
-from lmdb_sql.estimation.storing import claim_name, new_storage
+from lmdb_sql.estimation.storing import claim_name, new_storage, ngram_counts
 from lmdb_sql.estimation.training import report_kept
 
 
@@ -17,6 +17,13 @@ def prune(session: Session, name: str | None, into: str, entropy: float, may_rep
         raise UsageError(f"`entropy=` must be 0 or more, such as 1e-7, not {entropy}.")
     source = find_model(session, name)
     claim_name(session, into, may_replace)
+    pruned = store_pruned(session, source, entropy, into, new_storage())
+    report_kept(ngram_counts(session, pruned), source.ngrams)
+
+
+def store_pruned(
+    session: Session, source: ModelRecord, entropy: float, into: str, storage: str
+) -> ModelRecord:
     drafts.require_distribution(session, source, "pruned")
     order = source.order
     session.run(drafts.draft_sql("copy_model", order, storage=source.schema))
@@ -31,9 +38,9 @@ def prune(session: Session, name: str | None, into: str, entropy: float, may_rep
     _draft_wanted(session, source)
 
     options = {"model": source.name, "entropy": float(entropy)}
-    pruned = replace(source, name=into, storage=new_storage(), smoothing=PRUNED, options=options)
+    pruned = replace(source, name=into, storage=storage, smoothing=PRUNED, options=options)
     drafts.store_draft(session, pruned, [source])
-    report_kept(find_model(session, into).ngrams, source.ngrams)
+    return pruned
 
 
 def _draft_wanted(session: Session, source: ModelRecord) -> None:

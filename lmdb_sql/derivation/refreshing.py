@@ -18,11 +18,11 @@ def refresh(database: Database, progress: Progress) -> list[str]:
     waiting = [model for model in models if model.is_stale]
     total, done, failures = len(waiting), list[str](), list[str]()
     blocked: list[ModelRecord] = []
-    while ready := [one for one in waiting if not any(named(waiting, p) for p in _parts(one))]:
+    while ready := [one for one in waiting if not any(named(waiting, p) for p in one.parts)]:
         for model in ready:
             waiting.remove(model)
-            causes = [f"the model {p} is gone" for p in _parts(model) if not named(models, p)]
-            causes += [f"so does the model {p}" for p in _parts(model) if named(blocked, p)]
+            causes = [f"the model {p} is gone" for p in model.parts if not named(models, p)]
+            causes += [f"so does the model {p}" for p in model.parts if named(blocked, p)]
             if model.is_trained and not named(corpora, model.corpus or ""):
                 causes.append(f"its corpus {model.corpus} is gone")
             if causes:
@@ -42,12 +42,6 @@ def refresh(database: Database, progress: Progress) -> list[str]:
     if failures:
         raise UsageError("\n".join(failures + [f"Refreshed: {', '.join(done)}."] * bool(done)))
     return done
-
-
-def _parts(model: ModelRecord) -> list[str]:
-    if model.is_trained:
-        return []
-    return [*model.options["models"]] if model.smoothing == MIXED else [model.options["model"]]
 
 
 def _remake(database: Database, model: ModelRecord, progress: Progress) -> None:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from lmdb_sql.catalog.derived import install, template_names
 from lmdb_sql.catalog.fields import field_named, pointer_to
-from lmdb_sql.catalog.records import CorpusRecord, ModelRecord
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
@@ -38,7 +38,7 @@ class Calibration(NamedTuple):
     loss: float = 0
 
 
-def select_members(session: Session, corpus: CorpusRecord, by: str) -> pa.Table:
+def select_members(session: Session, model: ModelRecord, by: str) -> pa.Table:
     """Narrows the selected text to the documents that have a label. Gives `model_members`."""
     keys = "select distinct unnest(json_keys(metadata)) as field from selected_origins order by 1"
     fields = [field for (field,) in session.rows(keys)]
@@ -46,7 +46,7 @@ def select_members(session: Session, corpus: CorpusRecord, by: str) -> pa.Table:
     if field is None and by != "source":
         listed = "".join(f"{field[:60]!r}, " for field in fields[:50])
         raise UsageError(
-            f"The documents of {corpus.name} have no field {by!r}. `by=` can be: {listed}source."
+            f"The documents of {model.corpus} have no field {by!r}. `by=` can be: {listed}source."
         )
     if field and by == "source":
         log.info("Going by the documents' own field %r, not by their files.", field)

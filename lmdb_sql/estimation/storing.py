@@ -2,9 +2,18 @@
 
 import json
 import uuid
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
-from lmdb_sql.catalog.derived import install, install_model, tables_sql, uninstall_model
+from lmdb_sql.catalog.derived import (
+    install,
+    install_lookup,
+    install_model,
+    tables_sql,
+    template_names,
+    uninstall_model,
+)
 from lmdb_sql.catalog.records import ModelRecord, all_models, named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
@@ -35,19 +44,44 @@ def drop_model(session: Session, model: ModelRecord) -> None:
     session.run("delete from _lmdb.models where name = $name", name=model.name)
 
 
+def changing(session: Session, model: ModelRecord) -> AbstractContextManager[None]:
+    """Surrounds the storing of a model. A draft changes nothing in the store."""
+    return nullcontext() if model.is_draft else session.transaction()
+
+
 def begin_model(
     session: Session, model: ModelRecord, count_type: str = "integer", id_type: str = "integer"
 ) -> None:
     """Replaces any model of that name with empty tables and their macros."""
+    if model.is_draft:
+        session.run(tables_sql(model, count_type, id_type))
+        install_lookup(session, model)
+        install(session, ["model/wide"], **template_names(model))
+        return
     if previous := named(all_models(session), model.name):
         drop_model(session, previous)
     session.run(tables_sql(model, count_type, id_type))
     install_model(session, model)
 
 
-def register_model(session: Session, model: ModelRecord) -> None:
+def publish(session: Session, draft: ModelRecord) -> None:
+    """Copies a draft into the store, in place of the model of its name."""
+    model = replace(draft, storage=new_storage())
+    types = {row[0]: row[1] for row in session.rows(f"describe {draft.schema}.ngrams")}
+    begin_model(session, model, types["raw_count"], types["id"])
+    tables = "select table_name from duckdb_tables() where schema_name = $name"
+    for (table,) in session.rows(tables, name=model.storage):
+        session.run(f"insert into {model.schema}.{table} from {draft.schema}.{table}")
+    register_model(session, model)
+
+
+def ngram_counts(session: Session, model: ModelRecord) -> list[int]:
     stored = f"{model.schema}.ngrams where word_id <> {PAD}"
     sizes = dict(session.rows(f"select n, count(log10_prob) from {stored} group by n"))
+    return [sizes.get(n, 0) for n in range(1, model.order + 1)]
+
+
+def register_model(session: Session, model: ModelRecord) -> None:
     session.run(
         render("model/register.sql", storage=model.schema),
         name=model.name,
@@ -60,7 +94,7 @@ def register_model(session: Session, model: ModelRecord) -> None:
         max_order=model.order,
         smoothing=model.smoothing,
         options=json.dumps(model.options),
-        ngrams=[sizes.get(n, 0) for n in range(1, model.order + 1)],
+        ngrams=ngram_counts(session, model),
     )
 
 
@@ -70,7 +104,8 @@ def finish_model(session: Session, model: ModelRecord) -> None:
     session.run(render("model/store_vocabulary.sql", storage=storage, ranking=model.word_ranking))
     if model.is_trained:
         session.run(f"insert into {storage}.discounts by name from model_discounts")
-    register_model(session, model)
+    if not model.is_draft:
+        register_model(session, model)
 
 
 def link_files(session: Session, model: ModelRecord, ngram_files: list[Path]) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from lmdb_sql.catalog.records import ModelRecord, all_models, find_corpus, named
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.connection import Database
@@ -13,7 +15,7 @@ from lmdb_sql.estimation.numbering import insert_estimated
 from lmdb_sql.estimation.plan import integer_type, plan
 from lmdb_sql.estimation.runner import running
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.estimation.storing import begin_model, finish_model, new_storage
+from lmdb_sql.estimation.storing import begin_model, changing, finish_model, new_storage
 from lmdb_sql.options import check_name
 from lmdb_sql.reporting import Progress, log, part_of
 from lmdb_sql.templates import render
@@ -49,9 +51,22 @@ def train(
     if not session.rows("from selected_tokens limit 1"):
         which = " in the documents that `where=` selects" if training.where else ""
         raise UsageError(f"The corpus {corpus.name} has no text{which}, so there is no model.")
+    estimate(database, session, training, tables, model, progress)
+    return model.name
+
+
+def estimate(
+    database: Database,
+    session: Session,
+    training: Training,
+    tables: dict[str, pa.Table],
+    model: ModelRecord,
+    progress: Progress,
+) -> ModelRecord:
+    """Stores a model of the selected text. Gives it with its order, if that was to be chosen."""
     calibration = None
     if training.by is not None:
-        tables["model_members"] = groups.select_members(session, corpus, training.by)
+        tables["model_members"] = groups.select_members(session, model, training.by)
         trying = part_of(progress, 0, _TRIALS_SHARE)
         order, calibration = groups.tried_out(
             database, session, model.tokenizer, training, tables, trying
@@ -63,7 +78,7 @@ def train(
         runner.run_all(
             tables, list(plan(training, tokens)), part_of(progress, 0, _ESTIMATION_SHARE)
         )
-        with session.transaction():
+        with changing(session, model):
             most_rows = 2 * tokens * model.order + 5 * groups.MOST_LABELS
             begin_model(session, model, integer_type(tokens), integer_type(most_rows))
             storing = part_of(progress, _ESTIMATION_SHARE, 1 - _ESTIMATION_SHARE)
@@ -73,8 +88,9 @@ def train(
                 groups.store_calibration(session, model, calibration)
             for step in ["neighbours", "spellings", "spacings"] * model.tokenizer.is_prose:
                 session.run(render(f"writing/{step}.sql", storage=model.schema))
-        report(session, model, session.arrow("from model_summary").to_pylist()[0])
-    return model.name
+        if not model.is_draft:
+            report(session, model, session.arrow("from model_summary").to_pylist()[0])
+    return model
 
 
 def with_free_name(session: Session, model: ModelRecord, may_replace: bool) -> ModelRecord:
