@@ -6,12 +6,16 @@ from lmdb_sql.errors import QueryError, UsageError
 from lmdb_sql.options import check_text
 from lmdb_sql.templates import render
 
+_ALL_ORIGINS = "_lmdb.origins"
 
-def select_documents(session: Session, corpus: CorpusRecord, where: str) -> None:
+
+def select_documents(
+    session: Session, corpus: CorpusRecord, where: str, origins: str = _ALL_ORIGINS
+) -> None:
     """Fills the temporary table `selected_documents`. `where` is SQL that the user wrote."""
     # A table of its own, so that the condition never meets another corpus's metadata.
-    copy = "create or replace temp table _lm_documents as from main.documents where corpus = $name"
-    session.run(copy, name=corpus.name)
+    copy = f"select * exclude (corpus_id) from {origins} where corpus_id = $id"
+    session.run(f"create or replace temp table _lm_documents as {copy}", id=corpus.corpus_id)
     select = f"select document_id from _lm_documents as documents where {condition(where)}"
     try:
         session.run(f"create or replace temporary table selected_documents as {select}")
@@ -35,9 +39,12 @@ def condition(where: str) -> str:
         raise UsageError(f"`where=` must be one SQL condition on `documents`. {cause}") from None
 
 
-def select_text(session: Session, corpus: CorpusRecord, where: str | None) -> None:
+def select_text(
+    session: Session, corpus: CorpusRecord, where: str | None, origins: str = _ALL_ORIGINS
+) -> None:
+    """`origins` names the documents to choose among, as they are or as they are about to be."""
     session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
     session.run(render("corpus/select_text.sql"))
-    if where is not None:
-        select_documents(session, corpus, where)
-        session.run(render("corpus/narrow_text.sql"))
+    if where is not None or origins != _ALL_ORIGINS:
+        select_documents(session, corpus, "true" if where is None else where, origins)
+        session.run(render("corpus/narrow_text.sql", origins=origins))

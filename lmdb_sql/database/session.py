@@ -123,6 +123,15 @@ class Session:
         finally:
             self._is_in_transaction = False
 
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """The block sees its own changes, and none of them lasts."""
+        self.run("begin")
+        try:
+            yield
+        finally:
+            self.roll_back()
+
     def roll_back(self) -> bool:
         """Whether there was a transaction to undo."""
         try:

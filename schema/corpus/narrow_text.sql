@@ -1,7 +1,7 @@
 -- In:  selected_documents. Leaves only those in the views of select_text.sql.
-{% for name in ['tokens', 'origins'] %}
+{% for name, relation in [('tokens', '_lmdb.tokens'), ('origins', origins)] %}
     create or replace temporary view selected_{{ name }} as
-    select * from _lmdb.{{ name }}
+    select * from {{ relation }}
     semi join selected_documents using (document_id)
     where corpus_id = getvariable('corpus_id');
 {% endfor %}
