@@ -76,6 +76,11 @@ class Removal(NamedTuple):
     name: str
     documents: int
     words: int
+    remade_models: tuple[str, ...] = ()
+    removed_models: tuple[str, ...] = ()
+    """Those that have no text left."""
+    kept_models: tuple[str, ...] = ()
+    """Those that still hold n-grams of the removed text."""
 
 
 class Check(NamedTuple):

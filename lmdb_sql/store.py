@@ -26,7 +26,6 @@ from lmdb_sql.pictures.pages import show_tables_in_notebook
 from lmdb_sql.reporting import Progress, no_progress
 from lmdb_sql.results import Check, ImportSummary, Removal
 from lmdb_sql.templates import render
-from lmdb_sql.upkeep.compacting import compact
 from lmdb_sql.upkeep.versions import open_database, opened
 
 if TYPE_CHECKING:
@@ -185,7 +184,7 @@ class Store:
         if replace and name is None:
             raise UsageError("`replace=True` needs the `name=` of the table to replace.")
         rows, source = read_frame(table, text_column), check_text("The name", name or "<table>")
-        return importing.import_object(self._database, source, rows, destination, lines, bool(name))
+        return importing.import_object(self._database, source, rows, destination, lines, name)
 
     def import_query(
         self,
@@ -216,9 +215,11 @@ class Store:
         asked = Query(os.fspath(source), check_text("The query", query))
         if asked.file:
             refuse_store(os.fspath(asked.file), self.path)
-        rows, name = asked.read(ReadOptions(text_column=text_column)), name or asked.name
+        rows = asked.read(ReadOptions(text_column=text_column))
+        # However the path of a database was typed, it is the same file.
+        known_as = name or (f"{asked.file}#{asked.digest}" if asked.file else asked.name)
         return importing.import_object(
-            self._database, name, rows, destination, lines, True, progress
+            self._database, name or asked.name, rows, destination, lines, known_as, progress
         )
 
     def train(
@@ -367,19 +368,41 @@ class Store:
         model: str | None = None,
         corpus: str | None = None,
         source: StrPath | None = None,
+        sheet: str | None = None,
         where: str | None = None,
+        keep_models: bool = False,
         confirm: Callable[[Removal], bool] | None = None,
+        progress: Progress = no_progress,
     ) -> Removal | None:
         """Removes a model, a corpus, or the documents of a corpus that `source` or `where` picks.
 
-        `confirm` sees what would go. If it returns False, nothing does, and the result is None.
+        The models of removed documents are made again, unless `keep_models`. `confirm` sees what
+        would go. If it returns False, nothing does, and the result is None.
         """
-        from lmdb_sql.upkeep.removing import remove
+        from lmdb_sql.upkeep import removing
 
-        return remove(self._database, model, corpus, source, where, confirm)
+        confirm = confirm or (lambda going: True)
+        picks_documents = source is not None or where is not None
+        if sheet is not None and source is None:
+            raise UsageError("`sheet=` needs the `source=` that has the sheet.")
+        if model is None and picks_documents:
+            choice = removing.Choice(None if source is None else os.fspath(source), sheet, where)
+            return removing.remove_documents(
+                self._database, corpus, choice, keep_models, confirm, progress
+            )
+        if model is None and corpus is not None:
+            return removing.remove_corpus(self._database, corpus, confirm)
+        if model is None or corpus is not None or picks_documents:
+            raise UsageError(
+                "Say what to remove: either `model=`, or `corpus=`, alone or with `source=` or "
+                "`where=`."
+            )
+        return removing.remove_model(self._database, model, confirm)
 
     def compact(self) -> tuple[int, int]:
         """Rewrites the file without what was removed. Returns its bytes before and after."""
+        from lmdb_sql.upkeep.compacting import compact
+
         return compact(self._database)
 
     def upgrade(self, model: str) -> None:

@@ -15,25 +15,14 @@ def with_notices(database: Database, model: str, files: Iterable[InputFile]) -> 
     with database.reading() as session:
         sources = session.rows(render("answers/training_sources.sql"), model=model)
     known = {digest for source in sources for digest in source if digest}
-    has_former = any(source.file_digest is None for source in sources)
     for file in files:
         digest = Digest()
         for run in file.read():
             digest.add(run)
             yield run
-        if known and not known.isdisjoint(_digests(file, str(digest), has_former)):
+        if known and not known.isdisjoint([str(digest), file_digest(file)]):
             log.warning(
                 "%s is in the corpus that the model was trained on, so even its junk scores well. "
                 "`jobs.outliers()` ranks such text under models that never saw it.",
                 shown(file.name),
             )
-
-
-def _digests(file: InputFile, of_text: str, has_former: bool) -> Iterator[str | None]:
-    """The cheapest first."""
-    yield of_text
-    yield file_digest(file)
-    if has_former and file.path:
-        from lmdb_sql.inputs.former_digests import former_digests
-
-        yield from former_digests(file)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -15,6 +16,7 @@ from lmdb_sql.catalog.smoothers import IMPORTED
 from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.storing import claim_name, new_storage, store_views
+from lmdb_sql.inputs.places import places_of
 from lmdb_sql.inputs.streams import numbered_chunks, shown, storable
 from lmdb_sql.parallel import in_batches, map_ahead
 from lmdb_sql.reporting import Progress, counted, log
@@ -70,7 +72,7 @@ def import_arpa(
             tokenizer = pieces.fetch(session, tokenizer)
         options = {"file": storable(file)}
         if os.path.isfile(file):
-            options["path"] = storable(os.path.realpath(file))
+            options["place"] = places_of(Path(file).resolve(), None)[0]
         order = len(sections.declared)
         model = ModelRecord(name, new_storage(), None, tokenizer, order, IMPORTED, options)
         store_views(session, model)

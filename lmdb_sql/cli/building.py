@@ -38,7 +38,7 @@ _database_option: Callable[..., parameters.Decorator] = option_under("From a dat
 @_database_option("--name", metavar="NAME", help="Queries of the same name share their ids.")
 @parameters.reading_options
 @click.option("--replace", is_flag=True, help="Read a known file anew, in place of its old text.")
-@click.option("--append", is_flag=True, help="Keep the old text of a changed file beside its new.")
+@click.option("--append", is_flag=True, help="Add text beside the old, even if it looks alike.")
 @parameters.resource_options
 def import_(
     store: StoreArgument,

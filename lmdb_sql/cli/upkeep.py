@@ -2,6 +2,8 @@
 
 import os
 import sys
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.spelling import spelled
-from lmdb_sql.cli.terminal import say, size
+from lmdb_sql.cli.terminal import progress_bar, say, size
 from lmdb_sql.errors import StoreError, UsageError
 from lmdb_sql.reporting import counted
 from lmdb_sql.results import Check, Removal
@@ -23,25 +25,37 @@ from lmdb_sql.results import Check, Removal
 @click.option("--model", metavar="NAME", help="Remove this model.")
 @click.option("--corpus", metavar="NAME", help="Remove this corpus, or some of it:")
 @click.option("--source", metavar="FILE", help="only what came from this file or folder,")
+@click.option("--sheet", metavar="NAME", help="or from this sheet of that file,")
 @click.option("--where", metavar="SQL", help="only the documents that meet this condition.")
+@click.option("--keep-models", is_flag=True, help="Leave the models of those documents stale.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @parameters.resource_options
 def remove(store: StoreArgument, yes: bool, **what: Any) -> None:
     """Remove a model, a corpus or some documents.
 
-    Models of a changed corpus keep working, marked stale. `compact` gives the space back.
+    The models of removed documents are made again without them. The models of a whole corpus stay.
+    `compact` then takes the text out of the file's bytes.
 
     \b
     Example:
       lmdb-sql remove books.duckdb --corpus main --source moby_dick.txt
     """
-    with store.write() as opened:
-        removed = opened.remove(confirm=None if yes else _ask, **what)
+    with store.write() as opened, ExitStack() as stack:
+        # The bar would draw over the question, so it starts with the first step.
+        bar = cache(lambda: stack.enter_context(progress_bar()))
+        removed = opened.remove(
+            confirm=None if yes else _ask, progress=lambda *step: bar()(*step), **what
+        )
     if removed is None:
         raise UsageError("Nothing was removed. Answer y, or give --yes.")
     is_gone = removed.documents or removed.kind != "documents"
-    hint = " `lmdb-sql compact` takes it out of the file's bytes." if is_gone else ""
-    say(f"Removed {_described(removed)}.{hint}")
+    say(f"Removed {_described(removed)}.")
+    if removed.remade_models:
+        say(f"Made again without that text: {', '.join(removed.remade_models)}.")
+    if is_gone and removed.kept_models:
+        say("`lmdb-sql compact` takes the rest out of the file's bytes.")
+    elif is_gone:
+        say("`lmdb-sql compact` takes it out of the file's bytes.")
 
 
 def _ask(going: Removal) -> bool:
@@ -58,7 +72,9 @@ def _described(going: Removal) -> str:
     amount = f"{counted(going.documents, 'document')} ({counted(going.words, 'word')})"
     if going.kind == "corpus":
         return f"the corpus {going.name}, with its {amount}"
-    return f"{amount} from the corpus {going.name}"
+    models = ", ".join(going.removed_models)
+    emptied = f", and the models that have no text left: {models}" if models else ""
+    return f"{amount} from the corpus {going.name}{emptied}"
 
 
 @command()

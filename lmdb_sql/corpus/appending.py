@@ -51,34 +51,24 @@ class Appender:
         self._codec = codec_of(session, corpus.tokenizer)
         self._pending: list[pa.Table] = []
         self._pending_bytes = 0
-        self._last_document_id = session.value(
-            "select coalesce(max(document_id), 0) from _lmdb.documents"
-        )
         last = session.rows(
             "select sentence_id, token_id from _lmdb.tokens order by token_id desc limit 1"
         )
         self._last_sentence_id: int = last[0].sentence_id if last else 0
         self._last_token_id: int = last[0].token_id if last else 0
-        self._last_source_id = 0
+        self._first_token_id = self._last_token_id + 1
+        self._has_passages = False
         self.new_words = self.misplaced_markers = 0
 
-    def add(self, source_id: int, passages: pa.Table, is_table: bool) -> None:
-        """Each row of a table is a document; all passages of a text file are one."""
-        if not (size := len(passages)):
+    def add(self, passages: pa.Table) -> None:
+        """The columns are `text`, `source_row`, `metadata`, `source_id` and `document_id`."""
+        if not len(passages):
             return
-        first = self._last_document_id + 1
-        if is_table:
-            document_ids = pa.arange(first, first + size)
-            self._last_document_id += size
-        else:
-            self._last_document_id += source_id != self._last_source_id
-            document_ids = pa.repeat(self._last_document_id, size)
-        self._last_source_id = source_id
+        self._has_passages = True
         if self._corpus.tokenizer.digest:
             packed = strings(self._codec.texts(passages["text"].to_pylist()))
             passages = passages.set_column(0, "text", packed)
-        passages = passages.append_column("document_id", document_ids)
-        self._pending.append(passages.append_column("source_id", pa.repeat(source_id, size)))
+        self._pending.append(passages)
         self._pending_bytes += passages.nbytes
         if self._pending_bytes > BATCH_TOKENS * self._corpus.tokenizer.characters_per_token:
             self._flush()
@@ -87,9 +77,10 @@ class Appender:
         """Returns the numbers of documents, sentences and words that were added."""
         self._flush()
         self._flush()
-        if not self._last_source_id:
+        if not self._has_passages:
             return 0, 0, 0
-        self._session.run(render("corpus/add_documents.sql"), corpus_id=self._corpus.corpus_id)
+        values = {"corpus_id": self._corpus.corpus_id, "first": self._first_token_id}
+        self._session.run(render("corpus/add_documents.sql"), **values)
         documents, sentences, words = self._session.rows(
             "select count(distinct document_id), sum(sentences), sum(words) from _lm_documents"
         )[0]

@@ -5,20 +5,26 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lmdb_sql.catalog.records import CorpusRecord, all_corpora, find_corpus, named
 from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
+from lmdb_sql.corpus import matching, notices, removal
 from lmdb_sql.corpus.appending import Appender
-from lmdb_sql.corpus.intake import Destination as Destination
-from lmdb_sql.corpus.intake import Input, Intake
+from lmdb_sql.corpus.planning import Destination as Destination
+from lmdb_sql.corpus.planning import Input, Plan
+from lmdb_sql.corpus.sources import Sources
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
-from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import Paths, input_files, line_mode
+from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.inputs.files import InputFile, Paths, input_files, line_mode
 from lmdb_sql.inputs.passage import Passages, ReadOptions
-from lmdb_sql.inputs.streams import shown
+from lmdb_sql.inputs.places import folders_above, place_of_name, places_of
+from lmdb_sql.inputs.streams import shown, storable
 from lmdb_sql.inputs.wrapping import unwrapped_cells
 from lmdb_sql.options import check_name, check_text
-from lmdb_sql.reporting import Progress, no_progress
+from lmdb_sql.reporting import Progress, counted, log, no_progress, part_of
 from lmdb_sql.results import ImportSummary
 from lmdb_sql.templates import MARKERS
+
+# Only the progress bar depends on this.
+_READING_SHARE = 0.3
 
 
 def import_files(
@@ -28,9 +34,15 @@ def import_files(
     destination: Destination,
     progress: Progress,
 ) -> ImportSummary:
+    def as_input(file: InputFile) -> Input:
+        if file.path is None:
+            return Input(file.name, file.read(), [place_of_name(storable(file.name))], file=file)
+        places = places_of(file.path, database.home)
+        folders = folders_above(file.path, database.home)
+        return Input(file.name, file.read(), places, folders, is_unique=True, file=file)
+
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
-        files = input_files(paths, options, tokenizer.is_prose, database.path)
-        return [Input(file.name, file.read(), file) for file in files]
+        return list(map(as_input, input_files(paths, options, tokenizer.is_prose, database.path)))
 
     return _import(database, destination, inputs_for, progress)
 
@@ -41,12 +53,15 @@ def import_object(
     runs: Iterable[Passages],
     destination: Destination,
     lines: str = "unwrapped",
-    is_named: bool = False,
+    known_as: str | None = None,
     progress: Progress = no_progress,
 ) -> ImportSummary:
+    """`known_as` tells it from all other inputs. Those without it share their ids, if any."""
+
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
-        mode = line_mode(lines, tokenizer.is_prose)
-        return [Input(name, unwrapped_cells(runs, mode, name), is_named=is_named)]
+        cells = unwrapped_cells(runs, line_mode(lines, tokenizer.is_prose), name)
+        places = [place_of_name(known_as or name)] if known_as or destination.id_column else []
+        return [Input(name, cells, places, is_unique=bool(known_as))]
 
     return _import(database, destination, inputs_for, progress)
 
@@ -61,25 +76,49 @@ def _import(
         raise UsageError("Give `replace=True` or `append=True`, not both.")
     if destination.id_column is not None:
         check_text("`id_column=`", destination.id_column)
-        if destination.append:
-            raise UsageError(
-                "`id_column=` replaces the rows that changed. Leave out `append=True`."
-            )
-    with (
-        database.writing() as session,
-        database.scratch_folder() as folder,
-        session.transaction(),
-        ThreadPoolExecutor(1) as helper,
-    ):
+    with database.writing() as session, database.scratch_folder() as folder, session.transaction():
         corpus = _open_corpus(session, destination)
-        appender = Appender(database, session, corpus, helper, destination.counts_blank_lines)
-        job = Intake(session, corpus, destination, database.home, appender)
+        session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+        plan = Plan(Sources(session, corpus.corpus_id), destination, folder)
         inputs = inputs_for(corpus.tokenizer)
-        for place, given in enumerate(inputs):
-            progress(f"Reading {shown(given.name)}", place / len(inputs))
-            for share in job.add(given, folder):
-                progress(f"Splitting {shown(given.name)}", (place + share) / len(inputs))
-        return job.finish()
+        for done, given in enumerate(inputs):
+            progress(f"Reading {shown(given.name)}", _READING_SHARE * done / len(inputs))
+            plan.add(given)
+        # A nightly query may well find nothing.
+        if not (plan.arrivals or plan.repeats or plan.replaced or destination.id_column):
+            raise InputError(f"There is no text in {', '.join(plan.empty)}. Nothing was imported.")
+        summary = ImportSummary(corpus.name, 0, 0, 0, 0, [])
+        if plan.arrivals:
+            matching.match_rows(session, plan, destination)
+            adding = part_of(progress, _READING_SHARE, 1 - _READING_SHARE)
+            summary = _add_text(database, session, corpus, plan, destination, adding)
+        old_text = removal.drop_sources(session, corpus, plan.replaced.values())
+        removal.delete_selected(session, corpus)
+        if summary.documents or old_text.documents:
+            removal.mark_changed(session, corpus)
+        if plan.arrivals:
+            matching.check_overlaps(session, destination)
+        return summary._replace(skipped=notices.report(session, plan, destination, old_text))
+
+
+def _add_text(
+    database: Database,
+    session: Session,
+    corpus: CorpusRecord,
+    plan: Plan,
+    destination: Destination,
+    progress: Progress,
+) -> ImportSummary:
+    parts = sum(one.staged.tables.parts for one in plan.arrivals.values() if one.staged)
+    with ThreadPoolExecutor(1) as helper:
+        appender = Appender(database, session, corpus, helper, destination.counts_blank_lines)
+        for done, passages in enumerate(matching.new_passages(session, plan)):
+            progress("Splitting the text", done / parts)
+            appender.add(passages)
+        sizes = appender.finish()
+    if markers := appender.misplaced_markers:
+        log.warning("%s (<s> or </s>) in mid-line counted as <unk>.", counted(markers, "marker"))
+    return ImportSummary(corpus.name, *sizes, appender.new_words, [])
 
 
 def _open_corpus(session: Session, destination: Destination) -> CorpusRecord:

@@ -1,7 +1,8 @@
 """Takes text out of a corpus. Models keep their own tables, and only become stale."""
 
-import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from lmdb_sql.catalog.derived import install_counts
 from lmdb_sql.catalog.records import CorpusRecord
@@ -9,75 +10,80 @@ from lmdb_sql.corpus.selection import select_documents
 from lmdb_sql.corpus.sources import Source, Sources
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError
+from lmdb_sql.inputs.places import places_of
 from lmdb_sql.inputs.streams import storable
-from lmdb_sql.options import StrPath
-from lmdb_sql.reporting import log
+from lmdb_sql.reporting import counted
 from lmdb_sql.templates import render
 
-_OF_SOURCES = "select document_id from _lmdb.documents where source_id in (select unnest($ids))"
+_OF_SOURCES = "_lmdb.source_rows where source_id in (select unnest(cast($ids as integer[])))"
 
 
-def select(
-    session: Session,
-    corpus: CorpusRecord,
-    sources: Sources,
-    source: StrPath | None,
-    where: str | None,
-) -> tuple[int, int]:
-    """Fills `selected_documents`, and returns their number and that of their words."""
-    select_documents(session, corpus, "true" if where is None else where)
-    if source is not None:
-        found = _find_sources(sources, os.fspath(source))
-        if where is None:
-            holders = sources.drop(found)
-            for heir in dict.fromkeys(filter(None, (sources.holder_of(s.digest) for s in found))):
-                log.warning("The text that %s also has stays, as that file's.", heir.name)
-        else:
-            holders = [sources.holder_of(one.digest) or one for one in found]
-        session.run(
-            f"delete from selected_documents where document_id not in ({_OF_SOURCES})",
-            ids=[holder.source_id for holder in holders],
-        )
-    return _selected_size(session)
+class Size(NamedTuple):
+    """Of `selected_documents`."""
+
+    documents: int
+    words: int
+    left_to: dict[str, int]
+    """How many more would have gone, had not these other sources had them."""
+
+    def __str__(self) -> str:
+        return f"{counted(self.documents, 'document')}, {counted(self.words, 'word')}"
 
 
-def _selected_size(session: Session) -> tuple[int, int]:
+def find_sources(
+    sources: Sources, name: str, sheet: str | None, store: Path | None
+) -> list[Source]:
+    """Those at a path or below it, or else those that were imported under that name."""
+    path = Path(name).resolve()
+    if not (found := sources.having(places_of(path, store)) if name else []):
+        found = sources.named(storable(name))
+        if len({tuple(one.places) for one in found if one.folders}) > 1:
+            raise NotFoundError(f"Files in several folders were called {name}. Give one's path.")
+    found = [one for one in found if sheet is None or one.sheet == sheet.casefold()]
+    if not found:
+        what = "source" if sheet is None else f"sheet {sheet!r}"
+        raise NotFoundError(f"The corpus has no {what} at {path}. The view `documents` lists them.")
+    return found
+
+
+def select_matching(
+    session: Session, corpus: CorpusRecord, where: str, among: list[Source] | None
+) -> Size:
+    """Fills `selected_documents`. Their sources keep them as removed rows."""
+    select_documents(session, corpus, where)
+    if among is not None:
+        held = f"select document_id from {_OF_SOURCES}"
+        ids = [source.source_id for source in among]
+        session.run(f"delete from selected_documents where document_id not in ({held})", ids=ids)
+    return _size(session, {})
+
+
+def drop_sources(session: Session, corpus: CorpusRecord, sources: Iterable[Source]) -> Size:
+    """Fills `selected_documents` with those that no source has any more."""
+    session.run(f"delete from {_OF_SOURCES}", ids=[source.source_id for source in sources])
+    session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+    session.run(render("sources/settle_documents.sql"))
+    left = "select holder.name, count(*) from _lm_moved where is_handed_on group by all order by 1"
+    return _size(session, dict(session.rows(left)))
+
+
+def _size(session: Session, left_to: dict[str, int]) -> Size:
     selected = "_lmdb.documents semi join selected_documents using (document_id)"
     [(documents, words)] = session.rows(f"select count(*), coalesce(sum(words), 0) from {selected}")
-    return documents, words
-
-
-def _find_sources(sources: Sources, name: str) -> list[Source]:
-    path = Path(name).resolve()
-    if name and (found := sources.at(path) or sources.below(path)):
-        return found
-    found = sources.having("name", storable(name))
-    paths = sorted({source.path or source.name for source in found})
-    if len(paths) == 1:
-        return found
-    hint = f"Give one of: {', '.join(paths)}." if paths else "The view `documents` lists them."
-    raise NotFoundError(f"The corpus has no source at {path}. {hint}")
-
-
-def select_sources(session: Session, sources: list[Source]) -> tuple[int, int]:
-    session.run(
-        f"create or replace temporary table selected_documents as {_OF_SOURCES}",
-        ids=[source.source_id for source in sources],
-    )
-    return _selected_size(session)
+    return Size(documents, words, left_to)
 
 
 def delete_selected(session: Session, corpus: CorpusRecord) -> None:
-    if not session.rows("from selected_documents limit 1"):
-        return
-    session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
-    session.run(render("corpus/delete_documents.sql"))
-    mark_changed(session, corpus)
+    if session.rows("from selected_documents limit 1"):
+        session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+        session.run(render("corpus/delete_documents.sql"))
+    session.run(render("sources/delete_unused.sql"))
 
 
 def delete_corpus(session: Session, corpus: CorpusRecord) -> None:
     for table in ("tokens", "words", "forms", "documents", "sources", "corpora"):
         session.run(f"delete from _lmdb.{table} where corpus_id = $id", id=corpus.corpus_id)
+    session.run(render("sources/delete_unused.sql"))
     install_counts(session)
 
 

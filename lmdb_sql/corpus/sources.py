@@ -1,143 +1,70 @@
-"""The files that a corpus has taken in, known by their content and by their place.
+"""The sources of a corpus: files, sheets, queries and named tables. Each import of one is a row."""
 
-Files with the same text are twins. Each is a source, but only one holds the documents, and hands
-them on when it goes.
-"""
-
-import os
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Iterable
+from os.path import basename
 from typing import NamedTuple
 
 from lmdb_sql.database.session import Session
-from lmdb_sql.inputs.files import InputFile
-from lmdb_sql.inputs.streams import storable
-from lmdb_sql.templates import render
 
 
 class Source(NamedTuple):
+    """A row of `_lmdb.sources`, whose migration explains the columns."""
+
     source_id: int
     name: str
-    path: str | None
-    path_from_store: str | None
-    digest: str | None
-    """Of its text, as it was read then. Twins share it."""
-    file_digest: str | None
-    """Of the file itself; of a stream, its text's again. What format 0001 imported has none."""
-    is_whole: bool = True
-    has_documents: bool = True
+    places: list[str]
+    folders: list[str]
+    sheet: str | None = None
+    id_column: str | None = None
+    file_digest: str | None = None
+    text_digest: str | None = None
+    rows_digest: str | None = None
+
+    @property
+    def digests(self) -> set[str]:
+        """Sources that share one have the same rows."""
+        return set(filter(None, [self.file_digest, self.text_digest, self.rows_digest]))
+
+    @property
+    def lacks_file_digest(self) -> bool:
+        """Format 0001 knew a file only by its text, which today's readers may give otherwise."""
+        return bool(self.folders and self.text_digest and not self.file_digest)
 
 
 class Sources:
-    """Changes wait in memory until `save`, because an import may bring thousands."""
+    """They are held in memory, because an import may bring thousands."""
 
-    def __init__(self, session: Session, corpus_id: int, store: Path | None) -> None:
-        self._session, self._corpus_id, self._store = session, corpus_id, store
-        self._by_id: dict[int, Source] = {}
-        self._index: dict[tuple[str, str | None], list[int]] = defaultdict(list)
-        self._last_id = session.value("select coalesce(max(source_id), 0) from _lmdb.sources")
-        self._first_new_id = self._last_id + 1
-        self._gone: list[int] = []
-        self._heirs: dict[int, Source] = {}
-        for row in session.rows(render("corpus/sources.sql"), corpus_id=corpus_id):
+    def __init__(self, session: Session, corpus_id: int) -> None:
+        self._index: dict[str, list[Source]] = defaultdict(list)
+        self.has_cased_digests = False
+        self.last_id: int = session.value("select coalesce(max(source_id), 0) from _lmdb.sources")
+        select = f"select {', '.join(Source._fields)} from _lmdb.sources where corpus_id = $id"
+        for row in session.rows(f"{select} order by source_id", id=corpus_id):
             self._note(Source(*row))
-        self._has_former = any(one.digest and not one.file_digest for one in self._by_id.values())
+            self.has_cased_digests |= row.id_column == ""
+
+    def add(self, source: Source) -> Source:
+        """Gives it the next id."""
+        self.last_id += 1
+        return self._note(source._replace(source_id=self.last_id))
 
     def _note(self, source: Source) -> Source:
-        self._by_id[source.source_id] = source
-        for field in ("name", "path", "path_from_store", "digest", "file_digest"):
-            self._index[field, getattr(source, field)].append(source.source_id)
+        keys = [*source.places, *source.folders, *source.digests, f"name:{source.name}"]
+        if source.lacks_file_digest:
+            keys.append(f"undigested:{basename(source.name)}")
+        for key in keys:
+            self._index[key].append(source)
         return source
 
-    def add(
-        self, name: str, path: Path | None, digest: str | None, file_digest: str | None
-    ) -> Source:
-        """A new source. It is to get documents, unless it has a twin."""
-        source = Source(0, storable(name), *self.places(path), digest, file_digest or digest)
-        return self.add_like(source, digest)
+    def having(self, keys: Iterable[str]) -> list[Source]:
+        """Those with any of these places, folders or digests, the oldest first."""
+        found = {one.source_id: one for key in keys for one in self._index.get(key, [])}
+        return sorted(found.values(), key=lambda source: source.source_id)
 
-    def add_like(self, source: Source, digest: str | None) -> Source:
-        """The same file, as a new source of another text."""
-        self._last_id += 1
-        new = source._replace(source_id=self._last_id, digest=digest, is_whole=True)
-        return self._note(new._replace(has_documents=not self.holder_of(digest)))
+    def named(self, name: str) -> list[Source]:
+        return self.having([f"name:{name}"])
 
-    def of_same_file(self, file: InputFile, file_digest: str | None) -> list[Source]:
-        """Those that came from these bytes, under any name, however they were read then."""
-        found = self.having("file_digest", file_digest)
-        if found or not self._has_former:
-            return found
-        from lmdb_sql.inputs.former_digests import former_digests
-
-        for digest in former_digests(file):
-            if found := [one for one in self.having("digest", digest) if not one.file_digest]:
-                break
-        return found
-
-    def drop(self, sources: list[Source], hands_on: bool = True) -> list[Source]:
-        """Returns those whose documents must go too, because no twin is left to take them."""
-        dropped = [self._by_id.pop(source.source_id) for source in sources]
-        self._gone += [source.source_id for source in dropped]
-        heirless = []
-        for source in filter(lambda source: source.has_documents, dropped):
-            if hands_on and (twins := self.having("digest", source.digest)):
-                heir = twins[0]._replace(has_documents=True, is_whole=source.is_whole)
-                self._by_id[heir.source_id] = self._heirs[source.source_id] = heir
-            else:
-                heirless.append(source)
-        return heirless
-
-    def save(self) -> None:
-        import pyarrow as pa
-
-        session = self._session
-        new = [one._asdict() for one in self._by_id.values() if one.source_id >= self._first_new_id]
-        if new:
-            with session.holding("_lm_sources", pa.Table.from_pylist(new)):
-                session.run(render("corpus/add_sources.sql"), corpus_id=self._corpus_id)
-        for old, heir in self._heirs.items():  # In order: an heir may have gone as well.
-            session.run(
-                "update _lmdb.documents set source_id = $heir where source_id = $old",
-                old=old,
-                heir=heir.source_id,
-            )
-            session.run(
-                "update _lmdb.sources set is_whole = $is_whole where source_id = $heir",
-                is_whole=heir.is_whole,
-                heir=heir.source_id,
-            )
-        if self._gone:
-            session.run(
-                "delete from _lmdb.sources where source_id in (select unnest($gone))",
-                gone=self._gone,
-            )
-
-    def holder_of(self, digest: str | None) -> Source | None:
-        return next((one for one in self.having("digest", digest) if one.has_documents), None)
-
-    def having(self, field: str, value: str | None) -> list[Source]:
-        ids = self._index.get((field, value), []) if value is not None else []
-        found = (self._by_id.get(source_id) for source_id in dict.fromkeys(ids))
-        return [source for source in found if source and getattr(source, field) == value]
-
-    def places(self, path: Path | None) -> tuple[str | None, str | None]:
-        """A file's absolute path, and its path from the store's folder."""
-        if path is None:
-            return None, None
-        if self._store is None or path.drive != self._store.drive:
-            return storable(path), None
-        return storable(path), storable(os.path.relpath(path, self._store.parent))
-
-    def at(self, path: Path | None) -> list[Source]:
-        absolute, relative = self.places(path)
-        found = self.having("path", absolute) + self.having("path_from_store", relative)
-        return list(dict.fromkeys(found))
-
-    def below(self, folder: Path) -> list[Source]:
-        absolute, relative = (place and place + os.sep for place in self.places(folder))
-        return [
-            source
-            for source in self._by_id.values()
-            if (absolute and (source.path or "").startswith(absolute))
-            or (relative and (source.path_from_store or "").startswith(relative))
-        ]
+    def undigested_like(self, name: str) -> list[Source]:
+        """The files of that name, in any folder, that lack a file digest."""
+        return self.having([f"undigested:{basename(name)}"])

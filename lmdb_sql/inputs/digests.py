@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from datetime import datetime
+from functools import lru_cache
+from hashlib import blake2b
 from typing import Any
 
 from lmdb_sql.inputs.files import InputFile
@@ -40,21 +43,38 @@ class Digest:
         return self._hash.hexdigest()
 
 
-def row_digests(run: Passages) -> list[bytes]:
+def row_digests(run: Passages, folds_case: bool = True) -> list[bytes]:
+    """Of each row of a table, whatever the case of its header and the zone of its times."""
     rows = zip(run.texts, run.metadata or [{}] * len(run.texts), strict=True)
-    contents = (_row_content(text, _without_zones(cells)) for text, cells in rows)
+    contents = (_row_content(text, cells, folds_case, _in_utc) for text, cells in rows)
     encoded = (content.encode(errors="surrogatepass") for content in contents)
-    return [hashlib.blake2b(content, digest_size=16).digest() for content in encoded]
+    return [blake2b(content, digest_size=16).digest() for content in encoded]
 
 
-def _without_zones(cells: dict[str, Any]) -> dict[str, Any]:
+@lru_cache(256)
+def _in_order(names: tuple[str, ...], folds_case: bool) -> list[tuple[str, str]]:
+    """Each column, with what stands before its cell in a digest."""
+    spelled = sorted((name.lower() if folds_case else name, name) for name in names)
+    return [(name, f"\0{spelling}=") for spelling, name in spelled]
+
+
+def _in_utc(cell: Any) -> Any:
     """A database shows an instant in the zone of whoever asks."""
-    return {
-        name: cell.timestamp() if isinstance(cell, datetime) and cell.tzinfo else cell
-        for name, cell in cells.items()
-    }
+    if isinstance(cell, datetime) and cell.tzinfo:
+        return cell.timestamp()
+    if isinstance(cell, dict):
+        return {name: _in_utc(inner) for name, inner in cell.items()}
+    return list(map(_in_utc, cell)) if isinstance(cell, list) else cell
 
 
-def _row_content(text: str | None, cells: dict[str, Any]) -> str:
-    others = (f"\0{name}={value}" for name, value in sorted(cells.items()) if value is not None)
-    return "".join([(text or "").replace("\r\n", "\n"), *others])
+def _row_content(
+    text: str | None,
+    cells: dict[str, Any],
+    folds_case: bool = False,
+    plain: Callable[[Any], Any] = format,
+) -> str:
+    content = (text or "").replace("\r\n", "\n")
+    for name, prefix in _in_order(tuple(cells), folds_case):
+        if (cell := cells[name]) is not None:
+            content += prefix + (cell if type(cell) is str else format(plain(cell)))
+    return content

@@ -53,6 +53,7 @@ class Passages(NamedTuple):
     original: Any = None
     """The whole rows of a table: an Arrow table where it has types, else a list of dicts."""
     starts_file: bool = False
+    sheet: str | None = None
 
 
 def in_runs(texts: Iterable[str]) -> Iterator[Passages]:

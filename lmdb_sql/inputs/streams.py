@@ -9,7 +9,6 @@ import re
 import shutil
 import sys
 import tempfile
-import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -96,26 +95,12 @@ _NOT_TEXT = {
 }
 
 
-class KeptStream(str):
-    """The name of a pipe whose bytes were copied, so that they can be read more than once."""
-
-    def __init__(self, name: str) -> None:
-        self.copy = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self.copy.close)
-        with open_bytes(name) as stream:
-            shutil.copyfileobj(stream, self.copy)
-
-
 @contextmanager
 def open_bytes(name: str) -> Iterator[io.BufferedReader]:
     """The unpacked bytes of a file. Compression is known by its signature, whatever the name."""
     try:
         with ExitStack() as stack:
-            if isinstance(name, KeptStream):
-                file: IO[bytes] = name.copy
-                file.seek(0)
-            else:
-                file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
+            file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
             stream = _peekable(file)
             head = stream.peek()
             for signature, unpack in _UNPACKERS.values():

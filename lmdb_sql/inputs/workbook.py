@@ -3,7 +3,7 @@
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from typing import IO, Any
@@ -17,7 +17,6 @@ from lmdb_sql.reporting import log
 
 MAX_UNPACKED_BYTES = 2**30
 EXCEL_CELL_LIMIT = 32_767
-Loader = Callable[[IO[bytes]], Any]
 
 
 def _strings(xml: IO[bytes]) -> Iterator[str]:
@@ -44,13 +43,14 @@ def _load(stream: IO[bytes]) -> Any:
     return reader.wb
 
 
-def read(name: str, options: ReadOptions, load: Loader = _load) -> Iterator[Passages]:
+def read(name: str, options: ReadOptions) -> Iterator[Passages]:
     with open_seekable(name) as stream:
         try:
-            with closing(_open(stream, shown(name), load)) as book:
+            with closing(_open(stream, shown(name))) as book:
                 sheet = _choose_sheet(book, shown(name), options)
                 rows = grid_rows(_grid(sheet, shown(name)), shown(name), options)
-                yield from passages(rows, shown(name), options)
+                for run in passages(rows, shown(name), options):
+                    yield run._replace(sheet=sheet.title)
         except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, OSError, ValueError) as error:
             raise InputError(
                 f"{shown(name)} is truncated, damaged, protected by a password or not xlsx "
@@ -58,14 +58,14 @@ def read(name: str, options: ReadOptions, load: Loader = _load) -> Iterator[Pass
             ) from None
 
 
-def _open(stream: IO[bytes], name: str, load: Loader) -> Any:
+def _open(stream: IO[bytes], name: str) -> Any:
     # All the strings of a workbook are read into memory at once.
     if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
         raise InputError(
             f"{name} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV."
         )
     with warnings.catch_warnings(action="ignore"):  # They are about styles.
-        return load(stream)
+        return _load(stream)
 
 
 def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:

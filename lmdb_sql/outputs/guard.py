@@ -15,7 +15,8 @@ from lmdb_sql.catalog.records import all_models
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, files_below, names_in
-from lmdb_sql.inputs.streams import STDIN, storable
+from lmdb_sql.inputs.places import places_of
+from lmdb_sql.inputs.streams import STDIN
 from lmdb_sql.options import StrPath
 
 STDOUT = "-"
@@ -34,9 +35,9 @@ def guarded(output: StrPath, database: Database, inputs: Paths = ()) -> Target:
         is_ours = database.path is not None and found == _identity(database.path)
         if is_ours or (name != STDOUT and is_database(name)):
             raise UsageError(f"{called} is a store, and is not overwritten. Name another file.")
-        read = [*_read_now(inputs), *_read_before(database)]
-        # A name that is not UTF-8 was stored with escapes, under which no file is found.
-        if found in map(_identity, read) or Path(storable(os.path.realpath(name))) in read:
+        names, places = _read_before(database)
+        is_known = not places.isdisjoint(places_of(Path(name).resolve(), database.home))
+        if is_known or found in map(_identity, [*_read_now(inputs), *names]):
             raise UsageError(f"{called} is an input, and is not overwritten. Name another file.")
     return Target(name)
 
@@ -63,15 +64,19 @@ def _read_now(inputs: Paths) -> Iterator[str | IO[Any]]:
             yield from files_below(name) if os.path.isdir(name) else [name]
 
 
-def _read_before(database: Database) -> Iterator[str | Path]:
-    """Where the store's text and models came from: as recorded, and if moved with the store."""
+def _read_before(database: Database) -> tuple[list[str | Path], set[str]]:
+    """Where the store's text and models came from: the files as they were named, and places."""
     with database.reading() as session:
-        rows = session.rows("select path, path_from_store from _lmdb.sources")
+        sources = session.rows("select name, places from _lmdb.sources where len(folders) > 0")
         models = all_models(session)
-    paths = [path for row in rows for path in row]
+    names = [source.name for source in sources]
+    places = {place for source in sources for place in source.places}
     for model in models:
-        paths += [model.options.get("path"), model.options.get("file")]
-        if model.external:
-            yield from files_below(model.external) if os.path.isdir(model.external) else []
+        if "place" in model.options:
+            names.append(model.options["file"])
+            places.add(model.options["place"])
+        if model.external and os.path.isdir(model.external):
+            names += files_below(model.external)
+    # Places find a file itself. For its hard links, it is looked for by name near the store.
     folder = database.home.parent if database.home else Path()
-    yield from (folder / path for path in paths if path)
+    return [folder / one for name in names for one in (name, os.path.basename(name))], places

@@ -5,8 +5,7 @@ with documents as (
         source_id,
         document_id,
         source_row,
-        metadata,
-        row_digest
+        metadata
     from _lm_passages
 ),
 

@@ -30,6 +30,27 @@ create or replace macro _lmdb.label(given) as nullif(regexp_replace(
     '\1'
 ), '');
 
+-- A field of a document, in any case unless it has one in just that case.
+create or replace macro _lmdb.field(metadata, name) as list_transform(
+    [cast(cast(metadata as json) as map (varchar, varchar))],
+    lambda cells: case
+        when map_contains(cells, name) then cells[name]
+        else cells[list_filter(map_keys(cells), lambda key: lower(key) = lower(name))[1]]
+    end
+)[1];
+
+-- The id of a row. An instant is the same in every zone. Format 0002 stored the address of some
+-- drivers' bytes, which is no id.
+create or replace macro _lmdb.row_id(metadata, name) as list_transform(
+    [case when name is not null then _lmdb.label(_lmdb.field(metadata, name)) end],
+    lambda id: case
+        when starts_with(id, '<memory at 0x') then null
+        when regexp_full_match(id, '[0-9-]{10}[T ][0-9:.]+(Z|[+-][0-9:]+)')
+            then coalesce(epoch_us(try_cast(id as timestamptz)) || ' µs UTC', id)
+        else id
+    end
+)[1];
+
 -- A row per document, with where it came from.
 create or replace view _lmdb.origins as
 select
@@ -41,7 +62,7 @@ select
     documents.metadata,
     documents.sentences,
     documents.words,
-    sources.imported_at
+    documents.imported_at
 from _lmdb.documents as documents
 inner join _lmdb.sources as sources on documents.source_id = sources.source_id
 inner join _lmdb.corpora as corpora on documents.corpus_id = corpora.corpus_id;
@@ -83,17 +104,18 @@ group by corpus, word;
 
 comment on view {{ main }}.vocabulary is 'A row per different word of a corpus, with its count.';
 
--- A model is stale if a corpus behind it has changed or is gone. Only the first calls for a refresh.
+-- A model is stale if a corpus behind it has changed or is gone. Only a change calls for a refresh.
 create or replace view _lmdb.judged_models as
 select
     models.*,
     not list_has_all(
-        corpora.revisions, list_transform(models.corpus_revisions, lambda behind: behind.revision)
+        corpora.revisions,
+        list_transform(models.corpus_revisions, lambda behind: behind['revision'])
     ) as is_stale,
     len(list_filter(
         models.corpus_revisions,
-        lambda behind: (behind.corpus is null or list_contains(corpora.names, lower(behind.corpus)))
-        and not list_contains(corpora.revisions, behind.revision)
+        lambda behind: coalesce(list_contains(corpora.names, lower(behind['corpus'])), true)
+        and not list_contains(corpora.revisions, behind['revision'])
     )) > 0 as needs_refresh
 from _lmdb.models as models
 cross join (

@@ -13,8 +13,8 @@ def test_importing_again_leaves_the_latest_row_of_each_id(store, write):
     for _ in range(8):
         shard = dice.choice("ab")
         table = {key: dice.choice(["x", "y y", ""]) for key in dice.sample(range(6), 4)}
-        lines = "".join(f"{key},{text}\n" for key, text in table.items())
-        store.import_files(write(f"{shard}.csv", f"ID,text\n{lines}"), id_column="id")
+        lines = "".join(f"{key},{shard},{text}\n" for key, text in table.items())
+        store.import_files(write(f"{shard}.csv", f"ID,shard,text\n{lines}"), id_column="id")
         expected |= {(shard, str(key)): text for key, text in table.items()}
         found = rows(
             store,
@@ -34,7 +34,7 @@ def test_a_cell_that_is_run_twice_changes_nothing(store):
     assert rows(store, "select source_row from documents order by document_id") == [(2,), (1,)]
     assert store.import_table(frame.assign(stars=[5, 1]), id_column="id", name="reviews")[1] == 1
     assert model.is_stale
-    store.import_table(frame[:1], id_column="id", name="others")
+    store.import_table(frame[:1].assign(id=7), id_column="id", name="others")
     assert sentences(store) == ["one", "two", "one"]
     store.import_table(frame[1:], id_column="id", name="reviews", replace=True)
     assert sentences(store) == ["one", "two"]
@@ -56,8 +56,7 @@ def test_a_file_that_came_without_ids_is_not_doubled(store, write):
     assert sentences(store) == ["one", "deux", "trois"]
     copy = write("copy.csv", file.read_text())
     assert store.import_files(copy, id_column="id").skipped == [str(copy)]
-    with pytest.raises(UsageError, match="`id_column=`"):
-        store.import_files(file)
+    assert store.import_files(file).skipped == [str(file)]
     both = write("both.csv", twin.read_text())
     store.import_files([twin, both], corpus="twins")
     store.import_files(write("twin.csv", "id,text\n1,un\n"), id_column="id", corpus="twins")
@@ -87,12 +86,3 @@ def test_an_emptied_table_loses_its_rows_only_with_replace(store, write):
     assert sentences(store) == ["one"]
     store.import_files(emptied, id_column="id", replace=True)
     assert sentences(store) == []
-
-
-def test_the_same_row_from_another_source_gets_a_notice(store, caplog):
-    noon = pd.Timestamp("2020-01-01 12:00", tz="UTC")
-    for name, time in [("first", noon), ("first", noon.tz_convert("Asia/Tokyo")), ("second", noon)]:
-        frame = pd.DataFrame({"id": [1], "text": ["one"], "at": [time]})
-        added = store.import_table(frame, id_column="id", name=name).documents
-        assert added == (time is noon)
-    assert caplog.text.count("second has 1 row that the corpus also has from first") == 1

@@ -43,7 +43,7 @@ def test_what_cannot_be_refreshed_is_named_and_kept(cli, path):
         store.train("main", model="own", order=1)
         store.prune("own", into="own", entropy=0, replace=True)
         store.remove(corpus="gone")
-        store.remove(corpus="main", where="source_row = 1")
+        store.remove(corpus="main", where="source_row = 1", keep_models=True)
     error = cli.error("refresh", path)
     for part in [
         "gone stays stale: its corpus gone is gone",

@@ -55,7 +55,7 @@ def test_compact_erases_removed_words_and_keeps_the_rest(path):
         store.import_texts([" ".join(f"w{n}" for n in range(50_000))], corpus="big")
         store.sql("create table notes as select 'mine' as note")
         model = store.train("main", smoothing="mle")
-        store.remove(corpus="main", where="metadata->>'by' <> 'all'")
+        store.remove(corpus="main", where="metadata->>'by' <> 'all'", keep_models=True)
         store.remove(corpus="big")
         assert (model.is_stale, model.prob("is", "zqxjkvw")) == (True, 1)
         store.train(smoothing="mle")
@@ -139,7 +139,7 @@ def test_removed_rows_stay_removed_when_a_twin_takes_over(store, write):
     store.import_files(second)
     assert sentences(store) == ["much longer"]
     store.import_files(second, replace=True)
-    assert sentences(store) == ["short", "much longer"]
+    assert sentences(store) == ["much longer", "short"]
 
 
 @pytest.mark.parametrize(

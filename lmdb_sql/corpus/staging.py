@@ -1,0 +1,61 @@
+"""Reads an input to its end before any of it enters the store.
+
+That gives its digests, which decide what becomes of it, and finds its faults early.
+"""
+
+import errno
+from collections.abc import Iterable
+from pathlib import Path
+
+import pyarrow as pa
+
+from lmdb_sql.errors import StoreError
+from lmdb_sql.inputs.digests import Digest, row_digests
+from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.inputs.spool import Spool
+from lmdb_sql.inputs.to_arrow import as_json, strings
+
+
+class StagedInput:
+    def __init__(
+        self, file: Path, runs: Iterable[Passages], digests_rows: bool, keeps_case: bool
+    ) -> None:
+        """`keeps_case` adds the digests that format 0002 had, with the case of the header."""
+        self.tables, self.text_digest = Spool(file), Digest()
+        self.has_text = self.is_table = False
+        self.sheet: str | None = None
+        self.fields: set[str] = set()
+        self._digests_rows, self._keeps_case, self._sum_of_rows = digests_rows, keeps_case, 0
+        try:
+            for run in runs:
+                self.is_table, self.sheet = run.row_numbers is not None, run.sheet
+                self.has_text = self.has_text or any(text and text.strip() for text in run.texts)
+                self.fields.update(*run.metadata or [])
+                self.text_digest.add(run)
+                self.tables.add(self._table(run))
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise StoreError(
+                f"Cannot write to {file.parent.parent}: {error.strerror}. Free some space, or give "
+                "another `temp_dir=`. Nothing was imported."
+            ) from None
+
+    @property
+    def rows_digest(self) -> str | None:
+        """A sum does not depend on the order, which a query does not promise."""
+        return f"{self._sum_of_rows:x}" if self._sum_of_rows else None
+
+    def _table(self, run: Passages) -> pa.Table:
+        nothing = [None] * len(run.texts)
+        digests = row_digests(run) if self.is_table and self._digests_rows else []
+        self._sum_of_rows += sum(map(int.from_bytes, digests))
+        cased = row_digests(run, folds_case=False) if digests and self._keeps_case else nothing
+        columns = {
+            "text": strings(run.texts),
+            "source_row": pa.array(run.row_numbers or nothing, pa.int64()),
+            "metadata": strings(list(map(as_json, run.metadata)) if run.metadata else nothing),
+            "row_digest": pa.array(digests or nothing, pa.binary()),
+            "cased_digest": pa.array(cased, pa.binary()),
+        }
+        return pa.table(columns)
