@@ -1,10 +1,20 @@
-"""Random histories of a store, beside a plain model of what it should hold."""
+"""Random histories of a store, beside a plain dictionary of which source has which rows.
 
+Each row has one word, which no other row has unless it is a copy. LMDB_SQL_STEPS sets the length.
+"""
+
+import logging
+import os
 import shutil
+import sqlite3
 import tempfile
-from collections import Counter
+from contextlib import closing
+from itertools import count
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
+import openpyxl
+import pandas as pd
 import pytest
 from helpers import rows
 from hypothesis import settings
@@ -14,12 +24,16 @@ from oracle import KneserNey
 
 import lmdb_sql
 
-NAMES = st.sampled_from(["a.csv", "b.csv", "c.csv"])
-LINES = st.just(["p q"]) | st.lists(
-    st.lists(st.sampled_from("pqrstuvw"), min_size=1, max_size=4).map(" ".join),
-    min_size=1,
-    max_size=4,
+STEPS, STEPS_PER_HISTORY = int(os.environ.get("LMDB_SQL_STEPS", 150)), 30
+SHEETS = ["Jan", "Feb"]
+NAMES = ["a.csv", "b.jsonl", "c.txt", *SHEETS, "query", "frame"]
+SOURCES = st.sampled_from(NAMES)
+OPTIONS = st.sampled_from(
+    [{}, {"replace": True}, {"append": True}, {"id_column": "id", "replace": True}]
+    + [{"id_column": "id"}, {"id_column": "ID"}] * 2
 )
+# A row is unsure if it was removed or restored by way of another source, which may be a copy.
+PRESENT, REMOVED, UNSURE = "present", "removed", "unsure"
 
 
 class Lifetime(RuleBasedStateMachine):
@@ -27,109 +41,177 @@ class Lifetime(RuleBasedStateMachine):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
         self.store = lmdb_sql.connect(self.folder / "store.duckdb")
-        self.sources = []  # Of name, the lines that are left, and those that the file had.
-        self.twins = []  # Of name and lines, for files that were skipped.
-        self.oracle = None
-        self.is_stale = False
+        self.notices = BufferingHandler(10**6)
+        logging.getLogger("lmdb_sql").addHandler(self.notices)
+        self.words = (f"w{number}" for number in count())
+        self.tables = {name: {1: next(self.words), 2: next(self.words)} for name in NAMES}
+        self.owned = {name: {} for name in NAMES}  # The state of each id and word.
+        self.may_count_twice, self.appended_to = set(), set()
+        self.trained_on = None
 
     def teardown(self):
+        logging.getLogger("lmdb_sql").removeHandler(self.notices)
         assert all(check.ok for check in self.store.check())
         self.store.close()
         shutil.rmtree(self.folder)
 
+    def counts(self):
+        return dict(rows(self.store, "select word, count from vocabulary"))
+
     def text(self):
-        return [line.split() for _, lines, _ in self.sources for line in lines]
+        return [[word] for word, times in sorted(self.counts().items()) for _ in range(times)]
 
-    def become(self, sources):
-        self.is_stale |= sources != self.sources
-        self.sources = sources
+    def documents(self):
+        return rows(self.store, "from documents order by document_id")
 
-    @initialize(lines=LINES)
-    def start(self, lines):
-        self.import_file("a.csv", lines, "append")
-        self.train(2)
+    def run_import(self, name, options):
+        frame = pd.DataFrame(self.tables[name].items(), columns=["id", "text"])
+        file = self.folder / name
+        if name == "frame":
+            return self.store.import_table(frame, name=name, **options)
+        if name == "query":
+            with closing(sqlite3.connect(self.folder / "shop.db")) as database:
+                frame.to_sql("notes", database, index=False, if_exists="replace")
+            url = f"sqlite:///{self.folder}/shop.db"
+            return self.store.import_query(url, "select * from notes", name=name, **options)
+        if name in SHEETS:
+            book = openpyxl.Workbook()
+            for title in SHEETS:
+                sheet = book.create_sheet(title)
+                for row in [("id", "text"), *self.tables[title].items()]:
+                    sheet.append(row)
+            book.save(file := self.folder / "book.xlsx")
+            return self.store.import_files(file, sheet=name, **options)
+        if name == "a.csv":
+            frame.rename(columns={"id": options.get("id_column", "id")}).to_csv(file, index=False)
+        elif name == "b.jsonl":
+            frame.to_json(file, orient="records", lines=True)
+        else:
+            file.write_text("\n".join(frame["text"]))
+        return self.store.import_files(file, **options)
 
-    @rule(name=NAMES, lines=LINES, choice=st.sampled_from(["replace", "append", None]))
-    def import_file(self, name, lines, choice):
-        (self.folder / name).write_text("\n".join(["text", *lines]))
-        earlier = [old for old in self.sources if old[0] == name]
-        is_known = (name, lines) in self.twins or any(old[2] == lines for old in earlier)
-        if earlier and not choice and not is_known:
-            with pytest.raises(lmdb_sql.UsageError):
-                self.store.import_files(self.folder / name)
+    @initialize()
+    def start(self):
+        self.take("a.csv", {})
+
+    @rule(name=SOURCES, key=st.integers(1, 5), options=st.none() | OPTIONS)
+    def edit(self, name, key, options):
+        self.tables[name][key] = next(self.words)
+        if options is not None:
+            self.take(name, options)
+
+    @rule(name=SOURCES, drops=st.booleans())
+    def reorder_or_shorten(self, name, drops):
+        table = [*reversed(self.tables[name].items())]
+        self.tables[name] = dict(table[drops:] or table)
+
+    @rule(name=SOURCES, to=SOURCES, moves=st.booleans(), options=OPTIONS)
+    def copy(self, name, to, moves, options):
+        if "c.txt" not in (name, to):  # A text file is one document, and has no ids.
+            self.tables[to] = dict(self.tables[name])
+            if moves and name != to:
+                self.tables[name] = {1: next(self.words)}
+            self.take(to, options)
+
+    @rule(name=SOURCES, options=OPTIONS)
+    def take(self, name, options):
+        if name == "c.txt":
+            options = {key: value for key, value in options.items() if key != "id_column"}
+        own, arriving = self.owned[name], set(self.tables[name].items())
+        others = [table for other, table in self.owned.items() if other != name]
+        before = self.documents()
+        self.notices.flush()
+        try:
+            self.run_import(name, options)
+        except lmdb_sql.UsageError:
+            assert not options.get("append")
+            if own:
+                assert not options.get("replace")
+                assert not options or name in self.appended_to
+            else:
+                assert any(arriving & table.keys() for table in others)
+            assert self.documents() == before
             return
-        self.store.import_files(self.folder / name, **({choice: True} if choice else {}))
-        if choice == "replace":
-            self.drop(name, keeping=lines)
-            self.become([old for old in self.sources if old[0] != name or old[1] == lines])
-        elif not choice and not is_known:
-            self.drop(name)
-        if not any(old[2] == lines for old in self.sources):
-            self.become([*self.sources, (name, lines, lines)])
-        elif not is_known:
-            self.twins.append((name, lines))
+        said = " ".join(record.getMessage() for record in self.notices.buffer)
+        if options.get("append") or "both count" in said:
+            self.may_count_twice |= {word for _, word in arriving}
+        if options.get("append"):
+            self.appended_to.add(name)
+        for row in list(own):
+            is_superseded = "id_column" in options and row[0] in self.tables[name]
+            if options.get("replace") or (is_superseded and row not in arriving):
+                del own[row]
+        for row in arriving:
+            was_removed = any(table.get(row, PRESENT) != PRESENT for table in others)
+            own.setdefault(row, UNSURE if was_removed and not options.get("replace") else PRESENT)
+            if name == "c.txt" and own[row] == REMOVED:
+                own[row] = UNSURE  # The file is one row, which may have changed.
+            if any(table.get(row, REMOVED) != REMOVED for table in [own, *others]):
+                for table in [own, *others]:
+                    table |= {row: UNSURE} if table.get(row) == REMOVED else {}
+        after = self.documents()
+        self.run_import(name, options)
+        assert self.documents() == after
 
-    def drop(self, name, keeping=None):
-        """Text that another file has too becomes that file's."""
-        self.twins = [twin for twin in self.twins if twin[0] != name or twin[1] == keeping]
-        for place, (holder, left, original) in enumerate(self.sources):
-            heirs = [twin for twin in self.twins if twin[1] == original]
-            if holder == name and original != keeping and heirs:
-                self.twins.remove(heirs[0])
-                self.sources[place] = (heirs[0][0], left, original)
-        self.become([old for old in self.sources if old[0] != name or old[2] == keeping])
-
-    @precondition(lambda self: self.sources)
+    @precondition(lambda self: any(self.owned.values()))
     @rule(data=st.data())
     def remove_source(self, data):
-        name = data.draw(st.sampled_from(self.sources + self.twins))[0]
-        self.store.remove(corpus="main", source=self.folder / name)
-        self.drop(name)
+        name = data.draw(st.sampled_from([name for name in NAMES if self.owned[name]]))
+        which = {"source": self.folder / name if "." in name else name}
+        if name in SHEETS:
+            which = {"source": self.folder / "book.xlsx", "sheet": name}
+        self.owned[name] = {}
+        self.after_removal(self.store.remove(**which))
 
-    @precondition(lambda self: self.sources)
+    @precondition(lambda self: self.counts())
     @rule(data=st.data())
     def remove_where(self, data):
-        length = len(data.draw(st.sampled_from(self.text())))
-        self.store.remove(corpus="main", where=f"words = {length}")
-        left = []
-        for name, lines, original in self.sources:
-            if kept := [line for line in lines if len(line.split()) != length]:
-                left.append((name, kept, original))
-        self.become(left)
-        self.twins = [twin for twin in self.twins if any(twin[1] == old[2] for old in left)]
+        word = data.draw(st.sampled_from(sorted(self.counts())))
+        where = f"document_id in (select document_id from tokens where word = '{word}')"
+        beside = {word for (word,) in rows(self.store, f"select word from tokens where {where}")}
+        for table in self.owned.values():
+            for row in [row for row in table if row[1] in beside]:
+                table[row] = REMOVED if row[1] == word else UNSURE
+        self.after_removal(self.store.remove(where=where))
 
-    @precondition(lambda self: self.sources)
-    @rule(order=st.integers(1, 3))
-    def train(self, order):
-        self.store.train(order=order, replace=True)
-        self.oracle, self.is_stale = KneserNey(self.text(), order), False
+    def after_removal(self, removed):
+        if removed.documents and self.trained_on:
+            self.trained_on = self.text()
+            fresh = [(False,)] if self.trained_on else []
+            assert rows(self.store, "select is_stale from models") == fresh
 
+    @precondition(lambda self: self.counts())
     @rule()
-    def compact(self):
-        self.store.compact()
+    def train_or_refresh(self):
+        self.store.refresh() if self.trained_on else self.store.train(order=2)
+        self.trained_on = self.text()
 
-    @rule()
-    def reopen(self):
+    @rule(compacts=st.booleans())
+    def reopen(self, compacts):
+        if compacts:
+            self.store.compact()
         self.store.close()
         self.store = lmdb_sql.connect(self.folder / "store.duckdb")
 
     @invariant()
     def agrees(self):
-        words = Counter(word for line in self.text() for word in line)
-        assert dict(rows(self.store, "select word, count from vocabulary")) == words
-        pairs = Counter(
-            pair
-            for line in self.text()
-            for pair in zip(["<s>", *line], [*line, "</s>"], strict=True)
-        )
-        counts = rows(self.store, "select context, word, count from bigram_counts")
-        assert {(context, word): count for context, word, count in counts} == pairs
-        model = self.store.model()
-        assert model.is_stale == self.is_stale
-        assert model.score("p q z w") == pytest.approx(self.oracle.score("pqzw"), rel=1e-5)
+        counts = self.counts()
+        states = [(row[1], state) for table in self.owned.values() for row, state in table.items()]
+        assert {word for word, state in states if state == PRESENT} <= counts.keys()
+        assert counts.keys() <= {word for word, state in states if state != REMOVED}
+        assert {word for word in counts if counts[word] > 1} <= self.may_count_twice
+        if self.trained_on:
+            model, word = self.store.model(), self.trained_on[0][0]
+            assert model.is_stale or self.trained_on == self.text()
+            expected = KneserNey(self.trained_on, 2).score([word, "z"])
+            assert model.score(f"{word} z") == pytest.approx(expected, rel=1e-5)
 
 
 TestLifetime = Lifetime.TestCase
 TestLifetime.settings = settings(
-    max_examples=8, stateful_step_count=15, deadline=None, derandomize=True, database=None
+    max_examples=STEPS // STEPS_PER_HISTORY,
+    stateful_step_count=STEPS_PER_HISTORY,
+    deadline=None,
+    derandomize=True,
+    database=None,
 )
