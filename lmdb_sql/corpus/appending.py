@@ -12,6 +12,7 @@ from lmdb_sql.corpus.forms import forms_of
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
+from lmdb_sql.reporting import counted, log
 from lmdb_sql.templates import render
 
 # Each batch scans the vocabulary, so small batches cost time and large ones memory.
@@ -58,7 +59,7 @@ class Appender:
         self._last_token_id: int = last[0].token_id if last else 0
         self._first_token_id = self._last_token_id + 1
         self._has_passages = False
-        self.new_words = self.misplaced_markers = 0
+        self.new_words = self._misplaced_markers = 0
 
     def add(self, passages: pa.Table) -> None:
         """The columns are `text`, `source_row`, `metadata`, `source_id` and `document_id`."""
@@ -79,6 +80,9 @@ class Appender:
         self._flush()
         if not self._has_passages:
             return 0, 0, 0
+        if markers := self._misplaced_markers:
+            count = counted(markers, "marker")
+            log.warning("%s (<s> or </s>) in mid-line counted as <unk>.", count)
         values = {"corpus_id": self._corpus.corpus_id, "first": self._first_token_id}
         self._session.run(render("corpus/add_documents.sql"), **values)
         documents, sentences, words = self._session.rows(
@@ -104,7 +108,7 @@ class Appender:
                 markers = (
                     f"select sum({tokenizer.schema}.misplaced_markers(text)) from _lm_passages"
                 )
-                self.misplaced_markers += session.value(f"{markers} where 's>' in text") or 0
+                self._misplaced_markers += session.value(f"{markers} where 's>' in text") or 0
             words, forms = split["words"].combine_chunks(), None
             if tokenizer.is_prose:
                 select = f"select {tokenizer.schema}.written(coalesce(text, '')) from _lm_passages"

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lmdb_sql.catalog.records import CorpusRecord, all_corpora, find_corpus, named
 from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
-from lmdb_sql.corpus import matching, notices, removal
+from lmdb_sql.corpus import matching, removal
 from lmdb_sql.corpus.appending import Appender
 from lmdb_sql.corpus.planning import Destination as Destination
 from lmdb_sql.corpus.planning import Input, Plan
@@ -19,9 +19,9 @@ from lmdb_sql.inputs.places import folders_above, place_of_name, places_of
 from lmdb_sql.inputs.streams import shown, storable
 from lmdb_sql.inputs.wrapping import unwrapped_cells
 from lmdb_sql.options import check_name, check_text
-from lmdb_sql.reporting import Progress, counted, log, no_progress, part_of
+from lmdb_sql.reporting import Progress, counted, log, no_progress
 from lmdb_sql.results import ImportSummary
-from lmdb_sql.templates import MARKERS
+from lmdb_sql.templates import MARKERS, render
 
 # Only the progress bar depends on this.
 _READING_SHARE = 0.3
@@ -76,7 +76,12 @@ def _import(
         raise UsageError("Give `replace=True` or `append=True`, not both.")
     if destination.id_column is not None:
         check_text("`id_column=`", destination.id_column)
-    with database.writing() as session, database.scratch_folder() as folder, session.transaction():
+    with (
+        database.writing() as session,
+        database.scratch_folder() as folder,
+        session.transaction(),
+        ThreadPoolExecutor(1) as helper,
+    ):
         corpus = _open_corpus(session, destination)
         session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
         plan = Plan(Sources(session, corpus.corpus_id), destination, folder)
@@ -85,40 +90,46 @@ def _import(
             progress(f"Reading {shown(given.name)}", _READING_SHARE * done / len(inputs))
             plan.add(given)
         # A nightly query may well find nothing.
-        if not (plan.arrivals or plan.repeats or plan.replaced or destination.id_column):
+        if not (plan.arrivals or plan.skipped or plan.replaced or destination.id_column):
             raise InputError(f"There is no text in {', '.join(plan.empty)}. Nothing was imported.")
         summary = ImportSummary(corpus.name, 0, 0, 0, 0, [])
         if plan.arrivals:
             matching.match_rows(session, plan, destination)
-            adding = part_of(progress, _READING_SHARE, 1 - _READING_SHARE)
-            summary = _add_text(database, session, corpus, plan, destination, adding)
+            appender = Appender(database, session, corpus, helper, destination.counts_blank_lines)
+            for passages, share in matching.new_passages(session, plan):
+                progress("Splitting the text", _READING_SHARE + (1 - _READING_SHARE) * share)
+                appender.add(passages)
+            summary = ImportSummary(corpus.name, *appender.finish(), appender.new_words, [])
         old_text = removal.drop_sources(session, corpus, plan.replaced.values())
         removal.delete_selected(session, corpus)
         if summary.documents or old_text.documents:
             removal.mark_changed(session, corpus)
         if plan.arrivals:
             matching.check_overlaps(session, destination)
-        return summary._replace(skipped=notices.report(session, plan, destination, old_text))
+        _report(session, plan, old_text)
+        return summary._replace(skipped=[name for name, _ in plan.skipped])
 
 
-def _add_text(
-    database: Database,
-    session: Session,
-    corpus: CorpusRecord,
-    plan: Plan,
-    destination: Destination,
-    progress: Progress,
-) -> ImportSummary:
-    parts = sum(one.staged.tables.parts for one in plan.arrivals.values() if one.staged)
-    with ThreadPoolExecutor(1) as helper:
-        appender = Appender(database, session, corpus, helper, destination.counts_blank_lines)
-        for done, passages in enumerate(matching.new_passages(session, plan)):
-            progress("Splitting the text", done / parts)
-            appender.add(passages)
-        sizes = appender.finish()
-    if markers := appender.misplaced_markers:
-        log.warning("%s (<s> or </s>) in mid-line counted as <unk>.", counted(markers, "marker"))
-    return ImportSummary(corpus.name, *sizes, appender.new_words, [])
+def _report(session: Session, plan: Plan, old_text: removal.Size) -> None:
+    for name, holder in plan.skipped:
+        origin = "" if holder.name == name else f", from {shown(holder.name)}"
+        if holder.lacks_file_digest:
+            origin += ", as an earlier release read it (`replace=True` reads it anew)"
+        log.warning("Skipped %s: the corpus has its text already%s.", shown(name), origin)
+    sources = [holder.source_id for _, holder in plan.skipped] + [*plan.arrivals]
+    if removed := removal.count_removed(session, sources):
+        rows = counted(removed, "row")
+        log.warning("Left out what was removed: %s. `replace=True` brings that back.", rows)
+    if plan.empty:
+        log.warning("No text came from %s.", ", ".join(plan.empty))
+    totals = session.rows(render("sources/totals.sql")) if plan.arrivals else []
+    for counts in [one for one in totals if one.changed or one.unchanged]:
+        log.info("The rows, by their ids: {:,} new, {:,} changed, {:,} unchanged.".format(*counts))
+    if plan.replaced and old_text.documents:
+        names = dict.fromkeys(source.name for source in plan.replaced.values())
+        log.warning("Removed the old text of %s: %s.", ", ".join(names), old_text)
+    for name, documents in old_text.left_to.items():
+        log.warning("The old text stays where %s has it too: %s.", name, counted(documents, "row"))
 
 
 def _open_corpus(session: Session, destination: Destination) -> CorpusRecord:

@@ -36,7 +36,7 @@ def find_sources(
     """Those at a path or below it, or else those that were imported under that name."""
     path = Path(name).resolve()
     if not (found := sources.having(places_of(path, store)) if name else []):
-        found = sources.named(storable(name))
+        found = sources.having([f"name:{storable(name)}"])
         if len({tuple(one.places) for one in found if one.folders}) > 1:
             raise NotFoundError(f"Files in several folders were called {name}. Give one's path.")
     found = [one for one in found if sheet is None or one.sheet == sheet.casefold()]
@@ -65,6 +65,11 @@ def drop_sources(session: Session, corpus: CorpusRecord, sources: Iterable[Sourc
     session.run(render("sources/settle_documents.sql"))
     left = "select holder.name, count(*) from _lm_moved where is_handed_on group by all order by 1"
     return _size(session, dict(session.rows(left)))
+
+
+def count_removed(session: Session, source_ids: list[int]) -> int:
+    gone = f"(from {_OF_SOURCES}) anti join _lmdb.documents using (document_id)"
+    return int(session.value(f"select count(distinct document_id) from {gone}", ids=source_ids))
 
 
 def _size(session: Session, left_to: dict[str, int]) -> Size:

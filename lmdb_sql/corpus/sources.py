@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import basename
 from typing import NamedTuple
 
 from lmdb_sql.database.session import Session
@@ -37,34 +36,17 @@ class Sources:
 
     def __init__(self, session: Session, corpus_id: int) -> None:
         self._index: dict[str, list[Source]] = defaultdict(list)
-        self.has_cased_digests = False
         self.last_id: int = session.value("select coalesce(max(source_id), 0) from _lmdb.sources")
         select = f"select {', '.join(Source._fields)} from _lmdb.sources where corpus_id = $id"
-        for row in session.rows(f"{select} order by source_id", id=corpus_id):
-            self._note(Source(*row))
-            self.has_cased_digests |= row.id_column == ""
+        for row in session.rows(select, id=corpus_id):
+            self.add(Source(*row))
 
-    def add(self, source: Source) -> Source:
-        """Gives it the next id."""
-        self.last_id += 1
-        return self._note(source._replace(source_id=self.last_id))
-
-    def _note(self, source: Source) -> Source:
-        keys = [*source.places, *source.folders, *source.digests, f"name:{source.name}"]
-        if source.lacks_file_digest:
-            keys.append(f"undigested:{basename(source.name)}")
-        for key in keys:
+    def add(self, source: Source) -> None:
+        self.last_id = max(self.last_id, source.source_id)
+        for key in [*source.places, *source.folders, *source.digests, f"name:{source.name}"]:
             self._index[key].append(source)
-        return source
 
     def having(self, keys: Iterable[str]) -> list[Source]:
         """Those with any of these places, folders or digests, the oldest first."""
         found = {one.source_id: one for key in keys for one in self._index.get(key, [])}
-        return sorted(found.values(), key=lambda source: source.source_id)
-
-    def named(self, name: str) -> list[Source]:
-        return self.having([f"name:{name}"])
-
-    def undigested_like(self, name: str) -> list[Source]:
-        """The files of that name, in any folder, that lack a file digest."""
-        return self.having([f"undigested:{basename(name)}"])
+        return sorted(found.values())

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from lmdb_sql.errors import StoreError
+from lmdb_sql.catalog.fields import field_named
+from lmdb_sql.errors import InputError, StoreError
 from lmdb_sql.inputs.digests import Digest, row_digests
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.spool import Spool
@@ -17,15 +18,12 @@ from lmdb_sql.inputs.to_arrow import as_json, strings
 
 
 class StagedInput:
-    def __init__(
-        self, file: Path, runs: Iterable[Passages], digests_rows: bool, keeps_case: bool
-    ) -> None:
-        """`keeps_case` adds the digests that format 0002 had, with the case of the header."""
+    def __init__(self, file: Path, runs: Iterable[Passages], digests_rows: bool) -> None:
         self.tables, self.text_digest = Spool(file), Digest()
         self.has_text = self.is_table = False
         self.sheet: str | None = None
         self.fields: set[str] = set()
-        self._digests_rows, self._keeps_case, self._sum_of_rows = digests_rows, keeps_case, 0
+        self._digests_rows, self._sum_of_rows = digests_rows, 0
         try:
             for run in runs:
                 self.is_table, self.sheet = run.row_numbers is not None, run.sheet
@@ -41,6 +39,16 @@ class StagedInput:
                 "another `temp_dir=`. Nothing was imported."
             ) from None
 
+    def check_id_column(self, name: str, id_column: str) -> None:
+        if not self.is_table:
+            raise InputError(f"`id_column=` is for tables, but {name} has no columns.")
+        if field_named(id_column, self.fields) is None:
+            listed = ", ".join(repr(field[:60]) for field in sorted(self.fields)[:50]) or "none"
+            raise InputError(
+                f"{name} has no column {id_column!r} for `id_column=`. "
+                f"Beside the text, it has: {listed}."
+            )
+
     @property
     def rows_digest(self) -> str | None:
         """A sum does not depend on the order, which a query does not promise."""
@@ -50,12 +58,10 @@ class StagedInput:
         nothing = [None] * len(run.texts)
         digests = row_digests(run) if self.is_table and self._digests_rows else []
         self._sum_of_rows += sum(map(int.from_bytes, digests))
-        cased = row_digests(run, folds_case=False) if digests and self._keeps_case else nothing
         columns = {
             "text": strings(run.texts),
             "source_row": pa.array(run.row_numbers or nothing, pa.int64()),
             "metadata": strings(list(map(as_json, run.metadata)) if run.metadata else nothing),
             "row_digest": pa.array(digests or nothing, pa.binary()),
-            "cased_digest": pa.array(cased, pa.binary()),
         }
         return pa.table(columns)

@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -43,19 +41,12 @@ class Digest:
         return self._hash.hexdigest()
 
 
-def row_digests(run: Passages, folds_case: bool = True) -> list[bytes]:
+def row_digests(run: Passages) -> list[bytes]:
     """Of each row of a table, whatever the case of its header and the zone of its times."""
     rows = zip(run.texts, run.metadata or [{}] * len(run.texts), strict=True)
-    contents = (_row_content(text, cells, folds_case, _in_utc) for text, cells in rows)
+    contents = (_row_content(text, cells, is_plain=True) for text, cells in rows)
     encoded = (content.encode(errors="surrogatepass") for content in contents)
     return [blake2b(content, digest_size=16).digest() for content in encoded]
-
-
-@lru_cache(256)
-def _in_order(names: tuple[str, ...], folds_case: bool) -> list[tuple[str, str]]:
-    """Each column, with what stands before its cell in a digest."""
-    spelled = sorted((name.lower() if folds_case else name, name) for name in names)
-    return [(name, f"\0{spelling}=") for spelling, name in spelled]
 
 
 def _in_utc(cell: Any) -> Any:
@@ -67,14 +58,9 @@ def _in_utc(cell: Any) -> Any:
     return list(map(_in_utc, cell)) if isinstance(cell, list) else cell
 
 
-def _row_content(
-    text: str | None,
-    cells: dict[str, Any],
-    folds_case: bool = False,
-    plain: Callable[[Any], Any] = format,
-) -> str:
+def _row_content(text: str | None, cells: dict[str, Any], is_plain: bool = False) -> str:
     content = (text or "").replace("\r\n", "\n")
-    for name, prefix in _in_order(tuple(cells), folds_case):
+    for name in sorted(cells, key=str.lower if is_plain else None):
         if (cell := cells[name]) is not None:
-            content += prefix + (cell if type(cell) is str else format(plain(cell)))
+            content += f"\0{name.lower()}={_in_utc(cell)}" if is_plain else f"\0{name}={cell}"
     return content

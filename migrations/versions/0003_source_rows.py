@@ -72,7 +72,7 @@ create table _lmdb.sources (
     places varchar[] not null,
     folders varchar[] not null,
     sheet varchar,
-    -- Empty if format 0002 took ids from it, and did not record from which column.
+    -- In lower case. Empty if format 0002 took ids from it, and did not record from where.
     id_column varchar,
     -- Of its bytes, of its text in order, and of its rows in any order. They are NULL once a later
     -- import has taken over some of its rows.
@@ -154,8 +154,11 @@ inner join imports as holders
     and coalesce(copies.digest, copies.source_id::varchar)
     = coalesce(holders.digest, holders.source_id::varchar);
 
+-- A digest that has the capitals of its header will never be met again.
 insert into _lmdb.source_rows by name
-select holders.source_id, document_id, source_row, row_digest
+select holders.source_id, document_id, source_row, case
+    when json_keys(metadata)::varchar = lower(json_keys(metadata)::varchar) then row_digest
+end as row_digest
 from _lmdb.old_documents as documents
 inner join holders on documents.source_id = holders.holder_id
 order by all;

@@ -4,7 +4,7 @@ import pytest
 from helpers import rows, sentences
 
 import lmdb_sql
-from lmdb_sql.corpus import appending
+from lmdb_sql.corpus import appending, matching
 
 
 def test_known_text_is_skipped_but_equal_lines_count(store, write, caplog):
@@ -19,7 +19,7 @@ def test_known_text_is_skipped_but_equal_lines_count(store, write, caplog):
 
 def test_a_known_name_with_new_content_needs_a_choice(store, write):
     store.import_files(write("a.txt", "old"))
-    with pytest.raises(lmdb_sql.UsageError, match=r"`replace=True`.*`append=True`"):
+    with pytest.raises(lmdb_sql.UsageError, match=r"`append=True`.*`replace=True`"):
         store.import_files([write("b.txt", "other"), write("a.txt", "new")])
     assert sentences(store) == ["old"]
     store.import_files(write("a.txt", "new"), append=True)
@@ -54,6 +54,7 @@ def test_a_folder_is_read_without_its_store_pictures_and_hidden_files(path, writ
 
 def test_a_document_may_span_batches(store, write, monkeypatch):
     monkeypatch.setattr(appending, "BATCH_TOKENS", 1)
+    monkeypatch.setattr(matching, "_BYTES_AT_ONCE", 1)
     lines = "".join(f"line{n % 7} {'x' * 1000}\n" for n in range(3000))
     store.import_files([write("a.txt", lines), write("b.txt", "last")], tokenizer="whitespace")
     assert rows(store, "select sentences, words from documents order by document_id") == [

@@ -140,11 +140,16 @@ def test_the_case_of_a_header_changes_nothing(store, write, first):
     assert text(store) == ["deux", "one", "three"]
 
 
-@pytest.mark.parametrize("condition", ["id > 0", "id > 1"])
-def test_a_query_that_gains_a_condition_adds_nothing(store, condition):
+def test_a_query_that_gains_an_idle_condition_adds_nothing(store):
     store.import_query(URL, QUERY, id_column="id")
-    store.import_query(URL, f"{QUERY} where {condition}", id_column="id")
+    store.import_query(URL, f"{QUERY} where id > 0", id_column="id")
     assert text(store) == WORDS
+
+
+def test_a_query_that_gains_a_real_condition_needs_a_choice(store):
+    store.import_query(URL, QUERY, id_column="id")
+    with pytest.raises(UsageError, match=r"2 rows in common.*`name=.*`append=True`"):
+        store.import_query(URL, f"{QUERY} where id > 1", id_column="id")
 
 
 def test_a_query_that_gains_a_column_is_told_how_to_go_on(store):
@@ -163,16 +168,6 @@ def test_a_database_is_the_same_however_its_path_is_typed(store):
         database.execute("update notes set text = 'new'")
     with pytest.raises(UsageError, match="other content"):
         store.import_query("sqlite:///./shop.db", QUERY)
-
-
-@pytest.mark.parametrize("together", [True, False])
-def test_exports_that_overlap_count_each_row_once(store, write, together):
-    files = ["a.csv", write("c.csv", "id,user,text\n3,ann,three\n4,bob,four\n")]
-    for some in [files] if together else files:
-        store.import_files(some, id_column="id")
-    assert text(store) == ["four", *WORDS]
-    store.remove(source="a.csv")
-    assert text(store) == ["four", "three"]
 
 
 def test_shards_that_each_count_from_one_keep_a_row_that_is_equal_by_chance(store, write, caplog):
@@ -204,7 +199,7 @@ def test_a_removed_row_stays_removed_when_its_table_grows(store, write, caplog, 
     store.remove(where="metadata->>'id' = '2'")
     store.import_files(write("a.csv", f"{TABLE}4,bob,four\n"), **options)
     assert (store.count("two"), store.count("four")) == (0, 1)
-    assert "Left out what was removed from" in caplog.text
+    assert "Left out what was removed: 1 row" in caplog.text
     store.import_files("a.csv", replace=True)
     assert text(store) == ["four", *WORDS]
 

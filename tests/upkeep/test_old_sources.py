@@ -2,7 +2,7 @@
 
 import gzip
 import shutil
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import pytest
@@ -64,8 +64,9 @@ def test_ids_go_on_where_they_were(store, write):
     write("nightly.csv", "id,text\n1,newer\n")
     store.import_files(["ids.csv", "nightly.csv"], id_column="id")
     assert counts(store, ["red", "green", "blue", "new", "newer", "same"]) == [1, 0, 1, 0, 1, 1]
-    store.import_query("sqlite:///shop.db", QUERY, id_column="id")
-    assert store.count("queried") == 1
+    for (name,) in rows(store, "select source from documents where '#' in source"):
+        store.import_query("sqlite:///shop.db", QUERY, id_column="id", name=name)
+        assert store.count("queried") == 1
 
 
 @pytest.mark.parametrize(("name", "row"), [("a.csv", "9,1,nine"), ("ids.csv", "9,nine")])
@@ -77,7 +78,7 @@ def test_a_grown_copy_never_doubles_rows(store, write, name, row):
 
 def test_rows_that_were_removed_do_not_come_back_unasked(store, write):
     write("cut.csv", FILES["cut.csv"] + "3,more\n")
-    with pytest.raises(UsageError, match=r"removed under an earlier release.*`replace=True`"):
+    with pytest.raises(UsageError, match=r"an earlier release did not record.*`replace=True`"):
         store.import_files("cut.csv", id_column="id")
     store.import_files("cut.csv", id_column="id", append=True)
     store.import_files(write("cut.csv", "id,text\n4,last\n"), id_column="id")
@@ -91,13 +92,11 @@ def test_another_sheet_does_not_take_the_place_of_the_first(store):
     assert counts(store, ["snow", "rain"]) == [1, 1]
 
 
-def test_a_file_that_was_read_otherwise_never_counts_twice(store, upgraded):
-    shutil.copytree("in", "moved")
-    for folder, appends in [("in", False), ("in", True), ("moved", False)] * (
-        upgraded.name == "0001"
-    ):
-        with pytest.raises(UsageError, match="`replace=True`"):
-            store.import_files(folder, append=appends)
+@pytest.mark.parametrize("appends", [False, True])
+def test_a_file_that_was_read_otherwise_never_counts_twice(store, upgraded, appends):
+    is_known_by_its_bytes = upgraded.name != "0001"
+    with nullcontext() if is_known_by_its_bytes else pytest.raises(UsageError, match="replace"):
+        store.import_files("in", append=appends)
     store.import_files("in", replace=True)
-    store.import_files("moved")
+    store.import_files(shutil.copytree("in", "moved"))
     assert (store.count("sow beans"), store.count("p")) == (1, 0)
