@@ -18,6 +18,7 @@ from lmdb_sql.database.settings import Settings, absolute
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import Paths, read_files, refuse_store
 from lmdb_sql.inputs.passage import Reading, ReadOptions
+from lmdb_sql.inputs.places import place_of_name, places_of
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.model import LoadedModel, Model
 from lmdb_sql.options import DEFAULT_WAIT, StrPath, check_text
@@ -184,7 +185,8 @@ class Store:
         if replace and name is None:
             raise UsageError("`replace=True` needs the `name=` of the table to replace.")
         rows, source = read_frame(table, text_column), check_text("The name", name or "<table>")
-        return importing.import_object(self._database, source, rows, destination, lines, name)
+        places = [place_of_name(name)] if name else None
+        return importing.import_object(self._database, source, rows, destination, lines, places)
 
     def import_query(
         self,
@@ -216,10 +218,12 @@ class Store:
         if asked.file:
             refuse_store(os.fspath(asked.file), self.path)
         rows = asked.read(ReadOptions(text_column=text_column))
-        # However the path of a database was typed, it is the same file.
-        known_as = name or (f"{asked.file}#{asked.digest}" if asked.file else asked.name)
+        places = [place_of_name(name or asked.name)]
+        if asked.file and not name:  # It is known by its path, however that was typed.
+            path = Path(f"{asked.file}#{asked.digest}")
+            places = [place_of_name(str(path)), *places_of(path, self._database.home)]
         return importing.import_object(
-            self._database, name or asked.name, rows, destination, lines, known_as, progress
+            self._database, name or asked.name, rows, destination, lines, places, progress
         )
 
     def train(

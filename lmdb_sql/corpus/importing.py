@@ -53,15 +53,15 @@ def import_object(
     runs: Iterable[Passages],
     destination: Destination,
     lines: str = "unwrapped",
-    known_as: str | None = None,
+    places: list[str] | None = None,
     progress: Progress = no_progress,
 ) -> ImportSummary:
-    """`known_as` tells it from all other inputs. Those without it share their ids, if any."""
+    """`places` tell it from all other inputs. Those without any share their ids."""
 
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
         cells = unwrapped_cells(runs, line_mode(lines, tokenizer.is_prose), name)
-        places = [place_of_name(known_as or name)] if known_as or destination.id_column else []
-        return [Input(name, cells, places, is_unique=bool(known_as))]
+        shared = [place_of_name(name)] if destination.id_column else []
+        return [Input(name, cells, places or shared, is_unique=bool(places))]
 
     return _import(database, destination, inputs_for, progress)
 
@@ -83,7 +83,7 @@ def _import(
         ThreadPoolExecutor(1) as helper,
     ):
         corpus = _open_corpus(session, destination)
-        session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+        removal.begin_change(session, corpus)
         plan = Plan(Sources(session, corpus.corpus_id), destination, folder)
         inputs = inputs_for(corpus.tokenizer)
         for done, given in enumerate(inputs):
@@ -100,8 +100,8 @@ def _import(
                 progress("Splitting the text", _READING_SHARE + (1 - _READING_SHARE) * share)
                 appender.add(passages)
             summary = ImportSummary(corpus.name, *appender.finish(), appender.new_words, [])
-        old_text = removal.drop_sources(session, corpus, plan.replaced.values())
-        removal.delete_selected(session, corpus)
+        old_text = removal.drop_sources(session, plan.replaced.values())
+        removal.delete_selected(session)
         if summary.documents or old_text.documents:
             removal.mark_changed(session, corpus)
         if plan.arrivals:
@@ -125,6 +125,8 @@ def _report(session: Session, plan: Plan, old_text: removal.Size) -> None:
     totals = session.rows(render("sources/totals.sql")) if plan.arrivals else []
     for counts in [one for one in totals if one.changed or one.unchanged]:
         log.info("The rows, by their ids: {:,} new, {:,} changed, {:,} unchanged.".format(*counts))
+        if counts.returned:
+            log.warning("Of the changed rows, %d had been removed, and came back.", counts.returned)
     if plan.replaced and old_text.documents:
         names = dict.fromkeys(source.name for source in plan.replaced.values())
         log.warning("Removed the old text of %s: %s.", ", ".join(names), old_text)

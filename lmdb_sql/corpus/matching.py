@@ -31,7 +31,7 @@ def match_rows(session: Session, plan: Plan, options: Destination) -> None:
         one.source._asdict()
         | {"original_id": one.original.source_id if one.original else 0, "is_unique": one.is_unique}
         | {"earlier_ids": [0] + [earlier.source_id for earlier in one.earlier]}
-        | {"replaces": options.replace and one.is_unique, "appends": options.append}
+        | {"replaces": one.replaces, "appends": options.append}
         for one in plan.arrivals.values()
     ]
     with session.holding("_lm_given", pa.Table.from_pylist(arrivals)):

@@ -48,6 +48,7 @@ class Arrival(NamedTuple):
     """The source whose documents it shares, because it has the same rows."""
     earlier: list[Source]
     """The sources whose rows it takes over."""
+    replaces: bool
     is_unique: bool = True
 
 
@@ -61,7 +62,7 @@ class Plan:
         self.empty: list[str] = []
 
     def add(self, given: Input) -> None:
-        id_column, replaces = self._options.id_column, self._options.replace and given.is_unique
+        id_column, replaces = self._options.id_column, self._options.replace
         places = given.places + [place_of_name(given.name)] * (given.is_unique and not given.file)
         new = Source(self._sources.last_id + 1, storable(given.name), places, given.folders)
         of_file = file_digest(given.file) if given.file else None
@@ -79,6 +80,12 @@ class Plan:
             new = new._replace(text_digest=str(staged.text_digest), rows_digest=staged.rows_digest)
         copies = self._sources.having(new.digests) if has_rows else []
         earlier = self._earlier(given, new, at_place, copies)
+        if replaces and not given.is_unique:  # It can only take the place of the very same text.
+            same = [one for one in earlier if one in copies]
+            earlier, replaces = same or earlier, bool(same)
+        if not given.file:  # A query that has been given a name is still known without it.
+            inherited = [place for one in earlier for place in one.places]
+            new = new._replace(places=[*dict.fromkeys(places + inherited)])
         if self._skips_repeat(given, new, earlier, replaces):
             return
         if id_column and has_rows:
@@ -93,13 +100,15 @@ class Plan:
             self.empty.append(shown(given.name))
         elif originals and originals[0] not in earlier:
             self.skipped.append((given.name, originals[0]))
-            self._arrive(Arrival(new, staged, originals[0], earlier, given.is_unique))
+            self._arrive(Arrival(new, staged, originals[0], earlier, replaces, given.is_unique))
         else:
-            self._arrive(Arrival(new, staged, None, earlier + copies * replaces, given.is_unique))
+            earlier = earlier + copies if replaces else earlier
+            self._arrive(Arrival(new, staged, None, earlier, replaces, given.is_unique))
             for copy in [one for one in copies if replaces and one.source_id not in self.replaced]:
                 self.replaced[copy.source_id] = copy
                 again = copy._replace(source_id=self._sources.last_id + 1)
-                self._arrive(Arrival(again._replace(text_digest=new.text_digest), None, new, []))
+                again = again._replace(text_digest=new.text_digest)
+                self._arrive(Arrival(again, None, new, [], replaces))
 
     def _arrive(self, arrival: Arrival) -> None:
         if arrival.original and (fresh := self.arrivals.get(arrival.original.source_id)):

@@ -30,6 +30,11 @@ class Size(NamedTuple):
         return f"{counted(self.documents, 'document')}, {counted(self.words, 'word')}"
 
 
+def begin_change(session: Session, corpus: CorpusRecord) -> None:
+    session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+    session.run("create temporary table _lm_dropped (source_id integer, document_id bigint)")
+
+
 def find_sources(
     sources: Sources, name: str, sheet: str | None, store: Path | None
 ) -> list[Source]:
@@ -41,8 +46,8 @@ def find_sources(
             raise NotFoundError(f"Files in several folders were called {name}. Give one's path.")
     found = [one for one in found if sheet is None or one.sheet == sheet.casefold()]
     if not found:
-        what = "source" if sheet is None else f"sheet {sheet!r}"
-        raise NotFoundError(f"The corpus has no {what} at {path}. The view `documents` lists them.")
+        what = "source (the view `documents` lists them)" if sheet is None else f"sheet {sheet!r}"
+        raise NotFoundError(f"The corpus has no {what} at {path}.")
     return found
 
 
@@ -58,13 +63,15 @@ def select_matching(
     return _size(session, {})
 
 
-def drop_sources(session: Session, corpus: CorpusRecord, sources: Iterable[Source]) -> Size:
+def drop_sources(session: Session, sources: Iterable[Source]) -> Size:
     """Fills `selected_documents` with those that no source has any more."""
-    session.run(f"delete from {_OF_SOURCES}", ids=[source.source_id for source in sources])
-    session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
+    ids = [source.source_id for source in sources]
+    session.run(
+        f"insert into _lm_dropped select source_id, document_id from {_OF_SOURCES}", ids=ids
+    )
+    session.run(f"delete from {_OF_SOURCES}", ids=ids)
     session.run(render("sources/settle_documents.sql"))
-    left = "select holder.name, count(*) from _lm_moved where is_handed_on group by all order by 1"
-    return _size(session, dict(session.rows(left)))
+    return _size(session, dict(session.rows(render("sources/kept_by_others.sql"))))
 
 
 def count_removed(session: Session, source_ids: list[int]) -> int:
@@ -78,9 +85,8 @@ def _size(session: Session, left_to: dict[str, int]) -> Size:
     return Size(documents, words, left_to)
 
 
-def delete_selected(session: Session, corpus: CorpusRecord) -> None:
+def delete_selected(session: Session) -> None:
     if session.rows("from selected_documents limit 1"):
-        session.run("set variable corpus_id = $corpus_id", corpus_id=corpus.corpus_id)
         session.run(render("corpus/delete_documents.sql"))
     session.run(render("sources/delete_unused.sql"))
 

@@ -49,18 +49,20 @@ def row_digests(run: Passages) -> list[bytes]:
     return [blake2b(content, digest_size=16).digest() for content in encoded]
 
 
-def _in_utc(cell: Any) -> Any:
-    """A database shows an instant in the zone of whoever asks."""
+def _plain(cell: Any) -> Any:
+    """A database shows an instant in the zone of whoever asks, and pandas may show 1 as 1.0."""
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
     if isinstance(cell, datetime) and cell.tzinfo:
         return cell.timestamp()
     if isinstance(cell, dict):
-        return {name: _in_utc(inner) for name, inner in cell.items()}
-    return list(map(_in_utc, cell)) if isinstance(cell, list) else cell
+        return {name: _plain(inner) for name, inner in cell.items()}
+    return list(map(_plain, cell)) if isinstance(cell, list) else cell
 
 
 def _row_content(text: str | None, cells: dict[str, Any], is_plain: bool = False) -> str:
     content = (text or "").replace("\r\n", "\n")
     for name in sorted(cells, key=str.lower if is_plain else None):
         if (cell := cells[name]) is not None:
-            content += f"\0{name.lower()}={_in_utc(cell)}" if is_plain else f"\0{name}={cell}"
+            content += f"\0{name.lower()}={_plain(cell)}" if is_plain else f"\0{name}={cell}"
     return content

@@ -92,7 +92,7 @@ def remove_documents(
             session.transaction(),
         ):
             _select(session, corpus, sources, choice.where)
-            removal.delete_selected(session, corpus)
+            removal.delete_selected(session)
             if size.documents:
                 removal.mark_changed(session, corpus)
             remaking.publish_all(session, corpus, drafts)
@@ -107,8 +107,9 @@ def remove_documents(
 def _select(
     session: Session, corpus: CorpusRecord, sources: list[Source] | None, where: str | None
 ) -> removal.Size:
+    removal.begin_change(session, corpus)
     if where is None:
-        return removal.drop_sources(session, corpus, sources or [])
+        return removal.drop_sources(session, sources or [])
     size = removal.select_matching(session, corpus, where, sources)
     if not size.documents:
         raise NotFoundError(f"No document of {corpus.name} matches. Nothing was removed.")

@@ -8,8 +8,7 @@ select
     arg_min(
         { 'source_id': known.source_id, 'source_row': known.source_row, 'name': sources.name },
         (not list_has_any(sources.places, former.places), known.source_id)
-    ) as holder,
-    not bool_or(list_has_any(sources.places, former.places)) as is_handed_on
+    ) as holder
 from _lmdb.documents as documents
 anti join _lmdb.source_rows using (source_id, document_id)
 inner join _lmdb.sources as former on documents.source_id = former.source_id

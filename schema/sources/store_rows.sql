@@ -17,8 +17,11 @@ from _lm_arrivals as arrivals
 inner join _lmdb.source_rows as original on arrivals.original_id = original.source_id;
 
 -- A row that came again, or whose id did, now belongs to the new import of its source.
-create temporary table _lm_superseded as
-select * from _lm_earlier
+insert into _lm_dropped
+select
+    earlier_id,
+    document_id
+from _lm_earlier
 where
     getvariable('id_column') is not null and (
         (source_id, id_digest) in (select (source_id, id_digest) from _lm_matched)
@@ -27,7 +30,7 @@ where
     );
 
 delete from _lmdb.source_rows
-where (source_id, document_id) in (select (earlier_id, document_id) from _lm_superseded);
+where (source_id, document_id) in (select (source_id, document_id) from _lm_dropped);
 
 update _lmdb.sources set file_digest = null, text_digest = null, rows_digest = null
-where source_id in (select earlier_id from _lm_superseded);
+where source_id in (select source_id from _lm_dropped);

@@ -2,8 +2,14 @@
 select
     count(*) - count(earlier.id_digest) as new,
     count(earlier.id_digest) filter (where not matched.is_unchanged) as changed,
-    count(earlier.id_digest) filter (where matched.is_unchanged) as unchanged
+    count(earlier.id_digest) filter (where matched.is_unchanged) as unchanged,
+    count(*) filter (where earlier.is_removed and matched.is_added) as returned
 from _lm_matched as matched
 left join (
-    select distinct columns('source_id|id_digest') from _lm_earlier
+    select
+        source_id,
+        id_digest,
+        bool_and(is_removed) as is_removed
+    from _lm_earlier
+    group by all
 ) as earlier using (source_id, id_digest)

@@ -74,6 +74,8 @@ def test_copies_in_one_import_both_hold_the_text(store):
 def test_standard_input_holds_the_text_that_it_was_skipped_for(cli, path):
     cli("import", path, "a.csv")
     assert "Skipped" in cli("import", path, "-", "--input-format", "csv", stdin=TABLE).stderr
+    assert "stays where a.csv has it" in cli("remove", path, "--source", "-", "--yes").stderr
+    cli("import", path, "-", "--input-format", "csv", stdin=TABLE)
     cli("remove", path, "--source", "a.csv", "--yes")
     assert cli.rows("info", path)[0]["documents"] == 3
 
@@ -204,12 +206,38 @@ def test_a_removed_row_stays_removed_when_its_table_grows(store, write, caplog, 
     assert text(store) == ["four", *WORDS]
 
 
-def test_a_removed_row_comes_back_when_it_changes(store, write):
+def test_a_removed_row_comes_back_when_it_changes(store, write, caplog):
     store.import_files("a.csv", id_column="id")
     store.remove(where="metadata->>'id' = '2'")
     for word in ["deux", "two"]:
         store.import_files(write("a.csv", TABLE.replace("two", word)), id_column="id")
         assert text(store) == sorted(["one", "three", word])
+    assert caplog.text.count("1 had been removed, and came back") == 1
+
+
+def test_whole_numbers_that_become_floats_are_no_change(store):
+    frame = pd.read_csv("a.csv")
+    store.import_table(frame, name="notes", id_column="id")
+    store.remove(where="source_row = 2")
+    store.import_table(frame.astype({"id": float}), name="notes", id_column="id")
+    assert text(store) == ["one", "three"]
+
+
+def test_replace_restores_what_was_removed_from_standard_input(cli, path):
+    for content in ["one", "two"]:
+        cli("import", path, "-", stdin=content)
+    cli("remove", path, "--where", "document_id = 1", "--yes")
+    cli("import", path, "-", "--replace", stdin="one")
+    assert cli.rows("info", path)[0]["documents"] == 2
+
+
+def test_a_database_is_still_known_after_moving_with_its_store(cli, tmp_path, monkeypatch):
+    command = ["import", "s.duckdb", "--from", URL, "--query", QUERY, "--id-column", "id"]
+    cli(*command)
+    monkeypatch.chdir(shutil.copytree(tmp_path, tmp_path / "moved"))
+    with closing(sqlite3.connect("shop.db", isolation_level=None)) as database:
+        database.execute("update notes set text = 'new'")
+    assert "3 changed" in cli(*command).stderr
 
 
 def test_a_group_by_source_is_stale_when_a_source_changes_its_name(store, write):
