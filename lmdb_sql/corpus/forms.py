@@ -22,7 +22,7 @@ def forms_of(passages: list[str], tokens: pa.Array) -> pa.Array:
     text = "\n".join(["", *passages])
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     [solid] = (~_IS_SPACE.take(codes, mode="clip")).nonzero()
-    ends = np.cumsum(np.append(0, pc.utf8_length(tokens)))
+    ends = np.append(0, np.cumsum(pc.utf8_length(tokens), dtype=np.int64))
     if ends[-1] != len(solid):  # Then no form is better than those of the neighbours.
         return pa.nulls(len(tokens), pa.large_string())
     cuts, data = np.append(0, solid[ends[1:] - 1] + 1), text.encode()
