@@ -4,7 +4,6 @@ docs/performance.md has the command and the results. It needs GNU time.
 """
 
 import gzip
-import os
 import platform
 import tempfile
 from pathlib import Path
@@ -20,6 +19,8 @@ import generating
 import grouping
 import searching
 import serving
+
+from lmdb_sql.parallel import usable_cores
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PARTS = [
@@ -58,7 +59,7 @@ def main(
 ) -> None:
     """TRAIN and TEST are tokenised text, a sentence a line."""
     print(
-        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
+        f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}, "
         f"DuckDB {duckdb.__version__}\n\n"
         "| Measure | lmdb-sql | Against | Ratio |\n|---|---|---|---|"
     )

@@ -1,12 +1,48 @@
 """Streams of work: in batches, and on several threads whose results are used one by one."""
 
+import math
+import os
+import re
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_CGROUPS = Path("/sys/fs/cgroup")
+
+
+def usable_cores() -> int:
+    """Counts the cores that this process may use, within its affinity and a container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_cpu_quotas()])
+
+
+def _cpu_quotas() -> Iterator[int]:
+    """Yields the quotas, in whole cores, of this process's cgroup and of those above it."""
+    try:
+        memberships = _OWN_CGROUPS.read_text("utf-8", "surrogateescape")
+    except OSError:
+        return
+    # Version 2 names no controller. In version 1, `cpu` has a folder of its own.
+    for controllers, path in re.findall(r"(?m)^\d+:([^:\n]*):/(.*)$", memberships):
+        if not controllers:
+            root, files = _CGROUPS, ["cpu.max"]
+        elif "cpu" in controllers.split(","):
+            root, files = _CGROUPS / "cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        else:
+            continue
+        for group in [Path(path), *Path(path).parents]:
+            # A container hides the folders of its host. A group without a quota says max or -1.
+            with suppress(OSError, ValueError):
+                text = " ".join((root / group / file).read_text("ascii") for file in files)
+                quota, period = map(int, text.split())
+                if quota > 0:
+                    yield math.ceil(quota / period)
 
 
 def in_batches(

@@ -11,6 +11,7 @@ import duckdb
 
 from lmdb_sql.errors import UsageError
 from lmdb_sql.options import DEFAULT_WAIT, StrPath, check_integer
+from lmdb_sql.parallel import usable_cores
 
 # The oldest DuckDB whose clients can open a store.
 STORAGE_VERSION = "v1.4.0"
@@ -86,7 +87,8 @@ class Limits:
             "select current_setting('memory_limit'), current_setting('threads')"
         ).fetchall()
         # Half of DuckDB's default, so 40% of the machine's memory: a laptop stays usable.
-        defaults = _asked(f"{bytes_in(memory) // 2} bytes", threads)
+        # DuckDB also counts the cores that `taskset` or a scheduler has taken from this process.
+        defaults = _asked(f"{bytes_in(memory) // 2} bytes", min(threads, usable_cores()))
         self._jobs = {object(): defaults | _asked(settings.memory_limit, settings.threads)}
         self._apply(defaults)
 

@@ -29,6 +29,7 @@ from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.wrapping import Unwrapper
 from lmdb_sql.model import LoadedModel, Model
 from lmdb_sql.options import StrPath, check_integer
+from lmdb_sql.parallel import usable_cores
 from lmdb_sql.reporting import Progress, no_progress
 
 
@@ -117,7 +118,7 @@ class Filter:
         self._check_keep(keep)
         if not (rules.names or keep or scores):
             raise UsageError("Give a rule, such as `keep=80`, `max_perplexity=` or `exclude=`.")
-        workers = _cores() if threads is None else check_integer("threads", threads, 1, 4096)
+        workers = usable_cores() if threads is None else check_integer("threads", threads, 1, 4096)
         shards = shards_in(names, replace(options, lines=self._lines(options.lines)))
         others = None if rejected is None else Folder(rejected, "rejected")
         job = Job(rules, Folder(output, "kept"), others, bool(scores), column_prefix)
@@ -148,10 +149,6 @@ def _items_in(files: Paths, column: str | None) -> Iterator[str | None]:
             yield from run.texts
     except Error as error:
         raise type(error)(str(error).replace("`text_column=", "`exclude_column=")) from None
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _loaded(model: Model | LoadedModel | None) -> LoadedModel | None:
