@@ -28,6 +28,7 @@ from lmdb_sql.cli import (
 from lmdb_sql.cli.parameters import WRITERS
 from lmdb_sql.cli.spelling import spelled
 from lmdb_sql.cli.terminal import printable, say, show_notices
+from lmdb_sql.cli.wildcards import expanding_paths
 from lmdb_sql.errors import Error
 
 SECTIONS = {
@@ -128,7 +129,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[command for commands in SECTIONS.values() for command in commands],
+    commands=[expanding_paths(command) for commands in SECTIONS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="lmdb-sql")
@@ -154,4 +155,4 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
-    cli(prog_name="lmdb-sql")
+    cli(prog_name="lmdb-sql", windows_expand_args=False)

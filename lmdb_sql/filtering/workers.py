@@ -25,6 +25,8 @@ from lmdb_sql.parallel import ahead_in
 from lmdb_sql.reporting import log
 
 Step = Callable[[Job, Shard, Scoring], Any]
+# Windows cannot wait for more processes at once, so Python refuses a larger pool there.
+_MOST_WINDOWS_WORKERS = 61
 _job: Job
 _notices = BufferingHandler(sys.maxsize)
 
@@ -39,6 +41,8 @@ def each_shard(
     job: Job, step: Step, shards: Sequence[Shard], workers: int, on_rows: Callable[[int], None]
 ) -> Iterator[Outcome]:
     """As they finish. Workers take whole shards if there are enough, and else only the scoring."""
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_WINDOWS_WORKERS)
     if workers == 1:
         yield from (
             _tried(job, step, shard, _counted(partial(map, job.scores), on_rows))
