@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,9 @@ from lmdb_sql.database.settings import CONFIG
 # that are about threads ask for more, and other processes keep the default.
 CONFIG["threads"] = 1
 gc.set_threshold(50_000)
+# The tests start hundreds of processes, and without bytecode each would compile the libraries.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 SLOWEST = [
     f"test_{name}"
     for name in (
