@@ -5,11 +5,15 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no
 UV_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 OLD_CLIENTS := 1.4 1.5
 CTC := $(VENV)/ctc
+NEWEST := $(VENV)/newest
+# Between them these import, train, ask and filter, in about a minute.
+QUICK_TESTS := tests/cli/test_commands.py tests/cli/test_windows.py tests/test_parallel.py \
+	tests/answers/test_loaded.py tests/corpus/test_forms.py tests/filtering/test_rules.py
 
 # Modules are compiled on first use, and the tests start hundreds of processes.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-spark test-ctc test-page lint docs examples ready
+.PHONY: demo test test-spark test-ctc test-page test-newest lint docs examples ready
 
 demo: $(VENV)/.product
 	$(BIN)/lmdb-sql demo $(FILES)
@@ -28,6 +32,11 @@ test-page: $(VENV)/.test
 # pyctcdecode, and the loaded model on the old numpy and pyarrow that it brings.
 test-ctc: $(VENV)/.ctc
 	$(CTC)/bin/pytest -q tests/ctc/test_*.py tests/test_kenlm.py tests/answers/test_loaded.py $(ARGS)
+
+# The newest Python gets newer libraries than the oldest, and so their new warnings.
+test-newest: $(VENV)/.newest
+	$(NEWEST)/bin/python --version
+	$(NEWEST)/bin/pytest -q $(QUICK_TESTS) $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -57,7 +66,7 @@ ready: | $(BIN)/python
 	$(INSTALL) uv
 	$(UV_INSTALL) -e '.[test,spark,lint]'
 	@touch $(VENV)/.test $(VENV)/.spark $(VENV)/.lint
-	$(MAKE) INSTALL='$(UV_INSTALL)' $(OLD_CLIENTS:%=$(VENV)/clients/%) $(VENV)/.ctc
+	$(MAKE) INSTALL='$(UV_INSTALL)' $(OLD_CLIENTS:%=$(VENV)/clients/%) $(VENV)/.ctc $(VENV)/.newest
 
 $(VENV)/.test $(VENV)/.spark $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e '.[$*]'
@@ -68,6 +77,18 @@ $(VENV)/.ctc: pyproject.toml | $(BIN)/python
 	$(INSTALL) uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(CTC)
 	$(BIN)/uv pip install --quiet --python $(CTC)/bin/python -e '.[ctc]' pytest
+	@touch $@
+
+# micromamba installs the newest Python. Without it, uv takes the newest of its own.
+$(VENV)/.newest: pyproject.toml | $(BIN)/python
+	$(INSTALL) uv
+	rm -rf $(NEWEST)
+	if command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix $(abspath $(NEWEST)) --channel conda-forge python; \
+	else \
+		$(BIN)/uv venv --quiet --managed-python --python 3 $(NEWEST); \
+	fi
+	$(BIN)/uv pip install --quiet --python $(NEWEST)/bin/python -e '.[test]'
 	@touch $@
 
 # Analysts open stores with older DuckDB clients, so the tests do too.
