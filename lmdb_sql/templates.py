@@ -5,6 +5,7 @@ from functools import cache, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
+from lmdb_sql import entities, scripts
 from lmdb_sql.options import MAX_ORDER
 
 if TYPE_CHECKING:
@@ -24,10 +25,11 @@ LITERAL_STAR = "\U0001f7bb"
 # The characters that tell a word from punctuation: letters, marks, digits and emoji.
 WORDLIKE = r"\p{L}\p{M}\p{N}\x{231A}-\x{23FF}\x{2600}-\x{27BF}\x{2B05}-\x{2B55}\x{1F000}-\x{1FAFF}"
 # Unless a corpus shows otherwise, no space comes before the first of these, nor after the second.
-# Python and RE2 read both alike. The ranges are Chinese and Japanese, with their punctuation.
-_UNSPACED = "/\\-–—\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
-JOINS_LEFT = f"^[.,;:!?…%)\\]}}›»،؛؟।॥{_UNSPACED}]$"
-JOINS_RIGHT = f"^[(\\[{{‹«$£€¿¡#@\"'_{_UNSPACED}]$"
+# Python and RE2 read both alike. Of the scripts without spaces, `words` splits only CJK into
+# characters; in the others, two tokens had a space between them.
+_JOINS_BOTH = f"/\\-–—{scripts.CJK}"
+JOINS_LEFT = f"^[.,;:!?…%)\\]}}›»،؛؟।॥{_JOINS_BOTH}]$"
+JOINS_RIGHT = f"^[(\\[{{‹«$£€¿¡#@\"'_{_JOINS_BOTH}]$"
 # Signs that both open and close.
 PAIRED = ['"', "'", "_"]
 
@@ -101,6 +103,8 @@ GLOBALS: dict[str, Any] = {
     "JOINS_LEFT": literal(JOINS_LEFT),
     "JOINS_RIGHT": literal(JOINS_RIGHT),
     "PAIRED": literal(PAIRED),
+    "scripts": scripts,
+    "entities": entities,
     "MAX_ORDER": MAX_ORDER,
     "context_key": context_key,
     "ngram_key": ngram_key,

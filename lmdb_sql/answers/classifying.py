@@ -1,5 +1,6 @@
 """Which member of a group a text is most like. `schema/groups/likelihoods.sql` has the rule."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -21,6 +22,7 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.parallel import in_batches
+from lmdb_sql.scripts import UNSPACED
 from lmdb_sql.templates import EOS, UNK
 from lmdb_sql.walking import STEPS
 from lmdb_sql.walking.walker import LOWEST, Numbers, Walker
@@ -186,7 +188,7 @@ def _has_letter(word: str) -> bool:
 
 
 def _is_spaced_letter(character: str) -> bool:
-    return character < "\u0e00" and _has_letter(character)
+    return not re.search(f"[{UNSPACED}]", character) and _has_letter(character)
 
 
 def _as_words(gains: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from lmdb_sql.answers import scoring
 from lmdb_sql.answers.asking import Asking
+from lmdb_sql.scripts import CJK, HANGUL, UNSPACED
 
 # A name or two in a short text says nothing about the model.
 _FEWEST_TO_NOTICE = 3
@@ -20,8 +21,8 @@ def _joined_pieces(text: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    """Only scripts from Thai on: any model of an alphabet knows its single letters."""
-    return re.sub("[\u0e00-\U0003ffff]", r"\g<0> ", text)
+    """Not in other scripts: any model of an alphabet knows its single letters."""
+    return re.sub(f"[{UNSPACED}{CJK}{HANGUL}]", r"\g<0> ", text)
 
 
 # Each cause, with the change to a text that would remove it.

@@ -13,8 +13,7 @@ from itertools import groupby
 from statistics import median
 from unicodedata import normalize
 
-UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
-"""Chinese and Japanese, with their punctuation. Each character fills two columns."""
+from lmdb_sql.scripts import CJK, HANGUL, UNSPACED
 
 _NARROWEST, _USUAL, _WIDEST = 25, 120, 200
 # Few lines of verse are as long, so from here on a single break is evidence.
@@ -23,8 +22,8 @@ _LONGER_THAN_A_PARAGRAPH = 1000
 _STOPS = tuple(".!?…。！？؟۔।:：")
 _PAUSES = (*_STOPS, *",;，、；،")
 _CLOSERS = "\"'’”»)]_*」』） "
-_DOUBLE_WIDTH = re.compile(f"[{UNSPACED}\uac00-\ud7a3]+")
-_FIRST_WORD = re.compile(f"[^ {UNSPACED}]{{1,15}}|.")
+_DOUBLE_WIDTH = re.compile(f"[{CJK}{HANGUL}]+")
+_FIRST_WORD = re.compile(f"[^ {UNSPACED}{CJK}]{{1,15}}|.")
 _INNER_STOP = re.compile(r"[.!?] +\w|[。！？]\w")
 _DIGITS = re.compile(r"\d+")
 _ITEM = re.compile(

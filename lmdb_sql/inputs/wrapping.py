@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
 from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages
-from lmdb_sql.inputs.prose import UNSPACED, WrappedProse
+from lmdb_sql.inputs.prose import WrappedProse
 from lmdb_sql.inputs.streams import too_long
 from lmdb_sql.reporting import log
+from lmdb_sql.scripts import CJK, UNSPACED
 
 _WINDOW_LINES = 3000
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED = re.compile(f"[{UNSPACED}{CJK}]")
 
 
 def joined(lines: Iterable[str]) -> str:

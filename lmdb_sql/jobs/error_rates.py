@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 
 from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.scripts import UNSPACED
 
-# Japanese marks a long vowel with ー, which belongs to no script.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_UNSPACED = f"[{UNSPACED}]"
 # Apostrophes, quotes and hyphens as a keyboard has them. A hint where to break a line is nothing.
 _AS_TYPED = str.maketrans("‘’‚‛ʼ“”„‟\u2010\u2011", "'" * 5 + '"' * 4 + "--", "\xad\u200b")
 

@@ -2,7 +2,9 @@
 
 const MOST_BITS = 20;
 const MARKERS = { "<s>": "(start)", "</s>": "(end of sentence)" };
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー。、，！？]/u;
+// A copy of CJK in scripts.py, which a test compares with it.
+const UNSPACED =
+  /[\u{2e80}-\u{2fdf}\u{3005}-\u{3007}\u{3021}-\u{3029}\u{3038}-\u{303b}\u{3041}-\u{3096}\u{309d}-\u{309f}\u{30a1}-\u{30fa}\u{30fc}-\u{30ff}\u{31f0}-\u{31ff}\u{3400}-\u{4dbf}\u{4e00}-\u{9fff}\u{f900}-\u{faff}\u{ff66}-\u{ff9f}\u{20000}-\u{3ffff}\u{3000}-\u{30ff}\u{ff00}-\u{ff65}]/u;
 const LETTER = String.raw`(?:(?!${UNSPACED.source})[\p{L}\p{M}\p{N}])`;
 const LAST_WORD = new RegExp(`${LETTER}(?:${LETTER}|['’]|\\.(?=\\p{N}))*$`, "u");
 

@@ -2,8 +2,8 @@
 -- Out: a row per text and member, with the sum of the factors of the text's `words`, in steps.
 --      Those are the tokens that the group knows: an unknown one would only favour the member that
 --      has seen least. Nor does </s> count, since a text need not be a whole sentence. But after a
---      letter it ends a word, so a model of characters is asked about a space there. The scripts
---      from Thai (U+0E00) on mostly have none.
+--      letter it ends a word, so a model of characters is asked about a space there. That does not
+--      hold in a script without spaces.
 create or replace macro {{ storage }}.likelihoods(_tokens) as table
 with _lm_own as materialized (
     select
@@ -21,7 +21,7 @@ _lm_asked as (
         case
             when
                 {{ has_characters }} and word_id = {{ EOS }}
-                and lag(is_lettered and unicode(word) < 3584)
+                and lag(is_lettered and not regexp_matches(word, '[{{ scripts.UNSPACED }}]'))
                     over (partition by sentence_id order by position)
                 then (
                     select coalesce(max(spaces.word_id), {{ EOS }})
