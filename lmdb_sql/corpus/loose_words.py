@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from lmdb_sql.corpus.patterns import compiled, lower
+from lmdb_sql.entities import unescaped
 from lmdb_sql.templates import definitions_in
 
 # An item that is shorter may well stand in a text by chance.
@@ -23,7 +24,7 @@ def _patterns() -> dict[str, str]:
 def loose_words(text: str) -> list[str]:
     patterns = _patterns()
     text = (
-        lower(unicodedata.normalize("NFC", text.replace("\0", " ")))
+        lower(unicodedata.normalize("NFC", unescaped(text).replace("\0", " ")))
         .replace("ς", "σ")
         .replace("ß", "ss")
     )

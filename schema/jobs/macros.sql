@@ -52,8 +52,13 @@ _lm_items as materialized (
     select
         _lm_row as item,
         cast(_lm_text as varchar) as passage,
-        {{ anchor }}.sentences(corpus, _lm_text) as sentences
-    from _lmdb.text_column('_lm_rows', text_column)
+        {{ anchor }}.sentences(corpus, _lm_compared) as sentences
+    from (
+        select
+            *,
+            case when exact then _lm_text else _lmdb.unescaped(_lm_text) end as _lm_compared
+        from _lmdb.text_column('_lm_rows', text_column)
+    ) as decoded
 ),
 
 _lm_others as (

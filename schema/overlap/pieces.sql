@@ -5,6 +5,8 @@ select
     tokens.sentence_id,
     tokens.sentence_id as token_id,
     tokens.sentence_id + {{ UNK }} as word_id,
+    cast(null as integer) as corpus_id,
+    cast(null as integer) as form_id,
     list(words.word order by tokens.position) as pieces
 from selected_tokens as tokens
 inner join selected_words as words on tokens.word_id = words.word_id

@@ -81,11 +81,18 @@ _lm_sentences as (
     select
         tokens.document_id,
         min(tokens.token_id) as token_id,
-        _lmdb.loose_words(
-            _lmdb.rejoined(list(words.word order by tokens.token_id), _are_characters)
-        ) as parts
+        _lmdb.loose_words(case
+            when _are_characters
+                then _lmdb.rejoined(list(words.word order by tokens.token_id), true)
+            else _lmdb.with_whole_entities(string_agg(
+                case when regexp_matches(forms.form, '^[\p{Z}\p{Cc}]') then ' ' else chr(31) end
+                || words.word, '' order by tokens.token_id
+            ))
+        end) as parts
     from query_table(_tokens) as tokens
     inner join query_table(_words) as words on tokens.word_id = words.word_id
+    left join _lmdb.forms as forms
+        on tokens.corpus_id = forms.corpus_id and tokens.form_id = forms.form_id
     semi join _lm_read_whole on tokens.sentence_id = _lm_read_whole.sentence_id
     where tokens.word_id not in ({{ BOS }}, {{ EOS }})
     group by tokens.document_id, tokens.sentence_id
