@@ -23,6 +23,7 @@ _SHARED += [
     "jobs/rescore_macro",
     "overlap/words",
     "overlap/sides",
+    "overlap/evidence",
     "overlap/extended",
 ]
 _INTERNAL = re.compile(r'create or replace (macro|view) ("?_lmdb[\w".]+)(?:\([^)]*\) as( table)?)?')

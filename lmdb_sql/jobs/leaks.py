@@ -8,6 +8,8 @@ import pyarrow as pa
 from lmdb_sql.corpus.batches import numbered
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.loose_words import FEWEST_TO_LEAK, MOST_TO_LEAK
+from lmdb_sql.entities import unescaped
+from lmdb_sql.filtering.exclusion import report_instructions
 from lmdb_sql.inputs.files import Paths, read_files
 from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
@@ -74,9 +76,12 @@ def _overlap(
     if tokenizer.digest and not exact:
         _select_decoded(text)
         codec = _Decoding(codec)
-    with session.holding("_lm_batch", numbered(codec, texts, first=1)):
+    # The tokenizer would split an entity, and the word around it.
+    decoded = texts if exact else [one and unescaped(one) for one in texts]
+    with session.holding("_lm_batch", numbered(codec, decoded, first=1)):
         split = f"text_id as item, {text.split('passage', 'sentences')} as sentences"
         session.add_to("_lm_items", f"select {split} from _lm_batch")
+    report_instructions(session.value(render("overlap/instructions.sql"), n=n, **asked))
     if documents:
         found = session.arrow(
             render("overlap/holders.sql", n=n, seed=min(n, FEWEST_TO_LEAK)), asked

@@ -1,9 +1,8 @@
 -- In:  the selected text, and _lm_items (item, sentences).
 -- Out: a row per document that has n words of an item in a row, or the whole of a shorter one of
---      at least `seed` words, with the first such item.
+--      at least `seed` words, with the first such item. Those words must be evidence of a leak.
 with item_words as materialized (
     select * from _lmdb.item_words('_lm_items', $exact, $are_characters)
-    where len(words) >= {{ seed }}
 ),
 
 item_tokens as materialized (select * from _lmdb.item_tokens('item_words')),
@@ -42,6 +41,7 @@ symbols as materialized (
     {{ side }}_runs as (
         select
             owner,
+            position,
             list(symbol) over (
                 partition by owner, stretch order by position
                 rows between current row and {{ n - seed }} following
@@ -59,10 +59,13 @@ symbols as materialized (
 wanted as materialized (
     select
         symbols,
-        min(item) as item
+        min(evidence.item) as item
     from item_runs
     inner join item_words on item_runs.owner = item_words.item
-    where len(symbols) = least(len(words), {{ n }}) - {{ seed - 1 }}
+    inner join _lmdb.evidence('item_words', 'item_tokens', {{ n }}) as evidence
+        on item_runs.owner = evidence.item
+            and item_runs.position + len(symbols) - 1 = evidence.position
+    where len(symbols) = least(len(words), {{ n }}) - {{ seed - 1 }} and evidence.is_evidence
     group by symbols
 ),
 

@@ -1,7 +1,8 @@
 -- How much of each item stands in the text. Matches run across sentence ends within a document.
 -- In:  _tokens, _words and _documents of a corpus, and _items (item, sentences), by name.
 -- Out: a row per item, with the share of its n-grams that occur (of itself, if it is shorter),
---      its longest match, and the first document that has one so long.
+--      its longest match, and the first document that has one so long. The share leaves out the
+--      instructions that items have in common (evidence.sql).
 -- Short matches are found length by length, each among the survivors of the one before. Those of
 -- `seed` words are few, and extended.sql takes them on from there.
 create or replace macro _lmdb.overlap_{{ seed }}(
@@ -84,24 +85,33 @@ _lm_sizes as (
     cross join _lm_arguments
 ),
 
--- The n-grams that end at positions `first` to `position` occur. Those ranges may overlap.
+-- A match holds the n-grams that end at positions `first` to `last`. An n-gram occurs if one of the
+-- matches that start no later reaches it.
 _lm_covered as (
     select
         item,
-        sum(greatest(0, position - greatest(first - 1, reached))) as ngrams
+        avg(case when reached >= first then 1 else 0 end) as share
     from (
         select
-            matches.item,
-            matches.position,
-            matches.position - matches.length + sizes.span as first,
-            max(matches.position) over (
-                partition by matches.item
-                order by matches.position - matches.length
-                rows between unbounded preceding and 1 preceding
-            ) as reached
-        from _lm_matches as matches
-        inner join _lm_sizes as sizes on matches.item = sizes.item and matches.length >= sizes.span
-    ) as ranges
+            *,
+            max(last) over (partition by item order by first) as reached
+        from (
+            select
+                matches.item,
+                matches.position - matches.length + sizes.span as first,
+                matches.position as last
+            from _lm_matches as matches
+            inner join _lm_sizes as sizes
+                on matches.item = sizes.item and matches.length >= sizes.span
+            union all by name
+            select
+                item,
+                position as first
+            from _lmdb.evidence('_lm_item_words', '_lm_item_tokens', _n)
+            where is_evidence
+        ) as ranges_and_ngrams
+    ) as in_order
+    where last is null
     group by item
 ),
 
@@ -117,9 +127,7 @@ _lm_longest as (
 select
     sizes.item,
     sizes.tokens,
-    case
-        when sizes.tokens > 0 then coalesce(covered.ngrams, 0) / (sizes.tokens - sizes.span + 1)
-    end as share,
+    covered.share,
     case when sizes.tokens is not null then coalesce(longest.length, 0) end as longest_match,
     longest.document_id,
     sources.source,

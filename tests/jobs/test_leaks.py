@@ -1,5 +1,6 @@
 """`overlap` equals a plain oracle, in Python and in SQL, and sees through how a text is set."""
 
+import html
 import json
 import textwrap
 from random import Random
@@ -10,7 +11,11 @@ from pytest import approx
 
 import lmdb_sql
 from lmdb_sql import jobs
-from lmdb_sql.corpus.loose_words import loose_words
+from lmdb_sql.corpus.loose_words import loose_words, repeated
+from lmdb_sql.filtering.exclusion import Exclusion
+
+ENTITIES = ["&amp;", "amp;", "&Eacute;", "&#39;", "&#X2019;", "&#146;", "&#0;", "&#xd800;", "&lt;"]
+ENTITIES += ["&#9999999;", "&#x301;", "&nosuchname;", "&ccaron;", "&#129;"]
 
 
 def tuples(table, *columns):
@@ -29,8 +34,30 @@ def holders(documents, part):
     ]
 
 
-def overlap(documents, words, n):
-    ngrams = parts(words, min(n, len(words)))
+def evidence(items, words, n):
+    """The item's n-grams, less those that owe too much to an instruction."""
+    ngrams, different = parts(words, min(n, len(words))), sorted(set(map(tuple, items)))
+    size = len(ngrams[0])
+    if size < 8:
+        return ngrams
+    runs = [parts(list(other), min(n, len(other))) for other in different]
+    sharers = [sum(ngram in others for others in runs) for ngram in ngrams]
+    shared = {
+        start + offset
+        for start, count in enumerate(sharers)
+        if count >= 10 or (count >= 3 and 2 * count >= len(different))
+        for offset in range(size)
+    }
+    own = [len(set(range(start, start + size)) - shared) for start in range(len(ngrams))]
+    return [
+        ngram
+        for ngram, count, mine in zip(ngrams, sharers, own, strict=True)
+        if (mine >= min(8, max(own)) if any(own) else count == min(sharers))
+    ]
+
+
+def overlap(documents, items, words, n):
+    ngrams = evidence(items, words, n)
     share = sum(bool(holders(documents, ngram)) for ngram in ngrams) / len(ngrams)
     for length in range(len(words), 0, -1):
         if found := [
@@ -43,7 +70,7 @@ def overlap(documents, words, n):
 def leaks(documents, items, n):
     first = {}
     for number, words in enumerate(items, 1):
-        for ngram in parts(words, min(n, len(words))) if len(words) >= min(n, 8) else []:
+        for ngram in evidence(items, words, n) if len(words) >= min(n, 8) else []:
             for document in holders(documents, ngram):
                 first.setdefault(document, number)
     return sorted(first.items())
@@ -90,7 +117,10 @@ def test_exact_matches(case, n):
     store, documents, items = case
     texts = [*map(" ".join, items), "", None]
     found = jobs.overlap(store, texts, n, exact=True, corpus="plain")
-    expected = [overlap(documents, words, n) for words in items] + [(None, 0, None), (None,) * 3]
+    expected = [overlap(documents, items, words, n) for words in items] + [
+        (None, 0, None),
+        (None,) * 3,
+    ]
     assert tuples(found, "share", "longest_match", "document_id") == expected
     query = (
         "with tokens as (select unnest(?) as word) from overlap('plain', 'tokens', 'word', ?, true)"
@@ -108,7 +138,7 @@ def test_words_match_however_they_are_set(case, store, tokenizer):
     texts = [dressed(dice, words) for words in items]
     assert list(map(loose_words, texts)) == items
     found = jobs.overlap(store, texts)
-    expected = [overlap(documents, words, 13) for words in items]
+    expected = [overlap(documents, items, words, 13) for words in items]
     assert tuples(found, "share", "longest_match", "document_id") == expected
     query = "with quiz as (select unnest(?) as text, 7 as id) from overlap('main', 'quiz', 'text')"
     assert store.sql(query, [texts]).to_pylist() == [row | {"id": 7} for row in found.to_pylist()]
@@ -139,11 +169,100 @@ def test_python_and_sql_find_the_same_words(store):
     ]
     dice, signs = (
         Random(5),
-        [*"ab1 ,'<>/=[]()&;#_\n\0", "000", "É", "e\u0301", "İ", "か", "\xad", "🐋"],
+        [
+            *"ab1 ,'<>/=[]()&;#_\n\0",
+            "000",
+            "É",
+            "e\u0301",
+            "İ",
+            "か",
+            "\xad",
+            "🐋",
+            *"เกาัក្ကင်",
+            *ENTITIES,
+        ],
     )
     texts = ["".join(dice.choices(signs[: dice.choice([19, 99])], k=30)) for _ in range(2000)]
     found = store.sql("select _lmdb.loose_words(unnest(?))", [texts])[0].to_pylist()
     assert found == list(map(loose_words, texts))
+
+
+def excluded(items, rows, n=13):
+    exclusion = Exclusion(items, n)
+    return [at for at, row in enumerate(rows, 1) if exclusion.is_in(loose_words(row))]
+
+
+def shares_in_sql(store, items, n=13):
+    query = "with quiz as (select unnest(?) as text) from overlap('main', 'quiz', 'text', ?)"
+    return store.sql(query, [items, n])["share"].to_pylist()
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "whitespace", "chars"])
+@pytest.mark.parametrize("side", ["corpus", "items"])
+def test_entities_are_the_characters_that_they_stand_for(store, tokenizer, side):
+    plain = [
+        "Émile's naïve fiancé in Brno won't read Čapek & the sailors' logs",
+        "Ida’s boat isn’t as long as Ben’s boat, so 3 < 4",
+        "Otto's dog can't swim but Otto's cat can",
+    ]
+    escaped = [
+        "<p>&Eacute;mile&apos;s na&iuml;ve fianc&#233; in Brno won&#x27;t read &Ccaron;apek &amp; "
+        "the sailors&#39; logs</p>",
+        "Ida&rsquo;s boat isn&#146;t as long as Ben&#X2019;s boat,&nbsp;so 3 &lt; 4",
+        html.escape(html.escape(plain[2])),
+    ]
+    rows, items = (escaped, plain) if side == "corpus" else (plain, escaped)
+    store.import_texts(rows, tokenizer=tokenizer)
+    assert jobs.overlap(store, items)["share"].to_pylist() == shares_in_sql(store, items) == [1] * 3
+    found = jobs.overlap(store, items, documents=True)
+    assert found["document_id"].to_pylist() == excluded(items, rows) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "chars"])
+def test_thai_leaks_and_repeats_but_a_common_phrase_does_neither(store, tokenizer):
+    item = "นักเรียนคนหนึ่งเดินไปโรงเรียนวันละสามกิโลเมตรเขาเดินกี่กิโลเมตรในห้าวัน"
+    rows = [f"โจทย์ข้อแรก{item[:21]} {item[21:]}จงตอบ", "เมื่อวานนักเรียนคนหนึ่งทำแก้วแตก"]
+    store.import_texts(rows, tokenizer=tokenizer)
+    assert jobs.overlap(store, [item])["share"].to_pylist() == shares_in_sql(store, [item]) == [1]
+    found = jobs.overlap(store, [item], documents=True)
+    assert found["document_id"].to_pylist() == excluded([item], rows) == [1]
+    assert repeated(loose_words("ลดราคาทุกวัน" * 30)) > 0.9 > 0.1 > repeated(loose_words(item))
+
+
+def test_an_instruction_that_items_share_is_no_leak(store, caplog):
+    instruction = "Answer the next question in one short sentence and give no reasons for it."
+    questions = ["Why do owls hunt at night?", "How deep is the well behind the old mill road?"]
+    items = [f"{instruction} {one}" for one in [*questions, "Who rang?"]]
+    rows = [f"{instruction} Why is ice slippery?", items[1], items[2], instruction]
+    store.import_texts(rows)
+    assert excluded(items, rows) == [2, 3]
+    assert jobs.overlap(store, items, documents=True)["document_id"].to_pylist() == [2, 3]
+    assert caplog.text.count("such as an instruction, in 3 items") == 2
+    assert jobs.overlap(store, items)["share"].to_pylist() == [0, 1, 1]
+    assert shares_in_sql(store, items) == [0, 1, 1]
+    assert excluded([items[0]] * 20, rows) == [1, 2, 3, 4]  # Copies of an item count once.
+
+
+@pytest.mark.parametrize("size", [4, 60])
+def test_items_made_from_templates(store, size):
+    dice = Random(size)
+    blocks = [[f"w{dice.randrange(99)}" for _ in range(length)] for length in (15, 14, 9, 5, 2)]
+
+    def templated():
+        own = [f"w{dice.randrange(99)}" for _ in range(dice.choice([0, 0, 3, 12]))]
+        return [*dice.choice(blocks[:2]), *own, *dice.choice(blocks)]
+
+    items = [blocks[0], *(templated() for _ in range(size))]
+    documents = [templated() for _ in range(20)] + [words[3:] for words in items[1:4]]
+    rows, texts = (list(map(" ".join, side)) for side in (documents, items))
+    store.import_texts(rows, tokenizer="whitespace")
+    for n in (8, 13, 20):
+        expected = leaks(documents, items, n)
+        found = jobs.overlap(store, texts, n, documents=True)
+        assert tuples(found, "document_id", "item") == expected
+        assert excluded(texts, rows, n) == [document for document, _ in expected]
+        shares = [overlap(documents, items, words, n)[0] for words in items]
+        assert shares_in_sql(store, texts, n) == shares
 
 
 def test_repetitive_text(store):
@@ -157,7 +276,7 @@ def test_repetitive_text(store):
     store.import_texts(map(" ".join, documents), tokenizer="whitespace")
     for n in (3, 8, 15):
         found = jobs.overlap(store, map(" ".join, items), n)
-        expected = [overlap(documents, words, n) for words in items]
+        expected = [overlap(documents, items, words, n) for words in items]
         assert tuples(found, "share", "longest_match", "document_id") == expected
     store.import_texts(["- " * 30_000], corpus="rule", tokenizer="whitespace")
     found = jobs.overlap(store, ["- " * 40_000], exact=True, corpus="rule")
