@@ -7,6 +7,7 @@ from random import Random
 
 from lmdb_sql.answers.asking import Asking, Stored
 from lmdb_sql.answers.single_words import context_of, last_sentence
+from lmdb_sql.answers.writing import Writer
 from lmdb_sql.corpus.copies import longest_copies
 from lmdb_sql.corpus.patterns import is_wordlike
 from lmdb_sql.corpus.splitters import Sentences
@@ -40,11 +41,18 @@ def generate(
     # A generator each, so that a text does not depend on how many are asked for.
     texts = [_Text(Random(f"{seed} {number}")) for number in range(count)]
 
+    writer = asking.writer() if asking.model.tokenizer.is_prose else None
+
+    def sentence(start: list[str], rng: Random) -> list[str]:
+        if writer:
+            return _drawn_as_written(walker, writer, start, sampling, rng)
+        return _drawn(walker, start, sampling, rng)
+
     def next_sentence(text: _Text) -> Sentences:
-        words = _drawn(walker, ["<s>"] if text.sentences else history, sampling, text.dice)
+        words = sentence(["<s>"] if text.sentences else history, text.dice)
         if words or text.sentences or is_wordlike(history[-1]):
             return [words]
-        return [[], _drawn(walker, ["<s>"], sampling, text.dice)]  # The prompt was a whole one.
+        return [[], sentence(["<s>"], text.dice)]  # The prompt was a whole one.
 
     for _ in range(sentences):
         if original:
@@ -76,6 +84,20 @@ def _drawn(walker: Walker, history: list[str], sampling: Sampling, dice: Random)
         words.append(walker.vocabulary.word(word_id))
         context = walker.after(context, word_id)
     return words
+
+
+def _drawn_as_written(
+    walker: Walker, writer: Writer, history: list[str], sampling: Sampling, rng: Random
+) -> list[str]:
+    """The tokenizer makes two sentences of "type !roll now". Neither is drawn by itself."""
+    for _ in range(_TRIES):
+        words = _drawn(walker, history, sampling, rng)
+        if history != ["<s>"] or not words or not writer.is_only_a_sequel(words[0]):
+            break
+    while len(words) < sampling.max_words and (sequels := writer.sequels(history + words)):
+        sequel = rng.choice(sequels) if sampling.temperature else sequels[0]
+        words += [sequel, *_drawn(walker, ["<s>", sequel], sampling, rng)]
+    return words[: sampling.max_words]
 
 
 def _with_originals(

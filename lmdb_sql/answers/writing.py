@@ -1,7 +1,9 @@
 """Tokens as prose, by what `schema/writing/` learnt from a model's corpus."""
 
 import re
+from bisect import insort
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.patterns import is_wordlike
@@ -22,6 +24,17 @@ class Writer:
         self._has_capitals = not (
             model.tokenizer.keep_case or (None, "<s>", None) in self._spellings
         )
+        self._sequels: dict[str, list[str]] = {}
+        for first, second, _ in spacings:
+            if first and first.endswith(" </s>"):
+                insort(self._sequels.setdefault(first, []), second)
+
+    def sequels(self, words: Sequence[str]) -> list[str]:
+        """The words that always followed this sentence's stop at once, as in "type !roll"."""
+        return self._sequels.get(" ".join([*words[-2:], "</s>"]), [])
+
+    def is_only_a_sequel(self, word: str) -> bool:
+        return (f"<s> {word}", None) in self._spacings
 
     def spelled(self, word: str, before: str, after: str | None = None) -> str:
         """`before` is the last spelling, or <s> until a sentence has a word."""
@@ -42,18 +55,30 @@ class Writer:
         """
         forms, before, is_open = list[str](), "<s>", dict[str, bool]()
         last: str | None = None  # A token, or the bracket that a quote acts as.
-        for word, after in zip(words, [*words[1:], "</s>"], strict=False):
-            spelling, role = typed.get(len(forms)) or self.spelled(word, before, after), word
-            starts_speech = False
+        gaps = self._known_gaps(words)
+        for place, (word, after) in enumerate(zip(words, [*words[1:], "</s>"], strict=False)):
+            spelling, role = typed.get(place) or self.spelled(word, before, after), word
+            has_space, starts_speech = gaps[place], False
             if word in PAIRED:
                 opens = not is_open.get(word) and self._opens(word, last, after)
+                if None not in (has_space, gaps[place + 1]) and has_space != gaps[place + 1]:
+                    opens = bool(has_space)
                 starts_speech = opens and word not in is_open and last in (",", ":")
                 spelling, role, is_open[word] = self._quote(word, opens), ")("[opens], opens
-            forms.append(" " * (last is not None and self._has_space(last, role)) + spelling)
+                if has_space is False and gaps[place + 1] is False and is_wordlike(after):
+                    is_open[word] = False  # It joins two words, as in user_one.
+            if has_space is None:
+                has_space = last is not None and self._has_space(last, role)
+            forms.append(" " * has_space + spelling)
             last = role
             has_no_word = before == "<s>" and not is_wordlike(word)
             before = "<s>" if starts_speech or has_no_word else spelling
         return forms
+
+    def _known_gaps(self, words: Sequence[str]) -> list[bool | None]:
+        """Whether the corpus always had a space before each token and the end, or never."""
+        pairs = (self._spacings.get((" ".join(pair), None)) for pair in pairwise(words))
+        return [None, *pairs, None]
 
     def _has_space(self, first: str, second: str) -> bool:
         return first != "(" and second != ")" and self.is_spaced(first, second)

@@ -86,7 +86,8 @@ def estimate(
             finish_model(session, model)
             if calibration:
                 groups.store_calibration(session, model, calibration)
-            for step in ["neighbours", "spellings", "spacings"] * model.tokenizer.is_prose:
+            steps = ["neighbours", "spellings", "spacings", "prefixes"]
+            for step in steps if model.tokenizer.is_prose else []:
                 session.run(render(f"writing/{step}.sql", storage=model.schema))
         if not model.is_draft:
             report(session, model, session.arrow("from model_summary").to_pylist()[0])

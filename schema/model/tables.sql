@@ -52,6 +52,8 @@ create table if not exists {{ storage }}.spellings (
 );
 
 -- The pairs of tokens that its corpus spaced against the usual rule. NULL is any ordinary word.
+-- A `first` of two tokens with a space between them is that very pair, always written one way.
+-- writing/prefixes.sql describes the rows with sentence markers.
 create table if not exists {{ storage }}.spacings (
     first varchar,
     second varchar,

@@ -54,6 +54,23 @@ def test_a_model_writes_as_its_own_corpus_does(store, text, options):
     assert store.train(order=6).generate(temperature=0) == text
 
 
+def test_a_pair_that_was_always_written_one_way_comes_back_so(store):
+    lines = [
+        "ping dev_ops when ready",
+        "that was _very_ odd",
+        "nice work :) bye",
+        "note: bring snacks",
+        "we shipped :tada_cat: today",
+        "use !help first",
+        "it burns!",
+        "call f( x ) or g (y)",
+    ]
+    store.import_texts(lines * 3, lines="unwrapped")
+    model = store.train(order=5, smoothing="mle")
+    assert set(model.generate(count=100, seed=1)) == set(lines)
+    assert model.load().generate("use", temperature=0) == "use !help first"
+
+
 def test_a_model_without_forms_has_the_usual_rules(story, store, tmp_path):
     story.model("main").export_arpa(tmp_path / "lm")
     model = store.import_arpa(tmp_path / "lm", tokenizer="words")
