@@ -173,10 +173,12 @@ def line_runs(name: str, encoding: str) -> Iterator[list[str]]:
     return (chunk.removesuffix("\n").split("\n") for chunk in text_chunks(name, encoding))
 
 
-def whole_text(name: str, encoding: str, limit: int, remedy: str = "Split it up.") -> str:
+def whole_text(
+    name: str, encoding: str, limit: int, remedy: str = "Split it up.", newline: str | None = None
+) -> str:
     """For formats that cannot be read in pieces."""
     chunks, size = [], 0
-    for chunk in text_chunks(name, encoding):
+    for chunk in text_chunks(name, encoding, newline=newline):
         chunks.append(chunk)
         size += len(chunk)
         if size > limit:

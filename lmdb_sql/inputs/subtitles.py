@@ -2,10 +2,11 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+import pysubs2
 import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
@@ -15,7 +16,11 @@ from lmdb_sql.inputs.prose import ends_sentence
 from lmdb_sql.inputs.streams import shown, whole_text
 from lmdb_sql.inputs.wrapping import joined
 
-_TIMES = re.compile(r"\s*-?\d+:\d[^>]*>")
+# This also finds the times of a damaged cue, but not dialogue that begins with a time.
+_TIMES = re.compile(r"-?\d+:\d[\d:.,\s–—-]*>")
+# A file that passed twice through a conversion for Windows has CR CR LF.
+_LINE_END = re.compile(r"\r{0,2}\n|\r")
+_DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _WORD_TIME = re.compile(r"<\d+:\d[\d:.]*>")
 # <i>, <v Anne>, the time of a word, a reading in ruby, and {\an8}.
 _TAG = re.compile(rf"<rt>[^<]*|</?[a-zA-Z][^<>]*>|{_WORD_TIME.pattern}|\{{\\[^{{}}]*\}}")
@@ -27,59 +32,87 @@ _FULL_STOP = re.compile(r"(?<!\.)[.。۔।][\"'’”»)」』）]*$")
 
 
 class _Cue(NamedTuple):
-    start: int
-    end: int
+    start: float
+    end: float
     lines: list[str]
 
 
 def read_srt(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, "srt")
+    return _read(name, options, _srt_cues)
 
 
 def read_vtt(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, "vtt")
+    return _read(name, options, _vtt_cues)
 
 
-def _read(name: str, options: ReadOptions, form: str) -> Iterator[Passages]:
-    text = whole_text(name, options.encoding, MAX_MARKUP_LENGTH)
-    if not text.strip():
+def _read(
+    name: str, options: ReadOptions, parse: Callable[[list[str], str], list[_Cue]]
+) -> Iterator[Passages]:
+    text = whole_text(name, options.encoding, MAX_MARKUP_LENGTH, newline="")
+    # In WebVTT, a line of spaces does not end a cue.
+    lines = [
+        line.strip().strip(_DIRECTION_MARKS).strip() or " " * line.isspace()
+        for line in _LINE_END.split(text)
+    ]
+    if not any(map(str.strip, lines)):
         return
-    cues = _checked_cues(text.split("\n"), form, shown(name))
+    cues = parse(lines, shown(name))
     if _WORD_TIME.search(text):
         cues = list(_without_repeats(cues))
     yield from in_runs(_sentences(list(_turns(cues))))
 
 
-def _cues(lines: list[str], form: str) -> list[_Cue] | None:
+def _srt_cues(lines: list[str], name: str) -> list[_Cue]:
+    """The parser takes what it cannot read for dialogue, so the times are checked first."""
+    lines = [line.strip() for line in lines]
+    filled = [place for place, line in enumerate(lines) if line]
+    is_numbered = lines[filled[0]].isdigit()
+    first = filled[min(is_numbered, len(filled) - 1)]
+    for place in filled:
+        follows_text = place and lines[place - 1] and not lines[place - 1].isdigit()
+        starts_cue = place == first or (_TIMES.match(lines[place]) and not follows_text)
+        if starts_cue and len(pysubs2.time.TIMESTAMP.findall(lines[place])) != 2:
+            raise _not_subtitles(name, "SRT", lines, place)
+    # It drops a number at the end of a cue as that of the next, so each is given one to drop.
+    if not is_numbered:
+        lines = [f"0\n{line}" if _TIMES.match(line) else line for line in lines]
+    events = pysubs2.SSAFile.from_string("\n".join([*lines, "0"]), "srt", keep_html_tags=True)
+    return [_Cue(one.start / 1000, one.end / 1000, one.text.split(r"\N")) for one in events]
+
+
+def _vtt_cues(lines: list[str], name: str) -> list[_Cue]:
+    """The parser passes over a cue that it cannot read, so they are counted."""
+    first = next(place for place, line in enumerate(lines) if line.strip())
+    cues = _parsed_vtt(lines[first:])
+    if cues is None:
+        raise _not_subtitles(name, "VTT", lines, first)
+    starts = [
+        place
+        for place, (line, after) in enumerate(pairwise(lines))
+        if _TIMES.match(line) and after.strip() and not _TIMES.match(lines[place - 1])
+    ]
+    if len(cues) >= len(starts):
+        return cues
+    damaged = (at for at in starts if not _parsed_vtt(["WEBVTT", "", *lines[at : at + 2]]))
+    raise _not_subtitles(name, "VTT", lines, next(damaged, first))
+
+
+def _parsed_vtt(lines: list[str]) -> list[_Cue] | None:
     try:
-        cues = webvtt.WebVTT.from_buffer(lines, form).captions
+        cues = webvtt.WebVTT.from_buffer(lines, "vtt").captions
         return [_Cue(c.start_in_seconds, c.end_in_seconds, c.lines) for c in cues if c.lines]
     except (MalformedFileError, MalformedCaptionError):
         return None
 
 
-def _checked_cues(lines: list[str], form: str, name: str) -> list[_Cue]:
-    """The parser passes over a cue that it cannot read, so they are counted."""
-    lines = [line.strip() or line for line in lines]
-    cues = _cues(lines[next(place for place, line in enumerate(lines) if line.strip()) :], form)
-    starts = [
-        place
-        for place, (line, after) in enumerate(pairwise(lines))
-        if _TIMES.match(line) and after.strip()
-    ]
-    if cues is not None and len(cues) >= len(starts):
-        return cues
-
-    def is_cue(place: int) -> bool:
-        before = ["WEBVTT", ""] if form == "vtt" else lines[place - 1 : place]
-        return bool(_cues(before + lines[place : place + 2], form))
-
-    place = 0 if cues is None else next((place for place in starts if not is_cue(place)), 0)
-    example = "WEBVTT" if form == "vtt" else "a number"
-    raise InputError(
-        f"{name} is not {form.upper()} at line {place + 1:,}: {lines[place][:60]!r}. It begins "
-        f"with {example}, and each cue has its start --> end. `input_format='text'` reads a file "
-        "as it is."
+def _not_subtitles(name: str, form: str, lines: list[str], place: int) -> InputError:
+    rule = {
+        "SRT": "Each cue has times such as 00:00:01,000 --> 00:00:02,500",
+        "VTT": "It begins with WEBVTT, and each cue has times such as 00:01.000 --> 00:02.500",
+    }
+    return InputError(
+        f"{name} is not {form} at line {place + 1:,}: {lines[place][:60]!r}. {rule[form]}. "
+        "`input_format='text'` reads a file as it is."
     )
 
 
