@@ -1,5 +1,6 @@
 """CoNLL-U: a passage for each sentence, from its `# text` comment or else from its words."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
@@ -11,27 +12,40 @@ from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.passage import MAX_MARKUP_LENGTH, Passages, ReadOptions, in_runs
 from lmdb_sql.inputs.streams import line_runs, shown
 
+_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
+
 
 def read(name: str, options: ReadOptions) -> Iterator[Passages]:
     lines = enumerate(chain.from_iterable(line_runs(name, options.encoding)), 1)
     blocks = (
         block for is_text, block in groupby(lines, lambda line: bool(line[1].strip())) if is_text
     )
-    return in_runs(text for block in blocks for text in _texts(block, shown(name)))
+    return in_runs(_texts(blocks, shown(name)))
 
 
-def _texts(block: Iterable[tuple[int, str]], name: str) -> list[str]:
+def _texts(blocks: Iterable[Iterable[tuple[int, str]]], name: str) -> Iterator[str]:
+    """CoNLL-U Plus names its columns once, for all the sentences that follow."""
+    columns: list[str] = []
+    for block in blocks:
+        lines, start = _lines(block, name)
+        for found in filter(None, map(_COLUMNS.match, lines)):
+            columns = found[1].split()
+        try:
+            yield from map(_text, conllu.parse("\n".join(lines), columns))
+        except (ParseException, ValueError, KeyError) as error:
+            cause = "it has no FORM" if isinstance(error, KeyError) else str(error)[:100]
+            raise _not_conllu(name, start, cause.rstrip(".")) from None
+
+
+def _lines(block: Iterable[tuple[int, str]], name: str) -> tuple[list[str], int]:
+    """Returns the lines of a sentence, and the number of the first."""
     lines, size = [], 0
     for number, line in block:
         lines.append(line)
         size += len(line)
         if size > MAX_MARKUP_LENGTH:
             raise _not_conllu(name, number, "no blank line ends the sentence")
-    try:
-        return list(map(_text, conllu.parse("\n".join(lines))))
-    except (ParseException, ValueError, KeyError) as error:
-        cause = "it has no ID or no FORM" if isinstance(error, KeyError) else str(error)[:100]
-        raise _not_conllu(name, number - len(lines) + 1, cause.rstrip(".")) from None
+    return lines, number - len(lines) + 1
 
 
 def _not_conllu(name: str, line: int, cause: str) -> InputError:
@@ -46,7 +60,7 @@ def _text(sentence: TokenList) -> str:
         return str(text)
     pieces, written_up_to = [], 0
     for token in sentence:
-        place = token["id"]
+        place = token.get("id", 1)
         if isinstance(place, tuple) and place[1] == "-":  # "du" stands before "de" and "le".
             written_up_to = place[2]
         elif not isinstance(place, int) or place <= written_up_to:
