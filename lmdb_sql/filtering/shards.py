@@ -12,15 +12,17 @@ from typing import Any, NamedTuple
 
 from lmdb_sql.catalog.fields import field_in, field_text
 from lmdb_sql.errors import InputError, UsageError
+from lmdb_sql.inputs.fasttext import has_labels
 from lmdb_sql.inputs.files import InputFile, Paths, input_files, names_in
 from lmdb_sql.inputs.json_records import parse_json_lines
+from lmdb_sql.inputs.lookalikes import refuse_lookalikes
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import text_chunks
 from lmdb_sql.inputs.wrapping import has_wrapped_lines, unwrapped_cells
 from lmdb_sql.reporting import log
 
 _NO_ROWS = Passages([])
-_FORMATS = ("jsonl", "json", "parquet", "text", "csv", "tsv", "unquoted-tsv")
+_FORMATS = ("jsonl", "json", "parquet", "text", "csv", "tsv", "unquoted-tsv", "kaldi", "fasttext")
 
 
 class Part(NamedTuple):
@@ -73,6 +75,9 @@ class Shard:
         for place, lines in enumerate(self._line_runs()):
             texts = [line.rstrip("\r\n") for line in lines]
             if place == 0 and self.file.options.input_format is None:
+                if has_labels(texts):
+                    yield from self._delimited()
+                    return
                 self._check_text(texts)
             yield Passages([*texts]), lines, ""
 
@@ -81,6 +86,7 @@ class Shard:
             raise InputError(
                 f"{self.file.name} looks like JSON Lines. Give `input_format='jsonl'`, or text."
             )
+        refuse_lookalikes(first, self.file.name)
         if has_wrapped_lines(iter(first)):
             log.warning(
                 "%s has hard-wrapped lines, but each line is judged alone, and a test item that "

@@ -10,32 +10,40 @@ SAMPLE_LINES = 1000
 _AS_IT_IS = "`input_format='text'` reads it as it is."
 _ARPA_HEADER = re.compile(r"^\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
 _COUNTED_MARKER = re.compile(r"^</?s>\t\d+$", re.MULTILINE)
+# Web1T has a count after the tab. Google Books has a year and counts, or lists of them.
+_COUNTED = re.compile(r"[^\t]+\t *\d[\d,\t]*")
 _KALDI_NAME = re.compile(r"(.*[._-])?text(\..*)?|.*\.trans\.txt")
 _ID = re.compile(r"(?=.*[\d_-])\w[\w.+-]*", re.ASCII)
 # spk1-utt001, 011c0201 and 84-121123-0000, but no number, date or time.
 _UNMISTAKABLE_ID = re.compile(r"(?!\d{4}-\d\d-\d\d)(?=.*\d\d)(.*[a-zA-Z_].*|\d+-\d+-\d{4})")
 
 
-def doubt_about(lines: list[str], name: str) -> str | None:
-    """Judges a file by its first lines. What is certain is an error, and what is likely a doubt."""
-    sample = [line[:200] for line in lines[:SAMPLE_LINES] if line.strip()]
+def refuse_lookalikes(lines: list[str], name: str) -> None:
+    """Judges a file by its first lines."""
+    sample = [line.strip()[:200] for line in lines[:SAMPLE_LINES] if line.strip()]
     text, file = "\n".join(sample), PurePath(unpacked_name(name)).name
     if _ARPA_HEADER.search(text):
         raise NotTextError(
             f"{name} is a language model in ARPA format, not a text: see `import-arpa`."
         )
-    if file.endswith(".counts") or _COUNTED_MARKER.search(text):
+    if file.endswith(".counts") or _COUNTED_MARKER.search(text) or _are_counts(sample):
         raise NotTextError(
-            f"{name} holds counts of n-grams, not a text. Give the text that was counted; "
-            f"{_AS_IT_IS}"
+            f"{name} seems to hold counts of n-grams, not a text: its lines end in a tab and a "
+            f"number. Give the text that was counted, or add a header and give "
+            f"`input_format='tsv'`; {_AS_IT_IS}"
         )
-    ids = [(line.split(None, 1) or [""])[0] for line in sample]
+    ids = [line.split(None, 1)[0] for line in sample]
     if len(set(ids)) < len(ids) or not all(map(_ID.fullmatch, ids)) or ids == sample:
-        return None
-    message = (
-        f"Each line of {name} begins with an id, such as {ids[0]}, as in Kaldi's `text`. "
-        f"`input_format='kaldi'` keeps the ids out of the words; {_AS_IT_IS}"
-    )
-    if _KALDI_NAME.fullmatch(file) and (len(ids) > 1 or _UNMISTAKABLE_ID.fullmatch(ids[0])):
-        raise InputError(message)
-    return message if len(ids) > 1 and all(map(_UNMISTAKABLE_ID.fullmatch, ids)) else None
+        return
+    signs = [len(ids) > 1, _KALDI_NAME.fullmatch(file), all(map(_UNMISTAKABLE_ID.fullmatch, ids))]
+    if sum(map(bool, signs)) >= 2:
+        raise InputError(
+            f"Each line of {name} begins with an id, such as {ids[0]}, as in Kaldi's `text`. "
+            f"`input_format='kaldi'` keeps the ids out of the words; {_AS_IT_IS}"
+        )
+
+
+def _are_counts(sample: list[str]) -> bool:
+    """A header, or a line in ten, may be of another form."""
+    counted = sum(1 for line in sample if _COUNTED.fullmatch(line))
+    return counted > 1 and len(sample) - counted <= max(1, len(sample) // 10)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from lmdb_sql.inputs import fasttext
 from lmdb_sql.inputs.gutenberg import without_boilerplate
-from lmdb_sql.inputs.lookalikes import doubt_about
+from lmdb_sql.inputs.lookalikes import refuse_lookalikes
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import line_runs, shown
 from lmdb_sql.inputs.wrapping import Unwrapper
-from lmdb_sql.reporting import log
 
 
 def read(name: str, options: ReadOptions) -> Iterator[Passages]:
@@ -20,8 +20,15 @@ def parse(runs: Iterable[list[str]], name: str, options: ReadOptions) -> Iterato
     first = next(runs, [])
     runs = chain([first] if first else [], runs)
     if options.input_format is None:
-        if doubt := doubt_about(first, name):
-            log.warning("%s", doubt)
+        if fasttext.has_labels(first):
+            yield from fasttext.parse(runs, name, options)
+            return
+        refuse_lookalikes(first, name)
+    yield from paragraphs(runs, name, options)
+
+
+def paragraphs(runs: Iterable[list[str]], name: str, options: ReadOptions) -> Iterator[Passages]:
+    if options.input_format is None:
         runs = without_boilerplate(runs, name)
     unwrapper = Unwrapper(options.lines, name)
     for run in filter(None, unwrapper.runs(runs)):

@@ -86,7 +86,7 @@ def _cells_of(file: InputFile, has_list_size: bool) -> nbest_lines.Rows:
 
 def _has_named_columns(file: InputFile, has_list_size: bool) -> bool:
     if file.format not in _DELIMITED:
-        return INPUT_FORMATS[file.format].is_table and file.format != "kaldi"
+        return INPUT_FORMATS[file.format].is_table and file.format not in ("kaldi", "fasttext")
     if file.path is None:  # A stream cannot be looked into and then read.
         return not has_list_size
     _, line = next(nbest_lines.lines_of(file.name, file.options.encoding), (0, ""))

@@ -18,12 +18,12 @@ from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.pieces import PieceCodec
 from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs import plain_text
+from lmdb_sql.inputs import fasttext, plain_text
 from lmdb_sql.inputs.arrow_tables import python_rows
 from lmdb_sql.inputs.files import format_of
 from lmdb_sql.inputs.gutenberg import has_header
 from lmdb_sql.inputs.json_records import parse_json_lines
-from lmdb_sql.inputs.lookalikes import SAMPLE_LINES, doubt_about
+from lmdb_sql.inputs.lookalikes import SAMPLE_LINES, refuse_lookalikes
 from lmdb_sql.inputs.passage import Passages, ReadOptions, Row
 from lmdb_sql.inputs.tables import passages
 from lmdb_sql.inputs.text_fields import choose_text_column, names_text
@@ -43,6 +43,7 @@ _UNREADABLE = (".xz", ".gzip", ".bgz", ".bzip2", ".zstd", ".zip", ".pdf", ".duck
 _BOOK = (
     "Project Gutenberg's header and licence are left out of %s (`input_format='text'` keeps them)."
 )
+_LABELS = "fastText's labels are left out of %s (`input_format='text'` keeps them)."
 _WRAPPED = "Hard-wrapped lines are joined in %s (`lines='unwrapped'` keeps them apart)."
 
 
@@ -203,7 +204,10 @@ def _more_than_lines(spark: SparkSession, uris: list[str], options: ReadOptions)
             found: list[str] = []
             if not start and options.input_format is None:
                 try:
-                    found += filter(None, [doubt_about(head, file)])
+                    if fasttext.has_labels(head):
+                        found.append(_LABELS)
+                    else:
+                        refuse_lookalikes(head, file)
                 except InputError as error:
                     raise InputError(f"{BAD_INPUT}{error}") from None
                 found += [_BOOK] * has_header(head)
@@ -218,9 +222,6 @@ def _more_than_lines(spark: SparkSession, uris: list[str], options: ReadOptions)
     text = text if options.lines == "auto" else text.where("_metadata.file_block_start = 0")
     found = set(_checked(text, "value").mapInArrow(survey, "file string, finding string").collect())
     for finding, files in Counter(row.finding for row in found).items():
-        if finding in (_BOOK, _WRAPPED):
-            log.info(finding, counted(files, "file"))
-        else:
-            log.warning("%s", finding)
-    whole = {row.file for row in found if row.finding in (_BOOK, _WRAPPED)}
+        log.info(finding, counted(files, "file"))
+    whole = {row.file for row in found}
     return [unpatterned(unquote(file)) for file in sorted(whole)]
