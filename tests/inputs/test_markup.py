@@ -1,4 +1,6 @@
 import gzip
+import json
+import re
 from email.message import EmailMessage
 
 import pytest
@@ -233,6 +235,12 @@ def test_a_treebank_gives_its_sentences(texts_of):
         ("a.conllu", "# global.columns = ID LEMMA\n1\tsow\n", "no FORM"),
         ("text", "a-1 SOW\na-2 REAP\n", "a-1.*`input_format='kaldi'`"),
         ("7-12.trans.txt", "7-12-0000 SOW\n7-12-0001 REAP\n", "`input_format='kaldi'`"),
+        ("train.txt", "utt01 sow\nutt02 reap\n", "`input_format='kaldi'`.*`input_format='text'`"),
+        ("2gm-0001", "sow beans\t41\nsow peas\t7\n", "counts of n-grams.*`input_format='text'`"),
+        ("a.txt", "phrase\tcount\nsow beans\t4,100 \nsow peas\t7\n", "counts of n-grams"),
+        ("v2", "sow_VERB\t1901\t4\t2\nsow_VERB\t1902\t9\t3\n", "counts of n-grams"),
+        ("v3", "sow" + "\t1901,4,2" * 40 + "\nreap\t1902,9,3\n", "counts of n-grams"),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\na\n\n2\n00:03 --> soon\nb", "SRT at line 6"),
         ("a.counts", "sow\t2\nsow beans\t1\n", "counts of n-grams"),
         ("a.txt", "<s>\t2\nsow\t2\n", "counts of n-grams"),
         ("a.txt", BOOK + "Another text.\n" * 1000, "more after the end"),
@@ -259,13 +267,72 @@ def test_kaldi_keeps_its_ids(store, write):
 
 
 @pytest.mark.parametrize(
-    ("content", "is_doubted"),
+    "content",
     [
-        ("utt01 sow\nutt02 reap", True),
-        ("2031-05-01 sow\n2031-05-02 reap", False),
-        ("10 a\n11 b", False),
+        "2031-05-01 sow\n2031-05-02 reap",
+        "10 a\n11 b",
+        "utt01 sow",
+        "Beans\t2\nPeas\t3\nSow them in May.\nReap them in July.",
+        "A line of fastText begins with __label__x and so on.\nSow.",
     ],
 )
-def test_ids_under_another_name_get_a_notice(texts_of, caplog, content, is_doubted):
+def test_text_that_only_resembles_ids_counts_or_labels_is_text(texts_of, content):
     assert texts_of("train.txt", content) == content.splitlines()
-    assert ("`input_format='kaldi'`" in caplog.text) == is_doubted
+
+
+@pytest.mark.parametrize("input_format", [None, "fasttext"])
+def test_fasttexts_labels_are_a_field(store, write, input_format):
+    content = "__label__a Sow beans\n\nReap\t__label__b\n__label__a __label__b Rest\nWait\n"
+    store.import_files(write("farm.train", content), input_format=input_format)
+    assert sentences(store) == ["sow beans", "reap", "rest", "wait"]
+    found = rows(store, "select metadata->>'label', source_row from documents order by 2")
+    assert found == [("a", 1), ("b", 3), ('["a","b"]', 4), (None, 5)]
+
+
+def test_a_mail_is_one_document_with_fields(store, write):
+    head = (
+        "Subject: =?utf-8?q?F=C3=A8ves?=\n in May\nFrom: Zoé <z@example.org>\nTo: b@example.org\n"
+    )
+    write("in/a.eml", f"\ufeff{head}Date: Thu, 1 May 2031 09:30:00 +0200\n\nSow.\n\nReap.\n")
+    write("in/b.eml", "From: <\nDate: soon\nContent-Type: text/html\n\n<p>Rest.<p>Wait.")
+    store.import_files(write("in/c.eml", "\nutt01 sow\nutt02 reap\n").parent)
+    found = rows(store, "select metadata from documents order by source")
+    assert [json.loads(metadata or "{}") for (metadata,) in found] == [
+        {
+            "subject": "Fèves in May",
+            "from": "Zoé <z@example.org>",
+            "date": "2031-05-01T09:30:00+02:00",
+        },
+        {"from": "<", "date": "soon"},
+        {},
+    ]
+
+
+@pytest.mark.parametrize("form", ["srt", "vtt"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: re.sub(r"(?m)^(?=.)", "\u200f", text),
+        lambda text: re.sub(r"(?m)^.+", "\u202b\\g<0>\u202c", text),
+        lambda text: re.sub(r"(?m)^(\d|id)\n", "", text),
+        str.rstrip,
+    ],
+    ids=["CR CR LF", "CR", "mark", "embedding", "unnumbered", "no last newline"],
+)
+def test_subtitles_are_the_same_however_they_were_saved(texts_of, form, saved):
+    cues = ["<i>We sow at\n6:15 sharp.</i>\n<i>Come.</i>", "It was in\n1984", "- Not in\n1985"]
+    assert texts_of(f"a.{form}", saved(subtitles(form, cues))) == [
+        "We sow at 6:15 sharp. Come.",
+        "It was in 1984",
+        "Not in 1985",
+    ]
+
+
+@pytest.mark.parametrize(
+    "words", ["ID UPOS FORM\n1\tX\tSow\n\n1\tX\tReap", "UPOS FORM\n\nX\tSow\n\nX\tReap"]
+)
+def test_the_columns_of_conllu_plus_hold_for_the_whole_file(texts_of, words):
+    for name, start in [("a.conllu", "# global.columns = "), ("a.conllup", "#\xa0global.columns=")]:
+        assert list(filter(None, texts_of(name, start + words))) == ["Sow", "Reap"]
