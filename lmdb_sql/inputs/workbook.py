@@ -17,6 +17,7 @@ from lmdb_sql.reporting import log
 
 MAX_UNPACKED_BYTES = 2**30
 EXCEL_CELL_LIMIT = 32_767
+_STRICT = b"purl.oclc.org/ooxml/officeDocument"
 
 
 def _strings(xml: IO[bytes]) -> Iterator[str]:
@@ -60,9 +61,15 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
 
 def _open(stream: IO[bytes], name: str) -> Any:
     # All the strings of a workbook are read into memory at once.
-    if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
+    archive = zipfile.ZipFile(stream)
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise InputError(
             f"{name} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV."
+        )
+    if "_rels/.rels" in archive.namelist() and _STRICT in archive.read("_rels/.rels"):
+        raise InputError(
+            f"{name} is a Strict Open XML Spreadsheet, which cannot be read. "
+            "Save it as an Excel Workbook (xlsx) or as CSV."
         )
     with warnings.catch_warnings(action="ignore"):  # They are about styles.
         return _load(stream)
