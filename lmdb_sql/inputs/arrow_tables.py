@@ -1,9 +1,11 @@
 """Parquet files and data frames, through Arrow."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.passage import Passages, ReadOptions, Row
@@ -12,6 +14,8 @@ from lmdb_sql.inputs.tables import passages
 from lmdb_sql.inputs.text_fields import choose_text_column
 
 _BATCH_ROWS = 1000
+# DuckDB stores an infinite date or timestamp as the largest number of its width.
+_INFINITY = {32: 2**31 - 1, 64: 2**63 - 1}
 
 
 def read_parquet(name: str, options: ReadOptions) -> Iterator[Passages]:
@@ -19,7 +23,10 @@ def read_parquet(name: str, options: ReadOptions) -> Iterator[Passages]:
 
     with open_seekable(name) as stream:
         try:
-            file = parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+            # In nanoseconds, the default, Spark's times would wrap around outside 1677 to 2262.
+            file = parquet.ParquetFile(
+                stream, buffer_size=2**20, pre_buffer=False, coerce_int96_timestamp_unit="us"
+            )
             batches = file.iter_batches(_BATCH_ROWS)
             yield from passages_of(file.schema_arrow, batches, shown(name), options)
         except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -46,21 +53,65 @@ def read_frame(frame: Any, text_column: str | None) -> Iterator[Passages]:
         ) from None
 
 
+def take_rows(table: pa.Table, places: Any) -> pa.Table:
+    """Does what `table.take` does, which Arrow lacks for `string_view` and `binary_view`."""
+    plain = pa.schema(map(_without_views, table.schema))
+    if plain == table.schema:
+        return table.take(places)
+    return table.cast(plain).take(places).cast(table.schema)
+
+
+def _without_views(field: pa.Field) -> pa.Field:
+    kind = field.type
+    if pa.types.is_struct(kind):
+        kind = pa.struct(map(_without_views, kind))
+    elif pa.types.is_map(kind):
+        kind = pa.map_(_without_views(kind.key_field), _without_views(kind.item_field))
+    elif pa.types.is_fixed_size_list(kind):
+        kind = pa.list_(_without_views(kind.value_field), kind.list_size)
+    elif pa.types.is_large_list(kind):
+        kind = pa.large_list(_without_views(kind.value_field))
+    elif pa.types.is_list(kind):
+        kind = pa.list_(_without_views(kind.value_field))
+    plain = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
+    return field.with_type(plain.get(str(kind), kind))
+
+
 def python_rows(table: pa.Table | pa.RecordBatch) -> list[dict[str, Any]]:
     """A time that Python cannot hold, as with nanoseconds and no pandas, becomes a string."""
-    try:
-        return list(table.to_pylist())
-    except (ValueError, OverflowError):
-        rows = zip(*(map(_python, column) for column in table.columns), strict=True)
-        return [dict(zip(table.column_names, row, strict=True)) for row in rows]
+    if not any(map(_has_infinity, table.columns)):
+        with suppress(ValueError, OverflowError):
+            return list(table.to_pylist())
+    rows = zip(*(map(_python, column) for column in table.columns), strict=True)
+    return [dict(zip(table.column_names, row, strict=True)) for row in rows]
+
+
+def _has_infinity(column: Any) -> bool:
+    """In nanoseconds, pandas would take it for a day in 2262."""
+    if "timestamp[ns" not in str(column.type):
+        return False
+    if pa.types.is_struct(column.type):
+        return any(map(_has_infinity, column.flatten()))
+    if pa.types.is_list(column.type):
+        return _has_infinity(pc.list_flatten(column))
+    return pa.types.is_timestamp(column.type) and any(map(_infinity, pc.min_max(column).values()))
+
+
+def _infinity(value: pa.Scalar) -> str | None:
+    if not (pa.types.is_timestamp(value.type) or pa.types.is_date(value.type)):
+        return None
+    largest = _INFINITY[value.type.bit_width]
+    return {largest: "infinity", -largest: "-infinity"}.get(value.value)
 
 
 def _python(value: pa.Scalar) -> Any:
+    if value.is_valid and pa.types.is_struct(value.type):
+        return {name: _python(inner) for name, inner in value.items()}
+    if value.is_valid and pa.types.is_list(value.type):
+        return list(map(_python, value.values))
     try:
-        return value.as_py()
+        return _infinity(value) or value.as_py()
     except (ValueError, OverflowError):
-        if pa.types.is_struct(value.type):
-            return {name: _python(inner) for name, inner in value.items()}
         if pa.types.is_nested(value.type):
             return list(map(_python, value.values))
         if pa.types.is_duration(value.type):

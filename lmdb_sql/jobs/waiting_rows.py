@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from lmdb_sql.answers.frames import named_apart
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.arrow_tables import python_rows
+from lmdb_sql.inputs.arrow_tables import python_rows, take_rows
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.spool import Spool
 from lmdb_sql.inputs.to_arrow import strings
@@ -70,7 +70,7 @@ class WaitingRows:
             start, end = places.searchsorted([done, done + len(part)])
             own, done = places[start:end] - done, done + len(part)
             if len(own) > len(part):
-                part = [part[at] for at in own] if isinstance(part, list) else part.take(own)
+                part = [part[at] for at in own] if isinstance(part, list) else take_rows(part, own)
             yield part, added[start:end]
 
     def _rows(self, parts: Iterable[tuple[Part, pa.Table]]) -> Iterator[list[Any]]:

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from datetime import datetime
 from itertools import permutations
 
 import openpyxl
@@ -265,3 +266,27 @@ def test_nanoseconds_need_no_pandas(tmp_path):
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
     found = json.loads((tmp_path / "out.jsonl").read_text())
     assert (found["at"], found["run"]) == ("1970-01-01T00:00:01.000000001", {"laps": ["1 ns"]})
+
+
+def test_sparks_times_are_right_in_any_year(store, tmp_path):
+    times = [datetime(1, 1, 2), datetime(1600, 2, 3, 4, 5, 6, 7), datetime(9999, 12, 31)]
+    table = pa.table({"text": ["a", "b", "c"], "at": times})
+    file = tmp_path / "a.parquet"
+    parquet.write_table(table, file, use_deprecated_int96_timestamps=True, store_schema=False)
+    store.import_files(file)
+    found = rows(store, "select metadata->>'at' from documents order by source_row")
+    assert found == [(time.isoformat(),) for time in times]
+
+
+def test_a_strict_workbook_is_named_as_such(texts_of):
+    usual, strict = zipfile.ZipFile(io.BytesIO(as_workbook([["text"], ["a"]]))), io.BytesIO()
+    with zipfile.ZipFile(strict, "w") as archive:
+        for name in usual.namelist():
+            part = usual.read(name)
+            for kind in (b"officeDocument", b"spreadsheetml"):
+                part = part.replace(
+                    b"schemas.openxmlformats.org/%s/2006" % kind, b"purl.oclc.org/ooxml/" + kind
+                )
+            archive.writestr(name, part)
+    with pytest.raises(lmdb_sql.InputError, match=r"Strict Open XML.*Save it as"):
+        texts_of("a.xlsx", strict.getvalue())
