@@ -82,6 +82,15 @@ _PARSED_TYPES = {
 _TIME_TYPES = [oids for name, oids in _PARSED_TYPES.items() if name.startswith(("date", "time"))]
 # Such a time stays text. One driver would fail on it, and the other would make up a value.
 _BEYOND_PYTHON = re.compile(r"infinity|BC$|^24:|^\d{5}")
+_DRIVER_PACKAGES = {
+    name: name
+    for name in ("cx_Oracle", "mariadb", "oracledb", "pg8000", "pymssql", "pymysql", "pyodbc")
+} | {
+    "MySQLdb": "mysqlclient",
+    "mysql": "mysql-connector-python",
+    "psycopg": '"psycopg[binary]"',
+    "psycopg2": "psycopg2-binary",
+}
 _BUILT_IN_OIDS = range(1, 10_000)
 _RESULT = "the query's result"
 
@@ -127,7 +136,7 @@ class Query:
         except Error:
             raise
         except ImportError as error:
-            cause = f"Its driver is not installed: pip install {error.name}."
+            cause = _missing_driver(error)
         except NoSuchModuleError:
             cause = f"SQLAlchemy has no dialect {self._url.drivername}. Install one."
         except (
@@ -169,7 +178,7 @@ class Query:
             streaming = connection.execution_options(yield_per=_ROWS_AT_ONCE, no_parameters=True)
             with closing(streaming.exec_driver_sql(self._query)) as result:
                 columns = _check_columns(list(result.keys()))
-                cells = (dict(zip(columns, map(_with_bytes, row), strict=True)) for row in result)
+                cells = (dict(zip(columns, map(_stable, row), strict=True)) for row in result)
                 yield from passages(map(Row, count(1), cells), _RESULT, options)
 
     def _engine(self) -> sqlalchemy.Engine:
@@ -270,10 +279,22 @@ def _other_types() -> tuple[int, ...]:
     return tuple(set(_BUILT_IN_OIDS).difference(*_PARSED_TYPES.values()))
 
 
-def _with_bytes(value: object) -> object:
-    """Some drivers give binary data as a buffer, whose text may be only its address."""
+def _missing_driver(error: ImportError) -> str:
+    """Only a known package is named, since a stranger may own the one called like a module."""
+    if package := _DRIVER_PACKAGES.get((error.name or "").partition(".")[0]):
+        return f"Its driver is not installed: pip install {package}."
+    return f"Its driver cannot be loaded: {error}"
+
+
+def _stable(value: object) -> object:
+    """Some drivers give a buffer for binary data, or a set for MySQL's SET.
+
+    The text of either would differ from run to run, and the row would seem to have changed.
+    """
     if isinstance(value, list):
-        return list(map(_with_bytes, value))
+        return list(map(_stable, value))
+    if isinstance(value, set | frozenset):
+        return ",".join(sorted(map(str, value)))
     return bytes(value) if isinstance(value, (memoryview, bytearray)) else value
 
 

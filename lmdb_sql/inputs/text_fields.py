@@ -88,13 +88,21 @@ def take_text(cells: dict[str, Any], field: Field, number: int, name: str) -> st
 
 
 def _text(cell: object, number: int, name: str) -> str | None:
+    if isinstance(cell, bytes):
+        try:
+            cell = cell.decode()
+        except UnicodeError:
+            raise InputError(
+                f"The text in row {number:,} of {name} is binary data that is not UTF-8. "
+                "Convert it, or give `text_column=` another column."
+            ) from None
     if isinstance(cell, str):
         if len(cell) > MAX_LINE_LENGTH:
             raise too_long(f"The text in row {number:,} of {name}")
         return cell
     if cell is None or cell != cell:  # NaN is how a data frame says that nothing is there.
         return None
-    if isinstance(cell, list | dict | bytes):
+    if isinstance(cell, list | dict):
         raise InputError(
             f"The text in row {number:,} of {name} is of type {type(cell).__name__}, not a "
             "string. Give `text_column=` another column, or a path such as messages.content."

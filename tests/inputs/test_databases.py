@@ -7,6 +7,7 @@ import shutil
 import socket
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import traceback
 from contextlib import closing
@@ -16,6 +17,7 @@ from urllib.parse import quote
 import duckdb
 import psycopg
 import pytest
+import sqlalchemy
 from helpers import rows, sentences
 
 import lmdb_sql
@@ -296,3 +298,49 @@ def test_a_query_shows_its_file_as_it_was_typed(monkeypatch, write, tmp_path, sc
 def test_a_query_shows_its_server_without_the_login():
     query = Query("postgresql+psycopg2://ann:secret@127.0.0.1:1/shop", "select 1")
     assert (query.name, query.file) == ("postgresql://127.0.0.1:1/shop#cba00572a461", None)
+
+
+def test_a_blob_is_text_if_it_is_utf8(store, database):
+    source, _ = database
+    blobs = {"sqlite": "x'{}'", "postgresql": "decode('{}', 'hex')"}
+    query = f"select {blobs.get(source.partition(':')[0], 'unhex({!r})')} as text"
+    store.import_query(source, query.format("fève".encode().hex()))
+    assert sentences(store) == ["fève"]
+    with pytest.raises(lmdb_sql.InputError, match=r"row 1 .* not UTF-8"):
+        store.import_query(source, query.format("fève".encode("latin-1").hex()))
+
+
+@pytest.mark.parametrize("kind", ["date", "timestamp", "timestamptz", "timestamp_ns"])
+def test_duckdbs_infinite_times_are_written_as_postgresqls_are(store, tmp_path, kind):
+    duckdb.connect(tmp_path / "duck.db").close()
+    query = f"select 'a' as text, 'infinity'::{kind} as x, ['-infinity'::{kind}, null] as y"
+    store.import_query(tmp_path / "duck.db", query)
+    [(metadata,)] = rows(store, "select metadata from documents")
+    assert json.loads(metadata) == {"x": "infinity", "y": ["-infinity", None]}
+
+
+def test_a_set_has_one_form(store, write, monkeypatch):
+    def connect():
+        """Gives a set, as MySQL's own driver does for SET."""
+        return sqlite3.connect(":memory:", detect_types=sqlite3.PARSE_COLNAMES)
+
+    monkeypatch.setitem(sqlite3.converters, "SET", lambda cell: set(cell.decode()))
+    engine = sqlalchemy.create_engine("sqlite://", creator=connect, poolclass=sqlalchemy.NullPool)
+    monkeypatch.setattr(Query, "_engine", lambda _: engine)
+    store.import_query(f"sqlite:///{write('a.db', '')}", "select 'a' as text, 'dbeca' as 'x [set]'")
+    assert rows(store, "select metadata->>'x' from documents") == [("a,b,c,d,e",)]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "module", "advice"),
+    [
+        ("mysql+mysqldb", "MySQLdb", "pip install mysqlclient"),
+        ("mysql+mysqlconnector", "mysql", "pip install mysql-connector-python"),
+        ("postgresql+psycopg2", "psycopg2", "pip install psycopg2-binary"),
+        ("postgresql+psycopg2cffi", "psycopg2cffi", "cannot be loaded: .*psycopg2cffi"),
+    ],
+)
+def test_a_missing_driver_is_named_by_its_package(store, monkeypatch, scheme, module, advice):
+    monkeypatch.setitem(sys.modules, module, None)  # So the import fails before any connection.
+    with pytest.raises(lmdb_sql.InputError, match=advice):
+        store.import_query(f"{scheme}:///shop", "select 1")
