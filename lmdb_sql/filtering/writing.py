@@ -1,39 +1,44 @@
 """Writes some rows of a shard in its own format, perhaps with more columns."""
 
 import codecs
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import compress
-from typing import IO, Any
+from typing import IO
 
 import pyarrow as pa
 
 from lmdb_sql.answers.frames import named_apart
 from lmdb_sql.errors import InputError
+from lmdb_sql.filtering.parquet_files import parquet_writer
 from lmdb_sql.filtering.shards import Part, Shard
 from lmdb_sql.inputs.delimited import separator_in
-from lmdb_sql.inputs.streams import open_bytes, open_seekable
+from lmdb_sql.inputs.streams import open_bytes
 from lmdb_sql.outputs.text_rows import as_json, as_text, csv_writer, rows_of
 
 Write = Callable[[Part, list[bool], pa.Table], None]
 """Takes some rows, which of them to write, and the columns to add to those."""
 
-_ROW_GROUP_BYTES = 2**25
-
 
 @contextmanager
 def writer(shard: Shard, sink: IO[bytes]) -> Iterator[Write]:
     if shard.format == "parquet":
-        with _Parquet(shard, sink) as parquet:
-            yield parquet.write
+        with parquet_writer(shard.file.name, sink) as parquet:
+
+            def write_table(part: Part, is_chosen: list[bool], added: pa.Table) -> None:
+                _check_names(part, added)
+                parquet.write(part.original, is_chosen, added)
+
+            yield write_table
         return
     encode = codecs.getincrementalencoder(shard.file.options.encoding)("backslashreplace").encode
     with open_bytes(shard.file.name) as stream:
         # Excel needs its mark. Reading took it off, unless the encoding is one that writes it.
         if stream.peek().startswith(codecs.BOM_UTF8) and not encode(""):
             sink.write(codecs.BOM_UTF8)
-    extended = {"jsonl": _records_with, "text": _lines_with}.get(shard.format) or _Cells(shard)
+    extenders = {"jsonl": _records_with} | dict.fromkeys(["text", "kaldi", "fasttext"], _lines_with)
+    extended = extenders.get(shard.format) or _Cells(shard)
 
     def write(part: Part, is_chosen: list[bool], added: pa.Table) -> None:
         if added.num_columns:
@@ -83,50 +88,22 @@ class _Cells:
             return
         _check_names(part, added)
         rows: list[str] = []
-        table = csv_writer(rows.append, self._separator, ending)
+        write_row = csv_writer(rows.append, self._separator, ending).writerow
+        if self._file.format == "unquoted-tsv":
+
+            def write_row(cells: Iterable[str]) -> None:
+                rows.append("\t".join(cells) + ending)
+
         if not self._columns:
             self._columns = list(dict.fromkeys(name for row in part.original for name in row))
-            table.writerow([*self._columns, *added.column_names])
+            write_row([*self._columns, *added.column_names])
         for row, values in zip(compress(part.original, is_chosen), rows_of([added]), strict=True):
             if row.keys() - self._columns:
                 raise InputError(f"{self._file.name} has a column without a name. Give it one.")
-            table.writerow(map(as_text, [*map(row.get, self._columns), *values]))
+            write_row(map(as_text, [*map(row.get, self._columns), *values]))
         yield from rows
 
     @cached_property
     def _separator(self) -> str:
         file = self._file
         return separator_in(file.name, file.options) if file.format == "csv" else "\t"
-
-
-class _Parquet(ExitStack):
-    def __init__(self, shard: Shard, sink: IO[bytes]) -> None:
-        super().__init__()
-        self._shard, self._sink, self._waiting = shard, sink, list[pa.Table]()
-        self._writer: Any = None
-
-    def write(self, part: Part, is_chosen: list[bool], added: pa.Table) -> None:
-        _check_names(part, added)
-        table = part.original.filter(pa.array(is_chosen, pa.bool_()))
-        for name in added.column_names:
-            table = table.append_column(name, added[name])
-        if self._writer is None:
-            self._writer = self.enter_context(self._opened(table.schema))
-            self.callback(self._flush)
-        self._waiting.append(table)
-        if sum(table.nbytes for table in self._waiting) > _ROW_GROUP_BYTES:
-            self._flush()
-
-    def _opened(self, schema: pa.Schema) -> Any:
-        from pyarrow import parquet
-
-        with open_seekable(self._shard.file.name) as stream:
-            known = parquet.read_metadata(stream)
-        codec = known.row_group(0).column(0).compression if known.num_row_groups else "snappy"
-        codec = {"UNCOMPRESSED": "none", "LZ4_RAW": "lz4"}.get(codec, codec)
-        return parquet.ParquetWriter(self._sink, schema, compression=codec)
-
-    def _flush(self) -> None:
-        waiting, self._waiting = self._waiting, []
-        if any(map(len, waiting)):
-            self._writer.write_table(pa.concat_tables(waiting))

@@ -4,7 +4,9 @@ import bz2
 import gzip
 import json
 import lzma
+from datetime import datetime
 
+import duckdb
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
@@ -80,3 +82,78 @@ def test_other_rows_stay_as_they_were_written(run, write, tmp_path, name, kept, 
         kept,
         rejected,
     ]
+
+
+def test_parquet_keeps_sparks_times(run, tmp_path):
+    times = [datetime(9999, 12, 31), datetime(2000, 1, 1), datetime(1500, 2, 3, 4, 5, 6, 7)]
+    table, file = pa.table({"text": [GOOD, JUNK, GOOD], "at": times}), tmp_path / "a.parquet"
+    parquet.write_table(table, file, use_deprecated_int96_timestamps=True, store_schema=False)
+    run(file, "--max-oov", 0.5)
+    written = tmp_path / "out/a.parquet"
+    assert duckdb.read_parquet(str(written)).fetchall() == [(GOOD, time) for time in times[::2]]
+    assert parquet.read_metadata(written).schema[1].physical_type == "INT96"
+
+
+def test_parquet_keeps_its_views(run, tmp_path):
+    view = pa.string_view()
+    kinds = {
+        "text": ([GOOD, JUNK, GOOD], view),
+        "raw": ([b"a", b"b", None], pa.binary_view()),
+        "tags": ([["a"], [], ["b", None]], pa.list_(view)),
+        "post": ([{"by": ["a"]}, None, {"by": None}], pa.struct({"by": pa.large_list(view)})),
+        "pairs": ([[("a", "b")], [], None], pa.map_(view, view)),
+    }
+    file = tmp_path / "a.parquet"
+    parquet.write_table(pa.table({name: pa.array(*kind) for name, kind in kinds.items()}), file)
+    run(file, "--max-oov", 0.5)
+    original, written = parquet.read_table(file), parquet.read_table(tmp_path / "out/a.parquet")
+    assert (written.schema, written.to_pylist()) == (original.schema, original.to_pylist()[::2])
+
+
+def test_each_column_of_parquet_keeps_its_codec(run, tmp_path):
+    table = pa.table({"id": [1], "tags": [["a"]], "text": [GOOD], "n": [2]})
+    codecs = {"id": "none", "tags.list.item": "gzip", "text": "zstd", "n": "lz4"}
+    file = tmp_path / "a.parquet"
+    parquet.write_table(table, file, compression=codecs, use_compliant_nested_type=False)
+    run(file, "--max-oov", 0.5, "--scores")
+    group = parquet.read_metadata(tmp_path / "out/a.parquet").row_group(0)
+    found = [group.column(place).compression for place in range(4)]
+    assert found == ["UNCOMPRESSED", "GZIP", "ZSTD", "LZ4"]
+
+
+@pytest.mark.parametrize("size", [0, 2500])
+@pytest.mark.parametrize("codec", ["uncompressed", "lz4"])
+def test_parquet_keeps_its_intervals(run, tmp_path, size, codec):
+    select = (
+        "select if(n % 3 = 1, $junk, $good) as text, to_months(n::int) + to_seconds(n) as span, "
+        "[span] as spans from range($size) as numbers(n)"
+    )
+    table = duckdb.sql(select, params={"junk": JUNK, "good": GOOD, "size": size})
+    table.write_parquet(str(tmp_path / "a.parquet"), compression=codec)
+    run(tmp_path / "a.parquet", "--max-oov", 0.5, "--rejected", tmp_path / "no")
+    kept, rejected = (duckdb.read_parquet(str(tmp_path / at / "a.parquet")) for at in ("out", "no"))
+    assert kept.types == table.types
+    assert kept.fetchall() == [row for row in table.fetchall() if row[0] == GOOD]
+    assert rejected.fetchall() == [(*row, "max_oov") for row in table.fetchall() if row[0] == JUNK]
+
+
+def test_unquoted_tsv_gets_no_quotes(run, write, tmp_path):
+    file = write("a.tsv", f'id\ttext\n"1\t"{JUNK}" he said\n')
+    run(file, "--input-format", "unquoted-tsv", "--max-oov", 0.1, "--rejected", tmp_path / "no")
+    expected = f'id\ttext\treason\n"1\t"{JUNK}" he said\tmax_oov\n'
+    assert (tmp_path / "no/a.tsv").read_text() == expected
+
+
+@pytest.mark.parametrize(
+    ("start", "options"), [("__label__x", []), ("utt0", ["--input-format", "kaldi"])]
+)
+def test_labels_and_ids_are_kept_but_not_scored(run, write, tmp_path, start, options):
+    good, junk = f"{start}1 {GOOD}\r\n", f"{start}2 {JUNK}"
+    run(write("a.txt", f"{good}{junk}\n"), *options, "--max-oov", 0, "--rejected", tmp_path / "no")
+    assert (tmp_path / "out/a.txt").read_bytes() == good.encode()
+    assert (tmp_path / "no/a.txt").read_text() == f"{junk}\tmax_oov\n"
+
+
+def test_ids_are_not_scored_as_words(run, write):
+    file = write("a.txt", f"utt01 {GOOD}\nutt02 {GOOD}\n")
+    assert "--input-format kaldi" in run(file, "--max-oov", 0, status=1).stderr
