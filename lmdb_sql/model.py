@@ -40,8 +40,10 @@ class Model(AskingMethods, GroupMethods):
 
     def export_arpa(self, file: StrPath) -> None:
         """Writes the model as an ARPA file, compressed if the extension says so."""
-        from lmdb_sql.arpa.writing import export_arpa
+        from lmdb_sql.arpa.writing import check_arpa_name, export_arpa
 
         database = self._source.database
-        with whole_file(guarded(file, database)) as sink, database.working() as session:
+        target = guarded(file, database)
+        check_arpa_name(file)
+        with whole_file(target) as sink, database.working() as session:
             export_arpa(session, find_model(session, self.name, self.label), sink)

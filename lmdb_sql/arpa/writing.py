@@ -1,5 +1,6 @@
 """Exports a model as an ARPA file, strict enough for every reader."""
 
+import os
 from collections import Counter
 from itertools import pairwise
 from typing import IO
@@ -11,9 +12,35 @@ from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
 from lmdb_sql.errors import UsageError
+from lmdb_sql.inputs.files import suffix_of
+from lmdb_sql.inputs.formats import INPUT_FORMATS
+from lmdb_sql.inputs.streams import COMPRESSION_SUFFIXES
+from lmdb_sql.options import StrPath
+from lmdb_sql.reporting import log
 from lmdb_sql.templates import first_word, render
 
 _LINES_AT_ONCE = 2_500_000
+_KENLM_MAX_ORDER = 6
+_KENLM_SUFFIXES = {"bin", "binary", "klm", "kenlm", "mmap", "probing", "trie"}
+_OTHER_SUFFIXES = {
+    *INPUT_FORMATS.keys() - {"text", "kaldi"},
+    *(suffix[1:] for suffix in COMPRESSION_SUFFIXES),
+    *("7z", "lz4", "tar", "tgz", "zip"),
+    *("carpa", "counts", "dmp", "fst"),
+    *("arrow", "db", "duckdb", "npz", "onnx", "pickle", "pkl", "pt", "safetensors", "sqlite"),
+}
+
+
+def check_arpa_name(file: StrPath) -> None:
+    """Refuses a name under which other programs would expect another format."""
+    suffix = suffix_of(os.fspath(file))
+    if suffix in _KENLM_SUFFIXES | _OTHER_SUFFIXES:
+        advice = " KenLM's build_binary makes its binary format from that file."
+        raise UsageError(
+            f"The name {file} promises another format, but the model is written as ARPA text. "
+            "End it in .arpa, or in .arpa.gz, .arpa.bz2, .arpa.xz or .arpa.zst."
+            f"{advice if suffix in _KENLM_SUFFIXES else ''}"
+        )
 
 
 def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
@@ -42,6 +69,14 @@ def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
                 whole = pa.ListArray.from_arrays([0, len(lines)], lines)
                 sink.write(pc.binary_join(whole, "")[0].as_buffer())
     sink.write(b"\n\\end\\\n")
+    if model.order > _KENLM_MAX_ORDER:
+        log.warning(
+            "The model has order %d, and KenLM's usual build loads only orders up to %d. "
+            "Build KenLM with KENLM_MAX_ORDER=%d to use it there.",
+            model.order,
+            _KENLM_MAX_ORDER,
+            model.order,
+        )
 
 
 def _cuts(session: Session, n: int, size: int) -> list[int]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from lmdb_sql.arpa.writing import check_arpa_name
 from lmdb_sql.corpus import importing
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import Settings, bytes_in
@@ -60,6 +61,7 @@ def estimate_arpa(
     database = opened(folder / "estimate.duckdb", Settings(memory_limit=memory or None), True)
     with Store(database) as store:
         guarded(arpa, database, filter(None, [text, limit_vocab_file]))
+        check_arpa_name(arpa)
         _import(database, text, encoding, skip_symbols, progress)
         with database.writing() as session:
             name = train(database, session, settings, None, None, False, progress)

@@ -108,3 +108,21 @@ def test_counts_go_out_in_three_formats(cli, path):
     with open(path.with_suffix(".csv")) as table:
         assert list(csv.reader(table))[1:] == [["'=a", "b", "2", "1.0"]]
     assert parquet.read_table(path.with_suffix(".parquet"))["context"].to_pylist() == ["=a"]
+
+
+@pytest.mark.parametrize("name", ["m.bin", "m.arpa.KLM", "m.parquet", "m.csv.gz", "m.arpa.zstd"])
+def test_a_name_that_promises_another_format_is_refused(store, tmp_path, name):
+    store.import_texts(LINES[:20])
+    model = store.train(order=2)
+    with pytest.raises(lmdb_sql.UsageError, match="promises another format"):
+        model.export_arpa(tmp_path / name)
+    assert not (tmp_path / name).exists()
+    for usual in ("m", "m.lm", "m.txt", "m.3gram.gz"):
+        model.export_arpa(tmp_path / usual)
+
+
+@pytest.mark.parametrize("order", [6, 7])
+def test_an_order_that_kenlm_rejects_gets_a_notice(store, tmp_path, caplog, order):
+    store.import_texts(LINES[:20])
+    store.train(order=order).export_arpa(tmp_path / "m.arpa")
+    assert ("KENLM_MAX_ORDER=7" in caplog.text) == (order == 7)
