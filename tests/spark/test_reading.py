@@ -54,3 +54,8 @@ def test_spark_reads_what_import_reads(spark, store, write, tmp_path, row):
 def test_spark_refuses_the_rest(spark, store, write, tmp_path, name, content, message):
     with pytest.raises(lmdb_sql.Error, match=message):
         on_spark.train(store, spark, write(name, content), work_dir=tmp_path / "work")
+
+
+def test_spark_leaves_out_fasttexts_labels(spark, write):
+    file = write("a.txt", "__label__a sow\n__label__b reap\n")
+    assert read_on_spark(spark, file) == ["reap", "sow"]
