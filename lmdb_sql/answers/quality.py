@@ -51,6 +51,21 @@ def mean_logs(scores: Scores) -> Any:
     return scores.log10_prob / np.maximum(scores.tokens, 1)
 
 
+def oov_shares(adjusted: Scores) -> Any:
+    return adjusted.oov / np.maximum(adjusted.tokens - adjusted.sentences, 1)
+
+
+def log10_ratios(texts: list[str | None], ours: Scores, theirs: Scores) -> Any:
+    """Moore and Lewis's (2010) difference of cross-entropies, from two models' adjusted scores.
+
+    It is NaN for a blank text, and where the first model lacks most of the words: that would only
+    compare what the two models give to unknown words.
+    """
+    with np.errstate(invalid="ignore"):
+        ratios = mean_logs(ours) - mean_logs(theirs)
+    return np.where(are_blank(texts) | (oov_shares(ours) > 0.5), np.nan, ratios)
+
+
 def as_perplexities(logs: Any) -> Any:
     with np.errstate(over="ignore"):
         return 10.0**-logs

@@ -52,16 +52,17 @@ def tables(
         require_alike([source.record, against.record])
         if way.cache_weights:
             raise UsageError("`against=` compares two models alone. Leave out `cache=True`.")
-    adjustment = source.ask(quality.Adjustment) if ranks else None
+    adjustment = source.ask(quality.Adjustment) if ranks or against else None
+    rival_adjustment = against.ask(quality.Adjustment) if against else None
     for texts, scores in scored(source, runs, way, tally):
         table = scoring.as_table(texts, scores, source.record.sums_to_one)
-        if against:
+        adjusted = adjustment.of(texts, scores) if adjustment else scores
+        if against and rival_adjustment:
             theirs = against.ask(partial(scoring.scores, texts=texts, bos=way.bos, eos=way.eos))
-            with np.errstate(invalid="ignore"):
-                ratios = (scores.log10_prob - theirs.log10_prob) / scores.tokens
+            ratios = quality.log10_ratios(texts, adjusted, rival_adjustment.of(texts, theirs))
             table = table.append_column("log10_ratio", pa.array(ratios, mask=np.isnan(ratios)))
-        if adjustment:
-            table = quality.with_quality(table, texts, adjustment.of(texts, scores))
+        if ranks:
+            table = quality.with_quality(table, texts, adjusted)
         yield table
 
 

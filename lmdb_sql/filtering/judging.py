@@ -73,32 +73,30 @@ class Judge:
         places_of = defaultdict(list)
         for place, label in enumerate(labels):
             places_of[label].append(place)
-        totals, logs = np.zeros((5, len(texts))), np.zeros((2, len(texts)))
+        totals, logs = np.zeros((5, len(texts))), np.zeros(len(texts))
         is_judged, oov_share = np.zeros(len(texts), bool), np.zeros(len(texts))
+        ratios = np.full(len(texts), np.nan)
         for label, places in places_of.items():
-            own = [texts[place] for place in places]
-            for rank, (asking, adjustment) in enumerate(self._models_for(label)):
+            own, adjusted = [texts[place] for place in places], list[scoring.Scores]()
+            for asking, adjustment in self._models_for(label):
                 scores = scoring.scores(asking, own, bos=True, eos=True)
-                adjusted = adjustment.of(own, scores)
-                logs[rank, places] = quality.mean_logs(adjusted)
-                if rank == 0:
+                adjusted.append(adjustment.of(own, scores))
+                if len(adjusted) == 1:
                     totals[:, places], is_judged[places] = scores, True
-                    all_words = np.maximum(adjusted.tokens - adjusted.sentences, 1)
-                    oov_share[places] = adjusted.oov / all_words
+                    logs[places] = quality.mean_logs(adjusted[0])
+                    oov_share[places] = quality.oov_shares(adjusted[0])
+                else:
+                    ratios[places] = quality.log10_ratios(own, *adjusted)
         log10_prob, _, tokens, oov, sentences = totals
         words, has_no_rank = np.maximum(tokens - np.maximum(sentences, 1), 0), is_blank | ~is_judged
         plain = quality.as_perplexities(log10_prob / np.maximum(tokens, 1))
-        with np.errstate(invalid="ignore"):
-            ratios = logs[0] - logs[1]
-        # Two models that both lack a text's words have nothing to tell about it.
-        has_no_ratio = has_no_rank | (oov_share > 0.5) | np.isnan(ratios)
         return {
             "log10_prob": pa.array(log10_prob, mask=tokens == 0),
             "tokens": pa.array(tokens.astype(np.int64), mask=tokens == 0),
             "oov": pa.array(oov.astype(np.int64), mask=tokens == 0),
             "perplexity": pa.array(plain, mask=tokens == 0),
-            "adjusted_perplexity": pa.array(quality.as_perplexities(logs[0]), mask=has_no_rank),
-            "log10_ratio": pa.array(ratios, mask=has_no_ratio),
+            "adjusted_perplexity": pa.array(quality.as_perplexities(logs), mask=has_no_rank),
+            "log10_ratio": pa.array(ratios, mask=np.isnan(ratios)),
             "oov_share": pa.array(oov_share, mask=has_no_rank),
             "words": pa.array(words.astype(np.int64)),
             "is_judged": pa.array(is_judged),

@@ -1,3 +1,4 @@
+import json
 import math
 
 import pytest
@@ -34,16 +35,29 @@ def test_each_model_has_its_own_row_and_one_over_the_common_tokens(cli, file, wr
 
 
 def test_the_ratio_is_per_token(cli, file, write, tmp_path):
-    ours, theirs = (cli.rows("score", file, *TEST, "--model", name) for name in ("one", "two"))
+    known = ["a b", "b a a"]
+    ours, theirs = (cli.rows("score", file, *known, "--model", name) for name in ("one", "two"))
     expected = [
         approx(a | {"log10_ratio": (a["log10_prob"] - b["log10_prob"]) / a["tokens"]})
         for a, b in zip(ours, theirs, strict=True)
     ]
     both = "--model", "one", "--against", "two"
-    assert cli.rows("score", file, *TEST, *both) == expected
+    assert cli.rows("score", file, *known, *both) == expected
     output = tmp_path / "out.csv"
     cli("score", file, "--file", write("test.txt", "a b"), "--output", output, *both)
     assert output.read_text().startswith("text,log10_prob,tokens,oov,perplexity,log10_ratio")
+
+
+def test_the_ratio_is_that_of_filter_and_gibberish_has_none(cli, file, write, tmp_path):
+    texts, both = [*TEST, "qq zz a", "--"], ("--model", "one", "--against", "two")
+    given = write("texts.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
+    ratios = [row["log10_ratio"] for row in cli.rows("score", file, "--file", given, *both)]
+    assert [ratio is None for ratio in ratios] == [False, False, True, True]
+    output = tmp_path / "kept"
+    cli("filter", file, given, "--output", output, "--scores", *both)
+    lines = (output / "texts.jsonl").read_text().splitlines()
+    kept = {row["text"]: row for row in map(json.loads, lines)}
+    assert ratios[:3] == approx([kept[text]["log10_ratio"] for text in texts[:3]])
 
 
 def test_different_tokenizers_are_refused(cli, file, write):
