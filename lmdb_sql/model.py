@@ -33,7 +33,9 @@ class Model(AskingMethods, GroupMethods):
     def load(self) -> LoadedModel:
         """The model as it is now, in memory, where it answers in microseconds."""
         asking = self._source.ask(
-            lambda stored: Asking(stored.model, stored.codec, stored.load(), stored.writer())
+            lambda stored: Asking(
+                stored.model, stored.codec, stored.load(), stored.writer(), stored.usual_case()
+            )
         )
         warn_if_stale(asking.model)
         return LoadedModel(Source(asking))

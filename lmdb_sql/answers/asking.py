@@ -27,6 +27,7 @@ class Asking:
     codec: Codec
     in_memory: Numbers | None
     known_writer: Writer | None = None
+    known_case: dict[str, int] | None = None
 
     @cached_property
     def splitter(self) -> Splitter:
@@ -35,6 +36,10 @@ class Asking:
     def writer(self) -> Writer:
         assert self.known_writer is not None
         return self.known_writer
+
+    def usual_case(self) -> dict[str, int]:
+        """The rows of `groups/usual_case.sql`. Only a group has any."""
+        return self.known_case or {}
 
     @cached_property
     def _walker(self) -> Walker:
@@ -77,6 +82,13 @@ class Stored(Asking):
             with self.database.reading() as session:
                 self.known_writer = Writer(session, self.model)
         return self.known_writer
+
+    def usual_case(self) -> dict[str, int]:
+        if self.known_case is None and self.model.is_group:
+            with self.database.reading() as session:
+                found = session.arrow(f"from {self.storage}.usual_case()").to_pydict()
+            self.known_case = dict(zip(found["spelling"], found["word_id"], strict=True))
+        return super().usual_case()
 
     def load(self) -> Numbers:
         if self.in_memory is not None:

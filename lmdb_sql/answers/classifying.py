@@ -17,7 +17,7 @@ from lmdb_sql.answers.sources import Source
 from lmdb_sql.answers.token_rows import Tokens, positions_in, tokens_of
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.batches import batches
-from lmdb_sql.corpus.patterns import compiled
+from lmdb_sql.corpus.patterns import compiled, lower
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import strings
@@ -25,6 +25,7 @@ from lmdb_sql.parallel import in_batches
 from lmdb_sql.scripts import UNSPACED
 from lmdb_sql.templates import EOS, UNK
 from lmdb_sql.walking import STEPS
+from lmdb_sql.walking.vocabulary import Vocabulary
 from lmdb_sql.walking.walker import LOWEST, Numbers, Walker
 
 # Arrays of so many factors stay in the processor's cache.
@@ -63,17 +64,33 @@ def classified(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iter
 def _tables(asking: Asking, texts: list[str | None], first: int, wanted: Wanted) -> list[pa.Table]:
     model, tables = asking.model, []
     group = _Group(model, asking.numbers(likely_tokens(asking, texts) * len(model.members)))
+    usual = asking.usual_case()
+    vocabulary = _Recased(group.vocabulary, usual) if usual else group.vocabulary
     least = _FACTORS_AT_ONCE * len(model.members) // _MOST_SCORES + 1
     per_token = model.tokenizer.characters_per_token
     for part in in_batches(
         texts, lambda text: len(text or "") // per_token + least, _FACTORS_AT_ONCE
     ):
-        tokens = tokens_of(asking, group.vocabulary, part, bos=True, eos=True)
+        tokens = tokens_of(asking, vocabulary, part, bos=True, eos=True)
         rows, columns = group.ranked(tokens, wanted)
         start = {"row": first + rows, "text": strings(part).cast(pa.string()).take(rows)}
         tables.append(pa.table(start | columns))
         first += len(part)
     return tables
+
+
+class _Recased(dict[str, int]):
+    """Gives each token the id that `recased` gives it in `groups/usual_case.sql`."""
+
+    def __init__(self, vocabulary: Vocabulary, usual: dict[str, int]) -> None:
+        self._id_of, self._usual = vocabulary.id_of, usual
+
+    def __missing__(self, word: str) -> int:
+        self[word] = self._usual.get(word) or self._usual.get(lower(word)) or self._id_of(word)
+        return self[word]
+
+    def ids_of(self, words: Iterable[str]) -> Iterable[int]:
+        return map(self.__getitem__, words)
 
 
 class _Group:

@@ -1,7 +1,7 @@
 """Texts as one row of word ids, for the walker."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +11,13 @@ from lmdb_sql.answers.asking import Asking
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.inputs.to_arrow import strings, whole_characters
 from lmdb_sql.templates import BOS, EOS
-from lmdb_sql.walking.vocabulary import Vocabulary
 
 # With fewer, Arrow's calls cost more than a loop.
 _FEWEST_CHARACTERS = 20_000
+
+
+class Vocabulary(Protocol):
+    def ids_of(self, words: Iterable[str]) -> Iterable[int]: ...
 
 
 def split(asking: Asking, texts: list[str | None]) -> Iterator[Sentences | None]:

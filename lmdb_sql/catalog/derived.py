@@ -13,7 +13,7 @@ from lmdb_sql.templates import literal, render
 _STEPS = ["tokens", "walk", "counted_contexts", "factors"]
 _QUESTIONS = ["steps/questions", "steps/distribution", "steps/explained"]
 _QUESTIONS += ["prob", "next_words", "complete", "score", "score_texts", "score_table", "explain"]
-_CLASSIFYING = ["likelihoods", "classify", "public"]
+_CLASSIFYING = ["usual_case", "likelihoods", "classify", "public"]
 _SHARED = ["tokenizers/shared", "shared/scores", "shared/histories", "shared/runs"]
 _SHARED += ["shared/callers_tables"]
 _SHARED += ["views/catalog", "views/ngram_counts", "corpus/written", "corpus/occurrences"]
@@ -74,7 +74,9 @@ def template_names(model: ModelRecord) -> dict[str, Any]:
         "has_words": tokenizer.has_words,
         "has_characters": tokenizer.has_characters,
         "keep_case": tokenizer.keep_case,
+        "is_prose": tokenizer.is_prose,
         "is_group": model.is_group,
+        "is_recased": model.is_group and tokenizer.keep_case and not tokenizer.has_pieces,
         "sentence_key": "member_id, " * model.is_group + "sentence_id",
         "ranking": model.word_ranking,
         "is_trained": model.is_trained,

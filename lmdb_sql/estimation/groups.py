@@ -22,7 +22,8 @@ _HIGHEST_ORDER_TRIED = 8
 # A higher order must lower the held-out loss by this share.
 _WORTHWHILE = 0.01
 _FEWEST_SENTENCES = 20
-# Every member scores each token of a trial, and each of its scores is weighed a hundred ways.
+# Up to so many members score each token of a trial, and each score is weighed a hundred ways.
+_NEAREST_RIVALS, _DRAWN_RIVALS = 31, 16
 _MOST_FACTORS, _MOST_SCORES = 1_000_000, 40_000
 _SNIPPET_CHARACTERS = 20
 
@@ -90,7 +91,7 @@ def tried_out(
             f", and the order is {lowest}" * training.chooses_order,
         )
         return orders[0], Calibration()
-    members = session.value("select count(*) from labels")
+    members = min(len(tables["model_members"]), 1 + _NEAREST_RIVALS + _DRAWN_RIVALS)
     snippet = _SNIPPET_CHARACTERS // tokenizer.characters_per_token
     limits = {"budget": _MOST_FACTORS // members, "most": _MOST_SCORES // members}
     session.run(render("groups/trials.sql"), snippet=snippet, **limits)
@@ -122,10 +123,18 @@ def _calibrated(
     progress: Progress,
 ) -> Calibration:
     with trial_model(database, session, training, tokenizer, tables, progress) as model:
-        install(session, ["groups/likelihoods"], **template_names(model))
+        names = template_names(model)
+        install(session, ["groups/usual_case"], **names)
+        choose = render("groups/rivals.sql", storage=model.schema, most_labels=MOST_LABELS)
+        session.run(choose, nearest=_NEAREST_RIVALS, drawn=_DRAWN_RIVALS)
+        install(session, ["groups/likelihoods"], rivals="rivals", **names)
+        # The loss of a trial is capped, but at a probability well below that of a blind guess.
+        least_prob = min(1e-4, 0.01 / len(tables["model_members"]))
         usual = Calibration()
         select = render("groups/calibration.sql", storage=model.schema)
-        rows = session.rows(select, scale=usual.scale, exponent=usual.exponent)
+        rows = session.rows(
+            select, scale=usual.scale, exponent=usual.exponent, least_prob=least_prob
+        )
     return Calibration(*rows[0]) if rows else usual
 
 

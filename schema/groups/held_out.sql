@@ -20,5 +20,6 @@ units as (
     window document as (partition by document_id)
 )
 
-select * from units
-qualify dense_rank() over (partition by member_id order by shuffled) % 5 = 2
+-- Hashed again for trials.sql, since the lowest hashes that are held out belong to large members.
+select * replace (md5(units.shuffled) as shuffled) from units
+qualify dense_rank() over (partition by member_id order by units.shuffled) % 5 = 2

@@ -10,7 +10,7 @@ with _lm_own as materialized (
         tokens.*,
         known.word,
         regexp_matches(known.word, '\p{L}') as is_lettered
-    from query_table(_tokens) as tokens
+    from {{ storage }}.recased(_tokens) as tokens
     left join {{ storage }}.vocabulary as known
         on tokens.word_id = known.word_id and known.word_id > {{ UNK }}
 ),
@@ -36,7 +36,12 @@ _lm_asked as (
 _lm_asked_of_all as (
     select tokens.* replace (members.member_id as member_id)
     from _lm_asked as tokens
-    cross join {{ storage }}.members as members
+    {% if rivals is defined %}
+        -- In training, a trial is scored only by the members that rivals.sql chose for it.
+        inner join {{ rivals }} as members on tokens.text_id = members.text_id
+    {% else %}
+        cross join {{ storage }}.members as members
+    {% endif %}
 ),
 
 _lm_sums as (

@@ -38,6 +38,14 @@ def fill(store):
     store.train(by="label", order=2)
 
 
+def calibration_error(found):
+    gaps = defaultdict(float)
+    for row in found:
+        prob = row["predicted_prob"] or 0
+        gaps[min(int(10 * prob), 9)] += (row["predicted_label"] == row["label"]) - prob
+    return sum(map(abs, gaps.values())) / len(found)
+
+
 @pytest.fixture
 def file(made_once, path):
     return made_once(path, fill)
@@ -219,6 +227,58 @@ def test_a_script_without_spaces_is_not_asked_for_one(store):
     assert store.sql("select lm_main.classify('\u4e41')")[0].to_pylist() == ["zh"]
 
 
+def labels_by_every_route(store, texts):
+    found = store.model().load().classify_many(texts)
+    start, values = "with given as (select unnest($texts) as text)", {"texts": texts}
+    rows = store.sql(f"{start} from lm_main.classify_table('given', 'text')", values).to_pylist()
+    assert rows == [approx(row) for row in found.to_pylist()]
+    assert store.model().classify_many(texts) == found
+    assert store.sql(f"{start} select lm_main.classify(text) from given", values)[0] == found[1]
+    return found.to_pydict()
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "written"), [("chars", str), ("whitespace", str), ("chars", str.upper)]
+)
+def test_capitals_change_neither_label_nor_prob(store, tokenizer, written):
+    texts = {"de": "die Tür ist zu und die Küche ist leer", "en": "the door of the DIY shop is IT"}
+    table = pa.table([[*texts], [*map(written, texts.values())]], ["is", "text"])
+    store.import_table(table, tokenizer=tokenizer)
+    store.train(by="is", order=3)
+    found = labels_by_every_route(store, ["die Tür", "die tür", "DIE TÜR", "Die Tür", "dIE tÜr"])
+    assert found["label"] == ["de"] * 5
+    assert len(set(found["prob"])) == 1
+
+
+@pytest.mark.parametrize(
+    ("other", "options"),
+    [("COME HERE", {"tokenizer": "whitespace"}), ("Come here", {"keep_case": True})],
+)
+def test_case_is_evidence_where_labels_differ_by_it_or_it_was_kept(store, other, options):
+    store.import_table(pa.table({"is": ["a", "b"], "text": ["come here now", other]}), **options)
+    store.train(by="is", order=1)
+    assert labels_by_every_route(store, ["come", other[:4], "NOW"])["label"] == ["a", "b", "a"]
+
+
+def test_prob_is_calibrated_among_a_thousand_labels(store):
+    """Each label has three words of its own, but half of the texts use those of another."""
+    dice = Random(3)
+
+    def rows(labels):
+        for label in labels:
+            topic = label if dice.random() < 0.5 else dice.randrange(1000)
+            # Copies of a text would all be held out together.
+            filler = f"x{dice.randrange(50)}"
+            yield {"label": str(label), "text": f"a{topic} b{topic} c{topic} {filler}"}
+
+    store.import_table(pa.Table.from_pylist(list(rows([*range(1000)] * 8))), tokenizer="whitespace")
+    group = store.train(by="label", order=1, smoothing="witten-bell")
+    [calibration] = store.sql(f"from {group._source.record.schema}.calibration").to_pylist()
+    assert calibration["held_out"] > 500
+    found = group.classify_many(pa.Table.from_pylist(list(rows(range(1000))))).to_pylist()
+    assert calibration_error(found) < 0.1
+
+
 def test_a_text_far_longer_than_the_trials_is_no_surer(store, shared):
     with gzip.open(shared / "data/prose/inaugural.jsonl.gz") as lines:
         speeches = pd.read_json(lines, lines=True)
@@ -236,11 +296,10 @@ def test_accuracy_and_calibration_on_real_data(store, shared, name, tokenizer, o
     store.import_files(shared / f"data/labelled/{name}.train.jsonl.gz", tokenizer=tokenizer)
     group = store.train(by="label")
     with gzip.open(shared / f"data/labelled/{name}.test.jsonl.gz") as lines:
-        found = group.classify_many(pa.Table.from_pylist(list(map(json.loads, lines)))).to_pylist()
-    gaps = defaultdict(float)
-    for row in found:
-        prob = row["predicted_prob"] or 0
-        gaps[min(int(10 * prob), 9)] += (row["predicted_label"] == row["label"]) - prob
+        rows = list(map(json.loads, lines))
     assert group.order == order
-    assert sum(row["predicted_label"] == row["label"] for row in found) >= least * len(found)
-    assert sum(map(abs, gaps.values())) < 0.05 * len(found)
+    for case in (str, str.upper, str.title):
+        table = pa.Table.from_pylist([row | {"text": case(row["text"])} for row in rows])
+        found = group.classify_many(table).to_pylist()
+        assert sum(row["predicted_label"] == row["label"] for row in found) >= least * len(found)
+        assert calibration_error(found) < 0.05

@@ -10,6 +10,9 @@ select
     tokens.position,
     tokens.position >= tokens.first_asked as is_asked,
     coalesce(vocabulary.word_id, {{ UNK }}) as word_id,
+    {% if is_recased %}
+        tokens.word as written,
+    {% endif %}
     cast(least(tokens.position + 1, {{ order }}) as utinyint) as n,
     {{ storage }}.is_counted(tokens.position < {{ order - 1 }} and not tokens.starts_sentence)
         as is_counted
