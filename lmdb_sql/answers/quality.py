@@ -24,16 +24,21 @@ class Adjustment:
 
     def __init__(self, asking: Asking) -> None:
         probs, self._codec = asking.walker().trie.run(ROOT).probs, asking.codec
+        self._asking = asking
         unknown, rarest = int(probs[UNK - 1]), int(probs[probs > _NOTHING].min())
         self._floor = min(unknown / STEPS, rarest / STEPS, RARE)
         self._share = 0 if unknown == ABSENT else self._floor - unknown / STEPS
+
+    def _is_known(self, word: str) -> bool:
+        return self._asking.walker().vocabulary.id_of(word) != UNK
 
     def of(self, texts: list[str | None], scores: Scores) -> Scores:
         """Where one <unk> stands for a run of characters, each is an unknown word."""
         more = np.zeros(len(texts), np.int64)
         if self._codec.joins_without_spaces:
             for place in scores.oov.nonzero()[0]:
-                more[place] = max(self._codec.unspelled(texts[place] or "") - scores.oov[place], 0)
+                unspelled = self._codec.unspelled(texts[place] or "", self._is_known)
+                more[place] = max(unspelled - scores.oov[place], 0)
         log10_prob = scores.log10_prob + self._share * scores.oov + self._floor * more
         return scores._replace(
             log10_prob=log10_prob, tokens=scores.tokens + more, oov=scores.oov + more

@@ -1,5 +1,7 @@
 """The part of tokenizing that Python does: none on the way in, unless the tokens are sub-words."""
 
+from collections.abc import Callable
+
 from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.database.session import Session
 
@@ -25,8 +27,11 @@ class Codec:
     def join(self, words: list[str]) -> str:
         return " ".join(words)
 
-    def unspelled(self, text: str) -> int:
-        """How many characters it lacks, where a whole run of those is one <unk>."""
+    def unspelled(self, text: str, is_known: Callable[[str], bool]) -> int:
+        """Counts the characters that the tokenizer lacks, of which a whole run is one token.
+
+        A run is left out if `is_known` says that the model has it as a word.
+        """
         return 0
 
 

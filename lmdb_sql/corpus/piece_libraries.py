@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,14 @@ from typing import Any
 from lmdb_sql.catalog.tokenizers import HF_PREFIX, SP_PREFIX, Tokenizer
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.to_arrow import whole_characters
+from lmdb_sql.templates import MARKERS
+
+_ENDS_ARPA_WORD = re.compile(r"[\s\x00]", re.ASCII)
 
 
 class HuggingFace:
+    spells_unknown = False
+
     def __init__(self, definition: str) -> None:
         self.unknown = None
         if definition.startswith('{"unknown_piece"'):
@@ -24,9 +30,10 @@ class HuggingFace:
                 f"The `tokenizers` library cannot run this tokenizer: {error}"
             ) from None
         self.ids: dict[str, int] = self._tokenizer.get_vocab()
+        self._pieces = {piece_id: piece for piece, piece_id in self.ids.items()}
         self.marks_starts = '"▁"' in definition
 
-    def encode(self, lines: list[str]) -> list[list[int]]:
+    def encode(self, lines: list[str]) -> list[list[str]]:
         encodings = self._tokenizer.encode_batch(
             lines,
             add_special_tokens=False,
@@ -35,9 +42,10 @@ class HuggingFace:
             padding=None,
             truncation=None,
         )
-        return [line.ids for line in encodings]
+        return [[self._pieces[piece_id] for piece_id in line.ids] for line in encodings]
 
-    def decode(self, ids: list[int]) -> str:
+    def decode(self, pieces: list[str]) -> str:
+        ids = [self.ids[piece] for piece in pieces if piece in self.ids]
         return str(self._tokenizer.decode(ids, skip_special_tokens=False))
 
 
@@ -45,17 +53,26 @@ class SentencePiece:
     marks_starts = True
 
     def __init__(self, definition: str) -> None:
-        model = base64.b64decode(json.loads(definition)["sentencepiece"])
+        saved = json.loads(definition)
+        model = base64.b64decode(saved["sentencepiece"])
+        # Earlier releases saved no such key, and their corpora have <unk> for an unknown piece.
+        self.spells_unknown: bool = saved.get("spells_unknown", False)
         library = _imported("sentencepiece", "sp")
         self._processor = processor = library.SentencePieceProcessor(model_proto=model)
         self.ids = {processor.id_to_piece(at): at for at in range(processor.get_piece_size())}
         self.unknown = processor.id_to_piece(processor.unk_id())
 
-    def encode(self, lines: list[str]) -> list[list[int]]:
-        return list(self._processor.encode(list(map(whole_characters, lines))))
+    def encode(self, lines: list[str]) -> list[list[str]]:
+        encoded = self._processor.encode(list(map(whole_characters, lines)), out_type=str)
+        return [[piece if self._keeps(piece) else self.unknown for piece in row] for row in encoded]
 
-    def decode(self, ids: list[int]) -> str:
-        return str(self._processor.decode(ids))
+    def decode(self, pieces: list[str]) -> str:
+        return str(self._processor.decode_pieces(list(filter(self._keeps, pieces))))
+
+    def _keeps(self, piece: str) -> bool:
+        if piece in self.ids:
+            return True
+        return self.spells_unknown and piece not in MARKERS and not _ENDS_ARPA_WORD.search(piece)
 
 
 def library_for(definition: str) -> HuggingFace | SentencePiece:
@@ -104,7 +121,8 @@ def download(tokenizer: Tokenizer) -> str:
 
 def _sentencepiece_in(file: Path) -> str:
     try:
-        definition = json.dumps({"sentencepiece": base64.b64encode(file.read_bytes()).decode()})
+        model = base64.b64encode(file.read_bytes()).decode()
+        definition = json.dumps({"sentencepiece": model, "spells_unknown": True})
         SentencePiece(definition)
     except OSError as error:
         cause = error.strerror or "it is no such model"

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -26,10 +27,7 @@ class PieceCodec(Codec):
     def __init__(self, definition: str) -> None:
         self._definition = definition
         self._library = library_for(definition)
-        self._spellings = {
-            piece_id: "<unk>" if piece in MARKERS or piece == self._library.unknown else piece
-            for piece, piece_id in self._library.ids.items()
-        }
+        self._unknown = {*MARKERS, self._library.unknown}
         self._marks_starts = self._library.marks_starts
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -37,7 +35,7 @@ class PieceCodec(Codec):
 
     def _pieces(self, lines: list[str]) -> list[list[str]]:
         encoded = self._library.encode([line.replace(_BETWEEN_PIECES, " ") for line in lines])
-        return [[self._spellings[piece_id] for piece_id in ids] for ids in encoded]
+        return [["<unk>" if piece in self._unknown else piece for piece in row] for row in encoded]
 
     def texts(self, texts: list[str | None]) -> list[str | None]:
         split = [_lines(text or "") for text in texts]
@@ -81,16 +79,25 @@ class PieceCodec(Codec):
         if self._marks_starts and word[:1].isalnum() and spelled(f"▁{word}"):
             return f"▁{word}"
         bare = word.removeprefix("##") if self._marks_starts else word
-        return spelled(word) or spelled(bare) or self._marked(word)
+        if known := spelled(word) or spelled(bare):
+            return known
+        if self._library.spells_unknown and self._pieces([bare])[0][-1:] == [bare]:
+            return bare
+        return self._marked(word)
 
     def _spelled(self, piece: str) -> str | None:
-        return self._spellings.get(self._library.ids.get(piece, -1))
+        if piece not in self._library.ids:
+            return None
+        return "<unk>" if piece in self._unknown else piece
 
-    def unspelled(self, text: str) -> int:
+    def unspelled(self, text: str, is_known: Callable[[str], bool]) -> int:
         if not self._marks_starts:
             return 0
-        letters = Counter(unicodedata.normalize("NFKC", "".join(text.split())))
         known = self._library.ids
+        if self._library.spells_unknown:
+            pieces = (piece for line in self._pieces(_lines(text)) for piece in line)
+            return sum(len(piece) for piece in pieces if piece not in known and not is_known(piece))
+        letters = Counter(unicodedata.normalize("NFKC", "".join(text.split())))
         return sum(
             times
             for letter, times in letters.items()
@@ -98,8 +105,7 @@ class PieceCodec(Codec):
         )
 
     def join(self, words: list[str]) -> str:
-        ids = self._library.ids
-        return self._library.decode([ids[word] for word in words if word in ids])
+        return self._library.decode(words)
 
 
 def _lines(text: str) -> list[str]:

@@ -118,7 +118,7 @@ def test_a_sentencepiece_model(cli, path, tmp_path, write):
         assert sentences(store) == [" ".join(library.encode(line, out_type=str)) for line in lines]
         model = pickle.loads(pickle.dumps(store.model("read").load()))
         assert model.score("We sat 我") == pytest.approx(store.model("main").score("We sat 我"))
-        assert model.tokenize("我")[0][-1] == "<unk>"
+        assert model.tokenize("我")[0][-1] == "我"
         [row] = lmdb_sql.jobs.Filter(model, max_oov=0.8).judge(["我们" * 10]).to_pylist()
         assert (row["oov"], row["reason"]) == (1, "max_oov")
         assert row["adjusted_perplexity"] > 20_000
