@@ -364,7 +364,8 @@ class Store:
 
     def info(self) -> "pa.Table":
         """A row for each corpus and each model."""
-        return self.sql(render("views/info.sql"))
+        with self._database.reading() as session:
+            return session.arrow(render("views/info.sql"))
 
     def remove(
         self,

@@ -57,7 +57,7 @@ class Database:
                 while opened_on is not root:
                     opened_on, session = idle.pop()
             if opened_on is not root:
-                session = Session(owner)
+                session = Session(owner, is_users=pool == "users")
             try:
                 yield session
             except BaseException:
@@ -81,10 +81,10 @@ class Database:
         return result
 
     @contextmanager
-    def working(self, is_open_ended: bool = False) -> Iterator[Session]:
-        """A new session, whose temporary tables end with it."""
+    def working(self, is_users: bool = False) -> Iterator[Session]:
+        """A new session, whose temporary tables end with it. A user's may stay open for ever."""
         owner = self.owner
-        with owner.gate.together(is_open_ended), Session(owner) as session:
+        with owner.gate.together(is_open_ended=is_users), Session(owner, is_users) as session:
             yield session
 
     @contextmanager
@@ -151,7 +151,7 @@ class _Lease:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._ending = ExitStack()
-        self._session = self._ending.enter_context(database.working(is_open_ended=True))
+        self._session = self._ending.enter_context(database.working(is_users=True))
 
     @contextmanager
     def using(self) -> Iterator[DuckDBPyConnection]:

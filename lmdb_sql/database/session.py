@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection, Statement
 
 from lmdb_sql.database.failures import translated_errors
 from lmdb_sql.database.owner import Owner
+from lmdb_sql.database.settings import OWN_SESSION
 from lmdb_sql.errors import Error
 from lmdb_sql.templates import quote
 
@@ -38,10 +39,12 @@ def _row_type(*columns: str) -> Any:
 class Session:
     """The store itself changes only within `transaction()`."""
 
-    def __init__(self, owner: Owner) -> None:
+    def __init__(self, owner: Owner, is_users: bool = False) -> None:
         self.owner = owner
         with translated_errors():
             self._native = owner.cursor()
+            if not is_users:
+                self._native.execute(OWN_SESSION).fetchall()
         self._is_in_transaction = False
         self._made: set[str] = set()
 

@@ -21,6 +21,16 @@ CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
 }
+# A user's `set` may hold for the whole database. These would change our results, so our own
+# sessions override them.
+OWN_SESSION = """
+    set session default_order = 'asc';
+    set session default_null_order = 'nulls_last';
+    set session default_collation = '';
+    set session integer_division = false;
+    set session ieee_floating_point_ops = true;
+    set session preserve_insertion_order = true;
+"""
 _UNITS = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"]
 
 
