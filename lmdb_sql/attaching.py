@@ -34,7 +34,7 @@ def attach(
         connection.execute(f"attach if not exists {literal(file)} as {CATALOG} (read_only)")
         schemas = connection.execute(
             "select schema_name from duckdb_schemas() where database_name = ? "
-            "order by schema_name <> 'main', schema_name",
+            "order by schema_name <> 'main' asc, schema_name asc",
             [CATALOG],
         ).fetchall()
         ours = [f"{CATALOG}.{quote(schema)}" for (schema,) in schemas]

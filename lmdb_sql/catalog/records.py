@@ -140,7 +140,7 @@ class ModelRecord:
     @property
     def word_ranking(self) -> str:
         """Without backing off, the words that were not seen after a context all tie."""
-        return "log10_prob desc, word" if self.backs_off else "word"
+        return "log10_prob desc, word asc" if self.backs_off else "word asc"
 
     @property
     def is_trained(self) -> bool:

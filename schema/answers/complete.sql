@@ -86,4 +86,4 @@ select
     case when contains(letters, '’') then replace(cased, '''', '’') else cased end as word,
     prob
 from _lm_spelled
-order by rank;
+order by rank asc;

@@ -11,4 +11,4 @@ with _lm_texts as (
 
 select * exclude (text_id, history)
 from {{ storage }}.explained_with_counts('_lm_texts')
-order by position;
+order by position asc;

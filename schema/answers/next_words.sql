@@ -32,4 +32,4 @@ from {{ storage }}.distribution(
 )
 where word_id <> {{ UNK }}
 qualify rank <= (select _lm_k from _lm_arguments)
-order by rank;
+order by rank asc;

@@ -23,7 +23,7 @@ select
     log10_prob,
     matched_order
 from {{ storage }}.next_words({{ as_text }}(context), k, prefix, label)
-order by rank;
+order by rank asc;
 
 comment on macro table {{ public }}.next_words is
 'The k likeliest words after the context, among those that begin with the prefix.';

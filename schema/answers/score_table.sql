@@ -25,4 +25,4 @@ _lm_scores as (
 select * exclude (_lm_row)
 from _lm_rows
 inner join _lmdb.prefixed('_lm_scores', {{ score_columns }}, _prefix) using (_lm_row)
-order by _lm_row;
+order by _lm_row asc;

@@ -17,7 +17,7 @@ _lm_places as materialized (
         places.place,
         places.part.may_open_sentence,
         count(case when places.part.may_open_sentence then 1 end)
-            over (partition by places.phrase_id order by places.place) as stretch,
+            over (partition by places.phrase_id order by places.place asc) as stretch,
         places.part.word is null as is_wildcard,
         -- A marker ties the phrase to an end of a sentence, and stands nowhere else.
         case

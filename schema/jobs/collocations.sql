@@ -16,7 +16,7 @@ _lm_pairs as materialized (
     from (
         select
             word_id,
-            lag(word_id) over (partition by sentence_id order by position) as prev_1
+            lag(word_id) over (partition by sentence_id order by position asc) as prev_1
         from query_table(_tokens)
     ) as histories
     where prev_1 > {{ EOS }} and word_id > {{ EOS }}
@@ -36,7 +36,7 @@ select
     firsts.word as first,
     seconds.word as second,
     count,
-    log2(count / as_first * total / as_second) as pmi,
+    log2(cast(count as double) / as_first * total / as_second) as pmi,
     _lmdb.log_likelihood(count, as_first, as_second, total) as log_likelihood
 from _lm_margins as pairs
 inner join query_table(_words) as firsts on pairs.prev_1 = firsts.word_id

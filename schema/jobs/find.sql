@@ -12,7 +12,7 @@ with _lm_arguments as (
 
 _lm_hits as materialized (
     select * from _lmdb.occurrences(_tokens, _words, '_lm_arguments')
-    qualify row_number() over (order by start) <= (select _lm_limit from _lm_arguments)
+    qualify row_number() over (order by start asc) <= (select _lm_limit from _lm_arguments)
 ),
 
 _lm_around as materialized (
@@ -44,7 +44,7 @@ _lm_lines as (
         {% for name in ['before', 'match', 'after'] %}
             _lmdb.as_text(coalesce(string_agg(
                 case when shown.part = {{ loop.index }} and shown.is_shown then shown.form end, ''
-                order by shown.place
+                order by shown.place asc
             ), '')) as {{ name }}{{ between(loop, ',') }}
         {% endfor %}
     from _lmdb.written('_lm_shown') as shown
@@ -61,4 +61,4 @@ select
 from _lm_hits as hits
 inner join _lm_lines as lines on hits.start = lines.start
 inner join query_table(_documents) as sources on hits.document_id = sources.document_id
-order by hits.start;
+order by hits.start asc;

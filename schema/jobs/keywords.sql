@@ -51,7 +51,8 @@ select
     reference_count,
     1e6 * count / size as per_million,
     1e6 * reference_count / reference_size as reference_per_million,
-    log2(count / size * reference_size / greatest(reference_count, 0.5e0)) as log_ratio,
+    log2(cast(count as double) / size * reference_size / greatest(reference_count, 0.5e0))
+        as log_ratio,
     _lmdb.log_likelihood(count, size, count + reference_count, size + reference_size)
         as log_likelihood
 from _lm_both

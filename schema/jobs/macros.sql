@@ -80,7 +80,7 @@ from _lmdb.overlap_{{ seed }}(
 ) as job
 inner join _lm_others as others on job.item = others._lm_row
 inner join _lm_items as items on job.item = items.item
-order by items.item;
+order by items.item asc;
 
 comment on macro table {{ main }}.overlap is
 'A row per row of the table: the share of its n-grams that the corpus has, and its longest match.';

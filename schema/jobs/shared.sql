@@ -9,7 +9,7 @@ create or replace macro _lmdb.is_wordlike(word) as regexp_matches(word, '[{{ WOR
 
 -- O ln(O / E) for one cell of a table, from its margins.
 create or replace macro _lmdb.deviation(cell, in_row, in_column, total) as
-case when cell = 0 then 0 else cell * ln(cell / in_row * total / in_column) end;
+case when cell = 0 then 0 else cell * ln(cast(cell as double) / in_row * total / in_column) end;
 
 -- Dunning's (1993) G² = 2 Σ O ln(O / E) of a two-by-two table, from one cell and its margins.
 create or replace macro _lmdb.log_likelihood(cell, in_row, in_column, total) as greatest(0, 2 * (

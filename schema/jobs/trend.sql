@@ -46,4 +46,5 @@ select
 from query_table(_phrases) as asked
 cross join _lm_sizes as sizes
 left join _lm_counts as counts on asked.phrase_id = counts.phrase_id and sizes.value = counts.value
-order by asked.phrase_id, try_cast(sizes.value as double), sizes.value;
+order by
+    asked.phrase_id asc, try_cast(sizes.value as double) asc nulls last, sizes.value asc nulls last;

@@ -114,7 +114,7 @@ _lm_offered as (
 
 select
     offered.word,
-    offered.count / suffix.total as prob,
+    cast(offered.count as double) / suffix.total as prob,
     log10(prob) as log10_prob,
     cast(suffix.length + 1 as integer) as matched_order,
     offered.count,

@@ -10,7 +10,10 @@ select
     corpora.tokenizer || ' ' || corpora.keep_case as tokenizer,
     coalesce(corpora.corpus_id, error('There is no corpus ' || given.name || '; see corpora.'))
         as corpus_id
-from (select cast(_name as varchar) as name) as given
+from (
+    select cast(_name as varchar) as name
+    where _lmdb.has_no_collation()
+) as given
 left join {{ anchor }}.corpora as corpora on lower(given.name) = lower(corpora.name);
 
 {% for table in ['tokens', 'words', 'spelled_tokens', 'origins'] %}

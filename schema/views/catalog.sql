@@ -18,7 +18,7 @@ left join (
     from _lmdb.documents
     group by corpus_id
 ) as sizes on corpora.corpus_id = sizes.corpus_id
-order by corpora.name;
+order by corpora.name collate "binary" asc;
 
 comment on view {{ main }}.corpora is 'A row per corpus, with its tokenizer and its size.';
 
@@ -100,6 +100,7 @@ select
     word,
     count(*) as count
 from main.tokens
+where _lmdb.has_no_collation()
 group by corpus, word;
 
 comment on view {{ main }}.vocabulary is 'A row per different word of a corpus, with its count.';
@@ -140,7 +141,7 @@ select
     created_at,
     is_stale
 from _lmdb.judged_models
-order by name;
+order by name collate "binary" asc;
 
 comment on view {{ main }}.models is
 'A row per model, whose macros are in the schema lm_<name>. It is stale if its corpus has changed.';

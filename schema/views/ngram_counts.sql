@@ -7,10 +7,11 @@ with _lm_ngrams as (
         tokens.corpus as name,
         word,
         case when _n = 1 then '' else string_agg(word, ' ') over (
-            partition by sentence_id order by position
+            partition by sentence_id order by position asc
             rows between _n - 1 preceding and 1 preceding  -- noqa: PRS
         ) end as context
     from query_table(_tokens) as tokens
+    where _lmdb.has_no_collation()
     qualify position >= greatest(_n - 1, 1)
 )
 
@@ -19,7 +20,7 @@ select
     context,
     word,
     count(*) as count,
-    count(*) / sum(count(*)) over (partition by name, context) as prob
+    cast(count(*) as double) / sum(count(*)) over (partition by name, context) as prob
 from _lm_ngrams
 group by name, context, word;
 

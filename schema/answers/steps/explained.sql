@@ -14,7 +14,7 @@ _lm_words as (
     select
         *,
         list(word) over (
-            partition by sentence_id order by position
+            partition by sentence_id order by position asc
             rows between {{ order - 1 }} preceding and current row
         ) as ngram
     from (
@@ -28,8 +28,9 @@ _lm_words as (
 
 select
     factors.text_id,
-    row_number() over (partition by factors.text_id order by factors.sentence_id, factors.position)
-        as position,
+    row_number() over (
+        partition by factors.text_id order by factors.sentence_id asc, factors.position asc
+    ) as position,
     words.word,
     coalesce(array_to_string(
         words.ngram[case when {{ backs_off }} then n - matched_order + 1 else 1 end:n - 1], ' '

@@ -26,5 +26,6 @@ from (
         cast(generate_subscripts(words, 1) - 1 as integer) as position,
         unnest(words) as word
     from query_table(_sequences)
+    where _lmdb.has_no_collation()
 ) as tokens
 left join {{ storage }}.vocabulary as vocabulary on tokens.word = vocabulary.word;

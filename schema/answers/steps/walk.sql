@@ -12,7 +12,7 @@ with _lm_starts as (
             , lead(word_id, {{ k - 1 }}) over sentence as word_{{ k }}
         {% endfor %}
     from query_table(_tokens)
-    window sentence as (partition by {{ sentence_key }} order by position)
+    window sentence as (partition by {{ sentence_key }} order by position asc)
 ),
 
 -- The n-grams that begin at each token.
@@ -59,7 +59,7 @@ _lm_ended as (
         prob_1 as stored_1,
         n - cast(is_counted as integer) as longest
     from _lm_begun
-    window sentence as (partition by {{ sentence_key }} order by position)
+    window sentence as (partition by {{ sentence_key }} order by position asc)
 )
 
 select
