@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
+from client_settings import HARMLESS, QUERIES, fill
 from helpers import rows
 
 import lmdb_sql
@@ -35,6 +36,7 @@ def path(tmp_path_factory):
         halves = {"text": TEXT.split("! "), "part": ["first", "last"]}
         store.import_table(pa.table(halves), corpus="parts")
         store.train("parts", by="part", order=2)
+        fill(store)
         store.compact()
         store.import_texts(["a b c"], corpus="later", tokenizer="chars")
     return file
@@ -125,6 +127,38 @@ def test_arguments_that_would_be_misread_are_errors(ask, store):
     )
     assert ("window" in window, "window" in in_score, "not a list" in listed) == (True,) * 3
     assert (flag, aggregate) == ([[None]], same([[store.model("kn").score("we")]]))
+
+
+@pytest.mark.parametrize("word", ["the river", "river.", "", " "])
+def test_prob_takes_one_word_as_in_python(ask, store, word):
+    with pytest.raises(lmdb_sql.UsageError):
+        store.model("kn").prob(word, "of")
+    constant, column = ask(
+        f"select lm_kn.prob('{word}', 'of')",
+        f"select lm_add_k.prob(word) from (values ('we'), ('{word}')) as asked(word)",
+    )
+    assert f"'{word}' is not one word" in constant
+    assert f"'{word}' is not one word" in column
+
+
+def test_prob_still_answers_for_one_unknown_word(ask, store):
+    words = ["zebra", "<unk>", "</s>", "Mr.", " river "]
+    [found] = ask(f"select lm_kn.prob(word, 'the') from unnest({words}) as t(word) order by word")
+    assert found == same([store.model("kn").prob(word, "the")] for word in sorted(words))
+
+
+def test_settings_that_change_no_answer(ask):
+    changes = [f"set {setting}" for setting in HARMLESS]
+    answers = ask(*QUERIES, *changes, *QUERIES)
+    expected = answers[: len(QUERIES)]
+    assert [answer for answer in expected if isinstance(answer, str)] == []
+    assert answers[-len(QUERIES) :] == list(map(same, expected))
+
+
+def test_a_collation_gives_the_same_answer_or_an_error_that_names_it(ask):
+    answers = ask(*QUERIES, "set default_collation = 'nocase'", *QUERIES)
+    for query, before, after in zip(QUERIES, answers, answers[-len(QUERIES) :], strict=False):
+        assert "reset default_collation" in after or after == same(before), query
 
 
 def test_complete(ask, store):
