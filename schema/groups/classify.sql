@@ -29,7 +29,7 @@ select
     found.prob
 from _lm_texts as texts
 left join _lm_found as found on texts._lm_k >= found.rank
-order by found.rank;
+order by found.rank asc;
 
 -- The likeliest label, as a scalar. The text is cut into runs as in answers/score.sql, and each
 -- hands up one list: its words, lettered and oov, and then the steps of each member. Even at
@@ -44,7 +44,9 @@ create or replace macro {{ storage }}.label_of(_text, _uniform) as (
                         from {{ storage }}.run_tokens(_lm_short.run, _lm_short.skipped, {{ ROOT }})
                     )
 
-                    select [max(words), max(lettered), max(oov)] || list(steps order by member_id)
+                    select
+                        [max(words), max(lettered), max(oov)]
+                        || list(steps order by member_id asc)
                     from {{ storage }}.likelihoods('_lm_tokens')
                 )))
                 from _lmdb.runs(_lm_medium.run, _lm_medium.skipped, 32, {{ order }})
@@ -99,4 +101,4 @@ _lm_answers as (
 select * exclude (_lm_row)
 from _lm_rows
 left join _lmdb.prefixed('_lm_answers', ['label', 'prob'], _prefix) using (_lm_row)
-order by _lm_row;
+order by _lm_row asc;

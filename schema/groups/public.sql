@@ -3,10 +3,10 @@ create or replace view {{ public }}.labels as
 select
     label,
     documents,
-    documents / sum(documents) over () as prior,
+    cast(documents as double) / sum(documents) over () as prior,
     ngrams
 from {{ storage }}.members
-order by member_id;
+order by member_id asc;
 
 comment on view {{ public }}.labels is 'A row per member, with its share of the documents.';
 

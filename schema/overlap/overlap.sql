@@ -136,4 +136,4 @@ from _lm_sizes as sizes
 left join _lm_covered as covered on sizes.item = covered.item
 left join _lm_longest as longest on sizes.item = longest.item
 left join query_table(_documents) as sources on longest.document_id = sources.document_id
-order by sizes.item;
+order by sizes.item asc;

@@ -9,4 +9,4 @@ select
     * exclude (place),
     row_number() over along as position
 from query_table(_tokens)
-window along as (partition by owner order by place);
+window along as (partition by owner order by place asc);

@@ -17,7 +17,7 @@ cross join (select _are_characters as are_characters) as arguments;
 create or replace macro _lmdb.item_tokens(_item_words) as table
 select
     *,
-    cast(dense_rank() over (order by word) as integer) as word_id
+    cast(dense_rank() over (order by word asc) as integer) as word_id
 from (
     select
         item as owner,
