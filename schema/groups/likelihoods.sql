@@ -22,7 +22,7 @@ _lm_asked as (
             when
                 {{ has_characters }} and word_id = {{ EOS }}
                 and lag(is_lettered and not regexp_matches(word, '[{{ scripts.UNSPACED }}]'))
-                    over (partition by sentence_id order by position)
+                    over (partition by sentence_id order by position asc)
                 then (
                     select coalesce(max(spaces.word_id), {{ EOS }})
                     from {{ storage }}.vocabulary as spaces

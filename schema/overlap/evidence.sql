@@ -24,7 +24,7 @@ _lm_runs as (
         spans.span,
         tokens.place as position,
         list(tokens.word_id) over (
-            partition by spans.item order by tokens.place
+            partition by spans.item order by tokens.place asc
             rows between  -- noqa: PRS
             case when tokens.place >= spans.span then spans.span - 1 else 0 end preceding
             and current row
@@ -49,7 +49,7 @@ _lm_marked as (
     select
         *,
         count(case when is_instruction then 1 end) over (
-            partition by item order by position
+            partition by item order by position asc
             rows between current row and span - 1 following  -- noqa: PRS
         ) = 0 as is_own
     from _lm_counted
@@ -59,7 +59,7 @@ _lm_weighed as (
     select
         *,
         count(case when is_own then 1 end) over (
-            partition by item order by position
+            partition by item order by position asc
             rows between span - 1 preceding and current row  -- noqa: PRS
         ) as own_words
     from _lm_marked

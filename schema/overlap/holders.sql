@@ -23,7 +23,7 @@ text_tokens as (
             *,
             row_number() over along as position
         from {{ side }}_tokens
-        window along as (partition by owner order by place)
+        window along as (partition by owner order by place asc)
     ),
 {% endfor %}
 
@@ -43,13 +43,13 @@ symbols as materialized (
             owner,
             position,
             list(symbol) over (
-                partition by owner, stretch order by position
+                partition by owner, stretch order by position asc
                 rows between current row and {{ n - seed }} following
             ) as symbols
         from (
             select
                 *,
-                position - row_number() over (partition by owner order by position) as stretch
+                position - row_number() over (partition by owner order by position asc) as stretch
             from {{ side }}_seeds
             inner join symbols using ({{ ngram_key(seed) }})
         ) as found
@@ -86,4 +86,4 @@ select
     holders.item
 from holders
 inner join selected_origins as origins on holders.document_id = origins.document_id
-order by holders.document_id
+order by holders.document_id asc

@@ -94,7 +94,7 @@ _lm_covered as (
     from (
         select
             *,
-            max(last) over (partition by item order by first) as reached
+            max(last) over (partition by item order by first asc) as reached
         from (
             select
                 matches.item,

@@ -7,7 +7,7 @@ select
     tokens.sentence_id + {{ UNK }} as word_id,
     cast(null as integer) as corpus_id,
     cast(null as integer) as form_id,
-    list(words.word order by tokens.position) as pieces
+    list(words.word order by tokens.position asc) as pieces
 from selected_tokens as tokens
 inner join selected_words as words on tokens.word_id = words.word_id
 where

@@ -83,10 +83,10 @@ _lm_sentences as (
         min(tokens.token_id) as token_id,
         _lmdb.loose_words(case
             when _are_characters
-                then _lmdb.rejoined(list(words.word order by tokens.token_id), true)
+                then _lmdb.rejoined(list(words.word order by tokens.token_id asc), true)
             else _lmdb.with_whole_entities(string_agg(
                 case when regexp_matches(forms.form, '^[\p{Z}\p{Cc}]') then ' ' else chr(31) end
-                || words.word, '' order by tokens.token_id
+                || words.word, '' order by tokens.token_id asc
             ))
         end) as parts
     from query_table(_tokens) as tokens
