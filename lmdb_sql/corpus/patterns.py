@@ -1,39 +1,46 @@
 """DuckDB's regular expressions and lower case, in Python.
 
-The two know different versions of Unicode, and fold case differently. So DuckDB is asked which
-characters each class of a pattern matches, and Python gets a pattern that lists them.
+The two know different versions of Unicode. So `tables/unicode.json` records which characters have
+each property in DuckDB, and Python gets a pattern that lists them.
 """
 
+import json
 import re
-from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-import duckdb
+from lmdb_sql.templates import WORDLIKE
 
-from lmdb_sql.templates import WORDLIKE, chained, render
-
-# Asking about all of Unicode takes half a second, so a text gets only as much as it needs.
-_ASCII, _BASIC_PLANE, _UNICODE = 0x80, 0x10000, 0x110000
+TABLES = Path(__file__).with_name("tables")
+# A class is slow to compile if it is large, so a text gets only as much of Unicode as it needs.
+_ASCII_END, _BASIC_PLANE_END, UNICODE_END = 0x80, 0x10000, 0x110000
 _BEYOND_BASIC_PLANE = re.compile("[\U00010000-\U0010ffff]")
-_PARTS = re.compile(r"\[(?:\\.|[^]\\])+]|\\[xp]\{\w+}|\\.|\{[\d,]+}|\(\?[im]?:|.", re.DOTALL)
-# In order, with the character before the surrogates in place of each.
-_SIGNS = "select chr(if(code >> 11 = 27, 55295, code::int)) as sign from range($end) as t(code)"
+PARTS = re.compile(r"\[(?:\\.|[^]\\])+]|\\[xp]\{\w+}|\\.|\{[\d,]+}|\(\?m:\$\)|\(\?i?:|.", re.DOTALL)
+_ESCAPES = re.compile(r"\\([xp])\{(\w+)}|\\.")
 
 
-def _reach(text: str) -> int:
-    if text.isascii():
-        return _ASCII
-    return _UNICODE if _BEYOND_BASIC_PLANE.search(text) else _BASIC_PLANE
+@cache
+def table(name: str) -> Any:
+    """Reads one of the files that `write_tables.py` writes."""
+    return json.loads((TABLES / f"{name}.json").read_bytes())
 
 
 def compiled(pattern: str, text: str) -> re.Pattern[str]:
-    """A pattern of RE2 that does to this text what it does in DuckDB."""
-    return _translated(pattern, _reach(text))
+    """A pattern of RE2, without `(?i:`, that does to this text what it does in DuckDB."""
+    if text.isascii():
+        return _translated(pattern, _ASCII_END)
+    is_basic = not _BEYOND_BASIC_PLANE.search(text)
+    return _translated(pattern, _BASIC_PLANE_END if is_basic else UNICODE_END)
 
 
 def lower(text: str) -> str:
-    return text.lower() if text.isascii() else text.translate(_lower_case(_reach(text)))
+    return text.lower() if text.isascii() else text.translate(lower_case())
+
+
+@cache
+def lower_case() -> dict[int, int]:
+    return str.maketrans(*table("unicode")["lower"])
 
 
 def is_wordlike(token: str) -> bool:
@@ -43,45 +50,21 @@ def is_wordlike(token: str) -> bool:
     return token.isalpha() or bool(compiled(f"[{WORDLIKE}]", token).search(token))
 
 
-def _ask(query: str, **values: object) -> list[Any]:
-    with duckdb.connect(config={"threads": 1}) as connection:
-        return connection.execute(chained({"signs": _SIGNS}, query), values).fetchall()
-
-
-@cache
-def _lower_case(end: int) -> dict[int, str]:
-    select = "select unicode(sign), lower(sign) from signs where lower(sign) <> sign"
-    return dict(_ask(select, end=end))
-
-
-def _parts(pattern: str) -> Iterator[tuple[str, bool]]:
-    """Each as Python writes it, or as a class that DuckDB must spell out."""
-    flags = [""]
-    for part in _PARTS.findall(pattern):
-        if part.startswith("("):
-            flags.append(flags[-1] + part)
-            part = part.replace("i", "")
-        elif part == ")":
-            flags.pop()
-        elif part == "$" and "m" not in flags[-1]:
-            part = r"\Z"
-        is_class = part.startswith(("[", r"\x", r"\p", r"\s")) or (
-            part.isalpha() and "i" in flags[-1]
-        )
-        yield (f"(?i:{part})" if is_class and "i" in flags[-1] else part), is_class
-
-
 @cache
 def _translated(pattern: str, end: int) -> re.Pattern[str]:
-    parts = list(_parts(pattern))
-    classes = [r"\s", *{part for part, is_class in parts if is_class}]
-    ranges = _ask(render("tokenizers/class_runs.sql"), classes=classes, end=end)
-    spelled = {name: _class_of(runs) for name, runs in ranges}
-    return re.compile(
-        "".join(spelled[part] if is_class else part for part, is_class in parts), re.A
-    )
+    def listed(escape: re.Match[str]) -> str:
+        if escape[1] == "x":
+            return re.escape(chr(int(escape[2], 16)))
+        if escape[1] == "p":
+            runs = table("unicode")["properties"][escape[2]]
+            # The first run always stays, because a class cannot be empty.
+            needed = [run for run in runs if run[0] < end] or runs[:1]
+            return "".join("-".join(re.escape(chr(code)) for code in run) for run in needed)
+        return r"\t\n\f\r " if escape[0] == r"\s" else escape[0]
 
+    def translated(part: str) -> str:
+        if part.startswith((r"\p", r"\s")):
+            part = f"[{part}]"
+        return r"\Z" if part == "$" else _ESCAPES.sub(listed, part)
 
-def _class_of(runs: list[list[int]]) -> str:
-    listed = "".join(f"{re.escape(chr(first))}-{re.escape(chr(last))}" for first, last in runs)
-    return f"[{listed}]" if runs else r"[^\s\S]"
+    return re.compile("".join(map(translated, PARTS.findall(pattern))), re.ASCII)
