@@ -1,31 +1,26 @@
 """Turns passages into rows of tokens, a batch at a time, so that memory stays flat."""
 
 from concurrent.futures import Executor, Future
-from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from lmdb_sql.catalog.records import CorpusRecord
 from lmdb_sql.corpus.codecs import codec_of
-from lmdb_sql.corpus.forms import forms_of
+from lmdb_sql.corpus.passage_splitting import Split, split_by_macros, split_in_python
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.reporting import counted, log
-from lmdb_sql.templates import render
+from lmdb_sql.templates import BOS, EOS, render
 
 # Each batch scans the vocabulary, so small batches cost time and large ones memory.
 BATCH_TOKENS = 2_000_000
-
-
-class _Batch(NamedTuple):
-    passages: pa.Table
-    document_ids: pa.ChunkedArray
-    offsets: pa.Array
-    """Where each sentence begins among the tokens."""
-    tokens: pa.DictionaryArray
-    forms: pa.DictionaryArray | None
+# The macros split so many bytes in the time that it takes to start the compiled loops.
+LARGE_IMPORT = 3_000_000
+# DuckDB writes a row group of so many rows at a time, each on one thread.
+_ROW_GROUP = 122_880
 
 
 class Appender:
@@ -41,17 +36,13 @@ class Appender:
     ) -> None:
         self._database = database
         self._helper = helper
-        self._split_sql = render(
-            "corpus/split_passages.sql",
-            tokenizer=corpus.tokenizer.schema,
-            counts_blank_lines=counts_blank_lines,
-        )
-        self._splitting: Future[_Batch] | None = None
+        self._counts_blank_lines = counts_blank_lines
+        self._splitting: Future[tuple[pa.Table, Split]] | None = None
         self._session = session
         self._corpus = corpus
         self._codec = codec_of(session, corpus.tokenizer)
         self._pending: list[pa.Table] = []
-        self._pending_bytes = 0
+        self._pending_bytes = self._split_bytes = 0
         last = session.rows(
             "select sentence_id, token_id from _lmdb.tokens order by token_id desc limit 1"
         )
@@ -94,59 +85,67 @@ class Appender:
         """Starts to split the pending passages, and meanwhile stores the batch before them."""
         previous, self._splitting = self._splitting, None
         if self._pending:
-            passages = in_tasks(pa.concat_tables(self._pending))
+            passages = pa.concat_tables(self._pending)
             self._pending, self._pending_bytes = [], 0
             self._splitting = self._helper.submit(self._split, passages)
         if previous:
-            self._store(previous.result())
+            self._store(*previous.result())
 
-    def _split(self, passages: pa.Table) -> _Batch:
+    def _split(self, passages: pa.Table) -> tuple[pa.Table, Split]:
         tokenizer = self._corpus.tokenizer
-        with self._database.working() as session, session.holding("_lm_passages", passages):
-            split = session.arrow(self._split_sql)
-            if tokenizer.has_literal_markers:
-                markers = (
-                    f"select sum({tokenizer.schema}.misplaced_markers(text)) from _lm_passages"
-                )
-                self._misplaced_markers += session.value(f"{markers} where 's>' in text") or 0
-            words, forms = split["words"].combine_chunks(), None
-            if tokenizer.is_prose:
-                select = f"select {tokenizer.schema}.written(coalesce(text, '')) from _lm_passages"
-                written = session.arrow(select)[0].to_pylist()
-                forms = forms_of(written, words.values).dictionary_encode()
-        ids, tokens = split["document_id"], words.values.dictionary_encode()
-        return _Batch(passages.drop_columns("text"), ids, words.offsets, tokens, forms)
+        self._split_bytes += passages["text"].nbytes
+        is_large = self._split_bytes > LARGE_IMPORT
+        with self._database.working() as session:
+            if is_large and tokenizer.has_words and not self._counts_blank_lines:
+                split = split_in_python(session, tokenizer, passages)
+            else:
+                split = split_by_macros(session, tokenizer, passages, self._counts_blank_lines)
+        return in_tasks(passages.drop_columns("text")), split
 
-    def _store(self, batch: _Batch) -> None:
+    def _store(self, passages: pa.Table, split: Split) -> None:
         session = self._session
+        self._misplaced_markers += split.misplaced_markers
+        sentences = pa.table({"document_id": split.document_ids, "words": split.lengths})
         with (
-            session.holding("_lm_sentences", in_tasks(self._numbered(batch))),
-            session.holding("_lm_passages", batch.passages),
+            session.holding("_lm_tokens", self._numbered(split)),
+            session.holding("_lm_sentences", sentences),
+            session.holding("_lm_passages", passages),
         ):
             session.run(render("corpus/add_tokens.sql"), corpus_id=self._corpus.corpus_id)
             session.add_to("_lm_documents", render("corpus/note_documents.sql"))
 
-    def _numbered(self, batch: _Batch) -> pa.Table:
-        word_ids = self._encoded("word", batch.tokens, batch.offsets)
-        form_ids = pa.nulls(len(word_ids), word_ids.type)
-        if batch.forms is not None:
-            form_ids = self._encoded("form", batch.forms, batch.offsets)
-        places = pa.arange(0, len(word_ids) + 1)
-        # Each sentence starts after the words and the two markers of those before it.
-        starts = pc.add(pc.add(word_ids.offsets, pc.multiply(places, 2)), self._last_token_id + 1)
+    def _numbered(self, split: Split) -> pa.Table:
+        """A row for each token, and for the markers around each sentence."""
+        sizes = split.lengths + 2
+        starts, total = sizes.cumsum() - sizes, int(sizes.sum())
+        word_ids = np.zeros(total, np.int32)
+        word_ids[starts], word_ids[starts + sizes - 1] = BOS, EOS
+        is_word = word_ids == 0
+        word_ids[is_word] = self._encoded("word", split.tokens)
+        form_ids = pa.nulls(total, pa.int32())
+        if split.forms is not None:
+            ids = np.zeros(total, np.int32)
+            ids[is_word] = self._encoded("form", split.forms)
+            is_valid = np.packbits(is_word, bitorder="little")
+            form_ids = pa.Array.from_buffers(
+                pa.int32(), total, [*map(pa.py_buffer, (is_valid, ids))]
+            )
+        first_sentence, first_token = self._last_sentence_id + 1, self._last_token_id + 1
         columns = {
-            "document_id": batch.document_ids,
-            "sentence_id": pc.add(places[1:], self._last_sentence_id),
-            "sentence_start": starts[:-1],
-            "word_ids": word_ids,
-            "form_ids": form_ids,
+            "document_id": split.document_ids.repeat(sizes),
+            "sentence_id": np.arange(first_sentence, first_sentence + len(sizes)).repeat(sizes),
+            "sentence_start": (first_token + starts).repeat(sizes),
+            "token_id": np.arange(first_token, first_token + total),
+            "word_id": word_ids,
+            "form_id": form_ids,
         }
-        self._last_sentence_id += len(word_ids)
-        self._last_token_id = starts[-1].as_py() - 1
-        return pa.table(columns)
+        self._last_sentence_id += len(sizes)
+        self._last_token_id += total
+        table = pa.table(columns)
+        return pa.Table.from_batches(table.to_batches(_ROW_GROUP), table.schema)
 
-    def _encoded(self, item: str, tokens: pa.DictionaryArray, offsets: pa.Array) -> pa.Array:
-        """Words or forms as ids, a list for each sentence. Only different ones meet the store."""
+    def _encoded(self, item: str, tokens: pa.DictionaryArray) -> NDArray[np.int32]:
+        """Words or forms as ids. Only different ones meet the store."""
         session, corpus_id = self._session, self._corpus.corpus_id
         texts = pa.table({"place": pa.arange(0, len(tokens.dictionary)), "text": tokens.dictionary})
         with session.holding("_lm_distinct", texts):
@@ -155,4 +154,4 @@ class Appender:
             insert = f"insert into _lmdb.{item}s select $id, id, text from _lm_ids where is_new"
             added = session.value(insert, id=corpus_id)
         self.new_words += added if item == "word" else 0
-        return pa.ListArray.from_arrays(offsets, ids["id"].combine_chunks().take(tokens.indices))
+        return np.asarray(ids["id"].combine_chunks().take(tokens.indices))

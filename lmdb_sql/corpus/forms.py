@@ -9,6 +9,7 @@ import unicodedata
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 # `space` of tokenizers/words.sql. The last entry stands for all that come after.
 _IS_SPACE = np.array(
@@ -17,16 +18,25 @@ _IS_SPACE = np.array(
 _IS_SPACE[0x200B] = True
 
 
-def forms_of(passages: list[str], tokens: pa.Array) -> pa.Array:
+def forms_of(passages: list[str], tokens: pa.DictionaryArray) -> pa.Array:
     """One for each token. A passage begins with a line break."""
-    text = "\n".join(["", *passages])
-    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    [solid] = (~_IS_SPACE.take(codes, mode="clip")).nonzero()
-    ends = np.append(0, np.cumsum(pc.utf8_length(tokens), dtype=np.int64))
-    if ends[-1] != len(solid):  # Then no form is better than those of the neighbours.
+    data = b"\n".join([b"", *map(str.encode, passages), b""])
+    [solid] = _ends_of_solid(np.frombuffer(data, np.uint8)).nonzero()
+    ends = np.asarray(pc.utf8_length(tokens.dictionary).take(tokens.indices)).cumsum()
+    if ends[-1:].sum() != len(solid):  # Then no form is better than those of the neighbours.
         return pa.nulls(len(tokens), pa.large_string())
-    cuts, data = np.append(0, solid[ends[1:] - 1] + 1), text.encode()
-    if len(data) > len(codes):
-        [starts] = (np.frombuffer(data + b" ", np.uint8) >> 6 != 0b10).nonzero()
-        cuts = starts[cuts]
+    cuts = np.append(0, solid[ends - 1] + 1)
     return pa.LargeStringArray.from_buffers(len(tokens), pa.py_buffer(cuts), pa.py_buffer(data))
+
+
+def _ends_of_solid(data: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Marks the last byte of each character that is no space, in UTF-8 that ends in a space."""
+    is_end = (data > 0x20) & (data != 0x7F)
+    is_end[:-1] &= data[1:] & 0xC0 != 0x80
+    # The spaces beyond ASCII have two or three bytes, and begin with one of these.
+    [leads] = ((data >= 0xC2) & (data <= 0xE3)).nonzero()
+    first, second, third = (data[leads + place].astype(np.int32) for place in range(3))
+    is_long, codes = first >= 0xE0, (first & 0x1F) << 6 | second & 0x3F
+    codes = np.where(is_long, codes << 6 | third & 0x3F, codes)
+    is_end[(leads + 1 + is_long)[_IS_SPACE.take(codes, mode="clip")]] = False
+    return is_end

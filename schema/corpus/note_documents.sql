@@ -1,4 +1,4 @@
--- In:  _lm_passages and _lm_sentences, one batch of an import.
+-- In:  _lm_passages and _lm_sentences (document_id, words), one batch of an import.
 -- Out: a row per document, with the part of its size that lies in the batch.
 with documents as (
     select distinct on (document_id)
@@ -13,7 +13,7 @@ sizes as (
     select
         document_id,
         count(*) as sentences,
-        sum(len(word_ids)) as words
+        sum(words) as words
     from _lm_sentences
     group by document_id
 )
