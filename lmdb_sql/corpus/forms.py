@@ -31,7 +31,7 @@ def forms_of(passages: list[str], tokens: pa.DictionaryArray) -> pa.Array:
 
 def _ends_of_solid(data: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Marks the last byte of each character that is no space, in UTF-8 that ends in a space."""
-    is_end = (data > 0x20) & (data != 0x7F)
+    is_end: NDArray[np.bool_] = (data > 0x20) & (data != 0x7F)
     is_end[:-1] &= data[1:] & 0xC0 != 0x80
     # The spaces beyond ASCII have two or three bytes, and begin with one of these.
     [leads] = ((data >= 0xC2) & (data <= 0xE3)).nonzero()

@@ -16,7 +16,8 @@ from lmdb_sql.corpus.dfa import Runs, dfa_of
 from lmdb_sql.corpus.patterns import TABLES, UNICODE_END
 from lmdb_sql.templates import definitions_in, render
 
-_PROPERTIES = "C Cc Cf L Ll Lu M Mn N Nd P Pd S Z Zs Han Hiragana Katakana"
+# A pattern that Python runs through `patterns.compiled` may use these in \p{…}.
+_PROPERTIES = "C Cc L M N Nd P S Z Zs Han Hiragana Katakana Khmer Lao Myanmar Thai Tibetan"
 # In order, with the character before the surrogates in place of each.
 _SIGNS = "select chr(if(code >> 11 = 27, 55295, code::int)) as sign from range(?) as t(code)"
 _LOWER = (
