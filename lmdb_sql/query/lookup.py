@@ -1,0 +1,125 @@
+"""One model, ready to be asked about word ids."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.query import ABSENT, NONE, SCALE, backoff, loops
+from lmdb_sql.query.backoff import State, power_of_ten
+from lmdb_sql.query.cache import Cache
+from lmdb_sql.query.vocabulary import PackedVocabulary, Vocabulary
+from lmdb_sql.templates import BOS, EOS, PAD, ROOT
+
+
+class Answer(NamedTuple):
+    prob: float | None
+    log10_prob: float | None
+    matched_order: int
+
+
+class Run(NamedTuple):
+    """The words after one context, in the order of their ids."""
+
+    word_ids: Any
+    probs: Any
+
+
+class ModelData:
+    """What SQL stored of a model. The members of a group share it."""
+
+    def __init__(self, trie: Any, vocabulary: Vocabulary, trust: list[float]) -> None:
+        self.trie, self.vocabulary = trie, vocabulary
+        self.trust = trust
+        """A group's three numbers for `_lmdb.trust`."""
+        self.is_compiled = isinstance(vocabulary, PackedVocabulary)
+        self._ready: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ModelData, (self.trie, self.vocabulary, self.trust)
+
+    def ready(self, function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
+        """A function of `loops.py`, compiled if the model is in arrays. Its arguments must always
+        have the types that they have the first time.
+        """
+        if self.is_compiled and function not in self._ready:
+            from lmdb_sql.query.compiled import entry_point
+
+            self._ready[function] = entry_point(function, *arguments)
+        return self._ready.get(function, function)
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self.ready(function, *arguments)(*arguments)
+
+
+class Lookup:
+    def __init__(self, model: ModelRecord, data: ModelData) -> None:
+        self.model, self.data, self.vocabulary = model, data, data.vocabulary
+        self.trie = data.trie.of_member(model.member_id)
+        self.cache: Cache[Any] = Cache()
+
+    @cached_property
+    def advance(self) -> Callable[[State, int], tuple[float, int, float]]:
+        """`backoff.predict`, which also moves the state past the word."""
+        return partial(self.data.ready(loops.advance, self.trie, backoff.new_state(), 0), self.trie)
+
+    def context(self, word_ids: Sequence[int]) -> State:
+        word_ids = word_ids[max(0, len(word_ids) + 1 - self.model.order) :]
+        state, is_sentence = backoff.new_state(), list(word_ids[:1]) == [BOS]
+        for word_id in word_ids:
+            self.advance(state, word_id)
+        state[backoff.IS_COUNTED] = backoff.is_counted(self.trie, len(word_ids), is_sentence)
+        return state
+
+    def answer(self, state: State, word_id: int) -> Answer:
+        """Moves the state past the word, so give it a copy to ask about several."""
+        log_prob, matched, prob = self.advance(state, word_id)
+        if prob < 0:
+            return Answer(power_of_ten(log_prob / SCALE), log_prob / SCALE, matched)
+        if math.isnan(prob):
+            return Answer(None, None, 0)
+        log10_prob = math.log10(prob) if prob else -math.inf
+        return Answer(10**log10_prob if self.model.backs_off else prob, log10_prob, matched)
+
+    def count(self, word_ids: Sequence[int]) -> int:
+        """How often the training text has these in a row. The empty run precedes each token."""
+        if not word_ids:
+            return self._tokens
+        *before, last = [EOS] if list(word_ids) == [BOS] else word_ids
+        state = backoff.new_state()
+        for word_id in before:
+            self.advance(state, word_id)
+        key = backoff.key_of(state, len(before))
+        return 0 if key == NONE else int(self.data.call(loops.raw_count, self.trie, key, last))
+
+    @cached_property
+    def _tokens(self) -> int:
+        return int(self.trie.followers(ROOT)[0])
+
+    def run(self, key: int) -> Run:
+        """Without the rows that only lead to longer n-grams."""
+        if (run := self.cache.get(key)) is None:
+            word_ids, probs = self.trie.run(key)
+            if self.trie.has_gaps:
+                word_ids, probs = word_ids[probs != ABSENT], probs[probs != ABSENT]
+            run = self.cache.keep(key, Run(word_ids, probs), len(probs))
+        return run  # type: ignore[no-any-return]
+
+    @cached_property
+    def unigram_probs(self) -> Any:
+        """By word id. In a group, PAD has that of the words that the member never saw."""
+        word_ids, probs = self.trie.run(ROOT)
+        spread = np.full(len(self.vocabulary) + 1, probs[PAD])
+        spread[word_ids] = probs
+        return spread
+
+    @cached_property
+    def ranked_unigrams(self) -> Run:
+        """Likeliest first, and ties by the alphabet."""
+        word_ids, probs = self.vocabulary.ids_by_prob, self.unigram_probs
+        if self.model.is_group and self.model.backs_off:  # Its vocabulary is ranked for no member.
+            word_ids = word_ids[np.argsort(-probs[word_ids], kind="stable")]
+        return Run(word_ids, probs[word_ids])

@@ -1,0 +1,98 @@
+"""The words of a model, with their ids and their places in the alphabet."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lmdb_sql.corpus.patterns import is_wordlike
+from lmdb_sql.query import loops
+from lmdb_sql.query.arrays import WordTable
+from lmdb_sql.templates import UNK
+
+
+class WordOrders(NamedTuple):
+    ids_by_alphabet: Any
+    ids_by_prob: Any
+    places: Any
+    """Of each id, in the alphabet."""
+
+
+class Vocabulary:
+    """As it is read from a store: a list of the words, by their ids."""
+
+    def __init__(self, words: list[str], orders: WordOrders, has_pieces: bool) -> None:
+        self.word: Callable[[int], str] = words.__getitem__
+        self.ids_by_alphabet, self.ids_by_prob, self.places = self.orders = orders
+        between_words, between_sentences = (b"\x1f", b"\x1e") if has_pieces else (b" \t", b"\n\r")
+        self.byte_kinds = np.full(256, loops.IN_WORD, np.uint8)
+        self.byte_kinds[list(between_words)] = loops.BETWEEN_WORDS
+        self.byte_kinds[list(between_sentences)] = loops.BETWEEN_SENTENCES
+
+    def __len__(self) -> int:
+        return len(self.ids_by_alphabet)
+
+    def id_of(self, word: str) -> int:
+        place = bisect_left(self.ids_by_alphabet.data, word, key=self.word)
+        word_id = int(self.ids_by_alphabet[place]) if place < len(self) else UNK
+        return word_id if self.word(word_id) == word else UNK
+
+    def find(self, text: Any, start: int, end: int) -> int:
+        return self.id_of(bytes(text[start:end]).decode())
+
+    @property
+    def table(self) -> Any:
+        """What `loops.py` finds words in."""
+        return self
+
+    def packed(self) -> WordTable:
+        """Its index is yet to be filled."""
+        words = [b"", *(self.word(word_id).encode() for word_id in range(1, len(self) + 1))]
+        data, starts = np.frombuffer(b"".join(words), np.uint8), np.cumsum([0, *map(len, words)])
+        return WordTable(data, starts, np.zeros(3 * len(words), np.int32), self.byte_kinds, 0)
+
+    @cached_property
+    def is_word(self) -> Any:
+        """For each id, whether it is neither punctuation nor a marker."""
+        words = map(self.word, range(UNK + 1, len(self) + 1))
+        return np.array([False] * (UNK + 1) + [one.isalpha() or is_wordlike(one) for one in words])
+
+    @cached_property
+    def signs(self) -> int:
+        """How many ids are no words."""
+        return int(np.count_nonzero(~self.is_word))
+
+    def beginning_with(self, prefix: str) -> range:
+        """Their places. As in `_lmdb.begins_with`, a last ς also stands for σ, which follows it."""
+        last = prefix[:-1] + "σ" if prefix.endswith("ς") else prefix
+        word_ids, word = self.ids_by_alphabet.data, self.word
+        end = bisect_right(word_ids, last, key=lambda word_id: word(word_id)[: len(last)])
+        return range(bisect_left(word_ids, prefix, hi=end, key=word), end)
+
+
+class PackedVocabulary(Vocabulary):
+    """In arrays, so that opening a model file reads no word."""
+
+    def __init__(self, table: WordTable, orders: WordOrders, is_word: Any) -> None:
+        self._table, self.is_word = table, is_word
+        self.ids_by_alphabet, self.ids_by_prob, self.places = self.orders = orders
+        data, starts = table.word_bytes.data, table.word_starts.data
+        self.word = lambda word_id: str(data[starts[word_id] : starts[word_id + 1]], "utf-8")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PackedVocabulary, (self._table, self.orders, self.is_word)
+
+    @property
+    def table(self) -> WordTable:
+        return self._table
+
+    @cached_property
+    def _find(self) -> Callable[[bytes], int]:
+        from lmdb_sql.query.compiled import entry_point
+
+        return partial(entry_point(loops.find_word, self._table, b""), self._table)
+
+    def id_of(self, word: str) -> int:
+        return self._find(word.encode(errors="surrogatepass"))
