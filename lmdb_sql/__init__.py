@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from lmdb_sql import jobs as jobs
     from lmdb_sql import kenlm as kenlm
     from lmdb_sql.attaching import attach, detach
+    from lmdb_sql.loading import load
     from lmdb_sql.model import LoadedModel, Model
     from lmdb_sql.results import (
         Check,
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
         Removal,
         WordProb,
     )
-    from lmdb_sql.store import Store, connect, load
+    from lmdb_sql.store import Store, connect
 
 __all__ = [
     "Check",
@@ -63,7 +64,7 @@ __all__ = [
     "load",
 ]
 
-_HOMES = dict.fromkeys(["connect", "load", "Store"], "store")
+_HOMES = dict.fromkeys(["connect", "Store"], "store") | {"load": "loading"}
 _HOMES |= dict.fromkeys(["attach", "detach"], "attaching")
 _HOMES |= dict.fromkeys(["LoadedModel", "Model"], "model")
 

@@ -4,29 +4,23 @@ sys.modules["kenlm"] = lmdb_sql.kenlm  # Before a library imports it.
 model = lmdb_sql.kenlm.Model("books.duckdb#books")
 """
 
-import math
 import os
-import re
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import total_ordering
-from pathlib import Path
+from functools import partial, total_ordering
 from typing import Any, NamedTuple
 
-from lmdb_sql.answers.asking import Asking
+from lmdb_sql.catalog.records import require_arpa_rule, require_single
 from lmdb_sql.catalog.smoothers import IMPORTED
-from lmdb_sql.database.owner import has_writer
-from lmdb_sql.derivation.drafts import require_arpa_rule, require_single
 from lmdb_sql.errors import Error, NotFoundError, UsageError
+from lmdb_sql.loading import load
 from lmdb_sql.model import LoadedModel
 from lmdb_sql.options import StrPath
-from lmdb_sql.outputs.guard import is_database
-from lmdb_sql.store import connect, load
-from lmdb_sql.templates import BOS, UNK
-from lmdb_sql.walking import STEPS
-from lmdb_sql.walking.arrays import ArrayTrie
-from lmdb_sql.walking.walker import LOWEST, Suffixes, power_of_ten
+from lmdb_sql.query import backoff, loops
+from lmdb_sql.query.backoff import new_state, power_of_ten
+from lmdb_sql.templates import BOS
 
 __all__ = [
     "ARPALoadComplain",
@@ -38,9 +32,6 @@ __all__ = [
     "Model",
     "State",
 ]
-
-# Only ASCII's white space parts words. `str.split` would also cut at a no-break space.
-_WORD = re.compile(r"[^ \t\n\v\f\r]+")
 
 
 class LoadError(Error, OSError):
@@ -76,31 +67,36 @@ class FullScoreReturn(NamedTuple):
 class State:
     """The last words, as far as they can change a later score. A new one has none."""
 
-    __slots__ = ("_suffixes",)
+    __slots__ = ("_model", "_state")
 
-    def __init__(self, suffixes: Suffixes = (), /) -> None:
-        self._suffixes = suffixes
+    def __init__(self, model: int = 0, state: bytes = b"", /) -> None:
+        self._model, self._state = model, new_state()
+        """`_model` tells the model that wrote it from others."""
+        if state:
+            memoryview(self._state).cast("B")[: len(state)] = state
 
-    # The longest suffix decides all the others.
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, State):
             return NotImplemented
-        return self._suffixes[-1:] == other._suffixes[-1:]
+        return self._key() == other._key()
 
     def __lt__(self, other: "State") -> bool:
         if not isinstance(other, State):
             return NotImplemented
-        return self._suffixes[-1:] < other._suffixes[-1:]
+        return self._key() < other._key()
 
     def __hash__(self) -> int:
-        return hash(self._suffixes[-1:])
+        return hash(self._key())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return State, (self._suffixes,)
+        return State, (self._model, self._key())
+
+    def _key(self) -> bytes:
+        return backoff.identity(self._state)
 
 
 class Model:
-    """A store's only model, `STORE#NAME` or an ARPA file, in memory. Scores are in log10."""
+    """A model file, an ARPA file, a store's only model or `STORE#NAME`. Scores are in log10."""
 
     def __init__(
         self, path: StrPath | bytes | os.PathLike[bytes], config: Config | None = None
@@ -108,68 +104,84 @@ class Model:
         self.path = os.path.abspath(os.fsencode(path))
         self._config = config or Config()
         try:
-            source = _read(os.fsdecode(self.path), self._config)._source
-            require_single(source.record, "scored as KenLM does")
-            walker = source.ask(Asking.walker)
-            require_arpa_rule(walker.model, "scored as KenLM does")
+            self._source = _read(os.fsdecode(self.path), self._config)._source
+            require_single(self._source.record, "scored as KenLM does")
+            require_arpa_rule(self._source.record, "scored as KenLM does")
+            self._source.ask(self._prepare)
         except (Error, OSError) as error:
             cause = str(error).replace("which model.", "which model with STORE#NAME.")
             raise LoadError(f"Cannot read model '{os.fsdecode(path)}': {cause}") from error
-        assert isinstance(walker.trie, ArrayTrie)
-        if walker.model.smoothing != IMPORTED:
-            walker.trie.probs[BOS] = 0  # As `lmplz` and `export-arpa` write it.
-        self.order = walker.order
-        self._step, self._trie, self._vocabulary = walker.step, walker.trie, walker.vocabulary
-        self._start = walker.step((), BOS)[2]
+
+    def _prepare(self, asking: Any) -> None:
+        lookup, data = asking.lookup(), asking.data
+        self.order, self._vocabulary, self._start = lookup.model.order, data.vocabulary, new_state()
         # To KenLM, <UNK> is another spelling of <unk>, and overrides it in a model that has both.
-        self._unknown = walker.vocabulary.id_of("<UNK>")
+        self._unknown = data.vocabulary.id_of("<UNK>")
+        # `lmplz` and `export-arpa` give <s> the logarithm 0.
+        start = 0 if lookup.model.smoothing == IMPORTED else -int(lookup.trie.unigram(BOS)[2])
+        given = lookup.trie, data.vocabulary.table, (self._unknown, start)
+        self._sentence = partial(data.ready(loops.arpa_sentence, *given, b"", True, True), *given)
+        self._step = partial(
+            data.ready(loops.arpa_step, *given, self._start, b"", self._start), *given
+        )
+        self._step(new_state(), b"<s>", self._start)
+        # The same in every process, so that a state can be pickled with its model.
+        self._id = 1 + zlib.crc32(repr(lookup.model.ngrams).encode() + lookup.trie.sample())
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
         """Of the words, after <s> if `bos`, and with </s> if `eos`."""
-        return sum((log_prob for log_prob, _, _ in self.full_scores(sentence, bos, eos)), 0.0)
+        try:
+            return self._sentence(sentence.encode(), bos, eos)  # type: ignore[no-any-return, union-attr]
+        except (AttributeError, UnicodeError, IndexError):
+            return self._checked(self._sentence, _encoded(sentence), bos, eos)  # type: ignore[no-any-return]
 
     def perplexity(self, sentence: str | bytes) -> float:
         """Of one whole sentence, whose </s> counts as a word."""
-        log_probs = [log_prob for log_prob, _, _ in self.full_scores(sentence)]
-        return power_of_ten(-sum(log_probs) / len(log_probs))
+        return power_of_ten(-self.score(sentence) / (len(_encoded(sentence).split()) + 1))
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[tuple[float, int, bool]]:
         """For each word: its score, the length of the n-gram that had it, and if it is unknown."""
-        words = _WORD.findall(_text(sentence)) + (["</s>"] if eos else [])
-        suffixes = self._start if bos else ()
-        for word_id in map(self._id_of, words):
-            steps, matched, suffixes = self._step(suffixes, word_id)
-            yield _logarithm(steps), matched, word_id == self._unknown
+        state = self._start[:] if bos else new_state()
+        for word in _encoded(sentence).split() + ([b"</s>"] if eos else []):
+            yield self._checked(self._step, state, word, state)
 
     def BeginSentenceWrite(self, state: State) -> None:
-        state._suffixes = self._start
+        state._model, state._state[:] = self._id, self._start
 
     def NullContextWrite(self, state: State) -> None:
-        state._suffixes = ()
+        state._model, state._state[backoff.SUFFIXES] = self._id, 0
 
     def BaseScore(self, in_state: State, word: str | bytes, out_state: State) -> float:
         """The score of the word after one state. Writes the next, which may be the same object."""
-        steps, _, suffixes = self._step(in_state._suffixes, self._id_of(word))
-        out_state._suffixes = self._trimmed(suffixes)
-        return _logarithm(steps)
+        if in_state._model == self._id:
+            try:
+                out_state._model = self._id
+                return self._step(in_state._state, word.encode(), out_state._state)[0]  # type: ignore[no-any-return, union-attr]
+            except (AttributeError, UnicodeError, IndexError):
+                pass
+        return self.BaseFullScore(in_state, word, out_state).log_prob
 
     def BaseFullScore(
         self, in_state: State, word: str | bytes, out_state: State
     ) -> FullScoreReturn:
-        word_id = self._id_of(word)
-        steps, matched, suffixes = self._step(in_state._suffixes, word_id)
-        out_state._suffixes = self._trimmed(suffixes)
-        return FullScoreReturn(_logarithm(steps), matched, word_id == self._unknown)
+        if in_state._model != self._id and in_state._state[backoff.SUFFIXES]:
+            raise UsageError("This State was written by another model, whose words differ.")
+        out_state._model = self._id
+        states = in_state._state, out_state._state
+        return FullScoreReturn(*self._checked(self._step, states[0], _encoded(word), states[1]))
 
     @property
     def vocabulary(self) -> list[str]:
         """Every word that is `in` the model, sorted. pyctcdecode takes it as `unigrams`."""
-        return [word for word in self._vocabulary.alphabet if word in self]
+        word_ids = self._vocabulary.ids_by_alphabet.tolist()
+        words = self._checked(lambda: list(map(self._vocabulary.word, word_ids)))
+        return [word for word in words if word in self]
 
     def __contains__(self, word: str | bytes) -> bool:
-        return self._id_of(word) != self._unknown
+        state = new_state()
+        return not self._checked(self._step, state, _encoded(word), state)[2]
 
     def __repr__(self) -> str:
         return f"<Model from {os.path.basename(self.path)!r}>"
@@ -178,41 +190,24 @@ class Model:
         # As KenLM's: a pickle is small, and reads the file again.
         return Model, (self.path, self._config)
 
-    def _id_of(self, word: str | bytes) -> int:
-        word_id = self._vocabulary.id_of(word if type(word) is str else _text(word))
-        return self._unknown if word_id == UNK else word_id
-
-    def _trimmed(self, suffixes: Suffixes) -> Suffixes:
-        """Drops what has no weight and no followers, so that a decoder can merge equal states."""
-        while suffixes and not suffixes[-1][2] and not len(self._trie.run(suffixes[-1][1]).probs):
-            suffixes = suffixes[:-1]
-        return suffixes
+    def _checked(self, function: Any, *arguments: Any) -> Any:
+        return self._source.ask(lambda _: function(*arguments))
 
 
 class LanguageModel(Model):
     """KenLM's former name for `Model`."""
 
 
-def _logarithm(steps: int) -> float:
-    return -math.inf if steps < LOWEST else steps / STEPS
-
-
-def _text(given: str | bytes) -> str:
-    if isinstance(given, bytes):
-        return given.decode(errors="surrogateescape")  # What is not UTF-8 is an unknown word.
-    if not isinstance(given, str):
+def _encoded(given: str | bytes) -> bytes:
+    """What is not UTF-8 is an unknown word."""
+    if not isinstance(given, str | bytes):
         raise TypeError(f"Text must be str or bytes, not {type(given).__name__}.")
-    return given
+    return given.encode(errors="surrogatepass") if isinstance(given, str) else bytes(given)
 
 
 def _read(path: str, config: Config) -> LoadedModel:
     file, name = _file_and_model(path)
-    if _is_store(Path(file)):
-        return load(file, name, memory_limit=config.memory_limit, allow_path=config.allow_path)
-    if name is not None:
-        raise UsageError(f"{file} is not a store, so it has no models by name. Leave out #{name}.")
-    with connect(memory_limit=config.memory_limit) as store:
-        return store.import_arpa(file).load()
+    return load(file, name, memory_limit=config.memory_limit, allow_path=config.allow_path)
 
 
 def _file_and_model(path: str) -> tuple[str, str | None]:
@@ -221,10 +216,5 @@ def _file_and_model(path: str) -> tuple[str, str | None]:
         return path, None
     file, _, name = path.rpartition("#")
     if not os.path.isfile(file):
-        raise NotFoundError("There is no such file. Give a store, STORE#NAME or an ARPA file.")
+        raise NotFoundError("There is no such file. Give a store, STORE#NAME or a model's file.")
     return file, name
-
-
-def _is_store(file: Path) -> bool:
-    # Windows would not let us look into a store that is being written, and a pipe is read once.
-    return has_writer(file.resolve()) or (file.is_file() and is_database(str(file)))

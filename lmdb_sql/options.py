@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral
 
 from lmdb_sql.errors import UsageError
 
 StrPath = str | os.PathLike[str]
+Paths = StrPath | Iterable[StrPath]
 
 MAX_ORDER = 32
+MOST_THREADS = 4096
 # Seconds to wait for a store that is in use, as in Python's sqlite3.
 DEFAULT_WAIT = 5
 LINE_MODES = ("auto", "wrapped", "unwrapped")

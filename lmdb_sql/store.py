@@ -7,21 +7,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from lmdb_sql.answers.sources import StoredSource
+from lmdb_sql.answers.stored import StoredSource
 from lmdb_sql.catalog.records import Label, all_models
 from lmdb_sql.catalog.tokenizers import tokenizer_named
 from lmdb_sql.corpus import counting
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
-from lmdb_sql.database.owner import has_writer
 from lmdb_sql.database.settings import Settings, absolute
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import Paths, read_files, refuse_store
+from lmdb_sql.inputs.files import read_files, refuse_store
 from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.inputs.places import place_of_name, places_of
 from lmdb_sql.inputs.strings import read_strings
-from lmdb_sql.model import LoadedModel, Model
-from lmdb_sql.options import DEFAULT_WAIT, StrPath, check_text
+from lmdb_sql.model import Model
+from lmdb_sql.options import DEFAULT_WAIT, Paths, StrPath, check_text
 from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.pictures.pages import show_tables_in_notebook
 from lmdb_sql.reporting import Progress, no_progress
@@ -54,28 +53,6 @@ def connect(
     file = None if path in (None, ":memory:") else absolute(path or "")
     show_tables_in_notebook()
     return Store(open_database(file, settings, create))
-
-
-def load(
-    path: StrPath,
-    model: str | None = None,
-    *,
-    label: Label | None = None,
-    wait: float = DEFAULT_WAIT,
-    memory_limit: str | None = None,
-    allow_path: StrPath | Iterable[StrPath] = (),
-) -> LoadedModel:
-    """A store's model, in memory. The store is open only while that is read."""
-    read_only = not has_writer(absolute(path))
-    with connect(
-        path,
-        read_only=read_only,
-        create=False,
-        wait=wait,
-        memory_limit=memory_limit,
-        allow_path=allow_path,
-    ) as store:
-        return store.model(model, label=label).load()
 
 
 @contextmanager

@@ -149,6 +149,20 @@ def test_a_copied_state_goes_its_own_way(paper, clone):
     assert other != state
 
 
+def test_a_state_of_another_model_is_refused(folder, paper, trained):
+    state = state_after(trained, "w0 w1")
+    with pytest.raises(lmdb_sql.UsageError, match="another model"):
+        paper.BaseScore(state, "a", kenlm.State())
+    again = pickle.loads(pickle.dumps(trained))
+    assert again.BaseScore(state, "w0", kenlm.State()) == trained.BaseScore(state, "w0", state)
+    assert paper.BaseScore(kenlm.State(), "a", state) == -1.25
+
+
+def test_a_long_sentence_is_the_sum_of_its_words(trained):
+    line = " ".join(LINES)
+    assert trained.score(line) == approx(sum(score for score, _, _ in trained.full_scores(line)))
+
+
 def test_a_store_scores_as_its_arpa_file(folder, trained):
     exported = kenlm.Model(folder / "full.arpa")
     for line, bos in product(UNSEEN, [True, False]):

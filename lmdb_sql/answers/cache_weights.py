@@ -21,6 +21,7 @@ class Way(NamedTuple):
     bos: bool = True
     eos: bool = True
     cache_weights: list[float] | None = None
+    threads: int | None = None
 
 
 def way_of(

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,25 +11,24 @@ import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.answers.asking import Asking
-from lmdb_sql.answers.scoring import likely_tokens, steps_of
 from lmdb_sql.answers.sources import Source
-from lmdb_sql.answers.token_rows import Tokens, positions_in, tokens_of
+from lmdb_sql.answers.tokens import Texts, Tokens, likely_tokens, tokens_of, words_of
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.batches import batches
 from lmdb_sql.corpus.patterns import compiled, lower
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.parallel import in_batches
+from lmdb_sql.parallel import in_batches, map_ahead, usable_cores
+from lmdb_sql.query import LOWEST
+from lmdb_sql.query.lookup import ModelData
 from lmdb_sql.scripts import UNSPACED
 from lmdb_sql.templates import EOS, UNK
-from lmdb_sql.walking import STEPS
-from lmdb_sql.walking.vocabulary import Vocabulary
-from lmdb_sql.walking.walker import LOWEST, Numbers, Walker
 
 # Arrays of so many factors stay in the processor's cache.
 _FACTORS_AT_ONCE = 2**16
 _MOST_SCORES = 2**21
+_FEWEST_FOR_THREADS = 5000
 _WORDS_SHOWN = 5
 
 
@@ -61,17 +59,24 @@ def classified(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iter
         done += len(texts)
 
 
-def _tables(asking: Asking, texts: list[str | None], first: int, wanted: Wanted) -> list[pa.Table]:
-    model, tables = asking.model, []
-    group = _Group(model, asking.numbers(likely_tokens(asking, texts) * len(model.members)))
-    usual = asking.usual_case()
-    vocabulary = _Recased(group.vocabulary, usual) if usual else group.vocabulary
+def _tables(asking: Asking, texts: Texts, first: int, wanted: Wanted) -> list[pa.Table]:
+    model, usual, tables = asking.model, asking.usual_case, []
+    data = asking.route(likely_tokens(asking, texts) * len(model.members)) or asking.data
+    group = _Group(model, data, asking.threads or usable_cores())
     least = _FACTORS_AT_ONCE * len(model.members) // _MOST_SCORES + 1
     per_token = model.tokenizer.characters_per_token
+
+    def recased(word: str) -> int:
+        """As `recased` in `groups/usual_case.sql`."""
+        return usual.get(word) or usual.get(lower(word)) or data.vocabulary.id_of(word)
+
     for part in in_batches(
         texts, lambda text: len(text or "") // per_token + least, _FACTORS_AT_ONCE
     ):
-        tokens = tokens_of(asking, vocabulary, part, bos=True, eos=True)
+        if usual:
+            _, tokens = words_of(asking, recased, part, bos=True, eos=True)
+        else:
+            tokens = tokens_of(asking, data, part, bos=True, eos=True)
         rows, columns = group.ranked(tokens, wanted)
         start = {"row": first + rows, "text": strings(part).cast(pa.string()).take(rows)}
         tables.append(pa.table(start | columns))
@@ -79,26 +84,10 @@ def _tables(asking: Asking, texts: list[str | None], first: int, wanted: Wanted)
     return tables
 
 
-class _Recased(dict[str, int]):
-    """Gives each token the id that `recased` gives it in `groups/usual_case.sql`."""
-
-    def __init__(self, vocabulary: Vocabulary, usual: dict[str, int]) -> None:
-        self._id_of, self._usual = vocabulary.id_of, usual
-
-    def __missing__(self, word: str) -> int:
-        self[word] = self._usual.get(word) or self._usual.get(lower(word)) or self._id_of(word)
-        return self[word]
-
-    def ids_of(self, words: Iterable[str]) -> Iterable[int]:
-        return map(self.__getitem__, words)
-
-
 class _Group:
-    def __init__(self, model: ModelRecord, numbers: Numbers) -> None:
-        self._model, self._numbers, self.vocabulary = model, numbers, numbers.vocabulary
-
-    def _walker(self, place: int) -> Walker:
-        return Walker(replace(self._model, member=self._model.members[place]), self._numbers)
+    def __init__(self, model: ModelRecord, data: ModelData, threads: int) -> None:
+        self._model, self._data, self.vocabulary = model, data, data.vocabulary
+        self._threads = threads
 
     def ranked(self, tokens: Tokens, wanted: Wanted) -> tuple[Any, dict[str, pa.Array]]:
         """The text of each row, by its place, and the rows' columns."""
@@ -129,16 +118,26 @@ class _Group:
 
     def _log10_joint(self, tokens: Tokens, is_uniform: bool) -> Any:
         """A row for each text, and a column for each member."""
-        asked, (scale, exponent, longest) = self._asked(tokens), self._numbers.trust
-        counts = asked.word_ids > UNK
+        asked, (scale, exponent, longest) = self._asked(tokens), self._data.trust
+        counts, members = asked.word_ids > UNK, range(1, len(self._model.members) + 1)
+
+        def likelihoods(member_id: int) -> Any:
+            logs = asked.logs(self._data, member_id)
+            return asked.sums(self._data, np.where(counts, logs, 0))[0]
+
+        is_long = self._data.is_compiled and len(counts) > _FEWEST_FOR_THREADS
         sums = [
-            tokens.by_text(np.where(counts, steps, 0), np.float64) for steps in self._steps(asked)
+            *(
+                map_ahead(likelihoods, members, self._threads, len(members))
+                if is_long
+                else map(likelihoods, members)
+            )
         ]
-        words = np.maximum(tokens.by_text(tokens.word_ids > UNK, np.int64), 1.0)
+        words = np.maximum(_counted(tokens, tokens.word_ids > UNK), 1.0)
         tried = np.minimum(words, longest)
         trust = np.minimum(1, scale * tried**-exponent) * (tried / words)
         priors = 0 if is_uniform else np.log10([member.documents for member in self._model.members])
-        return trust[:, None] * np.concatenate(sums).T / STEPS + priors
+        return trust[:, None] * np.column_stack(sums) + priors
 
     def _asked(self, tokens: Tokens) -> Tokens:
         if not self._model.tokenizer.has_characters:
@@ -154,40 +153,17 @@ class _Group:
         found = [word > UNK and fits(self.vocabulary.word(word)) for word in words]
         return np.array(found, bool)[places]
 
-    def _steps(self, tokens: Tokens) -> Iterator[Any]:
-        """For some members at a time: a row each, with the factor of each token."""
-        walker, members, lengths = self._walker(0), len(self._model.members), tokens.lengths
-        word_ids = tokens.word_ids
-        if not (walker.arrays and walker.backs_off and len(word_ids)):
-            for place in range(members):
-                yield steps_of(self._walker(place), word_ids, lengths)[None]
-            return
-        positions = positions_in(lengths)
-        words, places = np.unique(word_ids, return_inverse=True)
-        at_once = -(-_FACTORS_AT_ONCE // len(word_ids))
-        for first in range(0, members, at_once):
-            member_ids = np.arange(first, min(first + at_once, members)) + 1
-            ids = walker.arrays.unigram_ids(member_ids, words).take(places, axis=1)
-            times = len(member_ids)
-            steps = walker.steps_of_many(
-                np.tile(word_ids, times), np.tile(positions, times), ids.ravel()
-            )
-            yield np.where(steps < LOWEST, -np.inf, steps).reshape(ids.shape)
-
     def _has_evidence(self, tokens: Tokens) -> Any:
         word_ids = tokens.word_ids
         kinds = self._are(_has_letter, word_ids), word_ids > UNK, word_ids == UNK
-        lettered, known, oov = (tokens.by_text(flags, np.int64) for flags in kinds)
+        lettered, known, oov = (_counted(tokens, flags) for flags in kinds)
         return (lettered > 0) | ((known > 0) & (oov == 0))
 
     def _deciding(self, tokens: Tokens, row: int, place: int, rival: int) -> list[str]:
         """The words of one text that most favour a member over its rival."""
         start, end = tokens.bounds[row : row + 2]
-        text = Tokens(tokens.word_ids[start:end], np.array([0, end - start]), None)
-        ours, theirs = (
-            steps_of(self._walker(one), text.word_ids, text.lengths).clip(LOWEST)
-            for one in (place, rival)
-        )
+        text = Tokens(tokens.word_ids[start:end], np.array([0, end - start], np.int64), None)
+        ours, theirs = (text.logs(self._data, one + 1).clip(LOWEST) for one in (place, rival))
         gains = [
             (self.vocabulary.word(word_id) if word_id > UNK else "", gain)
             for word_id, gain in zip(text.word_ids, ours - theirs, strict=True)
@@ -196,6 +172,11 @@ class _Group:
         for word, gain in _as_words(gains) if self._model.tokenizer.has_characters else gains:
             totals[word] += gain * bool(word)
         return [word for word, gain in totals.most_common(_WORDS_SHOWN) if gain > 0]
+
+
+def _counted(tokens: Tokens, flags: Any) -> Any:
+    """For each text, how many of its tokens are flagged."""
+    return np.diff(np.append(0, np.cumsum(flags))[tokens.bounds])
 
 
 def _has_letter(word: str) -> bool:

@@ -11,11 +11,11 @@ from lmdb_sql.answers.writing import capitalised
 from lmdb_sql.corpus.patterns import is_wordlike
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import UsageError
+from lmdb_sql.query.fitting import fitting, probs_of
+from lmdb_sql.query.levels import levels_after
+from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.results import Completion
 from lmdb_sql.templates import MARKERS, UNK
-from lmdb_sql.walking.fitting import fitting, probs_of
-from lmdb_sql.walking.levels import levels_after
-from lmdb_sql.walking.walker import Walker
 
 
 def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> list[Completion]:
@@ -26,15 +26,15 @@ def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> 
         )
     earlier, _, line = text.rpartition("\n")
     sentences, prefix = _typed(asking, line)
-    walker, history = asking.walker(2), last_sentence([[], *sentences])
-    levels = levels_after(walker, context_of(walker, history))
-    word_ids, found, total = fitting(walker, levels, k, prefix)
-    probs = dict(zip(map(walker.vocabulary.word, word_ids.tolist()), found.tolist(), strict=True))
+    lookup, history = asking.lookup(2), last_sentence([[], *sentences])
+    levels = levels_after(lookup, context_of(lookup, history))
+    word_ids, found, total = fitting(lookup, levels, k, prefix)
+    probs = dict(zip(map(lookup.vocabulary.word, word_ids.tolist()), found.tolist(), strict=True))
     if weights:
-        own, masses = after(_remembered(asking, walker, earlier) + _ended(sentences)[:-1], weights)
+        own, masses = after(_remembered(asking, lookup, earlier) + _ended(sentences)[:-1], weights)
         offered = [word for word in masses if _fits(word, prefix)]
-        ids = np.fromiter(walker.vocabulary.ids_of(offered), np.int32)
-        known = np.where(ids == UNK, 0, probs_of(walker, levels, ids))
+        ids = np.fromiter(map(lookup.vocabulary.id_of, offered), np.int32)
+        known = np.where(ids == UNK, 0, probs_of(lookup, levels, ids))
         probs |= zip(offered, known.tolist(), strict=True)
         probs = {word: own * prob + masses.get(word, 0) for word, prob in probs.items()}
         total = own * total + sum(masses[word] for word in offered)
@@ -46,8 +46,8 @@ def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> 
     completions = []
     # Equal probabilities of two levels can differ in their last bits.
     for word in sorted(probs, key=lambda word: (-float(f"{probs[word]:.10e}"), word))[:k]:
-        spelling = asking.writer().spelled(word, before)
-        if weights and walker.vocabulary.id_of(word) == UNK:
+        spelling = asking.writer.spelled(word, before)
+        if weights and lookup.vocabulary.id_of(word) == UNK:
             spelling = _as_typed(word, text, spelling)
         spelling = _like(letters, spelling, asking.model.tokenizer.keep_case)
         completions.append(Completion(spelling, min(probs[word] / total, 1)))
@@ -69,14 +69,14 @@ def _like(letters: str, spelling: str, keeps_case: bool) -> str:
     return spelling.replace("'", "’") if "’" in letters else spelling
 
 
-def _remembered(asking: Asking, walker: Walker, lines: str) -> list[str]:
+def _remembered(asking: Asking, lookup: Lookup, lines: str) -> list[str]:
     """Enough of their last tokens for the cache. From one keystroke to the next, they stay."""
-    if (tokens := walker.cache.get(("typed", lines))) is None:
+    if (tokens := lookup.cache.get(("typed", lines))) is None:
         tokens = []
         for line in reversed(lines.split("\n")):
             if len(tokens) < WIDEST + 2:
                 tokens[:0] = _ended(asking.splitter.sentences(line))
-        walker.cache.keep(("typed", lines), tokens, len(lines))
+        lookup.cache.keep(("typed", lines), tokens, len(lines))
     return tokens
 
 

@@ -5,17 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
-from lmdb_sql.answers.asking import Asking, Stored
+from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.single_words import context_of, last_sentence
 from lmdb_sql.answers.writing import Writer
-from lmdb_sql.corpus.copies import longest_copies
 from lmdb_sql.corpus.patterns import is_wordlike
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import NotFoundError, UsageError
+from lmdb_sql.query.drawing import Sampling, draw
+from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.reporting import counted, log
 from lmdb_sql.templates import EOS
-from lmdb_sql.walking.drawing import Sampling, draw
-from lmdb_sql.walking.walker import Walker
 
 _USUAL_WORDS = 20
 # The corpus is searched once a round, for so many tries of each sentence.
@@ -24,7 +23,7 @@ _ROUNDS, _TRIES = 5, 20
 
 @dataclass
 class _Text:
-    dice: Random
+    rng: Random
     sentences: Sentences = field(default_factory=list)
     """What was drawn. The first goes on from the prompt."""
 
@@ -36,23 +35,23 @@ def generate(
     split = _split(asking, prompt)
     has_ended = not split or prompt.rstrip(" \t").endswith(("\n", "\r"))
     history = last_sentence([[], [] if has_ended else split[-1]])  # A prompt starts a sentence.
-    walker = asking.walker(count * sentences * min(sampling.max_words, _USUAL_WORDS))
+    lookup = asking.lookup(count * sentences * min(sampling.max_words, _USUAL_WORDS))
     seed = Random().random() if sampling.seed is None else sampling.seed
     # A generator each, so that a text does not depend on how many are asked for.
     texts = [_Text(Random(f"{seed} {number}")) for number in range(count)]
 
-    writer = asking.writer() if asking.model.tokenizer.is_prose else None
+    writer = asking.writer if asking.model.tokenizer.is_prose else None
 
     def sentence(start: list[str], rng: Random) -> list[str]:
         if writer:
-            return _drawn_as_written(walker, writer, start, sampling, rng)
-        return _drawn(walker, start, sampling, rng)
+            return _drawn_as_written(lookup, writer, start, sampling, rng)
+        return _drawn(lookup, start, sampling, rng)
 
     def next_sentence(text: _Text) -> Sentences:
-        words = sentence(["<s>"] if text.sentences else history, text.dice)
+        words = sentence(["<s>"] if text.sentences else history, text.rng)
         if words or text.sentences or is_wordlike(history[-1]):
             return [words]
-        return [[], sentence(["<s>"], text.dice)]  # The prompt was a whole one.
+        return [[], sentence(["<s>"], text.rng)]  # The prompt was a whole one.
 
     for _ in range(sentences):
         if original:
@@ -70,10 +69,10 @@ def generate(
     return history[1:], [text.sentences for text in texts]
 
 
-def _drawn(walker: Walker, history: list[str], sampling: Sampling, dice: Random) -> list[str]:
-    context, words = context_of(walker, history), list[str]()
+def _drawn(lookup: Lookup, history: list[str], sampling: Sampling, rng: Random) -> list[str]:
+    context, words = context_of(lookup, history), list[str]()
     while len(words) < sampling.max_words:
-        word_id = draw(walker, context, sampling, dice)
+        word_id = draw(lookup, context, sampling, rng)
         if word_id is None and not words:
             raise UsageError(
                 "The model has never seen the end of this prompt, and does not back off. "
@@ -81,22 +80,22 @@ def _drawn(walker: Walker, history: list[str], sampling: Sampling, dice: Random)
             )
         if word_id is None or word_id == EOS:
             break
-        words.append(walker.vocabulary.word(word_id))
-        context = walker.after(context, word_id)
+        words.append(lookup.vocabulary.word(word_id))
+        lookup.advance(context, word_id)
     return words
 
 
 def _drawn_as_written(
-    walker: Walker, writer: Writer, history: list[str], sampling: Sampling, rng: Random
+    lookup: Lookup, writer: Writer, history: list[str], sampling: Sampling, rng: Random
 ) -> list[str]:
     """The tokenizer makes two sentences of "type !roll now". Neither is drawn by itself."""
     for _ in range(_TRIES):
-        words = _drawn(walker, history, sampling, rng)
+        words = _drawn(lookup, history, sampling, rng)
         if history != ["<s>"] or not words or not writer.is_only_a_sequel(words[0]):
             break
     while len(words) < sampling.max_words and (sequels := writer.sequels(history + words)):
         sequel = rng.choice(sequels) if sampling.temperature else sequels[0]
-        words += [sequel, *_drawn(walker, ["<s>", sequel], sampling, rng)]
+        words += [sequel, *_drawn(lookup, ["<s>", sequel], sampling, rng)]
     return words[: sampling.max_words]
 
 
@@ -104,12 +103,10 @@ def _with_originals(
     asking: Asking, texts: list[_Text], next_sentence: Callable[[_Text], Sentences]
 ) -> list[_Text]:
     """Those that got one more sentence, of which no run of over half stands in the corpus."""
-    if not isinstance(asking, Stored):
-        raise UsageError("`original=True` searches the corpus. Ask the model in its store.")
     waiting = dict(enumerate(texts))
     for _ in range(_ROUNDS):
         tries = [(at, next_sentence(text)) for at, text in waiting.items() for _ in range(_TRIES)]
-        copies = longest_copies(asking.database, asking.model, [drawn[-1] for _, drawn in tries])
+        copies = asking.longest_copies([drawn[-1] for _, drawn in tries])
         for (at, drawn), copied in zip(tries, copies, strict=True):
             if at in waiting and 0 < 2 * max(copied, 0.5) <= len(drawn[-1]):
                 waiting.pop(at).sentences += drawn
@@ -136,7 +133,7 @@ def as_text(asking: Asking, prompt: str, begun: list[str], drawn: Sentences) -> 
     """The prompt as it was typed, less any markers, and then what was drawn."""
     typed = re.sub(r"</?s> ?", "", prompt)
     if asking.model.tokenizer.is_prose:
-        writer = asking.writer()
+        writer = asking.writer
         given = {len(begun) - 1: typed.rstrip()[-len(begun[-1]) :]} if begun else {}
         last = begun + drawn[0]
         added = "".join(writer.forms(last, given)[len(begun) :])

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from lmdb_sql.answers import frames
 from lmdb_sql.answers.sources import Source
-from lmdb_sql.inputs.files import Paths
 from lmdb_sql.inputs.passage import Reading, ReadOptions
-from lmdb_sql.options import check_text
+from lmdb_sql.options import Paths, check_text
 from lmdb_sql.results import Classification
 
 if TYPE_CHECKING:

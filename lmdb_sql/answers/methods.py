@@ -10,13 +10,12 @@ from lmdb_sql.answers.cache_weights import Way, way_of
 from lmdb_sql.answers.sources import Source
 from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import Paths
 from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
-from lmdb_sql.options import check_integer, check_text
+from lmdb_sql.options import MOST_THREADS, Paths, check_integer, check_text
 from lmdb_sql.pictures.pages import Explanation, NextWords
+from lmdb_sql.query.drawing import Sampling
 from lmdb_sql.results import Completion, NextWord, Perplexity, WordProb
-from lmdb_sql.walking.drawing import Sampling
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -145,6 +144,10 @@ class AskingMethods:
         """
         if text is None:
             return None
+        if self._source.is_loaded and not cache and cache_weights is None:
+            score = self._source.asking.short_score(text, bos, eos)
+            if score is not None:
+                return score
         from lmdb_sql.answers.texts import scored
 
         way = self._way(bos, eos, cache, cache_weights)
@@ -162,6 +165,7 @@ class AskingMethods:
         cache_weights: Weights | None = None,
         against: "AskingMethods | None" = None,
         column_prefix: str = "",
+        threads: int | None = None,
     ) -> Any:
         """An Arrow table with a row for each text: text, log10_prob, tokens, oov and perplexity.
 
@@ -173,6 +177,8 @@ class AskingMethods:
         from lmdb_sql.answers.texts import added_columns, tables
 
         way, runs = self._way(bos, eos, cache, cache_weights), frames.texts_in(texts, text_column)
+        if threads is not None:
+            way = way._replace(threads=check_integer("threads", threads, 1, MOST_THREADS))
         present = frames.column_names(texts) if frames.is_frame(texts) else []
         names = frames.named_apart(added_columns(against is not None), present, column_prefix)
         table = pa.concat_tables(tables(self._source, runs, way, against=source_of(against)))
@@ -207,12 +213,17 @@ class AskingMethods:
         cache_weights: Weights | None = None,
     ) -> Explanation:
         """The factors of `score`, each with the context that it really used."""
-        from lmdb_sql.answers import cached, scoring
+        from lmdb_sql.answers import scoring
 
         asked = check_text("The text", text)
         weights = self._way(bos, eos, cache, cache_weights).cache_weights
-        factors = self._source.ask(partial(scoring.explain, text=asked, bos=bos, eos=eos))
-        return Explanation(cached.explained(factors, weights) if weights else factors)
+        rows = self._source.ask(partial(scoring.explained_rows, text=asked, bos=bos, eos=eos))
+        factors = [factor for factor, _ in rows]
+        if weights:
+            from lmdb_sql.answers.cached import explained
+
+            factors = explained(factors, weights)
+        return Explanation(factors)
 
     def perplexity(
         self,

@@ -9,12 +9,12 @@ from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.scoring import Scores
 from lmdb_sql.corpus.loose_words import loose_words, repeated
 from lmdb_sql.corpus.patterns import is_wordlike
-from lmdb_sql.templates import RARE, ROOT, UNK
-from lmdb_sql.walking import ABSENT, STEPS
+from lmdb_sql.query import ABSENT, SCALE
+from lmdb_sql.templates import RARE, UNK
 
 COLUMNS = ["adjusted_perplexity", "repeated"]
 # ARPA's logarithm of 0.
-_NOTHING = -99 * STEPS
+_NOTHING = -99 * SCALE
 
 
 class Adjustment:
@@ -23,14 +23,14 @@ class Adjustment:
     """
 
     def __init__(self, asking: Asking) -> None:
-        probs, self._codec = asking.walker().trie.run(ROOT).probs, asking.codec
-        self._asking = asking
+        lookup, self._codec = asking.lookup(), asking.codec
+        probs, self._id_of = lookup.unigram_probs[1:], lookup.vocabulary.id_of
         unknown, rarest = int(probs[UNK - 1]), int(probs[probs > _NOTHING].min())
-        self._floor = min(unknown / STEPS, rarest / STEPS, RARE)
-        self._share = 0 if unknown == ABSENT else self._floor - unknown / STEPS
+        self._floor = min(unknown / SCALE, rarest / SCALE, RARE)
+        self._share = 0 if unknown == ABSENT else self._floor - unknown / SCALE
 
     def _is_known(self, word: str) -> bool:
-        return self._asking.walker().vocabulary.id_of(word) != UNK
+        return self._id_of(word) != UNK
 
     def of(self, texts: list[str | None], scores: Scores) -> Scores:
         """Where one <unk> stands for a run of characters, each is an unknown word."""

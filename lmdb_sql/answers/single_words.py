@@ -1,13 +1,17 @@
 """Questions about one word: how likely it is, and which are likeliest."""
 
-from lmdb_sql.answers.asking import Asking, Stored
+from lmdb_sql.answers.asking import Asking
 from lmdb_sql.errors import UsageError
+from lmdb_sql.query.backoff import State
+from lmdb_sql.query.drawing import tempered
+from lmdb_sql.query.levels import levels_after
+from lmdb_sql.query.lookup import Lookup
+from lmdb_sql.query.ranking import likeliest
 from lmdb_sql.results import NextWord, WordProb
 from lmdb_sql.templates import UNK, render
-from lmdb_sql.walking.drawing import tempered
-from lmdb_sql.walking.levels import levels_after
-from lmdb_sql.walking.ranking import likeliest
-from lmdb_sql.walking.walker import Context, Walker
+
+# What Python adds to the look-up of a token, in seconds.
+_ASKING = 2e-6
 
 
 def last_sentence(sentences: list[list[str]]) -> list[str]:
@@ -19,8 +23,8 @@ def last_sentence(sentences: list[list[str]]) -> list[str]:
     return words
 
 
-def context_of(walker: Walker, words: list[str]) -> Context:
-    return walker.context(list(walker.vocabulary.ids_of(words[-walker.order :])))
+def context_of(lookup: Lookup, words: list[str]) -> State:
+    return lookup.context(list(map(lookup.vocabulary.id_of, words[-lookup.model.order :])))
 
 
 def _histories(asking: Asking, contexts: list[str]) -> list[list[str]]:
@@ -31,34 +35,39 @@ def _histories(asking: Asking, contexts: list[str]) -> list[list[str]]:
 
 
 def prob_many(asking: Asking, words: list[str], contexts: list[str]) -> list[WordProb]:
-    steps = len(words) + (asking.model.order - 1) * len(set(contexts))
-    if isinstance(asking, Stored) and len(words) > 1 and asking.prefers_sql(steps):
+    tokens = len(words) + (asking.model.order - 1) * len(set(contexts))
+    if (data := asking.route(tokens, _ASKING if len(words) > 1 else None)) is None:
         answers = _in_sql(asking, words, contexts)
     else:
-        answers = _walked(asking, words, contexts)
+        answers = _looked_up(asking, asking.lookup(data=data), words, contexts)
     for word, answer in zip(words, answers, strict=True):
         if answer.is_oov:
             _check_single_word(asking, word)
     return answers
 
 
-def _walked(asking: Asking, words: list[str], contexts: list[str]) -> list[WordProb]:
-    walker, answers, last = asking.walker(), [], None
+def _looked_up(
+    asking: Asking, lookup: Lookup, words: list[str], contexts: list[str]
+) -> list[WordProb]:
+    answers, last = [], None
     spelled = map(asking.splitter.spelling, asking.codec.words(words))
     for word, text, history in zip(spelled, contexts, _histories(asking, contexts), strict=True):
         if history is not last:
-            context, last = context_of(walker, history), history
-        word_id = walker.vocabulary.id_of(word)
-        answers.append(WordProb(word, text, *walker.answer(context, word_id), word_id == UNK))
+            state, last = context_of(lookup, history), history
+        word_id = lookup.vocabulary.id_of(word)
+        answers.append(WordProb(word, text, *lookup.answer(state[:], word_id), word_id == UNK))
     return answers
 
 
-def _in_sql(asking: Stored, words: list[str], contexts: list[str]) -> list[WordProb]:
-    words = asking.codec.words(words)
-    select = render("answers/prob_many.sql", storage=asking.storage)
-    with asking.database.reading() as session:
-        asked = {"words": words, "contexts": asking.codec.contexts(contexts)}
-        rows = session.rows(select, member_id=asking.model.member_id, **asked)
+def _in_sql(asking: Asking, words: list[str], contexts: list[str]) -> list[WordProb]:
+    import pyarrow as pa
+
+    words, size = asking.codec.words(words), len(words)
+    members = pa.repeat(pa.scalar(asking.model.member_id, pa.int32()), size)
+    columns = [pa.arange(0, size), members, words, asking.codec.contexts(contexts)]
+    batch = pa.table(columns, ["text_id", "member_id", "asked_word", "context_text"])
+    select = render("answers/prob_many.sql", storage=asking.model.schema)
+    rows = zip(*asking.statement(select, batch).to_pydict().values(), strict=True)
     answers = zip(map(asking.splitter.spelling, words), contexts, rows, strict=True)
     return [WordProb(word, context, *row) for word, context, row in answers]
 
@@ -79,29 +88,29 @@ def _check_single_word(asking: Asking, word: str) -> None:
 def next_words_many(
     asking: Asking, contexts: list[str], k: int, prefixes: list[str], temperature: float
 ) -> list[list[NextWord]]:
-    walker, spelling = asking.walker(2 * len(contexts)), asking.splitter.spelling
+    lookup, spelling = asking.lookup(2 * len(contexts)), asking.splitter.spelling
     return [
-        next_words(walker, history, k, prefix and spelling(prefix), temperature)
+        next_words(lookup, history, k, prefix and spelling(prefix), temperature)
         for history, prefix in zip(_histories(asking, contexts), prefixes, strict=True)
     ]
 
 
 def next_words(
-    walker: Walker, history: list[str], k: int, prefix: str = "", temperature: float = 1
+    lookup: Lookup, history: list[str], k: int, prefix: str = "", temperature: float = 1
 ) -> list[NextWord]:
-    context = context_of(walker, history)
-    levels = levels_after(walker, context)
-    word_ids, _ = likeliest(walker, levels, k, prefix)
+    context = context_of(lookup, history)
+    levels = levels_after(lookup, context)
+    word_ids, _ = likeliest(lookup, levels, k, prefix)
     words = [
-        NextWord._make([walker.vocabulary.word(word_id), *walker.answer(context, word_id)])
+        NextWord._make([lookup.vocabulary.word(word_id), *lookup.answer(context[:], word_id)])
         for word_id in word_ids.tolist()
     ]
     words = sorted(words, key=lambda word: (-word.log10_prob, word.word))[:k]
     if temperature == 1 or not words:
         return words
     if temperature == 0:
-        [best] = next_words(walker, history, 1)
+        [best] = next_words(lookup, history, 1)
         return [best._replace(prob=1.0, log10_prob=0.0)] if best == words[0] else []
-    logs = tempered(walker, levels, [word.log10_prob for word in words], temperature)
+    logs = tempered(lookup, levels, [word.log10_prob for word in words], temperature)
     pairs = zip(words, logs, strict=True)
     return [word._replace(prob=10**log, log10_prob=log) for word, log in pairs if 10**log > 0]

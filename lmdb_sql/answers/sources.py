@@ -1,64 +1,88 @@
-"""Where a model's answers come from: memory, or a store in which it may be trained again."""
+"""Where a loaded model's answers come from: memory, or a model file."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from contextlib import AbstractContextManager, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from lmdb_sql.answers.asking import Asking, Stored
-from lmdb_sql.answers.training_text import with_notices
-from lmdb_sql.catalog.records import Label, ModelRecord, find_model
-from lmdb_sql.database.connection import Database
-from lmdb_sql.errors import QueryError
-from lmdb_sql.inputs.files import Paths, input_files, read_files
+from lmdb_sql.answers.asking import Asking
+from lmdb_sql.catalog.records import Label, ModelRecord
+from lmdb_sql.errors import Error
 from lmdb_sql.inputs.passage import Passages, ReadOptions
+from lmdb_sql.options import StrPath
+
+if TYPE_CHECKING:
+    from lmdb_sql.answers.model_file import ModelFile
+    from lmdb_sql.database.connection import Database
+    from lmdb_sql.options import Paths
+    from lmdb_sql.outputs.guard import Target
 
 Answer = TypeVar("Answer")
 
 
 class Source:
-    def __init__(self, asking: Asking) -> None:
-        self._asking = asking
+    is_loaded = True
+
+    def __init__(self, asking: Asking, file: "ModelFile | None" = None) -> None:
+        self.asking, self.file = asking, file
+
+    def __reduce__(self) -> Any:
+        """A model file is pickled as its path."""
+        asking = self.asking
+        if self.file is None:
+            return Source, (asking,)
+        label = asking.model.member and asking.model.member.label
+        return of_file, (self.file.path, label, asking.threads, asking.model.storage)
+
+    def member(self, label: Label | None) -> "Source":
+        group = self.asking
+        member = Asking(group.model.labelled(label), group.data, group.tables, group.threads)
+        return Source(member, self.file)
 
     def ask(self, question: Callable[[Asking], Answer]) -> Answer:
-        return question(self._asking)
+        try:
+            return question(self.asking)
+        except Exception as error:
+            if not isinstance(error, Error):
+                self.suspect_damage()
+            raise
+
+    def suspect_damage(self) -> None:
+        """After an unexpected error: raises a clear one instead, if the file is the cause."""
+        if self.file:
+            self.file.verify()
 
     @property
     def record(self) -> ModelRecord:
         return self.ask(lambda asking: asking.model)
 
-    def passages(self, paths: Paths, options: ReadOptions) -> Iterator[Passages]:
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
+
+    def passages(self, paths: "Paths", options: ReadOptions) -> Iterator[Passages]:
+        from lmdb_sql.inputs.files import read_files
+
         return read_files(paths, options, None, self.record.tokenizer.is_prose)
 
+    def guarded(self, output: StrPath, inputs: "Paths" = ()) -> "Target":
+        from lmdb_sql.inputs.files import names_in
+        from lmdb_sql.outputs.guard import guarded
 
-class StoredSource(Source):
-    _asking: Stored
+        return guarded(output, None, [*names_in(inputs), *filter(None, [self.path])])
 
-    def __init__(self, database: Database, name: str | None, label: Label | None = None) -> None:
-        self.database, self._label, self._version = database, label, database.version()
-        with database.reading() as session:
-            record = find_model(session, name, label)
-        super().__init__(Stored(database, record))
+    def workspace(self) -> AbstractContextManager["Database"]:
+        """For a job that runs SQL over the model's scores."""
+        from lmdb_sql.database.connection import Database
+        from lmdb_sql.database.settings import Settings
 
-    def _look_again(self) -> Stored:
-        version = self.database.version()
-        with self.database.reading() as session:
-            record = find_model(session, self._asking.model.name, self._label)
-        if record.storage != self._asking.model.storage:
-            self._asking = Stored(self.database, record)
-        self._asking.model, self._version = record, version
-        return self._asking
+        return closing(Database(None, Settings()))
 
-    def ask(self, question: Callable[[Stored], Answer]) -> Answer:
-        while True:
-            is_current = self._version == self.database.version()
-            stored = self._asking if is_current else self._look_again()
-            try:
-                return question(stored)
-            except QueryError:
-                if self._look_again() is stored:  # Or it was trained again in mid-question.
-                    raise
 
-    def passages(self, paths: Paths, options: ReadOptions) -> Iterator[Passages]:
-        """With a notice for any file that the model was trained on."""
-        record = self.record
-        files = input_files(paths, options, record.tokenizer.is_prose, self.database.path)
-        return with_notices(self.database, record.name, files)
+def of_file(
+    path: Path, label: Label | None, threads: int | None, identity: str | None = None
+) -> Source:
+    from lmdb_sql.answers.model_file import ModelFile
+
+    file = ModelFile(path)
+    return Source(file.model(threads, identity), file).member(label)

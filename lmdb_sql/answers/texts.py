@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from lmdb_sql.answers import quality, scoring
 from lmdb_sql.answers.cache_weights import Way
-from lmdb_sql.answers.cached import Cache
 from lmdb_sql.answers.sources import Source
 from lmdb_sql.answers.unknown_words import UnknownWords
 from lmdb_sql.catalog.records import require_alike
@@ -24,13 +23,19 @@ def scored(
 ) -> Iterator[tuple[list[str | None], scoring.Scores]]:
     """A caller who gives the tally of unknown words also deals with it."""
     record, unknown = source.record, tally or UnknownWords()
-    cache = Cache(way.cache_weights) if way.cache_weights else None
+    cache = None
+    if way.cache_weights:
+        from lmdb_sql.answers.cached import Cache
+
+        cache = Cache(way.cache_weights)
     for texts in batches(cache.watching(runs) if cache else runs, record.tokenizer, record.order):
         if cache:
             factors = source.ask(partial(scoring.factors, texts=texts, bos=way.bos, eos=way.eos))
             scores = scoring.summed(cache.mixed(factors, len(texts)), len(texts), way.eos)
         else:
-            scores = source.ask(partial(scoring.scores, texts=texts, bos=way.bos, eos=way.eos))
+            scores = source.ask(
+                partial(scoring.scores, texts=texts, bos=way.bos, eos=way.eos, threads=way.threads)
+            )
         unknown.add_scores(texts, scores, way.eos)
         yield texts, scores
     if tally is None and unknown.deserve_notice:

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from itertools import islice
 
 from lmdb_sql.answers import scoring
-from lmdb_sql.answers.asking import Asking
+from lmdb_sql.answers.asking import FEWEST_TO_NOTICE, Asking
 from lmdb_sql.scripts import CJK, HANGUL, UNSPACED
 
-# A name or two in a short text says nothing about the model.
-_FEWEST_TO_NOTICE = 3
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 100, 1000
 
 
@@ -60,7 +58,7 @@ class UnknownWords:
 
     @property
     def deserve_notice(self) -> bool:
-        return self.are_most and self.unknown >= _FEWEST_TO_NOTICE
+        return self.are_most and self.unknown >= FEWEST_TO_NOTICE
 
     def cause(self, asking: Asking) -> str | None:
         """The first cause without which at most half as many words would be unknown."""

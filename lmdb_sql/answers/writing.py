@@ -4,10 +4,9 @@ import re
 from bisect import insort
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
-from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.patterns import is_wordlike
-from lmdb_sql.database.session import Session
 from lmdb_sql.templates import JOINS_LEFT, JOINS_RIGHT, PAIRED
 
 _JOINS_LEFT, _JOINS_RIGHT = re.compile(JOINS_LEFT), re.compile(JOINS_RIGHT)
@@ -15,15 +14,10 @@ _CURLY = {"“": "“”", "”": "“”", "‘": "‘’", "’": "‘’"}
 
 
 class Writer:
-    def __init__(self, session: Session, model: ModelRecord) -> None:
-        spellings, spacings = (
-            session.rows(f"from {model.schema}.{table}") for table in ("spellings", "spacings")
-        )
+    def __init__(self, spellings: list[Any], spacings: list[Any], keeps_case: bool) -> None:
         self._spellings: dict[tuple[str | None, ...], str] = {row[:3]: row[3] for row in spellings}
         self._spacings: dict[tuple[str | None, ...], bool] = {row[:2]: row[2] for row in spacings}
-        self._has_capitals = not (
-            model.tokenizer.keep_case or (None, "<s>", None) in self._spellings
-        )
+        self._has_capitals = not (keeps_case or (None, "<s>", None) in self._spellings)
         self._sequels: dict[str, list[str]] = {}
         for first, second, _ in spacings:
             if first and first.endswith(" </s>"):

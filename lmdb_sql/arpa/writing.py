@@ -8,7 +8,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord, require_arpa_rule
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
 from lmdb_sql.errors import UsageError
@@ -44,7 +44,7 @@ def check_arpa_name(file: StrPath) -> None:
 
 
 def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
-    drafts.require_arpa_rule(model, "written as ARPA")
+    require_arpa_rule(model, "written as ARPA")
     storage = model.schema
     spaced = f"select word from {storage}.vocabulary where regexp_matches(word, ?) limit 1"
     for (word,) in session.rows(spaced, r"[ \t\r\n\x00]"):

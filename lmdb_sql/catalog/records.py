@@ -4,16 +4,18 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from os.path import dirname
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from lmdb_sql.catalog.fields import field_text
 from lmdb_sql.catalog.smoothers import KINDS, MIXED, PRUNED, SMOOTHERS, Family
 from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
-from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError, StoreError, UsageError
 from lmdb_sql.options import check_name
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import ROOT, quote
+
+if TYPE_CHECKING:
+    from lmdb_sql.database.session import Session
 
 Label = str | int | float
 _LABELS_SHOWN = 20
@@ -172,7 +174,7 @@ class ModelRecord:
 Record = TypeVar("Record", CorpusRecord, ModelRecord)
 
 
-def all_corpora(session: Session) -> list[CorpusRecord]:
+def all_corpora(session: "Session") -> list[CorpusRecord]:
     return [
         CorpusRecord(
             row.name, row.corpus_id, _tokenizer(row), str(row.revision), str(row.names_revision)
@@ -185,7 +187,7 @@ def _tokenizer(row: Any) -> Tokenizer:
     return tokenizer_named(row.tokenizer, row.keep_case, row.tokenizer_digest)
 
 
-def all_models(session: Session) -> list[ModelRecord]:
+def all_models(session: "Session") -> list[ModelRecord]:
     rows = session.rows("from _lmdb.judged_models order by name")
     return [
         ModelRecord(
@@ -210,11 +212,11 @@ def named(records: Sequence[Record], name: str) -> Record | None:
     return next((record for record in records if record.name.lower() == name.lower()), None)
 
 
-def find_corpus(session: Session, name: str | None) -> CorpusRecord:
+def find_corpus(session: "Session", name: str | None) -> CorpusRecord:
     return _choose(all_corpora(session), name, "corpus", "Add text with `store.import_files()`.")
 
 
-def find_model(session: Session, name: str | None, label: Label | None = None) -> ModelRecord:
+def find_model(session: "Session", name: str | None, label: Label | None = None) -> ModelRecord:
     """One that can answer."""
     model = find_any_model(session, name)
     if not model.is_trie:
@@ -225,7 +227,7 @@ def find_model(session: Session, name: str | None, label: Label | None = None) -
     return model.labelled(label)
 
 
-def find_any_model(session: Session, name: str | None) -> ModelRecord:
+def find_any_model(session: "Session", name: str | None) -> ModelRecord:
     return _choose(all_models(session), name, "model", "Make one with `store.train()`.")
 
 
@@ -268,3 +270,21 @@ def require_alike(models: Sequence[ModelRecord]) -> None:
                 f"{first.name} ({first.tokenizer}) and {model.name} ({model.tokenizer}) have "
                 "different tokenizers, so their words do not mean the same."
             )
+
+
+def require_arpa_rule(model: ModelRecord, action: str) -> None:
+    if not (model.backs_off and model.sums_to_one):
+        how = "backs off by a fixed factor" if model.backs_off else "does not back off"
+        raise UsageError(
+            f"The model {model.name} cannot be {action}: {model.smoothing} {how}, which ARPA's "
+            "rule of back-off weights cannot express. Train it with kneser-ney, witten-bell, "
+            "absolute or katz."
+        )
+
+
+def require_single(model: ModelRecord, action: str) -> None:
+    if model.is_group:
+        raise UsageError(
+            f"The model {model.name} was trained with `by=`, and cannot be {action}. Train the one "
+            "that you need by itself, with `where=`."
+        )

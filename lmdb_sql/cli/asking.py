@@ -70,7 +70,7 @@ def next_(
             words, columns, rows = _next_unbounded(opened, context, k, prefix=prefix, **text)
     else:
         with store.model(model) as asked:
-            target = parameters.plot_target(plot, asked._source.database)
+            target = None if plot is None else asked._source.guarded(plot)
             words = asked.next_words(context, k, prefix=prefix, temperature=temperature)
             if not words and not (prefix and asked.next_words(context, 1)):
                 prefix = ""

@@ -46,10 +46,13 @@ def classify(
       lmdb-sql classify reviews.duckdb --file new.csv --output labelled.csv
     """
     texts, files = parameters.texts_or_files("classify", texts, files, file, column_prefix)
-    with store.read() as opened:
-        groups = opened.sql("select name from main.models where json_exists(options, 'by')")
-        only = groups["name"][0].as_py() if len(groups) == 1 else None
-        group = parameters.model_in(opened, Asked(model or only))
+    with store.models() as opened:
+        if model is None and opened.store:
+            groups = opened.store.sql(
+                "select name from main.models where json_exists(options, 'by')"
+            )
+            model = groups["name"][0].as_py() if len(groups) == 1 else None
+        group = opened.find(Asked(model))
         if file:
             options = {"column_prefix": column_prefix, "raw": output.raw, **how, **reading}
             rows = lmdb_sql.jobs.classify_file(group, files, file, **options)

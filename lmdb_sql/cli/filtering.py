@@ -81,14 +81,14 @@ def filter_(
     started = time.monotonic()
     how = {name: options.pop(name) for name in ("keep", "scores", "rejected", "column_prefix")}
     asks_model = [plot, how["keep"], *model, *against, *map(options.get, _OF_MODEL)]
-    with store.read() as opened:
-        target = parameters.plot_target(plot, opened._database, *inputs)
-        asked = None
+    with store.models() as opened:
+        asked, database = None, opened.store._database if opened.store else None
+        target = parameters.plot_target(plot, database, store.path, *inputs)
         if any(one is not None for one in asks_model) or (
-            how["scores"] and opened.sql("from main.models")
+            how["scores"] and (opened.store is None or opened.store.sql("from main.models"))
         ):
-            asked = parameters.model_in(opened, model)
-            options["against"] = parameters.rival_in(opened, asked, against)
+            asked = opened.find(model)
+            options["against"] = opened.rival_of(asked, against)
         rules = lmdb_sql.jobs.Filter(asked, **options)
     with progress_bar() as progress:
         how |= {"threads": store.settings["threads"], "progress": progress}

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,8 +21,9 @@ from lmdb_sql.options import DEFAULT_WAIT, LINE_MODES
 from lmdb_sql.reporting import log
 
 if TYPE_CHECKING:
-    from lmdb_sql import Model, Store
+    from lmdb_sql import Store
     from lmdb_sql.database.connection import Database
+    from lmdb_sql.model import AnyModel
     from lmdb_sql.outputs.guard import Target
 
 Command = Callable[..., None]
@@ -63,24 +64,44 @@ class StoreArgument:
             yield _noted(store)
 
     @contextmanager
-    def model(self, asked: Asked) -> Iterator["Model"]:
-        with self.read() as store:
-            yield model_in(store, asked)
+    def models(self) -> Iterator["Models"]:
+        """For a command that only asks models, which may also be in a file of their own."""
+        from lmdb_sql.loading import Kind, kind_of
+
+        with self.read() if kind_of(self.path) is Kind.STORE else nullcontext() as store:
+            yield Models(self, store)
+
+    @contextmanager
+    def model(self, asked: Asked) -> Iterator["AnyModel"]:
+        with self.models() as models:
+            yield models.find(asked)
 
 
-def model_in(store: "Store", asked: Asked) -> "Model":
-    from lmdb_sql.catalog.records import warn_if_stale
+@dataclass(frozen=True)
+class Models:
+    """Those of a store. Without one, the model of a file, and the other files that are named."""
 
-    model = store.model(asked.model, label=asked.label)
-    warn_if_stale(model._source.record)
-    return model
+    argument: StoreArgument
+    store: "Store | None"
 
+    def find(self, asked: Asked) -> "AnyModel":
+        from lmdb_sql.catalog.records import warn_if_stale
 
-def rival_in(store: "Store", model: "Model", against: Asked) -> "Model | None":
-    """A label alone is that of another member of the same model."""
-    if against == Asked(None):
-        return None
-    return model_in(store, Asked(against.model or model.name, against.label))
+        if self.store is not None:
+            model = self.store.model(asked.model, label=asked.label)
+            warn_if_stale(model._source.record)
+            return model
+        path, name = self.argument.path, asked.model
+        if name and os.path.isfile(name):
+            path, name = Path(name), None
+        limits: Any = {key: self.argument.settings.get(key) for key in ("threads", "memory_limit")}
+        return lmdb_sql.load(path, name, label=asked.label, **limits)
+
+    def rival_of(self, model: "AnyModel", against: Asked) -> "AnyModel | None":
+        """A label alone is that of another member of the same model."""
+        if against == Asked(None):
+            return None
+        return self.find(Asked(against.model or model.name, against.label))
 
 
 def _noted(store: "Store") -> "Store":
@@ -242,7 +263,9 @@ output_options = stacked(
 corpus_job_options = stacked(corpus_option, where_option, output_options, resource_options)
 
 
-def plot_target(plot: str | None, database: "Database", *inputs: str | None) -> "Target | None":
+def plot_target(
+    plot: str | None, database: "Database | None", *inputs: str | Path | None
+) -> "Target | None":
     if plot is None:
         return None
     from lmdb_sql.outputs.guard import guarded

@@ -8,7 +8,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import Asked, StoreArgument
+from lmdb_sql.cli.parameters import Asked, Models, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import say
 from lmdb_sql.errors import UsageError
@@ -18,7 +18,7 @@ from lmdb_sql.results import Factor, Perplexity
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from lmdb_sql import Model, Store
+    from lmdb_sql.model import AnyModel
 
 
 @command()
@@ -54,9 +54,9 @@ def score(
       lmdb-sql score books.duckdb --file reviews.csv --output scored.parquet --buckets 30,60
     """
     texts, files = parameters.texts_or_files("score", texts, files, file, column_prefix)
-    with store.read() as opened:
-        asked = parameters.model_in(opened, model)
-        how["against"] = parameters.rival_in(opened, asked, against)
+    with store.models() as opened:
+        asked = opened.find(model)
+        how["against"] = opened.rival_of(asked, against)
         if file:
             options: dict[str, Any] = {"column_prefix": column_prefix, **how, **reading}
             rows = lmdb_sql.jobs.score_file(
@@ -74,12 +74,12 @@ def score(
 
 
 def _in_buckets(
-    model: "Model",
+    model: "AnyModel",
     texts: Sequence[str],
     files: Sequence[str],
     reading: dict[str, Any],
     buckets: str,
-    against: "Model | None",
+    against: "AnyModel | None",
     **how: Any,
 ) -> "pa.Table":
     from lmdb_sql.inputs.passage import ReadOptions
@@ -91,7 +91,7 @@ def _in_buckets(
     return in_buckets(model, runs, buckets, against, way)
 
 
-def _notice_markers(model: "Model", texts: Sequence[str]) -> None:
+def _notice_markers(model: "AnyModel", texts: Sequence[str]) -> None:
     if any("<s>" in text or "</s>" in text for text in texts) and model.tokenizer != "whitespace":
         log.warning("The markers are added for you. In a text, <s> and </s> are just characters.")
 
@@ -141,9 +141,7 @@ def explain(
                 output.tables(lmdb_sql.jobs.explain_files(asked, files, **how, **reading))
             return
         if html and text == "-":
-            from lmdb_sql.outputs.guard import guarded
-
-            guarded(html, asked._source.database, text)
+            asked._source.guarded(html, text)
         text = parameters.text_or_stdin(text)
         _notice_markers(asked, [text])
         if html:
@@ -193,7 +191,7 @@ def perplexity(
     """
     if tune and (how["cache_weights"] or not how["cache"]):
         raise UsageError("--tune goes with --cache, and in place of --cache-weights.")
-    with store.read() as opened:
+    with store.models() as opened:
         asked, *others = _models_in(opened, models, labels)
         if others and tune:
             raise UsageError("--tune fits the cache of one model. Give only one.")
@@ -210,10 +208,12 @@ def perplexity(
     output.rows(Perplexity._fields, [result])
 
 
-def _models_in(store: "Store", names: Sequence[str | None], labels: Sequence[str]) -> list["Model"]:
+def _models_in(
+    opened: Models, names: Sequence[str | None], labels: Sequence[str]
+) -> list["AnyModel"]:
     """The labels go with each group among them."""
-    models = [parameters.model_in(store, Asked(name)) for name in names or [None]]
-    has_groups, found = any(model.labels for model in models), list["Model"]()
+    models = [opened.find(Asked(name)) for name in names or [None]]
+    has_groups, found = any(model.labels for model in models), list["AnyModel"]()
     for model in models:
         takes_labels = labels and (model.labels or not has_groups)
         found += map(model.member, labels) if takes_labels else [model]

@@ -1,9 +1,13 @@
 """The part of tokenizing that Python does: none on the way in, unless the tokens are sub-words."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from lmdb_sql.catalog.tokenizers import Tokenizer
-from lmdb_sql.database.session import Session
+from lmdb_sql.errors import StoreError
+
+if TYPE_CHECKING:
+    from lmdb_sql.database.session import Session
 
 
 class Codec:
@@ -42,9 +46,17 @@ class CharacterCodec(Codec):
         return "".join(words).replace("▁", " ")
 
 
-def codec_of(session: Session, tokenizer: Tokenizer) -> Codec:
-    if tokenizer.digest is not None:
-        from lmdb_sql.corpus import pieces
+def codec_for(tokenizer: Tokenizer, definition: str | None = None) -> Codec:
+    if tokenizer.digest is None:
+        return CharacterCodec() if tokenizer.has_characters else Codec()
+    if definition is None:
+        raise StoreError("The store has lost its tokenizer. Restore it from a copy.")
+    from lmdb_sql.corpus.pieces import PieceCodec
 
-        return pieces.load(session, tokenizer.digest)
-    return CharacterCodec() if tokenizer.has_characters else Codec()
+    return PieceCodec(definition)
+
+
+def codec_of(session: "Session", tokenizer: Tokenizer) -> Codec:
+    select = "select definition from _lmdb.tokenizers where digest = $digest"
+    digest = tokenizer.digest
+    return codec_for(tokenizer, session.value(select, digest=digest) if digest else None)

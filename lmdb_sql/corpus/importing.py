@@ -13,12 +13,12 @@ from lmdb_sql.corpus.sources import Sources
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs.files import InputFile, Paths, input_files, line_mode
+from lmdb_sql.inputs.files import InputFile, input_files, line_mode
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.places import folders_above, place_of_name, places_of
 from lmdb_sql.inputs.streams import shown, storable
 from lmdb_sql.inputs.wrapping import unwrapped_cells
-from lmdb_sql.options import check_name, check_text
+from lmdb_sql.options import Paths, check_name, check_text
 from lmdb_sql.reporting import Progress, counted, log, no_progress
 from lmdb_sql.results import ImportSummary
 from lmdb_sql.templates import MARKERS, render

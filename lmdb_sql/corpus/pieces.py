@@ -6,15 +6,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.piece_libraries import download as download
 from lmdb_sql.corpus.piece_libraries import library_for
-from lmdb_sql.database.session import Session
-from lmdb_sql.errors import StoreError
 from lmdb_sql.templates import LITERAL_STAR, MARKERS
+
+if TYPE_CHECKING:
+    from lmdb_sql.database.session import Session
 
 _BETWEEN_SENTENCES, _BETWEEN_PIECES = "\x1e", "\x1f"
 _LINE_BREAK = re.compile(r"[\n\r\x1e]")
@@ -112,7 +113,7 @@ def _lines(text: str) -> list[str]:
     return [line for line in _LINE_BREAK.split(text) if line.strip()]
 
 
-def fetch(session: Session, tokenizer: Tokenizer) -> Tokenizer:
+def fetch(session: "Session", tokenizer: Tokenizer) -> Tokenizer:
     """Saves the tokenizer that the user named in the store."""
     return save(session, tokenizer, download(tokenizer))
 
@@ -121,21 +122,8 @@ def digest_of(definition: str) -> str:
     return hashlib.sha256(definition.encode()).hexdigest()
 
 
-def save(session: Session, tokenizer: Tokenizer, definition: str) -> Tokenizer:
+def save(session: "Session", tokenizer: Tokenizer, definition: str) -> Tokenizer:
     digest = digest_of(definition)
     if not session.rows("select 1 from _lmdb.tokenizers where digest = ?", digest):
         session.rows("insert into _lmdb.tokenizers values (?, ?)", digest, definition)
     return replace(tokenizer, digest=digest)
-
-
-def load(session: Session, digest: str) -> PieceCodec:
-    return PieceCodec(saved(session, digest))
-
-
-def saved(session: Session, digest: str) -> str:
-    definition = session.value(
-        "select definition from _lmdb.tokenizers where digest = $digest", digest=digest
-    )
-    if definition is None:
-        raise StoreError("The store has lost its tokenizer. Restore it from a copy.")
-    return str(definition)

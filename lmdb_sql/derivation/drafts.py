@@ -1,6 +1,6 @@
 """What mixing and pruning share: a set of n-grams, their probabilities, and new weights."""
 
-from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.catalog.records import ModelRecord, require_arpa_rule, require_single
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation.storing import changing, store_views
@@ -9,24 +9,6 @@ from lmdb_sql.templates import chained, render
 # Files written with four decimals are within a hundredth of this.
 _FURTHEST_SUM = 0.02
 _CONTEXTS_PER_ORDER = 3
-
-
-def require_arpa_rule(model: ModelRecord, action: str) -> None:
-    if not (model.backs_off and model.sums_to_one):
-        how = "backs off by a fixed factor" if model.backs_off else "does not back off"
-        raise UsageError(
-            f"The model {model.name} cannot be {action}: {model.smoothing} {how}, which ARPA's "
-            "rule of back-off weights cannot express. Train it with kneser-ney, witten-bell, "
-            "absolute or katz."
-        )
-
-
-def require_single(model: ModelRecord, action: str) -> None:
-    if model.is_group:
-        raise UsageError(
-            f"The model {model.name} was trained with `by=`, and cannot be {action}. Train the one "
-            "that you need by itself, with `where=`."
-        )
 
 
 def sampled_sums(session: Session, model: ModelRecord) -> tuple[int, float, float]:

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.templates import render
+
+if TYPE_CHECKING:
+    from lmdb_sql.database.session import Session
 
 _MOST_STEPS = 500
 _SETTLED = 1e-6
@@ -25,7 +28,7 @@ def checked(parameter: str, weights: Weights, parts: int, each: str) -> list[flo
     return _normalised(shares)
 
 
-def fitted(session: Session, parts: int) -> list[float]:
+def fitted(session: "Session", parts: int) -> list[float]:
     """By expectation-maximisation, over the table `held_out_tokens`."""
     step, weights = render("derivation/em_step.sql", parts=range(parts)), [1 / parts] * parts
     for _ in range(_MOST_STEPS):

@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 from lmdb_sql.catalog.fields import field_in, field_text
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.fasttext import has_labels
-from lmdb_sql.inputs.files import InputFile, Paths, input_files, names_in
+from lmdb_sql.inputs.files import InputFile, input_files, names_in
 from lmdb_sql.inputs.json_records import parse_json_lines
 from lmdb_sql.inputs.lookalikes import refuse_lookalikes
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.inputs.streams import text_chunks
 from lmdb_sql.inputs.wrapping import has_wrapped_lines, unwrapped_cells
+from lmdb_sql.options import Paths
 from lmdb_sql.reporting import log
 
 _NO_ROWS = Passages([])

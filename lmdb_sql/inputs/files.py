@@ -3,13 +3,12 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
-from lmdb_sql.database.scratch import logs_of
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.formats import INPUT_FORMATS
 from lmdb_sql.inputs.passage import Passages, ReadOptions
@@ -21,10 +20,8 @@ from lmdb_sql.inputs.streams import (
     unpacked_name,
 )
 from lmdb_sql.inputs.wrapping import unwrapped_cells
-from lmdb_sql.options import LINE_MODES, StrPath, check_choice
+from lmdb_sql.options import LINE_MODES, Paths, check_choice
 from lmdb_sql.reporting import log
-
-Paths = StrPath | Iterable[StrPath]
 
 _FORMAT_OF_EXTENSION = {
     extension: name for name, form in INPUT_FORMATS.items() for extension in form.extensions.split()
@@ -143,6 +140,8 @@ def refuse_store(name: str, store: Path | None) -> None:
 def _is_store(name: str, store: Path | None) -> bool:
     if store is None or name == STDIN:
         return False
+    from lmdb_sql.database.scratch import logs_of
+
     return Path(name).resolve() in logs_of(store) or os.path.samefile(name, store)
 
 

@@ -10,8 +10,8 @@ from lmdb_sql.answers.comparing import perplexities
 from lmdb_sql.answers.methods import AskingMethods, source_of
 from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import Paths
 from lmdb_sql.inputs.passage import Reading, ReadOptions
+from lmdb_sql.options import Paths
 
 
 def compare(

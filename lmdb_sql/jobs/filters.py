@@ -23,12 +23,12 @@ from lmdb_sql.filtering.judging import Judge
 from lmdb_sql.filtering.rules import SCORE_OF, Limit, Rules
 from lmdb_sql.filtering.running import Run
 from lmdb_sql.filtering.shards import shards_in
-from lmdb_sql.inputs.files import Paths, line_mode, names_in, read_files
+from lmdb_sql.inputs.files import line_mode, names_in, read_files
 from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.wrapping import Unwrapper
 from lmdb_sql.model import LoadedModel, Model
-from lmdb_sql.options import StrPath, check_integer
+from lmdb_sql.options import Paths, StrPath, check_integer
 from lmdb_sql.parallel import usable_cores
 from lmdb_sql.reporting import Progress, no_progress
 

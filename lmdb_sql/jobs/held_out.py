@@ -13,10 +13,10 @@ from lmdb_sql.corpus.batches import batches, numbered
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.settings import Training
 from lmdb_sql.estimation.trying import trial_model
-from lmdb_sql.inputs.files import Paths, read_files
+from lmdb_sql.inputs.files import read_files
 from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.jobs.text import Text, text_of, with_column
-from lmdb_sql.options import MAX_ORDER, check_integer
+from lmdb_sql.options import MAX_ORDER, Paths, check_integer
 from lmdb_sql.reporting import Progress, log, no_progress, part_of
 from lmdb_sql.store import Store
 

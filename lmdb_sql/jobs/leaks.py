@@ -10,13 +10,13 @@ from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.corpus.loose_words import FEWEST_TO_LEAK, MOST_TO_LEAK
 from lmdb_sql.entities import unescaped
 from lmdb_sql.filtering.exclusion import report_instructions
-from lmdb_sql.inputs.files import Paths, read_files
+from lmdb_sql.inputs.files import read_files
 from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.jobs.text import DOCUMENTS, Text, text_of
 from lmdb_sql.jobs.waiting_rows import column_of
-from lmdb_sql.options import check_integer
+from lmdb_sql.options import Paths, check_integer
 from lmdb_sql.store import Store
 from lmdb_sql.templates import render
 

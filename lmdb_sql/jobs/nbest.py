@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.inputs.arrow_tables import python_rows
-from lmdb_sql.inputs.files import InputFile, Paths, input_files
+from lmdb_sql.inputs.files import InputFile, input_files
 from lmdb_sql.inputs.formats import INPUT_FORMATS
 from lmdb_sql.inputs.passage import ReadOptions
 from lmdb_sql.inputs.tables import names_text
 from lmdb_sql.jobs import nbest_lines
-from lmdb_sql.options import check_integer
+from lmdb_sql.options import Paths, check_integer
 from lmdb_sql.reporting import counted, log
 
 _USUAL_NAMES = {

@@ -10,13 +10,13 @@ from lmdb_sql.answers.cache_weights import Way
 from lmdb_sql.answers.texts import tables
 from lmdb_sql.answers.unknown_words import UnknownWords
 from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs.files import Paths
 from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.jobs.error_rates import errors, words_of
 from lmdb_sql.jobs.nbest import NBestList, read_lists
-from lmdb_sql.model import Model
+from lmdb_sql.model import AnyModel
+from lmdb_sql.options import Paths
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import render
 
@@ -44,7 +44,7 @@ class _Weights(NamedTuple):
 
 
 def rescore(
-    model: Model,
+    model: AnyModel,
     file: Paths,
     *,
     alpha: float | None = None,
@@ -65,7 +65,7 @@ def rescore(
     given = _given_weights(alpha, beta, tune)
     columns = {"id": id_column, "score": score_column, "reference": reference_column}
     options = ReadOptions.of(reading)
-    read = partial(read_lists, model._source.database.path, options, columns, list_size)
+    read = partial(read_lists, model._source.path, options, columns, list_size)
     lists = read(file)
     references = [one.reference for one in lists if one.reference is not None]
     hypotheses = _scored(model, lists, uses_model=alpha != 0)
@@ -117,24 +117,30 @@ def _for_tuning(tuning: list[NBestList], lists: list[NBestList]) -> list[NBestLi
     return tuning
 
 
-def _tuned(model: Model, hypotheses: pa.Table) -> dict[int | None, _Weights]:
+def _tuned(model: AnyModel, hypotheses: pa.Table) -> dict[int | None, _Weights]:
     """For each fold, the best weights for the other folds. Under None, the best for all."""
     rows = _query(model, "tune_weights", hypotheses).to_pylist()
     return {row["held_out"]: _Weights(row["alpha"], row["beta"]) for row in rows}
 
 
-def _ranked(model: Model, hypotheses: pa.Table, weights: list[_Weights]) -> pa.Table:
+def _ranked(model: AnyModel, hypotheses: pa.Table, weights: list[_Weights]) -> pa.Table:
     for name, values in zip(_Weights._fields, zip(*weights, strict=True), strict=True):
         hypotheses = hypotheses.append_column(name, pa.array(values, pa.float64()))
     return _query(model, "rescore", hypotheses)
 
 
-def _query(model: Model, job: str, hypotheses: pa.Table) -> pa.Table:
-    with model._source.database.working() as session, session.holding("_lm_hypotheses", hypotheses):
+def _query(model: AnyModel, job: str, hypotheses: pa.Table) -> pa.Table:
+    with (
+        model._source.workspace() as database,
+        database.working() as session,
+        session.holding("_lm_hypotheses", hypotheses),
+    ):
+        if model._source.is_loaded:  # Only a store has the macro.
+            session.run(render("jobs/rescore_macro.sql", main="main"))
         return session.arrow(render(f"jobs/{job}.sql"))
 
 
-def _scored(model: Model, lists: list[NBestList], uses_model: bool = True) -> pa.Table:
+def _scored(model: AnyModel, lists: list[NBestList], uses_model: bool = True) -> pa.Table:
     """A row for each hypothesis."""
     texts = [text for one in lists for text in one.texts]
     list_ids = [list_id for list_id, one in enumerate(lists) for _ in one.texts]

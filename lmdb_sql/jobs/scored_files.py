@@ -17,17 +17,16 @@ from lmdb_sql.answers.methods import AskingMethods, source_of
 from lmdb_sql.answers.texts import added_columns, require_perplexity, tables
 from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import Paths, names_in
+from lmdb_sql.inputs.files import names_in
 from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
 from lmdb_sql.jobs.waiting_rows import WaitingRows
-from lmdb_sql.model import Model
-from lmdb_sql.options import StrPath
-from lmdb_sql.outputs.guard import guarded
+from lmdb_sql.model import AnyModel
+from lmdb_sql.options import Paths, StrPath
 from lmdb_sql.templates import render
 
 
 def score_file(
-    model: Model,
+    model: AnyModel,
     file: Paths,
     output: StrPath,
     *,
@@ -54,7 +53,7 @@ def score_file(
 
 
 def classify_file(
-    model: Model,
+    model: AnyModel,
     file: Paths,
     output: StrPath,
     *,
@@ -80,22 +79,22 @@ def classify_file(
 
 @contextmanager
 def _rewriting(
-    model: Model,
+    model: AnyModel,
     file: Paths,
     output: StrPath,
     added: list[str],
     prefix: str | None,
     reading: Reading,
 ) -> Iterator[tuple[WaitingRows, Iterator[Passages]]]:
-    database, names = model._source.database, names_in(file)
-    with database.scratch_folder() as folder:
-        rows = WaitingRows(folder, guarded(output, database, names), added, prefix)
+    names = names_in(file)
+    with model._source.workspace() as database, database.scratch_folder() as folder:
+        rows = WaitingRows(folder, model._source.guarded(output, names), added, prefix)
         runs = model._source.passages(names, replace(ReadOptions.of(reading), is_verbatim=True))
         yield rows, rows.keeping(runs)
 
 
 def in_buckets(
-    model: Model,
+    model: AnyModel,
     runs: Iterable[Passages],
     buckets: Sequence[float] | str,
     against: AskingMethods | None,
@@ -107,7 +106,7 @@ def in_buckets(
     return _with_buckets(model, pa.concat_tables(scored), cuts)
 
 
-def _percentiles(model: Model, buckets: Sequence[float] | str) -> dict[str, float]:
+def _percentiles(model: AnyModel, buckets: Sequence[float] | str) -> dict[str, float]:
     try:
         head, middle = map(float, buckets.split(",") if isinstance(buckets, str) else buckets)
     except (TypeError, ValueError):
@@ -118,10 +117,14 @@ def _percentiles(model: Model, buckets: Sequence[float] | str) -> dict[str, floa
     return {"head": head / 100, "middle": middle / 100}
 
 
-def _with_buckets(model: Model, scores: pa.Table, cuts: dict[str, float]) -> pa.Table:
+def _with_buckets(model: AnyModel, scores: pa.Table, cuts: dict[str, float]) -> pa.Table:
     given = pa.table(
         {"place": pa.arange(0, len(scores)), "perplexity": scores["adjusted_perplexity"]}
     )
-    with model._source.database.working() as session, session.holding("_lm_scores", given):
+    with (
+        model._source.workspace() as database,
+        database.working() as session,
+        session.holding("_lm_scores", given),
+    ):
         labels = session.arrow(render("jobs/buckets.sql"), cuts)
     return scores.append_column("bucket", labels["bucket"])

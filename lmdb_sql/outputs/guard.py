@@ -9,22 +9,24 @@ import stat
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, NewType
+from typing import IO, TYPE_CHECKING, Any, NewType
 
 from lmdb_sql.catalog.records import all_models
-from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import Paths, files_below, names_in
+from lmdb_sql.inputs.files import files_below, names_in
 from lmdb_sql.inputs.places import places_of
 from lmdb_sql.inputs.streams import STDIN
-from lmdb_sql.options import StrPath
+from lmdb_sql.options import Paths, StrPath
+
+if TYPE_CHECKING:
+    from lmdb_sql.database.connection import Database
 
 STDOUT = "-"
 Target = NewType("Target", str)
 """The name of a file that may be written. Every writer takes one, and only `guarded` makes one."""
 
 
-def guarded(output: StrPath, database: Database, inputs: Paths = ()) -> Target:
+def guarded(output: StrPath, database: "Database | None", inputs: Paths = ()) -> Target:
     """`inputs` are the files, folders and streams that the job reads."""
     name = os.fspath(output)
     called = "standard output" if name == STDOUT else name
@@ -32,11 +34,13 @@ def guarded(output: StrPath, database: Database, inputs: Paths = ()) -> Target:
     if logged != os.path.realpath(name) and os.path.isfile(logged) and is_database(logged):
         raise UsageError(f"{name} is a store's log, and is not written. Name another file.")
     if found := _identity(sys.stdout if name == STDOUT else name):
-        is_ours = database.path is not None and found == _identity(database.path)
+        is_ours = database and database.path and found == _identity(database.path)
         if is_ours or (name != STDOUT and is_database(name)):
             raise UsageError(f"{called} is a store, and is not overwritten. Name another file.")
-        names, places = _read_before(database)
-        is_known = not places.isdisjoint(places_of(Path(name).resolve(), database.home))
+        names, places = _read_before(database) if database else ([], set())
+        is_known = not places.isdisjoint(
+            places_of(Path(name).resolve(), database.home if database else None)
+        )
         if is_known or found in map(_identity, [*_read_now(inputs), *names]):
             raise UsageError(f"{called} is an input, and is not overwritten. Name another file.")
     return Target(name)
@@ -64,7 +68,7 @@ def _read_now(inputs: Paths) -> Iterator[str | IO[Any]]:
             yield from files_below(name) if os.path.isdir(name) else [name]
 
 
-def _read_before(database: Database) -> tuple[list[str | Path], set[str]]:
+def _read_before(database: "Database") -> tuple[list[str | Path], set[str]]:
     """Where the store's text and models came from: the files as they were named, and places."""
     with database.reading() as session:
         sources = session.rows("select name, places from _lmdb.sources where len(folders) > 0")

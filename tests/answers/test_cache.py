@@ -28,7 +28,7 @@ def stored():
 
 @pytest.fixture(params=["stored", "loaded"])
 def model(request, stored, monkeypatch):
-    monkeypatch.setattr("lmdb_sql.answers.asking.NGRAMS_PER_QUERY", 0)
+    monkeypatch.setattr("lmdb_sql.answers.stored.LOADING", float("inf"))
     return stored.load() if request.param == "loaded" else stored
 
 

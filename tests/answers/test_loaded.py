@@ -14,7 +14,8 @@ import pytest
 from helpers import random_corpus, rows
 
 import lmdb_sql
-from lmdb_sql.walking import cache, loading
+from lmdb_sql.answers import loading
+from lmdb_sql.query import cache
 
 LINES = [" ".join(words) for words in random_corpus(2, size=400)]
 GAPS = """\\data\\
@@ -158,3 +159,36 @@ def test_many_texts_are_split_as_one_is(store, odd):
     few_at_a_time = [model.score_many(texts[at : at + 100]) for at in range(0, 1500, 100)]
     assert model.score_many(texts) == pa.concat_tables(few_at_a_time)
     assert model.perplexity(texts).sentences == store.model().perplexity(texts).sentences
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_threads_and_parts_change_no_score(trained, monkeypatch, threads):
+    model = lmdb_sql.load(trained)
+    expected = model.score_many([*LINES, None, ""])
+    monkeypatch.setattr("lmdb_sql.answers.scoring._TOKENS_AT_ONCE", 100)
+    assert model.score_many([*LINES, None, ""], threads=threads) == expected
+
+
+@pytest.mark.parametrize("tokenizer", ["whitespace", "words", "chars"])
+def test_compiled_code_finds_the_tokens_that_sql_does(store, tokenizer):
+    rng = random.Random(5)
+    parts = ["a", "b.", "É", "<unk>", "<s>", "</s>", " ", " ", " ", "\t", "\n", "\r", "\0", "\x1f"]
+    texts = ["".join(rng.choices(parts, k=rng.choice([0, 1, 3, 12]))) for _ in range(400)]
+    store.import_texts(texts[:200], tokenizer=tokenizer)
+    model = store.train().load()
+    for bos, eos in [(True, True), (False, False)]:
+        select = "select lm_main.score(t, bos := $bos, eos := $eos)"
+        in_order = "from unnest($texts) with ordinality as u(t, place) order by place"
+        in_sql = rows(store, f"{select} {in_order}", {"texts": texts, "bos": bos, "eos": eos})
+        many = model.score_many(texts, bos=bos, eos=eos)["log10_prob"].to_pylist()
+        assert [(score,) for score in many] == in_sql
+        assert [model.score(text, bos=bos, eos=eos) for text in texts] == many
+
+
+def test_a_busy_model_loads_itself(trained):
+    with lmdb_sql.connect(trained, read_only=True) as store:
+        model = store.model()
+        first = model.prob("w1", "w0")
+        assert not model._source.asking.lookup().data.is_compiled
+        assert {model.prob("w1", "w0") for _ in range(300)} == {first}
+        assert model._source.asking.lookup().data.is_compiled

@@ -110,7 +110,7 @@ def test_a_member_equals_the_model_of_its_documents(corpus, tmp_path, smoothing,
 
 
 def test_a_member_answers_from_the_store_as_from_memory(corpus, monkeypatch):
-    monkeypatch.setattr("lmdb_sql.answers.asking.NGRAMS_PER_QUERY", 0)
+    monkeypatch.setattr("lmdb_sql.answers.stored.LOADING", float("inf"))
     group = corpus.train(model="g", by="kind", order=3, replace=True)
     texts = ["ad ae cj", "cj ci zz ad", "ad"]
     assert answers(group.member("other"), texts) == answers(group.load().member("other"), texts)
