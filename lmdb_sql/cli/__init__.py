@@ -50,6 +50,7 @@ SECTIONS = {
     "Combine and exchange models": [
         models.mix,
         models.prune,
+        models.compile_,
         models.import_arpa,
         models.export_arpa,
         models.estimate,

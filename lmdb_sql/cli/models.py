@@ -1,5 +1,6 @@
 """The commands that make a model from others, and move models in and out."""
 
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -11,7 +12,7 @@ from lmdb_sql.cli import parameters
 from lmdb_sql.cli.building import report_model
 from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
-from lmdb_sql.cli.terminal import progress_bar, say
+from lmdb_sql.cli.terminal import progress_bar, say, size
 from lmdb_sql.errors import UsageError
 
 _into_option = click.option("--into", required=True, metavar="NAME", help="The new model.")
@@ -65,6 +66,27 @@ def prune(store: StoreArgument, **options: Any) -> None:
         report_model("Made", opened.prune(**options), started)
 
 
+@command("compile")
+@parameters.store_argument
+@click.argument("file")
+@parameters.model_option
+@parameters.resource_options
+def compile_(store: StoreArgument, file: str, model: str | None) -> None:
+    """Write one model as a file that opens at once.
+
+    The file has no corpus. Every command that asks a model takes it in place of STORE. STORE may
+    also be an ARPA file.
+
+    \b
+    Example:
+      lmdb-sql compile books.duckdb books.lm
+    """
+    with store.models() as models:
+        source = models.store.model(model) if models.store else models.find(Asked(model))
+        source.compile(file)
+    say(f"Wrote the model {source.name} to {file} ({size(os.path.getsize(file))}).")
+
+
 @command("import-arpa")
 @parameters.store_argument
 @click.argument("file")
@@ -102,7 +124,11 @@ def export_arpa(store: StoreArgument, file: str, model: Asked) -> None:
     Example:
       lmdb-sql export-arpa books.duckdb books.arpa
     """
-    with store.model(model) as exported:
+    from lmdb_sql.catalog.records import warn_if_stale
+
+    with store.read() as opened:
+        exported = opened.model(model.model, label=model.label)
+        warn_if_stale(exported._source.record)
         exported.export_arpa(file)
         say(f"Wrote the model {exported.name} to {'standard output' if file == '-' else file}.")
 

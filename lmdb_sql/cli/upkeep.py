@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
@@ -120,12 +121,20 @@ def backup(store: StoreArgument, file: str) -> None:
 def check(store: StoreArgument, output: Output) -> None:
     """Verify that the tables agree and distributions sum to 1.
 
+    Of a model file, it verifies the checksums.
+
     \b
     Example:
       lmdb-sql check books.duckdb
     """
-    with store.read() as opened:
-        checks = opened.check()
+    from lmdb_sql.loading import Kind, kind_of
+
+    if kind_of(store.path) is Kind.MODEL_FILE:
+        lmdb_sql.load(store.path)._source.suspect_damage()
+        checks = [Check(store.path.name, "every array has its checksum", True, "")]
+    else:
+        with store.read() as opened:
+            checks = opened.check()
     ctx = click.get_current_context().find_root()
     output.rows(Check._fields, [one._replace(detail=spelled(one.detail, ctx)) for one in checks])
     if failed := sum(not one.ok for one in checks):
