@@ -18,12 +18,9 @@ CASES = [(kind, order) for kind in KINDS for order in range(1, 9)]
 
 @pytest.fixture(scope="module", autouse=True)
 def _never_loading():
-    """So `model` asks the store: by the walker's queries for a few words, by SQL for many."""
+    """So `model` asks the store: by small queries for a few words, by one statement for many."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("lmdb_sql.answers.asking.NGRAMS_PER_QUERY", 0)
-        # After 30 queries, it has the first 150 rows in memory.
-        patch.setattr("lmdb_sql.walking.stored.NGRAMS_PER_QUERY", 5)
-        patch.setattr("lmdb_sql.walking.stored.HEAD_ROWS", 150)
+        patch.setattr("lmdb_sql.answers.stored.LOADING", math.inf)
         yield
 
 
@@ -88,12 +85,15 @@ def case(request, tmp_path_factory, made_once):
         contexts += [words[-length:], ["<s>", *words[:length]], ["w4", *words[1:length]]]
     texts = dice.sample(corpus, 4) + random_corpus(-1, size=4) + [[], ["unseen"], ["w0"] * 70]
     with lmdb_sql.connect(path, read_only=True) as store:
+        loaded = store.model("main").load()
+        loaded.compile(path.with_suffix(".lm"))
         yield SimpleNamespace(
             kind=smoothing,
             path=path,
             store=store,
             model=store.model("main"),
-            loaded=store.model("main").load(),
+            loaded=loaded,
+            mapped=lmdb_sql.load(path.with_suffix(".lm")),
             oracle=oracle,
             contexts=contexts,
             texts=texts,
@@ -111,6 +111,7 @@ def ask_everything(case):
     contexts = [" ".join(context) for context in case.contexts for _ in vocabulary]
     in_sql = case.model.prob_many(vocabulary * len(case.contexts), contexts)
     assert case.loaded.prob_many(vocabulary * len(case.contexts), contexts) == in_sql
+    assert case.mapped.prob_many(vocabulary * len(case.contexts), contexts) == in_sql
     answers = iter(in_sql)
     return [(context, {word: next(answers) for word in vocabulary}) for context in case.contexts]
 
@@ -145,6 +146,7 @@ def test_next_words_equal_brute_force(case, k, prefix):
     contexts = [" ".join(context) for context in case.contexts]
     together = case.loaded.next_words_many(contexts, k, prefix=prefix)
     assert case.model.next_words_many(contexts, k, prefix=prefix) == together
+    assert case.mapped.next_words_many(contexts, k, prefix=prefix) == together
     for (_, answers), found in zip(distributions(case), together, strict=True):
         offered = [
             (word, answer.prob, answer.log10_prob, answer.matched_order)
@@ -159,7 +161,7 @@ def test_next_words_equal_brute_force(case, k, prefix):
 
 
 def test_completions_equal_brute_force(case, monkeypatch):
-    monkeypatch.setattr("lmdb_sql.walking.fitting.FEW_WORDS", 5)  # So both ways are taken.
+    monkeypatch.setattr("lmdb_sql.query.fitting.FEW_WORDS", 5)  # So both ways are taken.
     for context in case.contexts:
         history = ["<s>", *(word for word in context if word != "<s>")]
         words = [word for word in case.oracle.vocabulary if word[0] != "<"]
@@ -170,7 +172,7 @@ def test_completions_equal_brute_force(case, monkeypatch):
             expected = [(a.word, approx(a.prob / sum(a.prob for a in fits))) for a in best]
             text = " ".join([*history[1:], prefix])
             assert case.loaded.complete(text, 3) == expected, text
-            assert case.model.complete(text, 3) == expected
+            assert case.model.complete(text, 3) == case.mapped.complete(text, 3) == expected
     text = " ".join([*history[1:], "w1" * (case.oracle.order % 2)])
     in_python = [(word, approx(prob)) for word, prob in case.loaded.complete(text)]
     assert rows(case.store, "from lm_main.complete(?)", [text]) == in_python
@@ -195,6 +197,7 @@ def test_a_score_is_the_sum_of_its_factors(case, bos, eos):
     scores = table["log10_prob"].to_pylist()
     assert scores == [equal(case.oracle.score(words, bos, eos)) for words in case.texts]
     assert [case.loaded.score(text, bos=bos, eos=eos) for text in texts] == scores
+    assert case.mapped.score_many(texts, bos=bos, eos=eos) == table
     assert case.model.score(texts[0], bos=bos, eos=eos) == scores[0]
     if case.oracle.order % 3 == bos + eos:  # Likewise, the orders share the markers.
         assert case.model.score_many(texts, bos=bos, eos=eos) == table
@@ -242,6 +245,11 @@ def test_sql_python_and_the_command_line_agree(case, cli):
         assert case.store.sql(f"from lm_main.{macro}(?)", [argument]).to_pylist() == expected
         assert cli.rows(command, *asked, argument) == expected
     assert cli.rows("score", *asked, text) == case.model.score_many([text]).to_pylist()
+
+
+def test_a_seed_draws_the_same_text_everywhere(case):
+    drawn = [one.generate(seed=1, count=3) for one in (case.model, case.loaded, case.mapped)]
+    assert drawn == [drawn[0]] * 3
 
 
 def test_the_store_passes_its_own_check(case):
