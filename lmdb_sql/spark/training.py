@@ -20,10 +20,10 @@ from lmdb_sql.estimation.plan import Step, plan
 from lmdb_sql.estimation.settings import Training
 from lmdb_sql.estimation.storing import WORDS, new_storage
 from lmdb_sql.estimation.training import report, with_free_name
-from lmdb_sql.inputs.files import Paths, names_in
+from lmdb_sql.inputs.files import names_in
 from lmdb_sql.inputs.passage import ReadOptions
 from lmdb_sql.model import Model
-from lmdb_sql.options import JOB_PREFIX, StrPath
+from lmdb_sql.options import JOB_PREFIX, Paths, StrPath
 from lmdb_sql.reporting import Progress, log, no_progress
 from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import spark_errors
