@@ -52,12 +52,11 @@ def ask(setup: Setup, building_seconds: float) -> None:
         _next_words(setup, store, loaded, peer)
         _prob(setup, store.model(), loaded, peer)
     del loaded
-    _base_score(setup, peer)
     _start_up(setup)
 
 
 def _load(setup: Setup, building_seconds: float) -> None:
-    imports = "import sys, lmdb_sql.store, pandas"
+    imports = "import sys, lmdb_sql.store, lmdb_sql.query.compiled, pandas"
     idle = process(sys.executable, "-c", imports)
     loads = [
         process(sys.executable, "-c", f"{imports}; lmdb_sql.load(sys.argv[1])", setup.store)
@@ -76,33 +75,23 @@ def _load(setup: Setup, building_seconds: float) -> None:
 
 
 def _score(setup: Setup, store: Store, loaded: LoadedModel, peer: Any) -> None:
-    model, lines = (
-        store.model(),
-        setup.test.read_text(encoding="utf-8").removesuffix("\n").split("\n"),
-    )
-    scores = model.score_many(lines)["log10_prob"].to_pylist()
-    for line, score, other in zip(
-        lines, scores, loaded.score_many(lines)["log10_prob"], strict=True
-    ):
-        agree(f"the loaded score of {line!r}", other.as_py(), score, 0)
-        expected = peer.score(line) if peer else score  # KenLM sums in single precision.
-        agree(f"the score of {line!r}", score, expected, 1e-3 - 1e-5 * expected)
-    many, in_memory, theirs = medians(
-        [lines] * 7,
-        model.score_many,
-        loaded.score_many,
-        lambda texts: peer and [peer.score(text) for text in texts],
-    )
-    row("`score_many`", many, "KenLM", peer and theirs)
-    row("The same, loaded", in_memory, "KenLM", peer and theirs)
+    lines = setup.test.read_text(encoding="utf-8").removesuffix("\n").split("\n")
 
+    def score_many(texts: list[str]) -> Any:
+        return store.model().score_many(texts)  # A model that is asked again would load itself.
+
+    both = (score_many(lines)["log10_prob"], loaded.score_many(lines)["log10_prob"])
+    for line, score, other in zip(lines, *both, strict=True):
+        agree(f"the loaded score of {line!r}", other.as_py(), score.as_py(), 0)
     store.sql("create temp table lines as select unnest(?) as line", [lines])
-    many, table, scalar = medians(
+    many, theirs, table, scalar = medians(
         [lines] * 5,
-        model.score_many,
+        score_many,
+        lambda texts: peer and [peer.score(text) for text in texts],
         lambda _: store.sql("from lm_main.score_table('lines', 'line')"),
         lambda _: store.sql("select lm_main.score(line) from lines"),
     )
+    row("`score_many`, from a store", many, "KenLM", peer and theirs)
     row("`score_table`", table, "`score_many`", many)
     row("The macro `score` over a column", scalar, "`score_many`", many)
 
@@ -163,28 +152,6 @@ def _prob(setup: Setup, model: Model, loaded: LoadedModel, peer: Any) -> None:
         states = [(_state(peer, context), word, unused) for word, context in asked]
         [theirs] = medians(states, lambda arguments: peer.BaseScore(*arguments))
     row("One `prob`, loaded", in_memory, "KenLM", theirs)
-
-
-def _base_score(setup: Setup, peer: Any) -> None:
-    sentences = [line.split() for line in setup.test.read_text(encoding="utf-8").split("\n")]
-
-    def decode(model: Any, state_type: Any, part: list[list[str]]) -> None:
-        state, following, score = state_type(), state_type(), model.BaseScore
-        for words in part:
-            model.BeginSentenceWrite(state)
-            for word in words:
-                score(state, word, following)
-                state, following = following, state
-
-    parts = [sentences[at::9] for at in range(9)]  # Each is new to both.
-    stand_in = lmdb_sql.kenlm.Model(setup.store)
-    mine, theirs = medians(
-        parts,
-        lambda part: decode(stand_in, lmdb_sql.kenlm.State, part),
-        lambda part: decode(peer, sys.modules["kenlm"].State, part) if peer else None,
-    )
-    words = sum(map(len, sentences)) / len(parts)
-    row("`BaseScore` of `lmdb_sql.kenlm`", mine / words, "KenLM", peer and theirs / words)
 
 
 def _start_up(setup: Setup) -> None:

@@ -24,6 +24,10 @@ class Setup:
         return self.folder / "store.duckdb"
 
     @property
+    def model_file(self) -> Path:
+        return self.folder / "model.lm"
+
+    @property
     def kenlm_model(self) -> Path:
         return self.folder / "kenlm.binary"
 
@@ -62,6 +66,7 @@ def build(setup: Setup) -> float:
         trainings.append(ours("train", setup.store, "--order", setup.order))
         limited.append(ours("train", other, "--order", setup.order, "--memory-limit", "1GB"))
 
+    compiling = ours("compile", setup.store, setup.model_file)
     found = perplexity(setup.store, setup.test)
     agree("the perplexity at 1GB", perplexity(other, setup.test), found, 0)
     if kenlm:
@@ -83,6 +88,7 @@ def build(setup: Setup) -> float:
     row("`train --memory-limit 1GB`", seconds(limited), "no limit", seconds(trainings))
     row("The same, peak memory", peak(limited), "the limit", 1e9, size)
     row("`import` with `words`", seconds(default_imports), "`whitespace`", seconds(imports))
+    row("`compile`", compiling.seconds, "`import` and `train`", total)
     return total
 
 

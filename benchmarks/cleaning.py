@@ -33,7 +33,7 @@ def filter_shards(setup: Setup) -> None:
 
     def run(inputs: Path, *rule: object) -> Run:
         return ours(
-            "filter", setup.store, inputs, "--output", afresh("ours"), "--threads", 2, *rule
+            "filter", setup.model_file, inputs, "--output", afresh("ours"), "--threads", 2, *rule
         )
 
     def kept(name: str) -> int:

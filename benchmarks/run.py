@@ -6,8 +6,10 @@ docs/performance.md has the command and the results. It needs GNU time.
 import gzip
 import platform
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
+import against_kenlm
 import against_nltk
 import arpa
 import asking
@@ -26,6 +28,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PARTS = [
     "build",
     "ask",
+    "kenlm",
     "serve",
     "filter",
     "generate",
@@ -71,6 +74,8 @@ def main(
             once = building.build(setup)
             if "ask" not in skip:
                 asking.ask(setup, once)
+            if "kenlm" not in skip and building.has_kenlm() and find_spec("kenlm"):
+                against_kenlm.compare(setup)
             if "serve" not in skip:
                 serving.serve(setup)
             if "filter" not in skip:

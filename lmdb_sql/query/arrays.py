@@ -114,7 +114,7 @@ class ArrayTrie(NamedTuple):
 
     def logarithm(self, cell: int) -> int:
         value = self.cell(cell)
-        return value if value >= EXTREME else self.extremes[EXTREME - 1 - value]  # type: ignore[no-any-return]
+        return value if value >= EXTREME else self.extremes[EXTREME - 1 - value]
 
     def row(self, ngram: int) -> Found:
         cell = self.cell_of(ngram)
@@ -236,7 +236,7 @@ class WordTable(NamedTuple):
     def find(self, text: Any, start: int, end: int) -> int:
         slot = word_slot(text, start, end, len(self.word_index))
         for _ in range(self.most_word_probes):
-            word = np.int64(self.word_index[slot])
+            word = whole(self.word_index[slot])
             if word == 0:
                 break
             first = self.word_starts[word]
