@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -58,6 +58,13 @@ def in_batches(
             batch, size, is_first = [], 0, False
     if batch or is_first:
         yield batch
+
+
+def map_on(job: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+    """The threads end with the call, so that a later fork finds none."""
+    if threads == 1 or len(items) == 1:
+        return list(map(job, items))
+    return list(map_ahead(job, items, threads, len(items)))
 
 
 def map_ahead(

@@ -19,7 +19,7 @@ from lmdb_sql.corpus.patterns import compiled, lower
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.parallel import in_batches, map_ahead, usable_cores
+from lmdb_sql.parallel import in_batches, map_on, usable_cores
 from lmdb_sql.query import LOWEST
 from lmdb_sql.query.lookup import ModelData
 from lmdb_sql.scripts import UNSPACED
@@ -96,8 +96,11 @@ class _Group:
         has_label = self._has_evidence(tokens) & np.isfinite(joint).any(axis=1)
         joint[~has_label] = 0
         weights = 10 ** (joint - joint.max(axis=1, keepdims=True))
-        probs = weights / weights.sum(axis=1, keepdims=True)
-        ranking = np.argsort(-joint, axis=1, kind="stable")
+        posteriors = weights / weights.sum(axis=1, keepdims=True)
+        documents = np.array([1 if wanted.uniform else member.documents for member in members])
+        prior_weight = self._data.trust[3]
+        probs = (1 - prior_weight) * posteriors + prior_weight * (documents / documents.sum())
+        ranking = np.lexsort((-joint, -probs))
         shown = np.where(has_label & wanted.all, len(members), 1)
         rows, ranks = np.nonzero(np.arange(len(members)) < shown[:, None])
         places, is_null = ranking[rows, ranks], ~has_label[rows]
@@ -118,7 +121,7 @@ class _Group:
 
     def _log10_joint(self, tokens: Tokens, is_uniform: bool) -> Any:
         """A row for each text, and a column for each member."""
-        asked, (scale, exponent, longest) = self._asked(tokens), self._data.trust
+        asked, (scale, exponent, longest) = self._asked(tokens), self._data.trust[:3]
         counts, members = asked.word_ids > UNK, range(1, len(self._model.members) + 1)
 
         def likelihoods(member_id: int) -> Any:
@@ -126,13 +129,7 @@ class _Group:
             return asked.sums(self._data, np.where(counts, logs, 0))[0]
 
         is_long = self._data.is_compiled and len(counts) > _FEWEST_FOR_THREADS
-        sums = [
-            *(
-                map_ahead(likelihoods, members, self._threads, len(members))
-                if is_long
-                else map(likelihoods, members)
-            )
-        ]
+        sums = map_on(likelihoods, members, self._threads if is_long else 1)
         words = np.maximum(_counted(tokens, tokens.word_ids > UNK), 1.0)
         tried = np.minimum(words, longest)
         trust = np.minimum(1, scale * tried**-exponent) * (tried / words)

@@ -15,7 +15,7 @@ from lmdb_sql.corpus.batches import numbered
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.parallel import map_ahead, usable_cores
+from lmdb_sql.parallel import map_on, usable_cores
 from lmdb_sql.query import SCALE
 from lmdb_sql.query.backoff import power_of_ten
 from lmdb_sql.query.lookup import Lookup
@@ -60,11 +60,9 @@ def scores(
         return np.vstack([sums, tokens.sentences])
 
     parts = max(1, min(size // _TOKENS_AT_ONCE, len(texts)))
-    spans = pairwise(len(texts) * part // parts for part in range(parts + 1))
-    workers = min(parts, threads or asking.threads or usable_cores()) if parts > 1 else 1
-    sums = np.hstack(
-        [*(map_ahead(scored, spans, workers, parts) if workers > 1 else map(scored, spans))]
-    )
+    spans = list(pairwise(len(texts) * part // parts for part in range(parts + 1)))
+    workers = threads or asking.threads or usable_cores() if parts > 1 else 1
+    sums = np.hstack(map_on(scored, spans, workers))
     return Scores(sums[0], sums[1], *sums[2:].astype(np.int64))
 
 

@@ -50,8 +50,8 @@ class Stored(Asking):
         with self.database.reading() as session:
             vocabulary = read_vocabulary(session, self.model)
             if self.model.is_group:
-                select = f"select [scale, exponent, longest] from {self.model.schema}.calibration"
-                trust = session.value(select)
+                numbers = "[scale, exponent, longest, prior_weight]"
+                trust = session.value(f"select {numbers} from {self.model.schema}.calibration")
         return ModelData(StoredTrie(self.database, self.model), vocabulary, trust)
 
     def route(self, tokens: int, seconds_in_python: float | None = None) -> ModelData | None:

@@ -37,6 +37,7 @@ class Calibration(NamedTuple):
     held_out: int | None = None
     accuracy: float | None = None
     loss: float = 0
+    prior_weight: float = 0
 
 
 def select_members(session: Session, model: ModelRecord, by: str) -> pa.Table:
@@ -157,4 +158,5 @@ def _report(session: Session, tried: dict[int, Calibration], chosen: int, was_ch
 
 
 def store_calibration(session: Session, model: ModelRecord, calibration: Calibration) -> None:
-    session.rows(f"insert into {model.schema}.calibration values (?, ?, ?, ?, ?, ?)", *calibration)
+    insert = f"insert into {model.schema}.calibration values (?, ?, ?, ?, ?, ?, ?)"
+    session.rows(insert, *calibration)

@@ -34,7 +34,7 @@ class ModelData:
     def __init__(self, trie: Any, vocabulary: Vocabulary, trust: list[float]) -> None:
         self.trie, self.vocabulary = trie, vocabulary
         self.trust = trust
-        """A group's three numbers for `_lmdb.trust`."""
+        """A group's three numbers for `_lmdb.trust`, and the weight of its prior."""
         self.is_compiled = isinstance(vocabulary, PackedVocabulary)
         self._ready: dict[Callable[..., Any], Callable[..., Any]] = {}
 

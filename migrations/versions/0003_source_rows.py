@@ -183,7 +183,24 @@ drop table _lmdb.old_sources;
 drop table _lmdb.old_documents;
 """
 
+GROUPS = """
+select schema_name from duckdb_tables()
+where database_name = current_database() and table_name = 'calibration'
+    and schema_name in (select storage from _lmdb.models)
+"""
+
+# A weight of 0 leaves the answers of an existing group as they were.
+CALIBRATION = """
+alter table "{storage}".calibration rename to old_calibration;
+create table "{storage}".calibration as
+select *, 0::double as prior_weight from "{storage}".old_calibration;
+drop table "{storage}".old_calibration;
+"""
+
 
 def upgrade() -> None:
+    connection = op.get_bind()
     for statements in (MODELS, TABLES, SOURCES):
-        op.get_bind().exec_driver_sql(statements)
+        connection.exec_driver_sql(statements)
+    for (storage,) in connection.exec_driver_sql(GROUPS).fetchall():
+        connection.exec_driver_sql(CALIBRATION.format(storage=storage.replace('"', '""')))

@@ -67,7 +67,8 @@ _lm_sizes as (
 select * from _lm_sums
 inner join _lm_sizes using (text_id);
 
--- Bayes' rule: P(label | text) is in proportion to P(label) P(text | label) ^ trust.
+-- Bayes' rule: P(label | text) is in proportion to P(label) P(text | label) ^ trust. That is
+-- then mixed with P(label), since some texts have a label that their words do not foretell.
 -- In:  _likelihoods, as above, by name.
 -- Out: a row per text and label, ranked. A text without evidence has none. Beside unknown tokens,
 --      spaces, digits and punctuation are no evidence: texts in any script have them.
@@ -77,6 +78,8 @@ with _lm_joint as (
         texts.text_id,
         members.member_id,
         members.label,
+        calibration.prior_weight,
+        case when _uniform then 1 else members.documents end as documents,
         _lmdb.trust(texts.words, calibration.scale, calibration.exponent, calibration.longest)
         * texts.steps / 1e7
         + case when _uniform then 0 else log10(members.documents) end as log10_joint
@@ -84,18 +87,31 @@ with _lm_joint as (
     inner join {{ storage }}.members as members on texts.member_id = members.member_id
     cross join {{ storage }}.calibration as calibration
     where texts.lettered > 0 or (texts.words > 0 and texts.oov = 0)
+),
+
+_lm_weighed as (
+    select
+        *,
+        pow(10, log10_joint - max(log10_joint) over (partition by text_id)) as weight
+    from _lm_joint
+),
+
+_lm_mixed as (
+    select
+        *,
+        (1 - prior_weight) * (weight / sum(weight) over (partition by text_id))
+        + prior_weight * (cast(documents as double) / sum(documents) over (partition by text_id))
+            as prob
+    from _lm_weighed
+    -- Under `mle`, every member may find a text impossible.
+    where isfinite(weight)
 )
 
 select
     text_id,
     label,
-    weight / sum(weight) over (partition by text_id) as prob,
-    row_number() over (partition by text_id order by log10_joint desc, member_id asc) as rank
-from (
-    select
-        *,
-        pow(10, log10_joint - max(log10_joint) over (partition by text_id)) as weight
-    from _lm_joint
-) as weighed
--- Under `mle`, every member may find a text impossible.
-where isfinite(weight);
+    prob,
+    -- Rounding makes the `prob` of unlikely labels equal, but their evidence still differs.
+    row_number() over (partition by text_id order by prob desc, log10_joint desc, member_id asc)
+        as rank
+from _lm_mixed;

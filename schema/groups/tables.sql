@@ -13,5 +13,6 @@ create table {{ storage }}.calibration (
     longest bigint,
     held_out bigint,
     accuracy double,
-    loss double
+    loss double,
+    prior_weight double
 );

@@ -3,6 +3,7 @@ import json
 import logging
 import math
 from collections import defaultdict
+from pathlib import Path
 from random import Random
 
 import pandas as pd
@@ -277,6 +278,63 @@ def test_prob_is_calibrated_among_a_thousand_labels(store):
     assert calibration["held_out"] > 500
     found = group.classify_many(pa.Table.from_pylist(list(rows(range(1000))))).to_pylist()
     assert calibration_error(found) < 0.1
+
+
+def fill_mislabelled(store):
+    """Half of the texts have the words of a label drawn by chance. Gives 1,000 more such texts."""
+    rng = Random(4)
+    # The label 0 has a fifth of the documents.
+    labels = [*range(200)] + [0] * 49
+
+    def rows(times):
+        for label in labels * times:
+            topic = label if rng.random() < 0.5 else rng.choice(labels)
+            words = [f"w{topic}x{rng.randrange(4)}" for _ in range(rng.randint(3, 12))]
+            yield {"label": str(label), "text": " ".join([*words, f"c{rng.randrange(200)}"])}
+
+    store.import_table(pa.Table.from_pylist(list(rows(10))), tokenizer="whitespace")
+    store.train(by="label", order=1)
+    return pa.Table.from_pylist(list(rows(5))[:1000])
+
+
+@pytest.fixture(scope="module")
+def mislabelled():
+    with lmdb_sql.connect() as store:
+        yield store, fill_mislabelled(store)
+
+
+def test_prob_stays_low_where_half_of_the_labels_are_wrong(mislabelled):
+    store, table = mislabelled
+    found = store.model().classify_many(table).to_pylist()
+    assert calibration_error(found) < 0.06
+    assert max(row["predicted_prob"] for row in found) < 0.7
+
+
+@pytest.mark.parametrize("uniform", [False, True])
+def test_sql_and_python_mix_in_the_same_prior(mislabelled, uniform):
+    store, table = mislabelled
+    texts = table["text"].to_pylist()[:20]
+    labels_by_every_route(store, texts)
+    found = store.model().classify_many(texts[5:6], all=True, uniform=uniform).to_pylist()
+    rows = store.sql("from lm_main.classify(?, k := 200, uniform := ?)", [texts[5], uniform])
+    assert rows.to_pylist() == [approx(row) for row in found]
+    probs = [row["prob"] for row in found]
+    assert probs == sorted(probs, reverse=True)
+    assert sum(probs) == approx(1)
+    common = next(row["prob"] for row in found if row["label"] == "0")
+    assert 0.001 < common < 0.005 if uniform else common > 0.05
+
+
+def test_a_group_of_format_0002_answers_as_it_did(path):
+    stores = Path(__file__).parents[1] / "stores"
+    path.write_bytes(gzip.decompress((stores / "0002_group.duckdb.gz").read_bytes()))
+    expected = json.loads((stores / "0002_group.json").read_text(encoding="utf-8"))
+    texts = [row["text"] for row in expected[::3]]
+    with lmdb_sql.connect(path) as store:
+        found = store.model().classify_many(texts, all=True)
+        assert found.to_pylist() == [approx(row) for row in expected]
+        labels_by_every_route(store, texts)
+        assert all(check.ok for check in store.check())
 
 
 def test_a_text_far_longer_than_the_trials_is_no_surer(store, shared):
