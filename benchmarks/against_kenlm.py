@@ -1,7 +1,6 @@
 """What people do with KenLM, done with a model file."""
 
 import sys
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -39,7 +38,9 @@ def _sentences(setup: Setup, lines: list[str], peer: Any) -> None:
         "A loop over `lmdb_sql.kenlm`'s `score`": lambda texts: list(map(stand_in.score, texts)),
         "A loop over `LoadedModel.score`": lambda texts: list(map(mapped.score, texts)),
     }
-    *mine, theirs = medians([lines] * 9, *calls.values(), lambda texts: list(map(peer.score, texts)))
+    *mine, theirs = medians(
+        [lines] * 9, *calls.values(), lambda texts: list(map(peer.score, texts))
+    )
     for measure, seconds in zip(calls, mine, strict=True):
         row(measure, seconds, "KenLM", theirs)
 

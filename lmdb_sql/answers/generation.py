@@ -11,7 +11,7 @@ from lmdb_sql.answers.writing import Writer
 from lmdb_sql.corpus.patterns import is_wordlike
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import NotFoundError, UsageError
-from lmdb_sql.query.drawing import Sampling, draw
+from lmdb_sql.query.drawing import Sampler, Sampling
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.reporting import counted, log
 from lmdb_sql.templates import EOS
@@ -71,8 +71,9 @@ def generate(
 
 def _drawn(lookup: Lookup, history: list[str], sampling: Sampling, rng: Random) -> list[str]:
     context, words = context_of(lookup, history), list[str]()
+    draw = Sampler(lookup, sampling).draw
     while len(words) < sampling.max_words:
-        word_id = draw(lookup, context, sampling, rng)
+        word_id = draw(context, rng)
         if word_id is None and not words:
             raise UsageError(
                 "The model has never seen the end of this prompt, and does not back off. "
@@ -81,7 +82,6 @@ def _drawn(lookup: Lookup, history: list[str], sampling: Sampling, rng: Random) 
         if word_id is None or word_id == EOS:
             break
         words.append(lookup.vocabulary.word(word_id))
-        lookup.advance(context, word_id)
     return words
 
 

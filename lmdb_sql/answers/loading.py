@@ -114,7 +114,7 @@ def _read_trie(stored: StoredTrie, zeros: Allocate) -> ArrayTrie:
             column[places] = EXTREME - 1 - np.array(coded, np.int64)
     [long_runs] = (firsts[1:] > arrays.MOST_SCANNED).nonzero()
     lengths = firsts[long_runs + 1]
-    summed_ids = long_runs[(lengths > arrays.MOST_SUMMED) & model.is_trained]
+    summed_ids = long_runs[lengths > arrays.MOST_SUMMED]
     summed = np.zeros((len(summed_ids), 5), np.int64)
     summed[:, 0], firsts[ROOT], rows[ROOT, PROB] = summed_ids, 1, ABSENT
     for first in range(0, contexts, _ROWS_AT_ONCE):  # numpy would copy the whole column.

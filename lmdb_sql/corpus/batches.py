@@ -1,6 +1,8 @@
 """Texts that are asked about, in batches for SQL."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import itemgetter
 
 import pyarrow as pa
 
@@ -20,8 +22,18 @@ def batches(
 ) -> Iterator[list[str | None]]:
     """At least one. A token brings columns for each order, so high orders get less text."""
     limit = BATCH_TOKENS * min(1, 5 / order) * tokenizer.characters_per_token
-    texts = (text for run in runs for text in run.texts)
-    return in_batches(texts, lambda text: len(text or "") + 5, limit)
+    sized = (part for run in runs for part in _parts(run.texts, limit))
+    for parts in in_batches(sized, itemgetter(1), limit):
+        yield list(chain.from_iterable(texts for texts, _ in parts))
+
+
+def _parts(texts: list[str | None], limit: float) -> Iterator[tuple[list[str | None], int]]:
+    """With their sizes. A run is taken whole, unless it is a good part of a batch."""
+    size = sum(map(len, filter(None, texts))) + 5 * len(texts)
+    if size < limit / 4:
+        yield texts, size
+    else:
+        yield from (([text], len(text or "") + 5) for text in texts)
 
 
 def numbered(

@@ -270,7 +270,7 @@ def fill_indexes(trie: ArrayTrie, words: WordTable) -> tuple[int, int]:
             slot = ngram_slot(context, trie.cell(trie.cell_of(ngram)), len(trie.ngram_index))
             probes = max(probes, _insert(trie.ngram_index, slot, ngram))
     sums = trie.summed_contexts
-    for row in range(len(sums)):
+    for row in range(len(sums) if len(trie.counts) else 0):
         first, end = trie.children(sums[row, 0])
         sums[row, 1], sums[row, 2], sums[row, 3], sums[row, 4] = trie.summed(first, end)
     for word in range(1, len(words.word_starts) - 1):

@@ -108,7 +108,7 @@ def compiled(function: Callable[..., Any], variant: str, releases_gil: bool) -> 
 def _as_writable(kind: Any) -> Any:
     """So that arrays in memory and those of a file, which are read-only, share their code."""
     if isinstance(kind, types.BaseNamedTuple):
-        return types.NamedTuple(list(map(_as_writable, kind)), kind.instance_class)
+        return types.BaseTuple.from_types(list(map(_as_writable, kind)), kind.instance_class)
     return kind.copy(readonly=False) if isinstance(kind, types.Array) else kind
 
 

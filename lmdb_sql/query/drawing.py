@@ -1,26 +1,26 @@
 """Draws the word after a context."""
 
 import math
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lmdb_sql.errors import UsageError
 from lmdb_sql.options import check_integer
-from lmdb_sql.query import LOWEST, SCALE
-from lmdb_sql.query.backoff import State, identity
+from lmdb_sql.query import LOWEST, NONE, SCALE, proposals
+from lmdb_sql.query.arrays import FIRST_CHILD
+from lmdb_sql.query.backoff import State, new_state
+from lmdb_sql.query.cache import MOST_ROWS
 from lmdb_sql.query.levels import Level, levels_after
 from lmdb_sql.query.lookup import Lookup
+from lmdb_sql.query.proposals import RunningSums, Unigrams, passing
 from lmdb_sql.query.ranking import in_order, likeliest
 from lmdb_sql.templates import BOS, UNK
 
 _MOST_PROPOSALS = 50
-# With fewer, numpy's calls cost more than a loop.
-_FEW_WORDS = 40
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,56 @@ class Sampling:
             raise UsageError(f"`top_p=` must be above 0 and at most 1, not {self.top_p}.")
 
 
-def draw(lookup: Lookup, state: State, sampling: Sampling, rng: Random) -> int | None:
-    """None if no word can follow."""
-    takes_any = sampling.temperature and sampling.top_k is None and sampling.top_p == 1
-    if takes_any and (word_id := _by_rejection(lookup, state, sampling.temperature, rng)):
+class Sampler:
+    """Draws words in one way. The state moves past each."""
+
+    def __init__(self, lookup: Lookup, sampling: Sampling) -> None:
+        self._lookup, self._sampling = lookup, sampling
+        self._propose: Any = None
+        if sampling.temperature and sampling.top_k is None and sampling.top_p == 1:
+            key = "proposals", float(sampling.temperature)
+            self._propose = lookup.cache.get(key) or _proposer(lookup, key)
+
+    def draw(self, state: State, rng: Random) -> int | None:
+        """None if no word can follow."""
+        for _ in range(_MOST_PROPOSALS if self._propose else 0):
+            if (word_id := self._propose(state, rng.random(), rng.random())) != NONE:
+                return int(word_id)
+        lookup = self._lookup
+        if word_id := _by_rank(lookup, levels_after(lookup, state), self._sampling, rng):
+            lookup.advance(state, word_id)
         return word_id
-    return _by_rank(lookup, levels_after(lookup, state), sampling, rng)
+
+
+def _proposer(lookup: Lookup, key: tuple[str, float]) -> Any:
+    trie, (word_ids, probs), temperature = lookup.trie, lookup.ranked_unigrams, key[1]
+    peak = float(probs.max())
+    unigrams = Unigrams(word_ids, np.cumsum(_weights(probs, peak, temperature)), peak, temperature)
+    runs: Any = _SumsInPython(lookup, temperature)
+    if lookup.data.is_compiled:
+        firsts = 4 * trie.summed_contexts[:, 0] + FIRST_CHILD
+        starts = np.append(0, np.cumsum(trie.cells[firsts + 4] - trie.cells[firsts] + 1))
+        runs = RunningSums(starts, np.zeros(min(starts[-1], len(trie.cells))), temperature)
+    propose = lookup.data.ready(proposals.propose, trie, runs, unigrams, new_state(), 0.0, 0.0)
+    return lookup.cache.keep(key, partial(propose, trie, runs, unigrams), MOST_ROWS // 4)
+
+
+class _SumsInPython(NamedTuple):
+    """As `RunningSums`, for a trie whose runs come from the store."""
+
+    lookup: Lookup
+    temperature: float
+
+    def _sums(self, key: int, peak: float) -> Any:
+        return np.cumsum(_weights(self.lookup.run(key).probs, peak, self.temperature))
+
+    def mass(self, trie: Any, key: int) -> tuple[float, float]:
+        peak = float(self.lookup.run(key).probs.max(initial=int(LOWEST)))
+        return peak, float(self._sums(key, peak)[-1:].sum())
+
+    def pick(self, trie: Any, key: int, peak: float, target: float) -> int:
+        sums = self._sums(key, peak)
+        return int(self.lookup.run(key).word_ids[passing(sums, 0, len(sums), target)])
 
 
 def tempered(
@@ -64,58 +108,6 @@ def _weights(scores: Any, best: float, temperature: float) -> Any:
         return np.exp((scores - np.float64(best)) * (math.log(10) / SCALE) / temperature)
 
 
-def _by_rejection(lookup: Lookup, state: State, temperature: float, rng: Random) -> int | None:
-    """Proposes any word of any level by its weight there, and accepts it from its first level.
-
-    That is exact, and a proposal needs only running sums that do not depend on the context.
-    """
-    key = identity(state), temperature
-    masses, runs = lookup.cache.get(key) or _proposals(lookup, state, temperature, key)
-    for _ in range(_MOST_PROPOSALS if runs else 0):
-        word_ids, sums = runs[level := _chosen(masses, rng)]
-        word_id: int = word_ids[_chosen(sums, rng)]
-        for longer, _ in runs[:level]:
-            if longer[bisect_left(longer, word_id, 0, len(longer) - 1)] == word_id:
-                break
-        else:
-            if word_id != BOS and word_id != UNK:
-                return word_id
-    return None
-
-
-def _proposals(lookup: Lookup, state: State, temperature: float, key: Any) -> Any:
-    """The running sums of the levels' masses, and each level's words with their running sums."""
-    runs, peaks = [], []
-    for level in levels_after(lookup, state):
-        peak, *run = lookup.cache.get((level.key, temperature)) or _sums(lookup, level, temperature)
-        runs.append(run)
-        peaks.append(peak + level.shift)
-    if (best := max(peaks, default=LOWEST)) <= LOWEST:
-        return [], []
-    scale = SCALE * temperature
-    masses = [
-        run[1][-1] * 10 ** ((peak - best) / scale) for run, peak in zip(runs, peaks, strict=True)
-    ]
-    return lookup.cache.keep(key, (list(accumulate(masses)), runs), 0)
-
-
-def _sums(lookup: Lookup, level: Level, temperature: float) -> Any:
-    """The level's best score, its words, and the sums of their weights relative to the best."""
-    sums: Any
-    if len(level.scores) > _FEW_WORDS:
-        peak = float(level.scores.max())
-        sums = np.cumsum(_weights(level.scores, peak, temperature)).data
-    else:
-        peak, scale = max(scores := level.scores.tolist()), SCALE * temperature
-        sums = list(accumulate([10 ** ((score - peak) / scale) for score in scores]))
-    known = peak, level.word_ids.data, sums
-    return lookup.cache.keep((level.key, temperature), known, 0 if level.is_last else len(sums))
-
-
-def _chosen(running_sums: Any, rng: Random) -> int:
-    return bisect_right(running_sums, rng.random() * running_sums[-1], 0, len(running_sums) - 1)
-
-
 def _by_rank(lookup: Lookup, levels: list[Level], sampling: Sampling, rng: Random) -> int | None:
     """Among the top k, and then the fewest of those that hold top p of their mass."""
     temperature, k, top_p = sampling.temperature or 1, sampling.top_k, sampling.top_p
@@ -127,7 +119,8 @@ def _by_rank(lookup: Lookup, levels: list[Level], sampling: Sampling, rng: Rando
     if not len(word_ids):
         return None
     best = in_order(lookup, word_ids, scores.round(3))[:k]
-    return int(word_ids[best[_chosen(_nucleus(scores[best], temperature, top_p), rng)]])
+    sums = _nucleus(scores[best], temperature, top_p)
+    return int(word_ids[best[passing(sums, 0, len(sums), rng.random() * sums[-1])]])
 
 
 def _all_scores(lookup: Lookup, levels: list[Level]) -> Any:

@@ -40,14 +40,14 @@ def short_logs() -> Any:
 def advance(trie: Trie, state: State, word: int) -> tuple[float, int, float]:
     """`predict`, where the next context takes the place of this one."""
     before = new_state()
-    _copy(state, before)
+    copy_state(state, before)
     after = new_state()
     answer = predict(trie, before, after, word)
-    _copy(after, state)
+    copy_state(after, state)
     return answer
 
 
-def _copy(source: State, target: State) -> None:
+def copy_state(source: State, target: State) -> None:
     for place in range(2 * source[SUFFIXES] + 3):
         target[place] = source[place]
 
@@ -169,10 +169,10 @@ def arpa_step(
     trie: Trie, words: Any, habits: tuple[int, int], source: State, word: bytes, target: State
 ) -> tuple[float, int, bool]:
     before, after = new_state(), new_state()
-    _copy(source, before)
+    copy_state(source, before)
     answer = arpa_word(trie, habits, before, after, find_word(words, word))
     after[WORDS] = after[IS_COUNTED] = 0
-    _copy(after, target)
+    copy_state(after, target)
     return answer
 
 
