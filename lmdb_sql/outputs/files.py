@@ -50,7 +50,8 @@ def whole_file(name: Target) -> Iterator[IO[bytes]]:
         with _packing(Path(name), compression) as pipe:
             yield pipe
         return
-    if path.is_dir() or not path.parent.is_dir():
+    # Path drops the slash that makes `new/` the name of a folder.
+    if os.path.basename(name) in ("", ".") or path.is_dir() or not path.parent.is_dir():
         raise UsageError(f"Cannot write {name}. Name a file in a folder that exists.")
     with by_way_of(
         path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}"), path, compression

@@ -87,3 +87,9 @@ def test_a_file_behind_a_standard_stream_is_spared(trained, write, command):
     )
     assert (result.returncode, file.read_text()) == (1, "the cat\n")
     assert "is an input" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["new/", "new/."])
+def test_the_name_of_a_folder_does_not_become_a_file(cli, trained, name):
+    assert "Name a file in a folder" in cli("export-arpa", trained, name, status=1).stderr
+    assert not os.path.exists("new")
