@@ -63,6 +63,9 @@ def take_rows(table: pa.Table, places: Any) -> pa.Table:
 
 def _without_views(field: pa.Field) -> pa.Field:
     kind = field.type
+    if isinstance(kind, pa.BaseExtensionType):
+        stored = field.with_type(kind.storage_type)
+        return field if _without_views(stored) == stored else _without_views(stored)
     if pa.types.is_struct(kind):
         kind = pa.struct(map(_without_views, kind))
     elif pa.types.is_map(kind):

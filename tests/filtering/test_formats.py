@@ -101,6 +101,7 @@ def test_parquet_keeps_its_views(run, tmp_path):
         "raw": ([b"a", b"b", None], pa.binary_view()),
         "tags": ([["a"], [], ["b", None]], pa.list_(view)),
         "post": ([{"by": ["a"]}, None, {"by": None}], pa.struct({"by": pa.large_list(view)})),
+        "json": (["1", "[]", None], pa.json_(view)),
         "pairs": ([[("a", "b")], [], None], pa.map_(view, view)),
     }
     file = tmp_path / "a.parquet"
