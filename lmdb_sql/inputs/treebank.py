@@ -31,10 +31,26 @@ def _texts(blocks: Iterable[Iterable[tuple[int, str]]], name: str) -> Iterator[s
         for found in filter(None, map(_COLUMNS.match, lines)):
             columns = found[1].split()
         try:
-            yield from map(_text, conllu.parse("\n".join(lines), columns))
+            yield from map(_text, _parsed(lines, columns))
         except (ParseException, ValueError, KeyError) as error:
             cause = "it has no FORM" if isinstance(error, KeyError) else str(error)[:100]
             raise _not_conllu(name, start, cause.rstrip(".")) from None
+
+
+def _parsed(lines: list[str], columns: list[str]) -> Iterable[TokenList]:
+    """Unless ID comes first, a word may begin with #. An added column gets it past conllu."""
+    if columns and columns[0].upper() != "ID":
+        lines = [line if _is_comment(line, columns) else f"_\t{line}" for line in lines]
+        lines = [line for line in lines if not _COLUMNS.match(line)]
+        columns = ["_", *columns]
+    return conllu.parse("\n".join(lines), columns)
+
+
+def _is_comment(line: str, columns: list[str]) -> bool:
+    """The specification leaves this open. A word has all the columns, and no space or =."""
+    cells = line.strip().split("\t")
+    is_word = len(cells) == len(columns) and not re.search(r"[\s=]", cells[0])
+    return cells[0].startswith("#") and not is_word
 
 
 def _lines(block: Iterable[tuple[int, str]], name: str) -> tuple[list[str], int]:
