@@ -241,6 +241,10 @@ def test_a_treebank_gives_its_sentences(texts_of):
         ("v2", "sow_VERB\t1901\t4\t2\nsow_VERB\t1902\t9\t3\n", "counts of n-grams"),
         ("v3", "sow" + "\t1901,4,2" * 40 + "\nreap\t1902,9,3\n", "counts of n-grams"),
         ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\na\n\n2\n00:03 --> soon\nb", "SRT at line 6"),
+        ("a.txt", "Fine beans.\t1\nBad peas.\t0\n", "^The lines .* a label.*`input_format='tsv'`"),
+        ("a.txt", ("Sow them. " * 30 + "Reap.\t5\n") * 2, "^The lines .* a label"),
+        ("a.txt", "sow\t9\nreap\t7\n", r"that was counted\. Only if the numbers are labels"),
+        ("a.txt", "S01 Sow them.\nS02 Reap them.\n", "`input_format='kaldi'`"),
         ("a.counts", "sow\t2\nsow beans\t1\n", "counts of n-grams"),
         ("a.txt", "<s>\t2\nsow\t2\n", "counts of n-grams"),
         ("a.txt", BOOK + "Another text.\n" * 1000, "more after the end"),
@@ -272,6 +276,7 @@ def test_kaldi_keeps_its_ids(store, write):
         "2031-05-01 sow\n2031-05-02 reap",
         "10 a\n11 b",
         "utt01 sow",
+        "B12 is a vitamin.\nRX78 flies!\nA380 has landed.",
         "Beans\t2\nPeas\t3\nSow them in May.\nReap them in July.",
         "A line of fastText begins with __label__x and so on.\nSow.",
     ],
@@ -336,3 +341,35 @@ def test_subtitles_are_the_same_however_they_were_saved(texts_of, form, saved):
 def test_the_columns_of_conllu_plus_hold_for_the_whole_file(texts_of, words):
     for name, start in [("a.conllu", "# global.columns = "), ("a.conllup", "#\xa0global.columns=")]:
         assert list(filter(None, texts_of(name, start + words))) == ["Sow", "Reap"]
+
+
+@pytest.mark.parametrize(("columns", "rest"), [("FORM UPOS", "\tX"), ("FORM", "")])
+def test_a_word_of_conllu_plus_may_begin_with_a_hash(texts_of, columns, rest):
+    words = "".join(f"{word}{rest}\n" for word in ["#beans", "at", "#", "4"])
+    content = f"# global.columns = {columns}\n# newpar\n#sent_id=1\n{words}"
+    assert texts_of("a.conllup", content) == ["#beans at # 4"]
+
+
+def multipart(kind, *parts):
+    inner = "".join(f"--{kind}\nContent-Type: {part}\n" for part in parts)
+    return f"multipart/{kind}; boundary={kind}\n\n{inner}--{kind}--"
+
+
+SOW, REAP, PICTURE = "text/plain\n\nSow.", "text/html\n\n<p>Reap.", "image/png\n\nAAAA"
+FLOWED = "text/plain; format=Flowed"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (multipart("mixed", SOW, PICTURE, REAP, SOW), ["Sow.", "Reap.", "Sow."]),
+        (multipart("mixed", multipart("alternative", REAP, SOW), REAP), ["Sow.", "Reap."]),
+        (multipart("alternative", "text/plain\n\n ", multipart("related", REAP, SOW)), ["Reap."]),
+        (f"{FLOWED}; DelSp=Yes\n\nSow be \nans  \nnow.\n-- \nAl", ["Sow beans now.", "--", "Al"]),
+        (f"{FLOWED}\n\n> Sow \n> it \nNo, \n From May.", ["> Sow it", "No, From May."]),
+    ],
+    ids=range(5),
+)
+def test_a_mail_gives_all_the_text_that_its_reader_sees(texts_of, body, expected):
+    found = texts_of("a.eml", f"Content-Type: {body}\n")
+    assert [text.strip() for text in found if text] == expected
