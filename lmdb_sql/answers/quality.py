@@ -8,9 +8,9 @@ import pyarrow as pa
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.scoring import Scores
 from lmdb_sql.corpus.loose_words import loose_words, repeated
-from lmdb_sql.corpus.patterns import is_wordlike
+from lmdb_sql.corpus.patterns import compiled, is_wordlike
 from lmdb_sql.query import ABSENT, SCALE
-from lmdb_sql.templates import RARE, UNK
+from lmdb_sql.templates import RARE, UNK, WORDLIKE
 
 COLUMNS = ["adjusted_perplexity", "repeated"]
 # ARPA's logarithm of 0.
@@ -68,7 +68,19 @@ def log10_ratios(texts: list[str | None], ours: Scores, theirs: Scores) -> Any:
     """
     with np.errstate(invalid="ignore"):
         ratios = mean_logs(ours) - mean_logs(theirs)
-    return np.where(are_blank(texts) | (oov_shares(ours) > 0.5), np.nan, ratios)
+    return np.where(are_blank(texts) | _are_mostly_unknown(texts, ours), np.nan, ratios)
+
+
+def _are_mostly_unknown(texts: list[str | None], scores: Scores) -> Any:
+    """Punctuation does not count among the words, since a model knows it in any language."""
+    words = scores.tokens - scores.sentences
+    for place in scores.oov.nonzero()[0]:
+        text = texts[place] or ""
+        marks = len(compiled(rf"[^{WORDLIKE}\s]", text).findall(text))
+        # Not every mark is a token, but what stands between spaces is at least one.
+        spaced = sum(map(is_wordlike, text.split()))
+        words[place] = min(words[place], max(words[place] - marks, spaced))
+    return 2 * scores.oov > words
 
 
 def as_perplexities(logs: Any) -> Any:

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from pytest import approx
 
+import lmdb_sql
 from lmdb_sql import jobs
 from lmdb_sql.inputs.files import read_files
 from lmdb_sql.inputs.passage import ReadOptions
@@ -84,3 +85,14 @@ def test_planted_junk_is_removed(store, shared, tmp_path):
         junk = [row["junk"] for row in kept if "junk" in row]
         assert len(junk) <= 5
         assert len(kept) > 750
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "whitespace"])
+def test_punctuation_does_not_give_gibberish_a_ratio(cli, path, tokenizer):
+    with lmdb_sql.connect(path) as store:
+        for name, text in [("ours", "Well, “we sow” it, don't we!"), ("theirs", "No, reap it!")]:
+            store.import_texts([text], corpus=name, tokenizer=tokenizer)
+            store.train(name, order=2)
+    texts = ["qz, vvk!", "Да, нет!", "“qz”, “vvk”, we!", "Well, qz don't we!", "Well, qz"]
+    found = cli.rows("score", path, *texts, "--model", "ours", "--against", "theirs")
+    assert [row["log10_ratio"] is None for row in found] == [True, True, True, False, False]
