@@ -36,6 +36,15 @@ def loose_words(text: str) -> list[str]:
     return compiled(patterns["word"], text).findall(text)
 
 
+def halves(words: Sequence[str]) -> list[int]:
+    """Gives each word's size in halves of a word, as `_lmdb.halves` does."""
+    text = "".join(words)
+    if text.isascii():
+        return [2] * len(words)
+    is_cluster = compiled(_patterns()["cluster_start"], text).match
+    return [1 if is_cluster(word) else 2 for word in words]
+
+
 def ngrams(words: Sequence[str], n: int) -> Iterator[tuple[str, ...]]:
     return zip(*(words[start:] for start in range(n)), strict=False)
 

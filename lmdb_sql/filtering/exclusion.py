@@ -2,11 +2,12 @@
 
 import hashlib
 import sys
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
-from itertools import accumulate, compress, count
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress, count, groupby
 
-from lmdb_sql.corpus.loose_words import FEWEST_TO_LEAK, loose_words, ngrams
+from lmdb_sql.corpus.loose_words import FEWEST_TO_LEAK, halves, loose_words, ngrams
 from lmdb_sql.errors import InputError
 from lmdb_sql.reporting import counted, log
 
@@ -22,7 +23,7 @@ class Exclusion:
         copies = Counter[_Words]()
         for words in filter(None, map(loose_words, filter(None, items))):
             digest.update(" ".join([*words, "\n"]).encode())
-            short += len(words) < self._seed
+            short += _is_short(words, n)
             copies[tuple(map(sys.intern, words))] += 1
         self._runs = _evidence_of_all(copies, n)
         self.digest = digest.hexdigest()
@@ -57,34 +58,50 @@ def report_instructions(items: int) -> None:
 
 def _evidence_of_all(copies: Counter[_Words], n: int) -> set[_Words]:
     """The runs of words that show a leak. `overlap/evidence.sql` explains the rule."""
-    long_enough = [words for words in copies if len(words) >= min(n, FEWEST_TO_LEAK)]
-    sharers = Counter(run for words in long_enough for run in set(_runs(words, n)))
+    long_enough = [words for words in copies if not _is_short(words, n)]
+    sharers = Counter(run for words in long_enough for run in _runs(words, n))
     many = max(_FEWEST_SHARERS, min(_ENOUGH_SHARERS, len(copies) / 2))
     if n < FEWEST_TO_LEAK or max(sharers.values(), default=0) < many:
         return set(sharers)
     found, instructed = set[_Words](), 0
     for words in long_enough:
-        runs = _runs(words, n)
-        is_evidence = _are_evidence([sharers[run] for run in runs], len(runs[0]), many)
-        found.update(compress(runs, is_evidence))
-        instructed += 0 if all(is_evidence) else copies[words]
+        evidence = _evidence(words, n, sharers, many)
+        found |= evidence
+        instructed += 0 if evidence == _runs(words, n) else copies[words]
     report_instructions(instructed)
     return found
 
 
-def _runs(words: _Words, n: int) -> list[_Words]:
-    return list(ngrams(words, min(n, len(words))))
+def _is_short(words: Sequence[str], n: int) -> bool:
+    return sum(halves(words)) < 2 * min(n, FEWEST_TO_LEAK)
 
 
-def _are_evidence(sharers: list[int], length: int, many: float) -> list[bool]:
-    """Takes, for each run of an item, the number of items that have it."""
-    is_own = [True] * (len(sharers) + length - 1)
-    for start, items in enumerate(sharers):
-        if items >= many:
-            is_own[start : start + length] = [False] * length
-    totals = list(accumulate(is_own, initial=0))
-    own_words = [last - first for first, last in zip(totals, totals[length:], strict=False)]
-    if needed := min(FEWEST_TO_LEAK, max(own_words)):
-        return [own >= needed for own in own_words]
-    fewest = min(sharers)
-    return [items == fewest for items in sharers]
+def _places(words: _Words, n: int) -> list[slice]:
+    """Gives the shortest run of n words up to each word, or else the whole of a shorter item."""
+    reach = list(accumulate(halves(words), initial=0))
+    span = min(2 * n, reach[-1])
+    return [
+        slice(bisect_right(reach, so_far - span) - 1, end)
+        for end, so_far in enumerate(reach)
+        if so_far >= span
+    ]
+
+
+def _runs(words: _Words, n: int) -> set[_Words]:
+    return {words[place] for place in _places(words, n)}
+
+
+def _evidence(words: _Words, n: int, sharers: Counter[_Words], many: float) -> set[_Words]:
+    places, own = _places(words, n), halves(words)
+    for place in places:
+        if sharers[words[place]] >= many:
+            own[place] = [0] * (place.stop - place.start)
+    stretches = groupby(zip(words, own, strict=True), lambda pair: pair[1] > 0)
+    own_parts = (tuple(word for word, _ in pairs) for is_own, pairs in stretches if is_own)
+    if remainders := [part for part in own_parts if not _is_short(part, n)]:
+        return {run for part in remainders for run in _runs(part, n)}
+    runs, own_halves = [words[place] for place in places], [sum(own[place]) for place in places]
+    if needed := min(2 * FEWEST_TO_LEAK, max(own_halves)):
+        return set(compress(runs, (size >= needed for size in own_halves)))
+    fewest = min(sharers[run] for run in runs)
+    return {run for run in runs if sharers[run] == fewest}

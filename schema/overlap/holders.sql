@@ -36,7 +36,12 @@ symbols as materialized (
     group by all
 ),
 
--- From each seed on, as many more in a row as make up n words.
+evidence as materialized (
+    select * from _lmdb.evidence('item_words', 'item_tokens', {{ n }})
+    where is_evidence and span >= 2 * {{ seed }}
+),
+
+-- From each seed on, as many more in a row as make up the longest evidence.
 {% for side in ['item', 'text'] %}
     {{ side }}_runs as (
         select
@@ -44,7 +49,7 @@ symbols as materialized (
             position,
             list(symbol) over (
                 partition by owner, stretch order by position asc
-                rows between current row and {{ n - seed }} following
+                rows between current row and further following  -- noqa: PRS
             ) as symbols
         from (
             select
@@ -53,20 +58,21 @@ symbols as materialized (
             from {{ side }}_seeds
             inner join symbols using ({{ ngram_key(seed) }})
         ) as found
+        cross join (
+            select coalesce(max(evidence.length) - {{ seed }}, 0) as further from evidence
+        ) as longest
     ),
 {% endfor %}
 
 wanted as materialized (
     select
-        symbols,
+        item_runs.symbols[:evidence.length - {{ seed - 1 }}] as symbols,
         min(evidence.item) as item
     from item_runs
-    inner join item_words on item_runs.owner = item_words.item
-    inner join _lmdb.evidence('item_words', 'item_tokens', {{ n }}) as evidence
+    inner join evidence
         on item_runs.owner = evidence.item
-            and item_runs.position + len(symbols) - 1 = evidence.position
-    where len(symbols) = least(len(words), {{ n }}) - {{ seed - 1 }} and evidence.is_evidence
-    group by symbols
+            and item_runs.position = evidence.position - evidence.length + {{ seed }}
+    group by all
 ),
 
 holders as (

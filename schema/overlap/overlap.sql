@@ -85,33 +85,34 @@ _lm_sizes as (
     cross join _lm_arguments
 ),
 
--- A match holds the n-grams that end at positions `first` to `last`. An n-gram occurs if one of the
--- matches that start no later reaches it.
+-- An n-gram occurs if one of the matches that start no later reaches its end. No evidence is
+-- shorter than 8 words, unless n or the item is.
 _lm_covered as (
     select
         item,
-        avg(case when reached >= first then 1 else 0 end) as share
+        avg(case when reached >= ngram_end then 1 else 0 end) as share
     from (
         select
             *,
-            max(last) over (partition by item order by first asc) as reached
+            max(match_end) over (partition by item order by start asc) as reached
         from (
             select
                 matches.item,
-                matches.position - matches.length + sizes.span as first,
-                matches.position as last
+                matches.position - matches.length as start,
+                matches.position as match_end
             from _lm_matches as matches
             inner join _lm_sizes as sizes
-                on matches.item = sizes.item and matches.length >= sizes.span
+                on matches.item = sizes.item and matches.length >= least(sizes.span, 8)
             union all by name
             select
                 item,
-                position as first
+                position - length as start,
+                position as ngram_end
             from _lmdb.evidence('_lm_item_words', '_lm_item_tokens', _n)
             where is_evidence
         ) as ranges_and_ngrams
     ) as in_order
-    where last is null
+    where match_end is null
     group by item
 ),
 

@@ -9,18 +9,21 @@ select
         else flatten(list_transform(
             sentences, lambda _lm_one: _lmdb.loose_words(_lmdb.rejoined(_lm_one, are_characters))
         ))
-    end as words
+    end as words,
+    _exact as is_exact
 from query_table(_items)
 cross join (select _are_characters as are_characters) as arguments;
 
--- In:  those rows, by name. Out: a row per word of an item, with an id from 1.
+-- In:  those rows, by name. Out: a row per word of an item, with an id from 1 and its size.
 create or replace macro _lmdb.item_tokens(_item_words) as table
 select
-    *,
-    cast(dense_rank() over (order by word asc) as integer) as word_id
+    * exclude (is_exact),
+    cast(dense_rank() over (order by word asc) as integer) as word_id,
+    case when is_exact then 2 else _lmdb.halves(word) end as halves
 from (
     select
         item as owner,
+        is_exact,
         generate_subscripts(words, 1) as place,
         unnest(words) as word
     from query_table(_item_words)

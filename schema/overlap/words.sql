@@ -16,6 +16,7 @@
 {% set final %}[\x{1000}-\x{1021}]\x{1037}?\x{103A}{% endset %}
 {% set rest %}(?:{{ stacked }}|{{ final }}|{{ vowel_after }})*{% endset %}
 {% set cluster %}{{ vowel_before }}?[{{ scripts.SOUTHEAST_ASIAN }}]{{ rest }}{% endset %}
+{% set cluster_start %}^[{{ scripts.SOUTHEAST_ASIAN }}]{% endset %}
 -- These part no words: don't is dont, and 1,000 is 1000.
 {% set inner %}[''’\x{AD}]|,(\d{3})\b{% endset %}
 {% set word %}[{{ scripts.CJK_LETTERS }}]|{{ cluster }}|{{ letter }}+{% endset %}
@@ -64,6 +65,12 @@ create or replace macro _lmdb.loose_words(raw_text) as regexp_extract_all(
     ),
     '{{ word }}'
 );
+
+-- How much text a word is, in halves of a word. A word of those scripts has about two clusters.
+create or replace macro _lmdb.halves(loose_word) as case
+    when regexp_matches(loose_word, '{{ cluster_start }}') then 1
+    else 2
+end;
 
 -- A sentence's tokens as text again. Characters have nothing between them.
 create or replace macro _lmdb.rejoined(tokens, are_characters) as case

@@ -48,6 +48,9 @@ def evidence(items, words, n):
         if count >= 10 or (count >= 3 and 2 * count >= len(different))
         for offset in range(size)
     }
+    marked = " ".join("|" if at in shared else word for at, word in enumerate(words))
+    if remainders := [part for part in map(str.split, marked.split("|")) if len(part) >= 8]:
+        return [ngram for part in remainders for ngram in parts(part, min(n, len(part)))]
     own = [len(set(range(start, start + size)) - shared) for start in range(len(ngrams))]
     return [
         ngram
@@ -241,6 +244,54 @@ def test_an_instruction_that_items_share_is_no_leak(store, caplog):
     assert jobs.overlap(store, items)["share"].to_pylist() == [0, 1, 1]
     assert shares_in_sql(store, items) == [0, 1, 1]
     assert excluded([items[0]] * 20, rows) == [1, 2, 3, 4]  # Copies of an item count once.
+
+
+@pytest.mark.parametrize("form", ["{0} {1}", "{1} {0}"])
+def test_a_question_leaks_without_its_instruction(store, form):
+    instruction = "Answer the next question in one short sentence and give no reasons for it."
+    questions = [
+        "Why do owls hunt at night and sleep by day?",
+        "How deep is the well behind our mill?",
+        "Who rang the bell of that chapel?",
+    ]
+    items = [form.format(instruction, one) for one in questions]
+    rows = [f"{instruction} Question: {questions[0]}", *questions[1:], questions[0][:-5]]
+    store.import_texts(rows)
+    found = jobs.overlap(store, items, documents=True)
+    assert found["document_id"].to_pylist() == excluded(items, rows) == [1, 2]
+    shares = jobs.overlap(store, items)["share"].to_pylist()
+    assert shares == shares_in_sql(store, items) == [1, 1, 0]
+
+
+def test_a_cluster_is_half_a_word(store):
+    place = "กรุงเทพมหานครและปริมณฑล"
+    items = [f"รถไฟฟ้าใน{place}มีทั้งหมดกี่สาย", f"Which of these rivers runs through {place}?"]
+    items.append("วันนี้อากาศดีมาก")
+    rows = [f"น้ำท่วม{place}", items[2], f"ถาม{items[0]}", items[1]]
+    store.import_texts(rows[:2], corpus="clean")
+    assert jobs.overlap(store, items[:2], corpus="clean")["share"].to_pylist() == [0, 0]
+    store.import_texts(rows, corpus="main")
+    found = jobs.overlap(store, items, documents=True, corpus="main")
+    assert found["source_row"].to_pylist() == excluded(items, rows) == [3, 4]
+
+
+def test_python_and_sql_agree_on_words_mixed_with_clusters(store):
+    dice = Random(8)
+
+    def some(*lengths):
+        return dice.choices([*"กขคงจฉชซ", "ab", "cd", "ef"], k=dice.choice(lengths))
+
+    blocks = [some(30), some(24), []]
+    items = [some(0, 4, 13) + dice.choice(blocks) + some(1, 9, 14, 30) for _ in range(40)]
+    rows = [" ".join(words[dice.choice([0, 3, -14, -22]) :][:26]) for words in items * 3]
+    # At n = 5, the runs of this item have 10 and 11 halves of a word.
+    texts = [*map(" ".join, items), "ก w x y z ข v"]
+    rows.append("ก w x y z ข")
+    store.import_texts(rows, tokenizer="whitespace")
+    for n in (5, 13):
+        found = jobs.overlap(store, texts, n, documents=True)["document_id"].to_pylist()
+        assert found == excluded(texts, rows, n)
+    assert 0 < len(found) < len(rows)
 
 
 @pytest.mark.parametrize("size", [4, 60])
