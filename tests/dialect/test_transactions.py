@@ -40,7 +40,10 @@ def test_plain_sql_takes_both_kinds_of_parameter(connection):
     assert not connection.exec_driver_sql("-- nothing").returns_rows
 
 
-def test_ctrl_c_arrives_as_keyboard_interrupt(engine):
+def test_ctrl_c_arrives_as_keyboard_interrupt(engine, request):
+    # A shell that runs the tests in the background would have this signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     interrupt = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
     with engine.connect() as connection:
         # After Ctrl-C, DuckDB waits for its other threads to finish their share.

@@ -136,7 +136,7 @@ def test_killed_at_random_and_run_again_it_gives_the_same_bytes(file, write, tmp
         return victim
 
     whole, begun = start("whole"), time.monotonic()
-    whole.process.join()
+    whole.finish()
     seconds, expected = time.monotonic() - begun, contents(tmp_path / "whole")
     for _ in range(int(os.environ.get("LMDB_SQL_KILLS", 5))):
         victim = start("broken")
@@ -145,11 +145,11 @@ def test_killed_at_random_and_run_again_it_gives_the_same_bytes(file, write, tmp
             workers = psutil.Process(victim.process.pid).children()
             victim.process.kill()
             eventually(lambda workers=workers: not any(map(is_working, workers)))
-        victim.process.join()
+        victim.finish()
         for name, content in contents(tmp_path / "broken").items():
             assert ".lmdb-sql" in name.parts or content == expected[name]
     last = start("broken")
-    last.process.join()
+    last.finish()
     assert (whole.process.exitcode, last.process.exitcode) == (0, 0)
     assert contents(tmp_path / "broken") == expected
 
