@@ -19,6 +19,7 @@ def serve(store: StoreArgument, host: str, port: int) -> None:
     """Serve the models over HTTP, with a page to type into.
 
     Other commands may write to the store meanwhile. A new model is picked up by itself.
+    STORE may also be a model file or an ARPA file, which is read again when it is replaced.
 
     \b
     Example:

@@ -65,7 +65,7 @@ def app_for(shelf: Shelf) -> FastAPI:
         """The lines of the model's corpus that have the phrase. `*` is any one word."""
         shelf.model(name)
         record = shelf.entries[name.lower()].record
-        if record.corpus is None:
+        if record.corpus is None and shelf.is_store:
             raise NotFoundError(f"The model {record.name} has no corpus of its own in the store.")
         with shelf.visit() as store:
             where = record.options.get("where")
@@ -74,7 +74,7 @@ def app_for(shelf: Shelf) -> FastAPI:
 
     @app.get("/api/models", response_model=_described("models", list[dict[str, Any]]))
     async def models() -> Response:
-        """The models of the store. One with an `error` could not be loaded."""
+        """The models that are served. One with an `error` could not be loaded."""
         return _answer(
             [
                 {

@@ -300,7 +300,7 @@ class Pane {
     if (this.hasPieces) return;
     this.part("factor").append(element("h3", "", "Its probability after each length of context"), ladder);
     this.showLadder(ladder, factor.word, known, used.length);
-    if (factor.is_oov) return;
+    if (factor.is_oov || !this.model.corpus) return;
     this.part("factor").append(element("h3", "", "In the corpus"), lines);
     this.showLines(lines, [...used, factor.word]);
   }

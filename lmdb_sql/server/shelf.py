@@ -1,11 +1,11 @@
-"""A store's models in memory, kept current by brief visits to the store."""
+"""The models of a store, or the one model of a file, loaded and kept current."""
 
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from lmdb_sql.catalog.records import ModelRecord, all_models, named
 from lmdb_sql.database import visits
 from lmdb_sql.database.failures import in_use
 from lmdb_sql.database.settings import Settings
-from lmdb_sql.errors import Error, NotFoundError, StoreError, StoreLockedError
+from lmdb_sql.errors import Error, NotFoundError, StoreError, StoreLockedError, UsageError
+from lmdb_sql.loading import Kind, kind_of, load
 from lmdb_sql.model import LoadedModel
 from lmdb_sql.reporting import log
 from lmdb_sql.store import Store
@@ -37,16 +38,35 @@ def _any_of(model: LoadedModel) -> LoadedModel:
     return model.member(model.labels[0]) if model.labels else model
 
 
+def _served(record: ModelRecord, model: LoadedModel) -> Entry:
+    """Asks each kind of question once, so that no request waits for its code to be compiled."""
+    member = _any_of(model)
+    methods = member.complete, member.next_words, member.score, member.explain, model.classify
+    questions: list[Callable[[], object]] = [partial(method, "a") for method in methods]
+    questions += [partial(member.prob, "a"), partial(member.score_many, ["a"])]
+    questions += [partial(member.complete, ""), partial(member.generate, seed=0, max_words=3)]
+    for question in questions:
+        with suppress(UsageError):  # Not every kind of model answers every question.
+            question()
+    return Entry(record, model, member=lru_cache(_MEMBERS_KEPT)(model.member))
+
+
 class Shelf:
     def __init__(self, path: Path, settings: Settings) -> None:
         self.path, self._settings = path, replace(settings, read_only=True, wait=0)
         self._turn, self._last_left = threading.Lock(), 0.0
         self._seen: object = None
+        self.is_store = kind_of(path) is Kind.STORE
         self.entries: dict[str, Entry] = {}
         """By name in lower case. Replaced whole, so that a request needs no lock."""
 
     @contextmanager
     def visit(self) -> Iterator[Store]:
+        if not self.is_store:
+            raise NotFoundError(
+                f"There is no corpus to search: {self.path.name} holds only a model. Serve the "
+                "store that has the corpus."
+            )
         if not self._turn.acquire(timeout=_SECONDS_IN_QUEUE):
             raise in_use(self.path, "this server")
         try:
@@ -63,13 +83,16 @@ class Shelf:
     def model(self, name: str, label: str | None = None) -> LoadedModel:
         if (entry := self.entries.get(name.lower())) is None:
             names = ", ".join(one.record.name for one in self.entries.values()) or "none"
-            raise NotFoundError(f"There is no model {name}. The store has: {names}.")
+            raise NotFoundError(f"There is no model {name}. The server has: {names}.")
         if entry.model is None or entry.member is None:
             raise StoreError(entry.problem)
         return entry.model if label is None else entry.member(label)
 
     def refresh(self) -> None:
         """Loads what is new, a model a visit."""
+        if not self.is_store:
+            self._load_file()
+            return
         with self.visit() as store, store._database.reading() as session:
             seen, records = self._state(), all_models(session)
         self.entries = {key: one for key, one in self.entries.items() if named(records, key)}
@@ -80,6 +103,15 @@ class Shelf:
             self.entries = self.entries | {record.name.lower(): entry}
         self._seen = seen
 
+    def _load_file(self) -> None:
+        self._seen = self._state()  # A bad file is not read again until it changes.
+        model = load(
+            self.path, threads=self._settings.threads, memory_limit=self._settings.memory_limit
+        )
+        model._source.suspect_damage()
+        record = replace(model._source.record, corpus=None)
+        self.entries = {record.name.lower(): _served(record, model)}
+
     def _loaded(self, record: ModelRecord) -> Entry:
         with self.visit() as store:
             try:
@@ -87,9 +119,7 @@ class Shelf:
             except Error as error:
                 log.warning("The model %s is not served. %s", record.name, error)
                 return Entry(record, None, str(error))
-        if record.tokenizer.has_words:
-            _any_of(model).complete("")  # What the first call prepares would hold up every request.
-        return Entry(record, model, member=lru_cache(_MEMBERS_KEPT)(model.member))
+        return _served(record, model)
 
     def _warm_up(self) -> None:
         """The patterns for all of Unicode take seconds to make, which no keystroke should."""
@@ -101,8 +131,9 @@ class Shelf:
 
     def _state(self) -> object:
         with suppress(OSError):
-            found = self.path.stat()
-            return found.st_ino, found.st_size, found.st_mtime_ns
+            if self.path.is_file():  # A pipe can be read only once.
+                found = self.path.stat()
+                return found.st_ino, found.st_size, found.st_mtime_ns
         return None
 
     def watch(self, stop: threading.Event) -> None:
