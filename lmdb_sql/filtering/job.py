@@ -39,7 +39,8 @@ class Job:
         return self.shows_scores or "max_repeated" in self.rules.limits
 
     def scores(self, rows: tuple[Texts, Texts]) -> pa.Table:
-        return self.rules.judge.scores(*rows, self._counts_repeats)
+        """On one thread, because a run has a process for each core."""
+        return self.rules.judge.scores(*rows, self._counts_repeats, threads=1)
 
     def rank(self, shard: Shard, scoring: Scoring) -> None:
         """Saves the shard's scores, from which a cut-off is found, unless they are there."""

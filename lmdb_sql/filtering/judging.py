@@ -1,6 +1,7 @@
 """The scores that a filter goes by."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from lmdb_sql.catalog.records import require_alike
 from lmdb_sql.corpus.loose_words import loose_words, repeated
 from lmdb_sql.filtering.exclusion import Exclusion
 from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.loading import load
 from lmdb_sql.model import LoadedModel
 
 Texts = list[str | None]
@@ -35,6 +37,30 @@ class Judge:
             self.by = None if model.label is not None else self.records[0].options.get("by")
         self._rivals = [_adjusting(against)] if against else []
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leaves out what it has prepared, so that a model file is pickled only as its path."""
+        return Judge, (self.model, self.against, self.exclusion)
+
+    def mapped(self, folder: Path) -> "Judge":
+        """The same, with any model that is in memory written to a model file in the folder."""
+        files: dict[str, Path] = {}
+
+        def from_file(model: LoadedModel | None) -> LoadedModel | None:
+            if model is None or model._source.file:
+                return model
+            storage = model._source.record.storage
+            if storage not in files:  # Two members of one group share a file.
+                files[storage] = folder / f"{len(files)}.lm"
+                model.compile(files[storage])
+            return load(files[storage], label=model.label)
+
+        return Judge(from_file(self.model), from_file(self.against), self.exclusion)
+
+    def warm_up(self) -> None:
+        """Scores a row, so that workers inherit the compiled code, or find it in numba's cache."""
+        label = self.model.labels[0] if self.model and self.by else None
+        self.scores(["a"], [label], counts_repeats=False, threads=1)
+
     @property
     def columns(self) -> list[str]:
         """The scores that are shown."""
@@ -47,14 +73,21 @@ class Judge:
         ]
         return [models, self.exclusion and self.exclusion.digest]
 
-    def scores(self, texts: Texts, labels: Texts, counts_repeats: bool) -> pa.Table:
+    def scores(
+        self, texts: Texts, labels: Texts, counts_repeats: bool, threads: int | None = None
+    ) -> pa.Table:
         """Also the columns that only the rules and the summary read."""
         is_blank = quality.are_blank(texts)
         columns = {"label": strings(labels), "is_blank": pa.array(is_blank)}
         if counts_repeats or self.exclusion or not self.model:
             columns |= self._of_words(texts, counts_repeats, is_blank)
         if self.model:
-            columns |= self._of_model(texts, labels, is_blank)
+            try:
+                columns |= self._of_model(texts, labels, is_blank, threads)
+            except (LookupError, ValueError):
+                for model in filter(None, [self.model, self.against]):
+                    model._source.suspect_damage()
+                raise
         return pa.table(columns)
 
     def _of_words(self, texts: Texts, counts_repeats: bool, is_blank: Any) -> dict[str, Any]:
@@ -69,7 +102,9 @@ class Judge:
             "is_leak": pa.array(leaks, pa.bool_()),
         }
 
-    def _of_model(self, texts: Texts, labels: Texts, is_blank: Any) -> dict[str, Any]:
+    def _of_model(
+        self, texts: Texts, labels: Texts, is_blank: Any, threads: int | None
+    ) -> dict[str, Any]:
         places_of = defaultdict(list)
         for place, label in enumerate(labels):
             places_of[label].append(place)
@@ -79,7 +114,7 @@ class Judge:
         for label, places in places_of.items():
             own, adjusted = [texts[place] for place in places], list[scoring.Scores]()
             for asking, adjustment in self._models_for(label):
-                scores = scoring.scores(asking, own, bos=True, eos=True)
+                scores = scoring.scores(asking, own, bos=True, eos=True, threads=threads)
                 adjusted.append(adjustment.of(own, scores))
                 if len(adjusted) == 1:
                     totals[:, places], is_judged[places] = scores, True

@@ -11,7 +11,7 @@ from lmdb_sql.filtering import tallies
 from lmdb_sql.filtering.job import Job
 from lmdb_sql.filtering.rules import Rules
 from lmdb_sql.filtering.shards import Shard
-from lmdb_sql.filtering.workers import Step, each_shard
+from lmdb_sql.filtering.workers import Step, each_shard, shared
 from lmdb_sql.reporting import Progress, counted, part_of
 
 # Only the progress bar depends on it.
@@ -31,6 +31,7 @@ class Run:
         with ExitStack() as stack:
             for folder in self.job.folders:
                 stack.enter_context(folder.in_use())
+            self.job = stack.enter_context(shared(self.job, self._workers))
             if keep is not None:
                 self._find_cut_off(keep, part_of(progress, 0, _SCORING_SHARE))
                 progress = part_of(progress, _SCORING_SHARE, 1 - _SCORING_SHARE)

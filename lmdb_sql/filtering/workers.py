@@ -1,18 +1,21 @@
-"""Runs a job on all cores. Forked processes share its models' memory, and die with their parent."""
+"""Runs a job on all cores. The processes share its models, and die with their parent."""
 
 import logging
 import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from logging.handlers import BufferingHandler
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -20,11 +23,13 @@ import pyarrow as pa
 from lmdb_sql.errors import Error, QueryError
 from lmdb_sql.filtering.job import Job, Scoring
 from lmdb_sql.filtering.judging import Texts
+from lmdb_sql.filtering.rules import Rules
 from lmdb_sql.filtering.shards import Shard
 from lmdb_sql.parallel import ahead_in
 from lmdb_sql.reporting import log
 
 Step = Callable[[Job, Shard, Scoring], Any]
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 # Windows cannot wait for more processes at once, so Python refuses a larger pool there.
 _MOST_WINDOWS_WORKERS = 61
 _job: Job
@@ -35,6 +40,19 @@ class Outcome(NamedTuple):
     shard: Shard
     result: Any
     failure: str | None
+
+
+@contextmanager
+def shared(job: Job, workers: int) -> Iterator[Job]:
+    """Prepares a job for workers. Forked ones share memory, and spawned ones map model files."""
+    if workers > 1:
+        job.rules.judge.warm_up()
+    if workers == 1 or START_METHOD == "fork":
+        yield job
+        return
+    # Windows cannot delete a file that is still mapped.
+    with tempfile.TemporaryDirectory(prefix="lmdb-sql-", ignore_cleanup_errors=True) as folder:
+        yield replace(job, rules=Rules(job.rules.judge.mapped(Path(folder)), job.rules.limits))
 
 
 def each_shard(
@@ -83,7 +101,7 @@ def _tried(job: Job, step: Step, shard: Shard, scoring: Scoring) -> Outcome:
 
 @contextmanager
 def _pool(job: Job, workers: int) -> Iterator[Executor]:
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context = multiprocessing.get_context(START_METHOD)
     lifeline, our_end = context.Pipe(duplex=False)
     with (
         lifeline,

@@ -7,7 +7,6 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.answers.texts import require_perplexity
@@ -46,7 +45,7 @@ class Filtered(NamedTuple):
 
 
 class Filter:
-    """Rules for rows of text. It holds its models in memory, and can be pickled.
+    """Rules for rows of text. It holds its models loaded, and can be pickled.
 
     The perplexities are adjusted ones, and `max_oov` and `max_repeated` are shares from 0 to 1.
     `min_ratio` is of `log10_ratio` against a second model. `exclude` names files of test items.
@@ -157,7 +156,4 @@ def _loaded(model: Model | LoadedModel | None) -> LoadedModel | None:
     if not isinstance(model, Model | LoadedModel):
         raise UsageError(f"Expected a model, as `store.model` gives it, not {model!r}.")
     require_perplexity(model._source)
-    # Once glibc has freed a block so large, it keeps smaller ones for reuse (see mallopt(3)).
-    # That takes 60 MB, and a third off the time of loading.
-    np.empty(30_000_000, np.uint8)
     return model.load() if isinstance(model, Model) else model
