@@ -264,13 +264,22 @@ class Store:
         return self.model(into)
 
     def prune(
-        self, model: str | None = None, *, into: str, entropy: float, replace: bool = False
+        self,
+        model: str | None = None,
+        *,
+        into: str,
+        entropy: float | None = None,
+        max_size: int | str | None = None,
+        replace: bool = False,
     ) -> Model:
-        """Copies a model without the n-grams that raise its perplexity by under `entropy`."""
+        """Copies a model without the n-grams that raise its perplexity by under `entropy`.
+
+        `max_size`, in bytes or such as "50MB", finds the `entropy` at which its model file fits.
+        """
         from lmdb_sql.derivation import pruning
 
         with self._database.writing() as session:
-            pruning.prune(session, model, into, entropy, replace)
+            pruning.prune(session, model, into, pruning.limit_of(entropy, max_size), replace)
         return self.model(into)
 
     def import_arpa(
@@ -340,7 +349,7 @@ class Store:
         return self._database.run_users_sql(check_text("The query", query), values)
 
     def info(self) -> "pa.Table":
-        """A row for each corpus and each model."""
+        """A row for each corpus and each model. `file_bytes` is a model's size as a model file."""
         with self._database.reading() as session:
             return session.arrow(render("views/info.sql"))
 

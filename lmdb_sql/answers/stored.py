@@ -18,6 +18,7 @@ from lmdb_sql.catalog.records import Label, ModelRecord, find_model
 from lmdb_sql.corpus.copies import longest_copies
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import QueryError
+from lmdb_sql.estimation.file_size import small_table
 from lmdb_sql.inputs.files import input_files
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.options import Paths, StrPath
@@ -84,15 +85,8 @@ class Stored(Asking):
         return Asking(self.model, self._in_arrays(zeros), tables, threads)
 
     def rows(self, table: str) -> list[Any]:
-        model = self.model
         with self.database.reading() as session:
-            if table == "tokenizer":
-                select = "select definition from _lmdb.tokenizers where digest = $digest"
-                return session.rows(select, digest=model.tokenizer.digest)
-            if table == "usual_case":
-                select = f"select spelling, word_id from {model.schema}.usual_case() order by 1"
-                return session.rows(select) if model.is_group else []
-            return session.rows(f"from {model.schema}.{table} order by all")
+            return small_table(session, self.model, table)
 
     def statement(self, select: str, batch: "pa.Table") -> "pa.Table":
         """The select reads the table `_lm_batch`."""

@@ -18,6 +18,8 @@ from lmdb_sql.cli.terminal import printable, size
 def info(store: StoreArgument, output: Output) -> None:
     """List the corpora and the models.
 
+    file_bytes is the size of the model file that compile would write.
+
     \b
     Example:
       lmdb-sql info books.duckdb
@@ -30,7 +32,7 @@ def info(store: StoreArgument, output: Output) -> None:
     print(f"{printable(store.path.name)}, {size(store.path.stat().st_size)}")
     for kind, columns in [
         ("corpus", ["tokenizer", "keep_case", "documents", "sentences", "words"]),
-        ("model", ["corpus", "order", "smoothing", "ngrams", "is_stale"]),
+        ("model", ["corpus", "order", "smoothing", "ngrams", "is_stale", "file_bytes"]),
     ]:
         rows = [row for row in table.to_pylist() if row["kind"] == kind]
         print("" if rows else f"\nNo {kind}.")

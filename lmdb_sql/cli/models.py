@@ -48,10 +48,10 @@ def mix(store: StoreArgument, models: list[str], reading: dict[str, Any], **opti
 @click.option(
     "--entropy",
     type=float,
-    required=True,
     metavar="T",
     help="Drop each n-gram whose loss raises the model's perplexity by less than this share.",
 )
+@click.option("--max-size", metavar="SIZE", help="Or fit the model file to a size, such as 50MB.")
 @_replace_option
 @parameters.resource_options
 def prune(store: StoreArgument, **options: Any) -> None:

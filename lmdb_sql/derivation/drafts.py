@@ -72,5 +72,4 @@ def store_draft(session: Session, model: ModelRecord, parts: list[ModelRecord]) 
     for part in parts[1:]:
         session.run(render("writing/inherit.sql", storage="temp.main", part=part.schema))
     with changing(session, model):
-        store_views(session, model)
-        session.run(render("writing/inherit.sql", storage=model.schema, part="temp.main"))
+        store_views(session, model, inherits=True)

@@ -55,4 +55,4 @@ def _remake(database: Database, model: ModelRecord, progress: Progress) -> None:
             mix(session, options["models"], name, options["weights"], None, True)
         else:
             progress(f"Pruning {name}", 0)
-            prune(session, options["model"], name, options["entropy"], True)
+            prune(session, options["model"], name, options, True)

@@ -91,7 +91,7 @@ def drafts_of(
                     require_mixable(session, parts)
                     draft = store_mix(session, parts, options["weights"], name, storage)
                 else:
-                    draft = store_pruned(session, parts[0], options["entropy"], name, storage)
+                    draft = store_pruned(session, parts[0], options, name, storage)
             drafts.append(draft)
         yield drafts
 

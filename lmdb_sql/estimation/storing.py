@@ -18,6 +18,7 @@ from lmdb_sql.catalog.records import ModelRecord, all_models, named
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation import numbering
+from lmdb_sql.estimation.file_size import file_sizer
 from lmdb_sql.estimation.plan import integer_type
 from lmdb_sql.options import check_name
 from lmdb_sql.templates import PAD, literal, render
@@ -82,6 +83,10 @@ def ngram_counts(session: Session, model: ModelRecord) -> list[int]:
 
 
 def register_model(session: Session, model: ModelRecord) -> None:
+    """Lists a model in the catalog, once all its tables are filled. A draft is not listed."""
+    if model.is_draft:
+        return
+    model = replace(model, ngrams=ngram_counts(session, model))
     session.run(
         render("model/register.sql", storage=model.schema),
         name=model.name,
@@ -94,8 +99,15 @@ def register_model(session: Session, model: ModelRecord) -> None:
         max_order=model.order,
         smoothing=model.smoothing,
         options=json.dumps(model.options),
-        ngrams=ngram_counts(session, model),
+        ngrams=model.ngrams,
+        file_bytes=file_sizer(session, model)(f"{model.schema}.ngrams"),
     )
+
+
+def record_file_size(session: Session, model: ModelRecord) -> None:
+    """For a model of an older format. A copy of its store may have reordered its rows."""
+    size = file_sizer(session, model)(f"(from {model.schema}.ngrams order by id)")
+    session.rows("update _lmdb.models set file_bytes = ? where name = ?", size, model.name)
 
 
 def finish_model(session: Session, model: ModelRecord) -> None:
@@ -104,8 +116,6 @@ def finish_model(session: Session, model: ModelRecord) -> None:
     session.run(render("model/store_vocabulary.sql", storage=storage, ranking=model.word_ranking))
     if model.is_trained:
         session.run(f"insert into {storage}.discounts by name from model_discounts")
-    if not model.is_draft:
-        register_model(session, model)
 
 
 def link_files(session: Session, model: ModelRecord, ngram_files: list[Path]) -> None:
@@ -119,9 +129,15 @@ def parts_in(folder: Path) -> list[Path]:
     return sorted(folder.glob("part-*"))
 
 
-def store_views(session: Session, model: ModelRecord) -> None:
-    """Stores a model whose orders the session has as `backoff_form_<n>`."""
+def store_views(session: Session, model: ModelRecord, inherits: bool = False) -> None:
+    """Stores a model whose orders the session has as `backoff_form_<n>`.
+
+    One that `inherits` also gets the session's `spellings` and `spacings`.
+    """
     rows = numbering.number_views(session, model)
     begin_model(session, model, id_type=integer_type(rows))
     numbering.insert_numbered(session, model)
     finish_model(session, model)
+    if inherits:
+        session.run(render("writing/inherit.sql", storage=model.schema, part="temp.main"))
+    register_model(session, model)

@@ -15,7 +15,13 @@ from lmdb_sql.estimation.numbering import insert_estimated
 from lmdb_sql.estimation.plan import integer_type, plan
 from lmdb_sql.estimation.runner import running
 from lmdb_sql.estimation.settings import Training
-from lmdb_sql.estimation.storing import begin_model, changing, finish_model, new_storage
+from lmdb_sql.estimation.storing import (
+    begin_model,
+    changing,
+    finish_model,
+    new_storage,
+    register_model,
+)
 from lmdb_sql.options import check_name
 from lmdb_sql.reporting import Progress, log, part_of
 from lmdb_sql.templates import render
@@ -89,6 +95,7 @@ def estimate(
             steps = ["neighbours", "spellings", "spacings", "prefixes"]
             for step in steps if model.tokenizer.is_prose else []:
                 session.run(render(f"writing/{step}.sql", storage=model.schema))
+            register_model(session, model)
         if not model.is_draft:
             report(session, model, session.arrow("from model_summary").to_pylist()[0])
     return model

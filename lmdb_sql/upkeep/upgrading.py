@@ -28,7 +28,10 @@ def upgrade_models(session: Session) -> None:
             storing.begin_model(session, upgraded, integer_type(largest), integer_type(rows))
             numbering.insert_numbered(session, upgraded)
             storing.finish_model(session, upgraded)
+            storing.register_model(session, upgraded)
             _keep_date(session, model)
+        elif not model.external:
+            storing.record_file_size(session, model)
 
 
 def upgrade_external(database: Database, name: str) -> None:

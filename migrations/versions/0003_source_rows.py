@@ -36,7 +36,9 @@ create table _lmdb.models (
     discounts double[][],
     fallback_orders integer[] not null,
     created_at timestamp not null,
-    is_trie boolean not null
+    is_trie boolean not null,
+    -- Its size as a model file. NULL for an external model of an older format.
+    file_bytes bigint
 );
 insert into _lmdb.models by name
 select models.* replace (

@@ -2,8 +2,9 @@
 -- and changes the weight of h from a to a'. That raises the entropy of the model by
 --     D = -P(h) [ p (ln p' + ln a' - ln p) + (ln a' - ln a) (1 - sum of p) ]
 -- and its perplexity by the share e^D - 1. Each n-gram is judged as if it alone were dropped.
--- In:  shorter_probs, of order n, and joint_<n-1> with P(h). Out: the n-grams that stay.
-insert into wanted by name
+-- In:  shorter_probs, of order n, and joint_<n-1> with P(h).
+-- Out: the n-grams that reach the threshold, each with that share as its `rise`.
+insert into rises by name
 with probs as (
     select
         *,
@@ -19,18 +20,23 @@ weights as (
         ln(_lmdb.backoff_weight(stored, shorter)) as before,
         ln(_lmdb.backoff_weight(stored - prob, shorter - shorter_prob)) as after
     from probs
+),
+
+judged as (
+    select
+        weights.n,
+        {{ ngram_key(order, 'weights') }},
+        case
+            when weights.prob = 0 or weights.shorter_prob = 0 then cast('inf' as double)
+            else greatest(0, exp(-history.joint * (
+                weights.prob * (ln(weights.shorter_prob) + weights.after - ln(weights.prob))
+                + (weights.after - weights.before) * (1 - weights.stored)
+            )) - 1)
+        end as rise
+    from weights
+    inner join joint_{{ n - 1 }} as history
+        on {{ matching('weights', context_key(n), 'history', ngram_key(n - 1)) }}
 )
 
-select
-    weights.n,
-    {{ ngram_key(order, 'weights') }}
-from weights
-inner join joint_{{ n - 1 }} as history
-    on {{ matching('weights', context_key(n), 'history', ngram_key(n - 1)) }}
-where
-    weights.prob = 0
-    or weights.shorter_prob = 0
-    or greatest(0, exp(-history.joint * (
-        weights.prob * (ln(weights.shorter_prob) + weights.after - ln(weights.prob))
-        + (weights.after - weights.before) * (1 - weights.stored)
-    )) - 1) >= $threshold
+select * from judged
+where rise >= $threshold

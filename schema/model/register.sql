@@ -12,6 +12,7 @@ select
     $smoothing as smoothing,
     $options as options,
     $ngrams as ngrams,
+    $file_bytes as file_bytes,
     true as is_trie,
     list(list_filter([d1, d2, d3, d4, d5], lambda d: d is not null) order by n)
     filter (where d1 is not null) as discounts,

@@ -1,4 +1,4 @@
--- In:  the views corpora and models. Out: a row for each of both.
+-- In:  the corpora and the models. Out: a row for each of both.
 select
     'corpus' as kind,
     name,
@@ -15,9 +15,10 @@ select
     tokenizer,
     keep_case,
     corpus,
-    "order",
+    max_order as "order",
     smoothing,
     ngrams,
-    is_stale
-from main.models
+    is_stale,
+    file_bytes
+from _lmdb.judged_models
 order by kind, name
