@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 
 from lmdb_sql.catalog.records import require_arpa_rule, require_single
 from lmdb_sql.catalog.smoothers import IMPORTED
+from lmdb_sql.constants import BOS
 from lmdb_sql.errors import Error, NotFoundError, UsageError
 from lmdb_sql.loading import load
 from lmdb_sql.model import LoadedModel
 from lmdb_sql.options import StrPath
 from lmdb_sql.query import backoff, loops
 from lmdb_sql.query.backoff import new_state, power_of_ten
-from lmdb_sql.templates import BOS
 
 __all__ = [
     "ARPALoadComplain",

@@ -10,14 +10,15 @@ import numpy as np
 from lmdb_sql.answers.group_methods import GroupMethods
 from lmdb_sql.answers.methods import AskingMethods
 from lmdb_sql.answers.sources import Source
-from lmdb_sql.catalog.records import Label, find_model, warn_if_stale
+from lmdb_sql.catalog.finding import find_model
+from lmdb_sql.catalog.records import Label, warn_if_stale
 from lmdb_sql.errors import UsageError
 from lmdb_sql.options import MOST_THREADS, StrPath, check_integer
 
 if TYPE_CHECKING:
     from lmdb_sql.answers.asking import Asking
     from lmdb_sql.answers.stored import StoredSource
-    from lmdb_sql.outputs.guard import Target
+    from lmdb_sql.outputs.files import Target
 
 
 class LoadedModel(AskingMethods, GroupMethods):

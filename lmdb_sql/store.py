@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from lmdb_sql.answers.stored import StoredSource
-from lmdb_sql.catalog.records import Label, all_models
+from lmdb_sql.catalog.finding import all_models
+from lmdb_sql.catalog.records import Label
 from lmdb_sql.catalog.tokenizers import tokenizer_named
 from lmdb_sql.corpus import counting
 from lmdb_sql.database import scratch

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmdb_sql.catalog.records import ModelRecord
-from lmdb_sql.derivation.weights import Weights, checked
 from lmdb_sql.errors import UsageError
+from lmdb_sql.weights import Weights, checked
 
 WIDEST = 5000
 WINDOWS = [(n, size) for n in (1, 2, 3) for size in (50, 200, 1000, WIDEST)]

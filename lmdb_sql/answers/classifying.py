@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -11,19 +10,16 @@ import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.answers.asking import Asking
-from lmdb_sql.answers.sources import Source
 from lmdb_sql.answers.tokens import Texts, Tokens, likely_tokens, tokens_of, words_of
 from lmdb_sql.catalog.records import ModelRecord
-from lmdb_sql.corpus.batches import batches
+from lmdb_sql.constants import EOS, UNK
 from lmdb_sql.corpus.patterns import compiled, lower
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import strings
 from lmdb_sql.parallel import in_batches, map_on, usable_cores
 from lmdb_sql.query import LOWEST
 from lmdb_sql.query.lookup import ModelData
 from lmdb_sql.scripts import UNSPACED
-from lmdb_sql.templates import EOS, UNK
 
 # Arrays of so many factors stay in the processor's cache.
 _FACTORS_AT_ONCE = 2**16
@@ -50,16 +46,7 @@ def require_group(model: ModelRecord) -> None:
         )
 
 
-def classified(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iterator[pa.Table]:
-    """Tables of `row`, which numbers the texts from 0, `text` and the wanted columns."""
-    record, done = source.record, 0
-    require_group(record)
-    for texts in batches(runs, record.tokenizer, order=1):
-        yield from source.ask(partial(_tables, texts=texts, first=done, wanted=wanted))
-        done += len(texts)
-
-
-def _tables(asking: Asking, texts: Texts, first: int, wanted: Wanted) -> list[pa.Table]:
+def tables_of(asking: Asking, texts: Texts, first: int, wanted: Wanted) -> list[pa.Table]:
     model, usual, tables = asking.model, asking.usual_case, []
     data = asking.route(likely_tokens(asking, texts) * len(model.members)) or asking.data
     group = _Group(model, data, asking.threads or usable_cores())

@@ -8,6 +8,7 @@ from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.cache_weights import WIDEST, after
 from lmdb_sql.answers.single_words import context_of, last_sentence
 from lmdb_sql.answers.writing import capitalised
+from lmdb_sql.constants import MARKERS, UNK
 from lmdb_sql.corpus.patterns import is_wordlike
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import UsageError
@@ -15,7 +16,6 @@ from lmdb_sql.query.fitting import fitting, probs_of
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.results import Completion
-from lmdb_sql.templates import MARKERS, UNK
 
 
 def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> list[Completion]:

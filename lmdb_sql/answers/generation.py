@@ -8,13 +8,13 @@ from random import Random
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.single_words import context_of, last_sentence
 from lmdb_sql.answers.writing import Writer
+from lmdb_sql.constants import EOS
 from lmdb_sql.corpus.patterns import is_wordlike
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import NotFoundError, UsageError
 from lmdb_sql.query.drawing import Sampler, Sampling
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.reporting import counted, log
-from lmdb_sql.templates import EOS
 
 _USUAL_WORDS = 20
 # The corpus is searched once a round, for so many tries of each sentence.

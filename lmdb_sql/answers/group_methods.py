@@ -65,7 +65,8 @@ class GroupMethods:
         """An Arrow table of text, label and prob. A table comes back with the last two added."""
         import pyarrow as pa
 
-        from lmdb_sql.answers.classifying import Wanted, classified
+        from lmdb_sql.answers.classifying import Wanted
+        from lmdb_sql.answers.marking import classified
 
         wanted, runs = Wanted(uniform, all, explain), frames.texts_in(texts, text_column)
         present = frames.column_names(texts) if frames.is_frame(texts) else ["text"]

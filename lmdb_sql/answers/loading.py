@@ -7,6 +7,7 @@ import numpy as np
 
 from lmdb_sql.answers.stored_trie import StoredTrie, fixed_point
 from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.constants import ROOT
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import bytes_in
 from lmdb_sql.errors import UsageError
@@ -15,7 +16,6 @@ from lmdb_sql.query import ABSENT, arrays
 from lmdb_sql.query.arrays import BACKOFF, EXTREME, FIRST_CHILD, PROB, WORD, ArrayTrie
 from lmdb_sql.query.lookup import ModelData
 from lmdb_sql.query.vocabulary import PackedVocabulary
-from lmdb_sql.templates import ROOT
 
 _ROWS_AT_ONCE = 2**19
 _MOST_WORKERS = 4

@@ -2,15 +2,17 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from lmdb_sql.answers.classifying import Wanted, classified, require_group
+from lmdb_sql.answers.classifying import Wanted, require_group, tables_of
 from lmdb_sql.answers.sources import Source
 from lmdb_sql.catalog.fields import field_in
 from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.corpus.batches import batches
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.reporting import counted, log
 
@@ -54,3 +56,12 @@ def _report(model: ModelRecord, pairs: Counter[tuple[Any, str | None]]) -> None:
         log.warning(
             "The model has no member for %s, such as %r.", counted(len(new), "label"), new[0]
         )
+
+
+def classified(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iterator[pa.Table]:
+    """Tables of `row`, which numbers the texts from 0, `text` and the wanted columns."""
+    record, done = source.record, 0
+    require_group(record)
+    for texts in batches(runs, record.tokenizer, order=1):
+        yield from source.ask(partial(tables_of, texts=texts, first=done, wanted=wanted))
+        done += len(texts)

@@ -8,7 +8,6 @@ from lmdb_sql.answers import completion, frames, generation, single_words
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.cache_weights import Way, way_of
 from lmdb_sql.answers.sources import Source
-from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.inputs.strings import read_strings
@@ -16,6 +15,7 @@ from lmdb_sql.options import MOST_THREADS, Paths, check_integer, check_text
 from lmdb_sql.pictures.pages import Explanation, NextWords
 from lmdb_sql.query.drawing import Sampling
 from lmdb_sql.results import Completion, NextWord, Perplexity, WordProb
+from lmdb_sql.weights import Weights
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.scoring import Scores
+from lmdb_sql.constants import RARE, UNK, WORDLIKE
 from lmdb_sql.corpus.loose_words import loose_words, repeated
 from lmdb_sql.corpus.patterns import compiled, is_wordlike
 from lmdb_sql.query import ABSENT, SCALE
-from lmdb_sql.templates import RARE, UNK, WORDLIKE
 
 COLUMNS = ["adjusted_perplexity", "repeated"]
 # ARPA's logarithm of 0.

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from lmdb_sql.answers.asking import Asking
 from lmdb_sql.answers.tokens import Texts, likely_tokens, sequences_of, tokens_of, words_of
+from lmdb_sql.constants import BOS, UNK
 from lmdb_sql.corpus.batches import numbered
 from lmdb_sql.corpus.splitters import Sentences
 from lmdb_sql.errors import InputError
@@ -20,7 +21,6 @@ from lmdb_sql.query import SCALE
 from lmdb_sql.query.backoff import power_of_ten
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.results import Factor, Perplexity
-from lmdb_sql.templates import BOS, UNK
 
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 

@@ -1,6 +1,7 @@
 """Questions about one word: how likely it is, and which are likeliest."""
 
 from lmdb_sql.answers.asking import Asking
+from lmdb_sql.constants import UNK
 from lmdb_sql.errors import UsageError
 from lmdb_sql.query.backoff import State
 from lmdb_sql.query.drawing import tempered
@@ -8,7 +9,7 @@ from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.ranking import likeliest
 from lmdb_sql.results import NextWord, WordProb
-from lmdb_sql.templates import UNK, render
+from lmdb_sql.templates import render
 
 # What Python adds to the look-up of a token, in seconds.
 _ASKING = 2e-6

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from lmdb_sql.answers.model_file import ModelFile
     from lmdb_sql.database.connection import Database
     from lmdb_sql.options import Paths
-    from lmdb_sql.outputs.guard import Target
+    from lmdb_sql.outputs.files import Target
 
 Answer = TypeVar("Answer")
 

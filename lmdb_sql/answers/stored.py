@@ -14,7 +14,8 @@ from lmdb_sql.answers.asking import TABLES, Asking
 from lmdb_sql.answers.sources import Answer, Source
 from lmdb_sql.answers.stored_trie import StoredTrie, read_vocabulary
 from lmdb_sql.answers.training_text import with_notices
-from lmdb_sql.catalog.records import Label, ModelRecord, find_model
+from lmdb_sql.catalog.finding import find_model
+from lmdb_sql.catalog.records import Label, ModelRecord
 from lmdb_sql.corpus.copies import longest_copies
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import QueryError
@@ -22,7 +23,8 @@ from lmdb_sql.estimation.file_size import small_table
 from lmdb_sql.inputs.files import input_files
 from lmdb_sql.inputs.passage import Passages, ReadOptions
 from lmdb_sql.options import Paths, StrPath
-from lmdb_sql.outputs.guard import Target, guarded
+from lmdb_sql.outputs.files import Target
+from lmdb_sql.outputs.guard import guarded
 from lmdb_sql.query.lookup import ModelData
 
 if TYPE_CHECKING:

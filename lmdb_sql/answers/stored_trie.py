@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.constants import BOS, ROOT
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.query import ABSENT, NONE, SCALE
 from lmdb_sql.query.backoff import Found
 from lmdb_sql.query.cache import Cache
 from lmdb_sql.query.vocabulary import Vocabulary, WordOrders
-from lmdb_sql.templates import BOS, ROOT
 
 
 class _Run(NamedTuple):

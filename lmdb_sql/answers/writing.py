@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from lmdb_sql.constants import JOINS_LEFT, JOINS_RIGHT, PAIRED
 from lmdb_sql.corpus.patterns import is_wordlike
-from lmdb_sql.templates import JOINS_LEFT, JOINS_RIGHT, PAIRED
 
 _JOINS_LEFT, _JOINS_RIGHT = re.compile(JOINS_LEFT), re.compile(JOINS_RIGHT)
 _CURLY = {"“": "“”", "”": "“”", "‘": "‘’", "’": "‘’"}

@@ -67,9 +67,9 @@ def import_arpa(
     progress("Storing", 0.8)
     with session.transaction():
         if tokenizer.has_pieces:
-            from lmdb_sql.corpus import pieces
+            from lmdb_sql.corpus import definitions
 
-            tokenizer = pieces.fetch(session, tokenizer)
+            tokenizer = definitions.fetch(session, tokenizer)
         options = {"file": storable(file)}
         if os.path.isfile(file):
             options["place"] = places_of(Path(file).resolve(), None)[0]

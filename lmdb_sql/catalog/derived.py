@@ -5,7 +5,8 @@ import uuid
 from os.path import dirname
 from typing import Any
 
-from lmdb_sql.catalog.records import ModelRecord, all_corpora, all_models
+from lmdb_sql.catalog.finding import all_corpora, all_models
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.catalog.tokenizers import TOKENIZERS
 from lmdb_sql.database.session import Session
 from lmdb_sql.templates import literal, render

@@ -1,21 +1,16 @@
-"""Finds the corpora and models of a store by name."""
+"""What the catalog says of a corpus and of a model."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from os.path import dirname
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lmdb_sql.catalog.fields import field_text
 from lmdb_sql.catalog.smoothers import KINDS, MIXED, PRUNED, SMOOTHERS, Family
-from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
-from lmdb_sql.errors import NotFoundError, StoreError, UsageError
-from lmdb_sql.options import check_name
+from lmdb_sql.catalog.tokenizers import Tokenizer
+from lmdb_sql.constants import ROOT
+from lmdb_sql.errors import NotFoundError, UsageError
 from lmdb_sql.reporting import log
-from lmdb_sql.templates import ROOT, quote
-
-if TYPE_CHECKING:
-    from lmdb_sql.database.session import Session
+from lmdb_sql.templates import quote
 
 Label = str | int | float
 _LABELS_SHOWN = 20
@@ -171,66 +166,6 @@ class ModelRecord:
         return KINDS[self.smoothing].adjusts_counts and "prune" not in self.options
 
 
-Record = TypeVar("Record", CorpusRecord, ModelRecord)
-
-
-def all_corpora(session: "Session") -> list[CorpusRecord]:
-    return [
-        CorpusRecord(
-            row.name, row.corpus_id, _tokenizer(row), str(row.revision), str(row.names_revision)
-        )
-        for row in session.rows("from _lmdb.corpora order by name")
-    ]
-
-
-def _tokenizer(row: Any) -> Tokenizer:
-    return tokenizer_named(row.tokenizer, row.keep_case, row.tokenizer_digest)
-
-
-def all_models(session: "Session") -> list[ModelRecord]:
-    rows = session.rows("from _lmdb.judged_models order by name")
-    return [
-        ModelRecord(
-            row.name,
-            row.storage,
-            row.corpus,
-            _tokenizer(row),
-            row.max_order,
-            row.smoothing,
-            json.loads(row.options),
-            row.ngrams,
-            tuple(Revision(one["corpus"], str(one["revision"])) for one in row.corpus_revisions),
-            row.is_stale,
-            row.needs_refresh,
-            row.is_trie,
-        )
-        for row in rows
-    ]
-
-
-def named(records: Sequence[Record], name: str) -> Record | None:
-    return next((record for record in records if record.name.lower() == name.lower()), None)
-
-
-def find_corpus(session: "Session", name: str | None) -> CorpusRecord:
-    return _choose(all_corpora(session), name, "corpus", "Add text with `store.import_files()`.")
-
-
-def find_model(session: "Session", name: str | None, label: Label | None = None) -> ModelRecord:
-    """One that can answer."""
-    model = find_any_model(session, name)
-    if not model.is_trie:
-        raise StoreError(how_to_upgrade(model))
-    if model.is_group:
-        rows = session.rows(f"from {model.schema}.members order by member_id")
-        model = replace(model, members=tuple(map(Member._make, rows)))
-    return model.labelled(label)
-
-
-def find_any_model(session: "Session", name: str | None) -> ModelRecord:
-    return _choose(all_models(session), name, "model", "Make one with `store.train()`.")
-
-
 def warn_if_stale(model: ModelRecord) -> None:
     if model.needs_refresh:
         log.warning(
@@ -238,28 +173,6 @@ def warn_if_stale(model: ModelRecord) -> None:
             "`store.refresh()` brings it up to date.",
             model.name,
         )
-
-
-def how_to_upgrade(model: ModelRecord) -> str:
-    return (
-        f"The files of the external model {model.name} have an older format. Run "
-        f"`store.upgrade({model.name!r})` with `allow_path={dirname(model.external or '')!r}`."
-    )
-
-
-def _choose(records: Sequence[Record], name: str | None, kind: str, how_to_make: str) -> Record:
-    if not records:
-        raise NotFoundError(f"The store has no {kind}. {how_to_make}")
-    names = ", ".join(record.name for record in records)
-    if name is None:
-        if len(records) > 1:
-            raise UsageError(f"Say which {kind}. The store has: {names}.")
-        return records[0]
-    check_name(kind, name)
-    record = named(records, name)
-    if record is None:
-        raise NotFoundError(f"There is no {kind} {name}. The store has: {names}.")
-    return record
 
 
 def require_alike(models: Sequence[ModelRecord]) -> None:

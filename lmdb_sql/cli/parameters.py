@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from lmdb_sql import Store
     from lmdb_sql.database.connection import Database
     from lmdb_sql.model import AnyModel
-    from lmdb_sql.outputs.guard import Target
+    from lmdb_sql.outputs.files import Target
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]

@@ -7,13 +7,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from lmdb_sql.catalog.records import CorpusRecord
-from lmdb_sql.corpus.codecs import codec_of
+from lmdb_sql.constants import BOS, EOS
+from lmdb_sql.corpus.definitions import codec_of
 from lmdb_sql.corpus.passage_splitting import Split, split_by_macros, split_in_python
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.reporting import counted, log
-from lmdb_sql.templates import BOS, EOS, render
+from lmdb_sql.templates import render
 
 # Each batch scans the vocabulary, so small batches cost time and large ones memory.
 BATCH_TOKENS = 2_000_000

@@ -7,11 +7,11 @@ from operator import itemgetter
 import pyarrow as pa
 
 from lmdb_sql.catalog.tokenizers import Tokenizer
+from lmdb_sql.constants import ROOT
 from lmdb_sql.corpus.codecs import Codec
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.to_arrow import in_tasks, strings
 from lmdb_sql.parallel import in_batches
-from lmdb_sql.templates import ROOT
 
 # Each batch scans the model, so batches are as large as memory comfortably allows.
 BATCH_TOKENS = 1_250_000

@@ -1,13 +1,9 @@
 """The part of tokenizing that Python does: none on the way in, unless the tokens are sub-words."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from lmdb_sql.catalog.tokenizers import Tokenizer
 from lmdb_sql.errors import StoreError
-
-if TYPE_CHECKING:
-    from lmdb_sql.database.session import Session
 
 
 class Codec:
@@ -54,9 +50,3 @@ def codec_for(tokenizer: Tokenizer, definition: str | None = None) -> Codec:
     from lmdb_sql.corpus.pieces import PieceCodec
 
     return PieceCodec(definition)
-
-
-def codec_of(session: "Session", tokenizer: Tokenizer) -> Codec:
-    select = "select definition from _lmdb.tokenizers where digest = $digest"
-    digest = tokenizer.digest
-    return codec_for(tokenizer, session.value(select, digest=digest) if digest else None)

@@ -1,6 +1,7 @@
 """How much of a sentence stands, word for word, in the text behind a model."""
 
-from lmdb_sql.catalog.records import ModelRecord, all_corpora
+from lmdb_sql.catalog.finding import all_corpora
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.connection import Database
 from lmdb_sql.errors import UsageError

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import pyarrow as pa
 
 from lmdb_sql.options import MAX_ORDER, check_integer
-from lmdb_sql.outputs.files import whole_file
-from lmdb_sql.outputs.guard import Target
+from lmdb_sql.outputs.files import Target, whole_file
 from lmdb_sql.outputs.tables import TABLE_FORMATS, output_format, write_tables
 from lmdb_sql.outputs.text_rows import rows_of
 

@@ -3,8 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
-from lmdb_sql.catalog.records import find_corpus
-from lmdb_sql.corpus.codecs import Codec, codec_of
+from lmdb_sql.catalog.finding import find_corpus
+from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.corpus.definitions import codec_of
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from lmdb_sql.catalog.records import CorpusRecord, all_corpora, find_corpus, named
+from lmdb_sql.catalog.finding import all_corpora, find_corpus, named
+from lmdb_sql.catalog.records import CorpusRecord
 from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
+from lmdb_sql.constants import MARKERS
 from lmdb_sql.corpus import matching, removal
 from lmdb_sql.corpus.appending import Appender
 from lmdb_sql.corpus.planning import Destination as Destination
@@ -21,7 +23,7 @@ from lmdb_sql.inputs.wrapping import unwrapped_cells
 from lmdb_sql.options import Paths, check_name, check_text
 from lmdb_sql.reporting import Progress, counted, log, no_progress
 from lmdb_sql.results import ImportSummary
-from lmdb_sql.templates import MARKERS, render
+from lmdb_sql.templates import render
 
 # Only the progress bar depends on this.
 _READING_SHARE = 0.3
@@ -156,9 +158,9 @@ def _open_corpus(session: Session, destination: Destination) -> CorpusRecord:
 def _create_corpus(session: Session, name: str, destination: Destination) -> CorpusRecord:
     tokenizer = tokenizer_named(destination.tokenizer or "words", bool(destination.keep_case))
     if tokenizer.has_pieces:
-        from lmdb_sql.corpus import pieces
+        from lmdb_sql.corpus import definitions
 
-        tokenizer = pieces.fetch(session, tokenizer)
+        tokenizer = definitions.fetch(session, tokenizer)
     corpus_id = session.value("select coalesce(max(corpus_id), 0) + 1 from _lmdb.corpora")
     row = corpus_id, name, tokenizer.name, tokenizer.keep_case, tokenizer.digest
     session.rows("insert into _lmdb.corpora values (?, ?, ?, ?, ?, uuid(), uuid())", *row)

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lmdb_sql.templates import WORDLIKE
+from lmdb_sql.constants import WORDLIKE
 
 TABLES = Path(__file__).with_name("tables")
 # A class is slow to compile if it is large, so a text gets only as much of Unicode as it needs.

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from lmdb_sql.catalog.tokenizers import HF_PREFIX, SP_PREFIX, Tokenizer
+from lmdb_sql.constants import MARKERS
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.to_arrow import whole_characters
-from lmdb_sql.templates import MARKERS
 
 _ENDS_ARPA_WORD = re.compile(r"[\s\x00]", re.ASCII)
 

@@ -1,21 +1,14 @@
 """Sub-word tokens packed for `tokenizers/pieces.sql`."""
 
-import hashlib
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lmdb_sql.catalog.tokenizers import Tokenizer
+from lmdb_sql.constants import LITERAL_STAR, MARKERS
 from lmdb_sql.corpus.codecs import Codec
-from lmdb_sql.corpus.piece_libraries import download as download
 from lmdb_sql.corpus.piece_libraries import library_for
-from lmdb_sql.templates import LITERAL_STAR, MARKERS
-
-if TYPE_CHECKING:
-    from lmdb_sql.database.session import Session
 
 _BETWEEN_SENTENCES, _BETWEEN_PIECES = "\x1e", "\x1f"
 _LINE_BREAK = re.compile(r"[\n\r\x1e]")
@@ -111,19 +104,3 @@ class PieceCodec(Codec):
 
 def _lines(text: str) -> list[str]:
     return [line for line in _LINE_BREAK.split(text) if line.strip()]
-
-
-def fetch(session: "Session", tokenizer: Tokenizer) -> Tokenizer:
-    """Saves the tokenizer that the user named in the store."""
-    return save(session, tokenizer, download(tokenizer))
-
-
-def digest_of(definition: str) -> str:
-    return hashlib.sha256(definition.encode()).hexdigest()
-
-
-def save(session: "Session", tokenizer: Tokenizer, definition: str) -> Tokenizer:
-    digest = digest_of(definition)
-    if not session.rows("select 1 from _lmdb.tokenizers where digest = ?", digest):
-        session.rows("insert into _lmdb.tokenizers values (?, ?)", digest, definition)
-    return replace(tokenizer, digest=digest)

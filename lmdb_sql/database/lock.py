@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lmdb_sql.database.scratch import logs_of
+from lmdb_sql.store_files import logs_of
 
 if sys.platform != "win32":
     import fcntl

@@ -18,6 +18,7 @@ from pathlib import Path
 
 from lmdb_sql.database.failures import in_use, patiently
 from lmdb_sql.errors import StoreError
+from lmdb_sql.store_files import logs_of
 
 if sys.platform != "win32":
     import fcntl
@@ -29,12 +30,6 @@ _LONGEST_NAME = 237
 
 class NameTakenError(StoreError):
     """Someone else was quicker to create the store."""
-
-
-def logs_of(store: Path) -> list[Path]:
-    """As DuckDB names them. It takes a ? for the start of a URL's query."""
-    before, mark, after = str(store).partition("?")
-    return [Path(f"{before}.wal{end}{mark}{after}") for end in ("", ".checkpoint", ".recovery")]
 
 
 def _log_markers(store: Path) -> list[Path]:

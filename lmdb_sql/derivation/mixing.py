@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from lmdb_sql.catalog.derived import template_names
-from lmdb_sql.catalog.records import ModelRecord, find_model, require_alike
+from lmdb_sql.catalog.finding import find_model
+from lmdb_sql.catalog.records import ModelRecord, require_alike
 from lmdb_sql.catalog.smoothers import MIXED
 from lmdb_sql.corpus.batches import batches, numbered
-from lmdb_sql.corpus.codecs import codec_of
+from lmdb_sql.corpus.definitions import codec_of
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts
-from lmdb_sql.derivation.weights import checked, fitted
+from lmdb_sql.derivation.weights import fitted
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.storing import claim_name, new_storage
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.reporting import log
 from lmdb_sql.templates import chained, render
+from lmdb_sql.weights import checked
 
 
 def mix(

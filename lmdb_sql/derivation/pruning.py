@@ -7,7 +7,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from lmdb_sql.catalog.records import ModelRecord, find_model
+from lmdb_sql.catalog.finding import find_model
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.catalog.smoothers import PRUNED
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation import drafts

@@ -1,6 +1,7 @@
 """Makes stale models again as they were made: the trained ones, and then those made from them."""
 
-from lmdb_sql.catalog.records import ModelRecord, all_corpora, all_models, named
+from lmdb_sql.catalog.finding import all_corpora, all_models, named
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.catalog.smoothers import MIXED
 from lmdb_sql.database.connection import Database
 from lmdb_sql.derivation.mixing import mix

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.records import CorpusRecord, ModelRecord, all_models, find_corpus, named
+from lmdb_sql.catalog.finding import all_models, find_corpus, named
+from lmdb_sql.catalog.records import CorpusRecord, ModelRecord
 from lmdb_sql.catalog.smoothers import MIXED
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.connection import Database

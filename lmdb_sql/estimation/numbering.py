@@ -9,10 +9,11 @@ from functools import partial
 import pyarrow as pa
 
 from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.constants import ROOT
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.runner import Bounds, Runner
 from lmdb_sql.reporting import Progress, no_progress
-from lmdb_sql.templates import ROOT, context_key, keys, ngram_key, render
+from lmdb_sql.templates import context_key, keys, ngram_key, render
 
 COLUMNS = "context_id, word_id, log10_prob, log10_backoff, raw_count"
 

@@ -14,14 +14,16 @@ from lmdb_sql.catalog.derived import (
     template_names,
     uninstall_model,
 )
-from lmdb_sql.catalog.records import ModelRecord, all_models, named
+from lmdb_sql.catalog.finding import all_models, named
+from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.constants import PAD
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import UsageError
 from lmdb_sql.estimation import numbering
 from lmdb_sql.estimation.file_size import file_sizer
 from lmdb_sql.estimation.plan import integer_type
 from lmdb_sql.options import check_name
-from lmdb_sql.templates import PAD, literal, render
+from lmdb_sql.templates import literal, render
 
 # The folder of an external model's vocabulary.
 WORDS = "stored_words"

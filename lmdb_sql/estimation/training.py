@@ -5,7 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.records import ModelRecord, all_models, find_corpus, named
+from lmdb_sql.catalog.finding import all_models, find_corpus, named
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, tee
 
 from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, ReadOptions
-from lmdb_sql.inputs.streams import shown, text_chunks, too_long
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, ReadOptions, too_long
+from lmdb_sql.inputs.streams import shown, text_chunks
 from lmdb_sql.inputs.tab_rows import plain_rows, rows_quoted_or_not
 from lmdb_sql.inputs.tables import (
     Grid,

@@ -22,6 +22,7 @@ from lmdb_sql.inputs.streams import (
 from lmdb_sql.inputs.wrapping import unwrapped_cells
 from lmdb_sql.options import LINE_MODES, Paths, check_choice
 from lmdb_sql.reporting import log
+from lmdb_sql.store_files import logs_of
 
 _FORMAT_OF_EXTENSION = {
     extension: name for name, form in INPUT_FORMATS.items() for extension in form.extensions.split()
@@ -140,8 +141,6 @@ def refuse_store(name: str, store: Path | None) -> None:
 def _is_store(name: str, store: Path | None) -> bool:
     if store is None or name == STDIN:
         return False
-    from lmdb_sql.database.scratch import logs_of
-
     return Path(name).resolve() in logs_of(store) or os.path.samefile(name, store)
 
 

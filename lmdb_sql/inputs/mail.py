@@ -11,8 +11,8 @@ from email.utils import collapse_rfc2231_value, parsedate_to_datetime
 
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs import html_text, plain_text
-from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, ReadOptions
-from lmdb_sql.inputs.streams import NotTextError, open_bytes, shown, too_long
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, ReadOptions, too_long
+from lmdb_sql.inputs.streams import NotTextError, open_bytes, shown
 
 _FIELDS = ("subject", "from", "date")
 _SIGNATURE = "-- "

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
+from lmdb_sql.errors import InputError
 from lmdb_sql.parallel import in_batches
 
 MAX_LINE_LENGTH = 2**27
@@ -67,3 +68,7 @@ class Row(NamedTuple):
     cells: dict[str, Any]
     as_written: dict[str, Any] | None = None
     """The cells with the spaces that reading takes off."""
+
+
+def too_long(what: str) -> InputError:
+    return InputError(f"{what} is longer than {MAX_LINE_LENGTH:,} characters. Split it up.")

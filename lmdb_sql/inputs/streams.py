@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
 from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs.passage import MAX_LINE_LENGTH
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, too_long
 from lmdb_sql.options import StrPath
 
 STDIN = "-"
@@ -230,10 +230,6 @@ def numbered_chunks(
 
 def unreadable(name: str, error: OSError) -> InputError:
     return InputError(f"Cannot read {shown(name)}: {error.strerror}.")
-
-
-def too_long(what: str) -> InputError:
-    return InputError(f"{what} is longer than {MAX_LINE_LENGTH:,} characters. Split it up.")
 
 
 def _codec(encoding: str) -> str:

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages
-from lmdb_sql.inputs.streams import too_long
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, too_long
 
 _RUN_CHARACTERS = 2**18
 

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from lmdb_sql.errors import InputError
 from lmdb_sql.inputs.nested import is_chat, paths_in, said_in, take
-from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Row
-from lmdb_sql.inputs.streams import too_long
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Row, too_long
 from lmdb_sql.reporting import log
 
 _CHAT_COLUMNS = ("messages", "conversations")

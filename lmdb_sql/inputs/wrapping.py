@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
-from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages
+from lmdb_sql.inputs.passage import MAX_LINE_LENGTH, Passages, too_long
 from lmdb_sql.inputs.prose import WrappedProse
-from lmdb_sql.inputs.streams import too_long
 from lmdb_sql.reporting import log
 from lmdb_sql.scripts import CJK, UNSPACED
 

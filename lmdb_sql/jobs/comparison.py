@@ -8,10 +8,10 @@ import pyarrow as pa
 from lmdb_sql.answers.cache_weights import way_of
 from lmdb_sql.answers.comparing import perplexities
 from lmdb_sql.answers.methods import AskingMethods, source_of
-from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.passage import Reading, ReadOptions
 from lmdb_sql.options import Paths
+from lmdb_sql.weights import Weights
 
 
 def compare(

@@ -15,7 +15,6 @@ from lmdb_sql.answers.group_methods import usual_prefix
 from lmdb_sql.answers.marking import marked
 from lmdb_sql.answers.methods import AskingMethods, source_of
 from lmdb_sql.answers.texts import added_columns, require_perplexity, tables
-from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import names_in
 from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
@@ -23,6 +22,7 @@ from lmdb_sql.jobs.waiting_rows import WaitingRows
 from lmdb_sql.model import AnyModel
 from lmdb_sql.options import Paths, StrPath
 from lmdb_sql.templates import render
+from lmdb_sql.weights import Weights
 
 
 def score_file(

@@ -3,12 +3,10 @@
 import pyarrow as pa
 
 from lmdb_sql.answers.single_words import last_sentence
-from lmdb_sql.corpus.counting import check_phrase, explain_matching
-from lmdb_sql.jobs.text import DOCUMENTS, TOKENS, Text, text_of, with_column
+from lmdb_sql.corpus.concordance import as_written, concordance
+from lmdb_sql.jobs.text import TOKENS, text_of
 from lmdb_sql.options import check_integer, check_text
 from lmdb_sql.store import Store
-
-_WIDEST = 1000
 
 
 def find(
@@ -21,21 +19,7 @@ def find(
     where: str | None = None,
 ) -> pa.Table:
     """A row for each place where the phrase occurs. `*` stands for any one word."""
-    with text_of(store, corpus, where) as text:
-        hits = text.session.arrow(
-            f"from _lmdb.find({DOCUMENTS}, {text.split('_lmdb.escaped($phrase)')}, $width, $limit)",
-            phrase=text.codec.patterns([check_phrase(phrase)])[0],
-            width=check_integer("width", width, 0, _WIDEST),
-            limit=2**62 if limit is None else check_integer("limit", limit, 1),
-        )
-        explain_matching(text.session, text.codec, phrase, len(hits))
-        return _as_written(text, hits, ["before", "match", "after"])
-
-
-def _as_written(text: Text, table: pa.Table, columns: list[str]) -> pa.Table:
-    for name in columns if text.codec.joins_without_spaces else []:
-        table = with_column(table, name, list(map(text.as_written, table[name].to_pylist())))
-    return table
+    return concordance(store._database, phrase, width, limit, corpus, where)
 
 
 def next_unbounded(
@@ -48,7 +32,7 @@ def next_unbounded(
     where: str | None = None,
 ) -> pa.Table:
     """The k commonest words after the longest suffix of the context that occurs in the corpus."""
-    with text_of(store, corpus, where) as text:
+    with text_of(store._database, corpus, where) as text:
         [context] = text.codec.contexts([check_text("The context", context)])
         [(sentences, prefix)] = text.session.rows(
             f"select {text.split('?')}, {text.split('?', 'spelling')}",
@@ -63,5 +47,5 @@ def next_unbounded(
             select = f"from _lmdb.next_unbounded({arguments})"
             words = text.session.arrow(select, least=least, most=most, **asked)
             if len(words) or least == 1:
-                return _as_written(text, words.filter(words["word"].is_valid()), ["suffix"])
+                return as_written(text, words.filter(words["word"].is_valid()), ["suffix"])
             least, most = least // 2, least - 1

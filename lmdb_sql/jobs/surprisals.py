@@ -13,7 +13,6 @@ from lmdb_sql.answers.cached import Cache, explained
 from lmdb_sql.answers.single_words import next_words
 from lmdb_sql.corpus.batches import batches
 from lmdb_sql.corpus.codecs import Codec
-from lmdb_sql.derivation.weights import Weights
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import names_in
 from lmdb_sql.inputs.passage import Reading, ReadOptions
@@ -22,6 +21,7 @@ from lmdb_sql.options import Paths, StrPath, check_text
 from lmdb_sql.outputs.files import whole_file
 from lmdb_sql.outputs.tables import output_format, write_tables
 from lmdb_sql.pictures.pages import page
+from lmdb_sql.weights import Weights
 
 MOST_TOKENS_ON_A_PAGE = 5000
 _ALTERNATIVES = 5

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.records import CorpusRecord, find_corpus
-from lmdb_sql.corpus.codecs import Codec, codec_of
+from lmdb_sql.catalog.finding import find_corpus
+from lmdb_sql.catalog.records import CorpusRecord
+from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.corpus.definitions import codec_of
 from lmdb_sql.corpus.selection import select_text
+from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.errors import NotFoundError
-from lmdb_sql.store import Store
 from lmdb_sql.templates import render
 
 # The relations that the macros of `schema/jobs/` take first.
@@ -38,8 +40,8 @@ class Text:
 
 
 @contextmanager
-def text_of(store: Store, corpus: str | None, where: str | None) -> Iterator[Text]:
-    with store._database.working() as session:
+def text_of(database: Database, corpus: str | None, where: str | None) -> Iterator[Text]:
+    with database.working() as session:
         record = find_corpus(session, corpus)
         select_text(session, record, where)
         if where is not None and not session.rows("from selected_documents limit 1"):

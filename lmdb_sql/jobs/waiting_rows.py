@@ -16,7 +16,7 @@ from lmdb_sql.inputs.arrow_tables import python_rows, take_rows
 from lmdb_sql.inputs.passage import Passages
 from lmdb_sql.inputs.spool import Spool
 from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.outputs.guard import Target
+from lmdb_sql.outputs.files import Target
 from lmdb_sql.outputs.tables import output_format, write_rows, write_tables
 from lmdb_sql.outputs.text_rows import as_text, rows_of
 

@@ -10,12 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NewType
 
 from zlib_ng import gzip_ng
 
 from lmdb_sql.errors import UsageError
-from lmdb_sql.outputs.guard import STDOUT, Target
 
 
 def _zstd(file: IO[bytes]) -> Any:
@@ -71,3 +70,8 @@ def by_way_of(draft: Path, path: Path, compression: str = "") -> Iterator[IO[byt
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+STDOUT = "-"
+Target = NewType("Target", str)
+"""The name of a file that may be written. Every writer takes one, and only `guarded` makes one."""

@@ -9,21 +9,18 @@ import stat
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NewType
+from typing import IO, TYPE_CHECKING, Any
 
-from lmdb_sql.catalog.records import all_models
+from lmdb_sql.catalog.finding import all_models
 from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import files_below, names_in
 from lmdb_sql.inputs.places import places_of
 from lmdb_sql.inputs.streams import STDIN
 from lmdb_sql.options import Paths, StrPath
+from lmdb_sql.outputs.files import STDOUT, Target
 
 if TYPE_CHECKING:
     from lmdb_sql.database.connection import Database
-
-STDOUT = "-"
-Target = NewType("Target", str)
-"""The name of a file that may be written. Every writer takes one, and only `guarded` makes one."""
 
 
 def guarded(output: StrPath, database: "Database | None", inputs: Paths = ()) -> Target:

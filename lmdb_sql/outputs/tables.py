@@ -16,8 +16,7 @@ from lmdb_sql.errors import UsageError
 from lmdb_sql.inputs.files import suffix_of
 from lmdb_sql.inputs.workbook import EXCEL_CELL_LIMIT
 from lmdb_sql.options import StrPath
-from lmdb_sql.outputs.files import whole_file
-from lmdb_sql.outputs.guard import Target
+from lmdb_sql.outputs.files import Target, whole_file
 from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
 from lmdb_sql.parallel import in_batches
 from lmdb_sql.reporting import counted, log

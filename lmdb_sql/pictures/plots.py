@@ -10,8 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from lmdb_sql.errors import UsageError
-from lmdb_sql.outputs.files import whole_file
-from lmdb_sql.outputs.guard import Target
+from lmdb_sql.outputs.files import Target, whole_file
 from lmdb_sql.outputs.tables import output_format
 from lmdb_sql.pictures.pages import NextWords
 from lmdb_sql.pictures.scales import shown_prob

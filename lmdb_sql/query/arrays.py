@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
+from lmdb_sql.constants import EOS, ROOT, UNK
 from lmdb_sql.query import ABSENT, NONE
 from lmdb_sql.query.backoff import Found, new_state
-from lmdb_sql.templates import EOS, ROOT, UNK
 
 WORD, PROB, BACKOFF, FIRST_CHILD = range(4)
 """The cells of a row. They lie side by side, so that a look-up reads one line of the cache."""

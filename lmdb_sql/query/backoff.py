@@ -8,9 +8,9 @@ import math
 from array import array
 from typing import Any, Protocol
 
+from lmdb_sql.constants import BOS, ROOT
 from lmdb_sql.options import MAX_ORDER
 from lmdb_sql.query import ABSENT, LOWEST, NONE, SCALE
-from lmdb_sql.templates import BOS, ROOT
 
 State = Any
 """A context, as whole numbers. The first three are named below. After them, each end of the

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmdb_sql.constants import BOS, UNK
 from lmdb_sql.errors import UsageError
 from lmdb_sql.options import check_integer
 from lmdb_sql.query import LOWEST, NONE, SCALE, proposals
@@ -18,7 +19,6 @@ from lmdb_sql.query.levels import Level, levels_after
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.proposals import RunningSums, Unigrams, passing
 from lmdb_sql.query.ranking import in_order, likeliest
-from lmdb_sql.templates import BOS, UNK
 
 _MOST_PROPOSALS = 50
 

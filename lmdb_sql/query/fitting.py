@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from lmdb_sql.constants import ROOT
 from lmdb_sql.query import SCALE
 from lmdb_sql.query.levels import Level
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.ranking import likeliest
-from lmdb_sql.templates import ROOT
 
 # Looking up so many is quicker than ranking and summing level by level.
 FEW_WORDS = 1500

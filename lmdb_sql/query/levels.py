@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmdb_sql.constants import ROOT
 from lmdb_sql.query import NONE, SCALE, backoff
 from lmdb_sql.query.backoff import State, backoff_weight, key_of
 from lmdb_sql.query.lookup import Lookup
-from lmdb_sql.templates import ROOT
 
 
 class Level(NamedTuple):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lmdb_sql.constants import BOS, EOS, UNK
 from lmdb_sql.query import LOWEST, SCALE
 from lmdb_sql.query.arrays import whole
 from lmdb_sql.query.backoff import (
@@ -19,7 +20,6 @@ from lmdb_sql.query.backoff import (
     new_state,
     predict,
 )
-from lmdb_sql.templates import BOS, EOS, UNK
 
 # What each byte of a packed text is to its tokens.
 IN_WORD, BETWEEN_WORDS, BETWEEN_SENTENCES = range(3)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from lmdb_sql.constants import BOS, ROOT, UNK
 from lmdb_sql.query import SCALE
 from lmdb_sql.query.levels import Level
 from lmdb_sql.query.lookup import Lookup
-from lmdb_sql.templates import BOS, ROOT, UNK
 
 # Below this, a probability is 0 as a float.
 _LEAST = -323 * SCALE

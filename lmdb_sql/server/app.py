@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import create_model
 from starlette.exceptions import HTTPException
 
-from lmdb_sql import jobs
+from lmdb_sql.corpus.concordance import concordance
 from lmdb_sql.errors import PARAMETER, Error, NotFoundError, StoreError, StoreLockedError
 from lmdb_sql.model import LoadedModel
 from lmdb_sql.outputs.text_rows import as_json
@@ -69,7 +69,9 @@ def app_for(shelf: Shelf) -> FastAPI:
             raise NotFoundError(f"The model {record.name} has no corpus of its own in the store.")
         with shelf.visit() as store:
             where = record.options.get("where")
-            hits = jobs.find(store, corpus=record.corpus, where=where, **body.model_dump())
+            hits = concordance(
+                store._database, corpus=record.corpus, where=where, **body.model_dump()
+            )
         return _answer(hits.to_pylist())
 
     @app.get("/api/models", response_model=_described("models", list[dict[str, Any]]))

@@ -9,7 +9,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lmdb_sql.catalog.records import ModelRecord, all_models, named
+from lmdb_sql.catalog.finding import all_models, named
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database import visits
 from lmdb_sql.database.failures import in_use
 from lmdb_sql.database.settings import Settings

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from lmdb_sql.catalog.records import ModelRecord
-from lmdb_sql.corpus import pieces
+from lmdb_sql.corpus import definitions
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation.storing import begin_model, link_files, parts_in, register_model
 
@@ -27,7 +27,7 @@ def store_parts(
     storage = model.schema
     with session.transaction():
         if definition:
-            pieces.save(session, model.tokenizer, definition)
+            definitions.save(session, model.tokenizer, definition)
         begin_model(session, model, "bigint", "bigint")
         for table, rows in parts:
             with session.holding("_lm_rows", rows):

@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 
 from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.catalog.tokenizers import tokenizer_named
-from lmdb_sql.corpus import pieces
+from lmdb_sql.corpus import definitions, piece_libraries
 from lmdb_sql.database.failures import READ_ONLY
 from lmdb_sql.errors import InputError, UsageError
 from lmdb_sql.estimation.numbering import linked_sql
@@ -136,8 +136,8 @@ def _new_model(
     """Also the tables of the settings, and the definition of a sub-word tokenizer."""
     tokenizer, definition = tokenizer_named(tokenizer_name, keep_case), None
     if tokenizer.has_pieces:
-        definition = pieces.download(tokenizer)
-        tokenizer = replace(tokenizer, digest=pieces.digest_of(definition))
+        definition = piece_libraries.download(tokenizer)
+        tokenizer = replace(tokenizer, digest=definitions.digest_of(definition))
     with store._database.working() as session:
         tables = training.tables(session, tokenizer, store.path)
     order, options = int(training.order), training.recorded(tables)

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from lmdb_sql.catalog.records import all_models
+from lmdb_sql.catalog.finding import all_models
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.lock import FileLock

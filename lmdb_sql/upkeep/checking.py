@@ -1,6 +1,7 @@
 """Verifies a store. The checks themselves are in `schema/checks/`."""
 
-from lmdb_sql.catalog.records import ModelRecord, how_to_upgrade
+from lmdb_sql.catalog.finding import how_to_upgrade
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.session import Session
 from lmdb_sql.derivation.drafts import sampled_sums
 from lmdb_sql.errors import QueryError, StoreError

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lmdb_sql.catalog.records import all_models
+from lmdb_sql.catalog.finding import all_models
 from lmdb_sql.database import scratch
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.settings import STORAGE_VERSION

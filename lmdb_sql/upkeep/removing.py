@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lmdb_sql.catalog.records import CorpusRecord, ModelRecord, find_any_model, find_corpus
+from lmdb_sql.catalog.finding import find_any_model, find_corpus
+from lmdb_sql.catalog.records import CorpusRecord, ModelRecord
 from lmdb_sql.corpus import removal
 from lmdb_sql.corpus.sources import Source, Sources
 from lmdb_sql.database.connection import Database

@@ -5,7 +5,8 @@ import uuid
 from dataclasses import replace
 from pathlib import Path
 
-from lmdb_sql.catalog.records import ModelRecord, all_models, find_any_model, how_to_upgrade
+from lmdb_sql.catalog.finding import all_models, find_any_model, how_to_upgrade
+from lmdb_sql.catalog.records import ModelRecord
 from lmdb_sql.database.connection import Database
 from lmdb_sql.database.session import Session
 from lmdb_sql.estimation import numbering, storing
