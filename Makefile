@@ -8,7 +8,7 @@ CTC := $(VENV)/ctc
 NEWEST := $(VENV)/newest
 # Between them these import, train, ask and filter, in about a minute.
 QUICK_TESTS := tests/cli/test_commands.py tests/cli/test_windows.py tests/test_parallel.py \
-	tests/answers/test_loaded.py tests/corpus/test_forms.py tests/filtering/test_rules.py
+	tests/query/test_loaded.py tests/corpus/test_forms.py tests/jobs/filtering/test_rules.py
 
 # Modules are compiled on first use, and the tests start hundreds of processes.
 unexport PYTHONDONTWRITEBYTECODE
@@ -31,7 +31,7 @@ test-page: $(VENV)/.test
 
 # pyctcdecode, and the loaded model on the old numpy and pyarrow that it brings.
 test-ctc: $(VENV)/.ctc
-	$(CTC)/bin/pytest -q tests/ctc/test_*.py tests/test_kenlm.py tests/answers/test_loaded.py $(ARGS)
+	$(CTC)/bin/pytest -q tests/ctc/test_*.py tests/test_kenlm.py tests/query/test_loaded.py $(ARGS)
 
 # The newest Python gets newer libraries than the oldest, and so their new warnings.
 test-newest: $(VENV)/.newest

@@ -22,7 +22,7 @@ import grouping
 import searching
 import serving
 
-from lmdb_sql.parallel import usable_cores
+from lmdb_sql.core.parallel import usable_cores
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PARTS = [

@@ -10,8 +10,8 @@ from pathlib import Path
 import pysbd
 
 import lmdb_sql
-from lmdb_sql.inputs.files import read_files
-from lmdb_sql.inputs.passage import ReadOptions
+from lmdb_sql.files.reading import read_files
+from lmdb_sql.text.passages import ReadOptions
 
 TOKENIZERS = {"words": "_lmdb_words", "words-1": "_lmdb_words_1"}
 

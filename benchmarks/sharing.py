@@ -13,11 +13,11 @@ from building import Setup
 from measuring import ours, row, size
 
 import lmdb_sql
-from lmdb_sql.filtering import workers
-from lmdb_sql.filtering.folders import Folder
-from lmdb_sql.filtering.job import Job, Scoring
-from lmdb_sql.filtering.shards import Shard, shards_in
-from lmdb_sql.inputs.passage import ReadOptions
+from lmdb_sql.jobs import filter_workers
+from lmdb_sql.jobs.filter_folders import Folder
+from lmdb_sql.jobs.filter_job import Job, Scoring
+from lmdb_sql.jobs.filter_shards import Shard, shards_in
+from lmdb_sql.text.passages import ReadOptions
 
 _WORKERS = 8
 
@@ -40,7 +40,7 @@ def _memory_after_scoring(job: Job, shard: Shard, scoring: Scoring) -> int:
 
 def private_bytes(file: Path, text: Path, start_method: str) -> float:
     """The mean over the workers, each of which has filtered a part of the text."""
-    workers.START_METHOD = start_method
+    filter_workers.START_METHOD = start_method
     lines = text.read_text(encoding="utf-8").splitlines(keepends=True)
     with tempfile.TemporaryDirectory() as folder:
         names = [f"{folder}/{place}.txt" for place in range(_WORKERS)]
@@ -49,8 +49,8 @@ def private_bytes(file: Path, text: Path, start_method: str) -> float:
         rules = lmdb_sql.jobs.Filter(lmdb_sql.load(file), max_perplexity=250)._rules
         job = Job(rules, Folder(f"{folder}/kept", "kept"), None, False, "")
         shards = shards_in(names, ReadOptions(lines="unwrapped"))
-        with job.output.in_use(), workers.shared(job, _WORKERS) as job:
-            outcomes = workers.each_shard(job, _memory_after_scoring, shards, _WORKERS, int)
+        with job.output.in_use(), filter_workers.shared(job, _WORKERS) as job:
+            outcomes = filter_workers.each_shard(job, _memory_after_scoring, shards, _WORKERS, int)
             found: list[int] = [outcome.result for outcome in outcomes]
     return sum(found) / _WORKERS
 

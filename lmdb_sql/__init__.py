@@ -9,7 +9,7 @@ with lmdb_sql.connect("books.duckdb") as store:
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lmdb_sql.errors import (
+from lmdb_sql.core.errors import (
     Error,
     InputError,
     NotFoundError,
@@ -22,10 +22,7 @@ from lmdb_sql.errors import (
 if TYPE_CHECKING:
     from lmdb_sql import jobs as jobs
     from lmdb_sql import kenlm as kenlm
-    from lmdb_sql.attaching import attach, detach
-    from lmdb_sql.loading import load
-    from lmdb_sql.model import LoadedModel, Model
-    from lmdb_sql.results import (
+    from lmdb_sql.core.results import (
         Check,
         Classification,
         Completion,
@@ -36,7 +33,10 @@ if TYPE_CHECKING:
         Removal,
         WordProb,
     )
-    from lmdb_sql.store import Store, connect
+    from lmdb_sql.store.attaching import attach, detach
+    from lmdb_sql.store.model import LoadedModel, Model
+    from lmdb_sql.store.opening import load
+    from lmdb_sql.store.store import Store, connect
 
 __all__ = [
     "Check",
@@ -64,9 +64,9 @@ __all__ = [
     "load",
 ]
 
-_HOMES = dict.fromkeys(["connect", "Store"], "store") | {"load": "loading"}
-_HOMES |= dict.fromkeys(["attach", "detach"], "attaching")
-_HOMES |= dict.fromkeys(["LoadedModel", "Model"], "model")
+_HOMES = dict.fromkeys(["connect", "Store"], "store.store") | {"load": "store.opening"}
+_HOMES |= dict.fromkeys(["attach", "detach"], "store.attaching")
+_HOMES |= dict.fromkeys(["LoadedModel", "Model"], "store.model")
 
 
 def __getattr__(name: str) -> Any:
@@ -75,7 +75,7 @@ def __getattr__(name: str) -> Any:
         return import_module(f"{__name__}.{name}")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'results')}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'core.results')}"), name)
 
 
 def __dir__() -> list[str]:

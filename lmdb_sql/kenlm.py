@@ -12,15 +12,15 @@ from enum import IntEnum
 from functools import partial, total_ordering
 from typing import Any, NamedTuple
 
-from lmdb_sql.catalog.records import require_arpa_rule, require_single
-from lmdb_sql.catalog.smoothers import IMPORTED
-from lmdb_sql.constants import BOS
-from lmdb_sql.errors import Error, NotFoundError, UsageError
-from lmdb_sql.loading import load
-from lmdb_sql.model import LoadedModel
-from lmdb_sql.options import StrPath
+from lmdb_sql.core.constants import BOS
+from lmdb_sql.core.errors import Error, NotFoundError, UsageError
+from lmdb_sql.core.options import StrPath
+from lmdb_sql.core.records import require_arpa_rule, require_single
+from lmdb_sql.core.smoothers import IMPORTED
 from lmdb_sql.query import backoff, loops
 from lmdb_sql.query.backoff import new_state, power_of_ten
+from lmdb_sql.store.model import LoadedModel
+from lmdb_sql.store.opening import load
 
 __all__ = [
     "ARPALoadComplain",

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import lmdb_sql
 from lmdb_sql.cli import cli as commands
-from lmdb_sql.database.settings import CONFIG
+from lmdb_sql.db.settings import CONFIG
 
 # The tests run side by side, and on small stores DuckDB's threads only wait for each other. Those
 # that are about threads ask for more, and other processes keep the default.

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lmdb_sql.cli import main
-from lmdb_sql.database.connection import Database
-from lmdb_sql.database.session import Session
-from lmdb_sql.upkeep import versions
+from lmdb_sql.db.connection import Database
+from lmdb_sql.db.session import Session
+from lmdb_sql.store import versions
 
 # A victim that is killed leaves the semaphores of its workers to this tracker.
 os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
@@ -25,7 +25,7 @@ FORKS.set_forkserver_preload(
         "alembic.command",
         "jinja2",
         "lmdb_sql.cli",
-        "lmdb_sql.dialect.base",
+        "lmdb_sql.db.dialect_base",
         "lmdb_sql.jobs",
         "pandas",
     ]

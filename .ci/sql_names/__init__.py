@@ -1,7 +1,7 @@
 """Sample values for the names in `schema/`, so that sqlfluff can render each file by itself."""
 
-from lmdb_sql.catalog.tokenizers import TOKENIZERS
-from lmdb_sql.templates import GLOBALS, context_key
+from lmdb_sql.core.templates import GLOBALS, context_key
+from lmdb_sql.core.tokenizers import TOKENIZERS
 
 globals().update(GLOBALS)
 

@@ -13,35 +13,35 @@ from typing import Any
 import click
 
 from lmdb_sql.cli import (
-    asking,
     building,
     classifying,
     demo,
     exploring,
     filtering,
     jobs,
+    maintenance,
     models,
     scoring,
     serving,
-    upkeep,
+    words,
 )
+from lmdb_sql.cli.flag_names import spelled
 from lmdb_sql.cli.parameters import WRITERS
-from lmdb_sql.cli.spelling import spelled
 from lmdb_sql.cli.terminal import printable, say, show_notices
 from lmdb_sql.cli.wildcards import expanding_paths
-from lmdb_sql.errors import Error
+from lmdb_sql.core.errors import Error
 
 SECTIONS = {
     "Build a model": [demo.demo, building.import_, building.train, building.refresh],
     "Ask it": [
-        asking.next_,
-        asking.complete,
-        asking.prob,
+        words.next_,
+        words.complete,
+        words.prob,
         scoring.score,
         scoring.explain,
         scoring.perplexity,
         classifying.classify,
-        asking.generate,
+        words.generate,
         serving.serve,
     ],
     "Look into a store": [exploring.info, exploring.count, exploring.ngrams, exploring.sql],
@@ -56,11 +56,11 @@ SECTIONS = {
         models.estimate,
     ],
     "Look after a store": [
-        upkeep.remove,
-        upkeep.compact,
-        upkeep.backup,
-        upkeep.check,
-        upkeep.upgrade,
+        maintenance.remove,
+        maintenance.compact,
+        maintenance.backup,
+        maintenance.check,
+        maintenance.upgrade,
     ],
 }
 
@@ -72,7 +72,7 @@ def _interrupt(*signal_and_frame: object) -> None:
     _interrupted.set()
     logging.disable()  # Or they would log it, with a traceback.
     # Not imported here: if it is not loaded yet, no statement is running.
-    getattr(sys.modules.get("lmdb_sql.database.owner"), "interrupt_all", list)()
+    getattr(sys.modules.get("lmdb_sql.db.shared_connection"), "interrupt_all", list)()
     raise KeyboardInterrupt
 
 

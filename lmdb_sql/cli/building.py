@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lmdb_sql.catalog.smoothers import SMOOTHERS
 from lmdb_sql.cli import cluster, parameters
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.cli.sections import command, option_under
 from lmdb_sql.cli.terminal import progress_bar, say
-from lmdb_sql.errors import UsageError
-from lmdb_sql.options import MAX_ORDER
-from lmdb_sql.reporting import counted
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.options import MAX_ORDER
+from lmdb_sql.core.reporting import counted
+from lmdb_sql.core.smoothers import SMOOTHERS
 
 if TYPE_CHECKING:
     from lmdb_sql import ImportSummary, Model

@@ -10,7 +10,7 @@ from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import say
-from lmdb_sql.reporting import counted, log
+from lmdb_sql.core.reporting import counted, log
 
 
 @command()

@@ -11,8 +11,8 @@ from lmdb_sql.cli import parameters
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.cli.sections import option_under
 from lmdb_sql.cli.terminal import progress_bar
-from lmdb_sql.errors import UsageError
-from lmdb_sql.options import LINE_MODES
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.options import LINE_MODES
 
 if TYPE_CHECKING:
     from lmdb_sql import Model

@@ -14,8 +14,8 @@ from lmdb_sql.cli.building import report_import, report_model
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import printable, progress_bar
-from lmdb_sql.errors import NotFoundError
-from lmdb_sql.results import Completion
+from lmdb_sql.core.errors import NotFoundError
+from lmdb_sql.core.results import Completion
 
 if TYPE_CHECKING:
     from lmdb_sql import Model

@@ -13,7 +13,7 @@ from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import Asked, Decorator, StoreArgument
 from lmdb_sql.cli.sections import command, option_under
 from lmdb_sql.cli.terminal import progress_bar, say
-from lmdb_sql.reporting import counted
+from lmdb_sql.core.reporting import counted
 
 if TYPE_CHECKING:
     from lmdb_sql.jobs import Filtered
@@ -101,7 +101,7 @@ def filter_(
         given = (f"{label}={limit}" if label else str(limit) for label, limit in cut_offs.items())
         say(f"The cut-off: {' '.join(f'{flag} {shlex.quote(one)}' for one in given)}")
     if target:
-        from lmdb_sql.pictures.plots import plot_filtered
+        from lmdb_sql.files.plots import plot_filtered
 
         lines = {label: limit for label, limit in cut_offs.items() if limit is not None}
         plot_filtered(result.distribution, lines, any(against), target)

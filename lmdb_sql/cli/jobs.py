@@ -10,8 +10,8 @@ from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import progress_bar, say
-from lmdb_sql.options import MEASURES
-from lmdb_sql.reporting import counted
+from lmdb_sql.core.options import MEASURES
+from lmdb_sql.core.reporting import counted
 
 _top_option = click.option("--top", default=20, metavar="N", help="How many.")
 _min_count_option = click.option(
@@ -40,7 +40,7 @@ def study(
         target = parameters.plot_target(plot, opened._database, options["test"])
         table = lmdb_sql.jobs.study(opened, progress=progress, **options, **reading)
     if target:
-        from lmdb_sql.pictures.plots import plot_study
+        from lmdb_sql.files.plots import plot_study
 
         plot_study(table, target)
     output.tables([table])
@@ -235,7 +235,7 @@ def trend(store: StoreArgument, plot: str | None, output: Output, **options: Any
         target = parameters.plot_target(plot, opened._database)
         table = lmdb_sql.jobs.trend(opened, **options)
     if target:
-        from lmdb_sql.pictures.plots import plot_trend
+        from lmdb_sql.files.plots import plot_trend
 
         plot_trend(table, target)
     output.tables([table])

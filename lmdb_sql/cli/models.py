@@ -13,7 +13,7 @@ from lmdb_sql.cli.building import report_model
 from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import progress_bar, say, size
-from lmdb_sql.errors import UsageError
+from lmdb_sql.core.errors import UsageError
 
 _into_option = click.option("--into", required=True, metavar="NAME", help="The new model.")
 _encoding_option = click.option("--encoding", default="utf-8", metavar="NAME", help="Of the input.")
@@ -124,7 +124,7 @@ def export_arpa(store: StoreArgument, file: str, model: Asked) -> None:
     Example:
       lmdb-sql export-arpa books.duckdb books.arpa
     """
-    from lmdb_sql.catalog.records import warn_if_stale
+    from lmdb_sql.core.records import warn_if_stale
 
     with store.read() as opened:
         exported = opened.model(model.model, label=model.label)
@@ -199,7 +199,7 @@ def estimate(memory: str | None, temp_prefix: Path | None, **flags: Any) -> None
     Example:
       lmdb-sql estimate -o 3 --prune 0 0 1 < corpus.txt > lm.arpa
     """
-    from lmdb_sql.lmplz.estimating import estimate_arpa, memory_limit
+    from lmdb_sql.jobs.estimating import estimate_arpa, memory_limit
 
     folder = temp_prefix and (temp_prefix if temp_prefix.is_dir() else temp_prefix.parent)
     if folder and not folder.is_dir():

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from lmdb_sql.cli.terminal import printable
-from lmdb_sql.outputs.text_rows import Rows, as_text, rows_of, write_delimited, write_json
+from lmdb_sql.files.text_rows import Rows, as_text, rows_of, write_delimited, write_json
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -15,16 +15,16 @@ import click
 import lmdb_sql
 from lmdb_sql.cli.output import FORMATS, Output
 from lmdb_sql.cli.sections import Sectioned, option_under
-from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.formats import INPUT_FORMATS
-from lmdb_sql.options import DEFAULT_WAIT, LINE_MODES
-from lmdb_sql.reporting import log
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.options import DEFAULT_WAIT, LINE_MODES
+from lmdb_sql.core.reporting import log
+from lmdb_sql.files.formats import INPUT_FORMATS
 
 if TYPE_CHECKING:
     from lmdb_sql import Store
-    from lmdb_sql.database.connection import Database
-    from lmdb_sql.model import AnyModel
-    from lmdb_sql.outputs.files import Target
+    from lmdb_sql.db.connection import Database
+    from lmdb_sql.files.writing import Target
+    from lmdb_sql.store.model import AnyModel
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -57,8 +57,8 @@ class StoreArgument:
     @contextmanager
     def write_or_create(self) -> Iterator["Store"]:
         """A new store appears only if the block succeeds."""
-        from lmdb_sql.database.settings import Settings
-        from lmdb_sql.store import creating
+        from lmdb_sql.db.settings import Settings
+        from lmdb_sql.store.store import creating
 
         with creating(self.path, Settings.of(**self.settings)) as store:
             yield _noted(store)
@@ -66,7 +66,7 @@ class StoreArgument:
     @contextmanager
     def models(self) -> Iterator["Models"]:
         """For a command that only asks models, which may also be in a file of their own."""
-        from lmdb_sql.loading import Kind, kind_of
+        from lmdb_sql.store.opening import Kind, kind_of
 
         with self.read() if kind_of(self.path) is Kind.STORE else nullcontext() as store:
             yield Models(self, store)
@@ -85,7 +85,7 @@ class Models:
     store: "Store | None"
 
     def find(self, asked: Asked) -> "AnyModel":
-        from lmdb_sql.catalog.records import warn_if_stale
+        from lmdb_sql.core.records import warn_if_stale
 
         if self.store is not None:
             model = self.store.model(asked.model, label=asked.label)
@@ -147,7 +147,7 @@ def bundled(name: str, build: Callable[..., Any], keys: list[str]) -> Decorator:
 
 def _checked_plot(context: click.Context, option: click.Parameter, file: str | None) -> str | None:
     if file is not None:
-        from lmdb_sql.pictures.plots import check_plot
+        from lmdb_sql.files.plots import check_plot
 
         check_plot(file)
     return file
@@ -268,13 +268,13 @@ def plot_target(
 ) -> "Target | None":
     if plot is None:
         return None
-    from lmdb_sql.outputs.guard import guarded
+    from lmdb_sql.corpus.guard import guarded
 
     return guarded(plot, database, filter(None, inputs))
 
 
 def text_or_stdin(argument: str) -> str:
-    from lmdb_sql.inputs.streams import STDIN, text_chunks
+    from lmdb_sql.files.streams import STDIN, text_chunks
 
     return "".join(text_chunks(STDIN, "utf-8")) if argument == STDIN else argument
 

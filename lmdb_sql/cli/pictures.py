@@ -12,9 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from lmdb_sql.cli.output import shown
-from lmdb_sql.pictures.pages import NextWords
-from lmdb_sql.pictures.scales import MOST_BITS, shown_prob
-from lmdb_sql.results import Factor
+from lmdb_sql.core.results import Factor
+from lmdb_sql.files.pages import NextWords
+from lmdb_sql.files.scales import MOST_BITS, shown_prob
 
 _BAR_WIDTH = 24
 _PARTIAL_BLOCKS = " ▏▎▍▌▋▊▉"

@@ -11,14 +11,14 @@ from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import Asked, Models, StoreArgument
 from lmdb_sql.cli.sections import command
 from lmdb_sql.cli.terminal import say
-from lmdb_sql.errors import UsageError
-from lmdb_sql.reporting import counted, log
-from lmdb_sql.results import Factor, Perplexity
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.results import Factor, Perplexity
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from lmdb_sql.model import AnyModel
+    from lmdb_sql.store.model import AnyModel
 
 
 @command()
@@ -82,9 +82,9 @@ def _in_buckets(
     against: "AnyModel | None",
     **how: Any,
 ) -> "pa.Table":
-    from lmdb_sql.inputs.passage import ReadOptions
-    from lmdb_sql.inputs.strings import read_strings
     from lmdb_sql.jobs.scored_files import in_buckets
+    from lmdb_sql.text.passages import ReadOptions
+    from lmdb_sql.text.strings import read_strings
 
     runs = model._source.passages(files, ReadOptions.of(reading)) if files else read_strings(texts)
     way = model._way(how["bos"], how["eos"], how["cache"], how["cache_weights"])

@@ -25,7 +25,7 @@ def serve(store: StoreArgument, host: str, port: int) -> None:
     Example:
       lmdb-sql serve books.duckdb
     """
-    from lmdb_sql.database.settings import Settings
+    from lmdb_sql.db.settings import Settings
     from lmdb_sql.server import running
 
     def ready(address: str) -> None:

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import click
 
-from lmdb_sql.cli.spelling import spelled
-from lmdb_sql.reporting import Progress, log, no_progress
+from lmdb_sql.cli.flag_names import spelled
+from lmdb_sql.core.reporting import Progress, log, no_progress
 
 # Control characters, and those that reverse the direction of what follows.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -6,15 +6,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lmdb_sql.catalog.records import CorpusRecord
-from lmdb_sql.constants import BOS, EOS
+from lmdb_sql.core.constants import BOS, EOS
+from lmdb_sql.core.records import CorpusRecord
+from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.definitions import codec_of
 from lmdb_sql.corpus.passage_splitting import Split, split_by_macros, split_in_python
-from lmdb_sql.database.connection import Database
-from lmdb_sql.database.session import Session
-from lmdb_sql.inputs.to_arrow import in_tasks, strings
-from lmdb_sql.reporting import counted, log
-from lmdb_sql.templates import render
+from lmdb_sql.db.connection import Database
+from lmdb_sql.db.session import Session
+from lmdb_sql.text.arrow import in_tasks, strings
 
 # Each batch scans the vocabulary, so small batches cost time and large ones memory.
 BATCH_TOKENS = 2_000_000

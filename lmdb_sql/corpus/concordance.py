@@ -2,10 +2,10 @@
 
 import pyarrow as pa
 
+from lmdb_sql.core.options import check_integer
 from lmdb_sql.corpus.counting import check_phrase, explain_matching
-from lmdb_sql.database.connection import Database
-from lmdb_sql.jobs.text import DOCUMENTS, Text, text_of, with_column
-from lmdb_sql.options import check_integer
+from lmdb_sql.corpus.selected_text import DOCUMENTS, Text, text_of, with_column
+from lmdb_sql.db.connection import Database
 
 _WIDEST = 1000
 

@@ -1,11 +1,11 @@
 """How much of a sentence stands, word for word, in the text behind a model."""
 
-from lmdb_sql.catalog.finding import all_corpora
-from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.records import ModelRecord
+from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.selection import select_text
-from lmdb_sql.database.connection import Database
-from lmdb_sql.errors import UsageError
-from lmdb_sql.templates import render
+from lmdb_sql.db.catalog import all_corpora
+from lmdb_sql.db.connection import Database
 
 
 def longest_copies(database: Database, model: ModelRecord, sentences: list[list[str]]) -> list[int]:

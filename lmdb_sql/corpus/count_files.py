@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
-from lmdb_sql.options import MAX_ORDER, check_integer
-from lmdb_sql.outputs.files import Target, whole_file
-from lmdb_sql.outputs.tables import TABLE_FORMATS, output_format, write_tables
-from lmdb_sql.outputs.text_rows import rows_of
+from lmdb_sql.core.options import MAX_ORDER, check_integer
+from lmdb_sql.files.table_writers import TABLE_FORMATS, output_format, write_tables
+from lmdb_sql.files.text_rows import rows_of
+from lmdb_sql.files.writing import Target, whole_file
 
 _SRILM_FORMATS = ("counts", "txt")
 

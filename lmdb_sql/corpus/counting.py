@@ -3,15 +3,15 @@
 import re
 from typing import TYPE_CHECKING
 
-from lmdb_sql.catalog.finding import find_corpus
-from lmdb_sql.corpus.codecs import Codec
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.options import MAX_ORDER, check_integer, check_text
+from lmdb_sql.core.reporting import log
+from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.definitions import codec_of
 from lmdb_sql.corpus.selection import select_text
-from lmdb_sql.database.session import Session
-from lmdb_sql.errors import UsageError
-from lmdb_sql.options import MAX_ORDER, check_integer, check_text
-from lmdb_sql.reporting import log
-from lmdb_sql.templates import render
+from lmdb_sql.db.catalog import find_corpus
+from lmdb_sql.db.session import Session
+from lmdb_sql.text.codecs import Codec
 
 if TYPE_CHECKING:
     import pyarrow as pa

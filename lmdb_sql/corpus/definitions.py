@@ -3,10 +3,10 @@
 import hashlib
 from dataclasses import replace
 
-from lmdb_sql.catalog.tokenizers import Tokenizer
-from lmdb_sql.corpus.codecs import Codec, codec_for
-from lmdb_sql.corpus.piece_libraries import download
-from lmdb_sql.database.session import Session
+from lmdb_sql.core.tokenizers import Tokenizer
+from lmdb_sql.db.session import Session
+from lmdb_sql.text.codecs import Codec, codec_for
+from lmdb_sql.text.piece_libraries import download
 
 
 def fetch(session: Session, tokenizer: Tokenizer) -> Tokenizer:

@@ -3,27 +3,27 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from lmdb_sql.catalog.finding import all_corpora, find_corpus, named
-from lmdb_sql.catalog.records import CorpusRecord
-from lmdb_sql.catalog.tokenizers import Tokenizer, tokenizer_named
-from lmdb_sql.constants import MARKERS
+from lmdb_sql.core.constants import MARKERS
+from lmdb_sql.core.errors import InputError, UsageError
+from lmdb_sql.core.options import Paths, check_name, check_text
+from lmdb_sql.core.records import CorpusRecord
+from lmdb_sql.core.reporting import Progress, counted, log, no_progress
+from lmdb_sql.core.results import ImportSummary
+from lmdb_sql.core.templates import render
+from lmdb_sql.core.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.corpus import matching, removal
 from lmdb_sql.corpus.appending import Appender
 from lmdb_sql.corpus.planning import Destination as Destination
 from lmdb_sql.corpus.planning import Input, Plan
 from lmdb_sql.corpus.sources import Sources
-from lmdb_sql.database.connection import Database
-from lmdb_sql.database.session import Session
-from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs.files import InputFile, input_files, line_mode
-from lmdb_sql.inputs.passage import Passages, ReadOptions
-from lmdb_sql.inputs.places import folders_above, place_of_name, places_of
-from lmdb_sql.inputs.streams import shown, storable
-from lmdb_sql.inputs.wrapping import unwrapped_cells
-from lmdb_sql.options import Paths, check_name, check_text
-from lmdb_sql.reporting import Progress, counted, log, no_progress
-from lmdb_sql.results import ImportSummary
-from lmdb_sql.templates import render
+from lmdb_sql.db.catalog import all_corpora, find_corpus, named
+from lmdb_sql.db.connection import Database
+from lmdb_sql.db.session import Session
+from lmdb_sql.files.places import folders_above, place_of_name, places_of
+from lmdb_sql.files.reading import InputFile, input_files, line_mode
+from lmdb_sql.files.streams import shown, storable
+from lmdb_sql.files.wrapping import unwrapped_cells
+from lmdb_sql.text.passages import Passages, ReadOptions
 
 # Only the progress bar depends on this.
 _READING_SHARE = 0.3
@@ -124,7 +124,7 @@ def _report(session: Session, plan: Plan, old_text: removal.Size) -> None:
         log.warning("Left out what was removed: %s. `replace=True` brings that back.", rows)
     if plan.empty:
         log.warning("No text came from %s.", ", ".join(plan.empty))
-    totals = session.rows(render("sources/totals.sql")) if plan.arrivals else []
+    totals = session.rows(render("corpus/sources/totals.sql")) if plan.arrivals else []
     for counts in [one for one in totals if one.changed or one.unchanged]:
         log.info("The rows, by their ids: {:,} new, {:,} changed, {:,} unchanged.".format(*counts))
         if counts.returned:

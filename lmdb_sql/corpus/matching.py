@@ -5,13 +5,13 @@ from operator import attrgetter
 
 import pyarrow as pa
 
+from lmdb_sql.core.errors import InputError, UsageError
+from lmdb_sql.core.parallel import in_batches
+from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.planning import Destination, Plan
-from lmdb_sql.database.session import Session
-from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs.streams import shown
-from lmdb_sql.parallel import in_batches
-from lmdb_sql.reporting import counted, log
-from lmdb_sql.templates import render
+from lmdb_sql.db.session import Session
+from lmdb_sql.files.streams import shown
 
 _BYTES_AT_ONCE = 2**24
 _REFUSALS = {
@@ -39,18 +39,20 @@ def match_rows(session: Session, plan: Plan, options: Destination) -> None:
     rows = (table.drop_columns("text") for table in _parts(plan))
     for batch in in_batches(rows, attrgetter("nbytes"), _BYTES_AT_ONCE):
         with session.holding("_lm_rows", pa.concat_tables(batch)):
-            session.add_to("_lm_staged", render("sources/staged.sql"), column=options.id_column)
-    for name, row_id, (first, *others) in session.rows(render("sources/faulty_ids.sql")):
+            session.add_to(
+                "_lm_staged", render("corpus/sources/staged.sql"), column=options.id_column
+            )
+    for name, row_id, (first, *others) in session.rows(render("corpus/sources/faulty_ids.sql")):
         fault = f"Row {first:,} of {shown(name)} has nothing in {options.id_column!r}"
         if row_id is not None:
             fault = f"Rows {first:,} and {others[0]:,} of {shown(name)} have the id {row_id[:60]!r}"
         raise InputError(f"{fault}. Each row needs an id of its own. Nothing was imported.")
     session.run("set variable id_column = cast($column as varchar)", column=options.id_column)
-    session.run(render("sources/match_rows.sql"))
-    for name, cause in session.rows(render("sources/refusals.sql")):
+    session.run(render("corpus/sources/match_rows.sql"))
+    for name, cause in session.rows(render("corpus/sources/refusals.sql")):
         message = _REFUSALS[cause].format(name=shown(name), id_column=options.id_column)
         raise UsageError(f"{message} Nothing was imported.")
-    session.run(render("sources/store_rows.sql"))
+    session.run(render("corpus/sources/store_rows.sql"))
 
 
 def _parts(plan: Plan) -> Iterator[pa.Table]:
@@ -80,7 +82,7 @@ def new_passages(session: Session, plan: Plan) -> Iterator[tuple[pa.Table, float
 
 def check_overlaps(session: Session, options: Destination) -> None:
     """Once the documents are stored: refuses an input that looks like a version of another."""
-    overlaps = session.rows(render("sources/overlaps.sql"))
+    overlaps = session.rows(render("corpus/sources/overlaps.sql"))
     for one in overlaps:
         if one.is_doubtful and not options.append:
             renaming = "" if one.involves_file else f"give `name={one.other!r}`, or "

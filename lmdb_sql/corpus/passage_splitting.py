@@ -13,14 +13,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lmdb_sql.catalog.tokenizers import Tokenizer
-from lmdb_sql.corpus.dfa_runner import runner_for
-from lmdb_sql.corpus.forms import forms_of
-from lmdb_sql.corpus.splitters import Words1, splitter_of
-from lmdb_sql.database.session import Session
-from lmdb_sql.inputs.to_arrow import in_tasks
-from lmdb_sql.parallel import in_batches, map_ahead
-from lmdb_sql.templates import render
+from lmdb_sql.core.parallel import in_batches, map_ahead
+from lmdb_sql.core.templates import render
+from lmdb_sql.core.tokenizers import Tokenizer
+from lmdb_sql.db.session import Session
+from lmdb_sql.text.arrow import in_tasks
+from lmdb_sql.text.dfa_runner import runner_for
+from lmdb_sql.text.forms import forms_of
+from lmdb_sql.text.splitters import Words1, splitter_of
 
 # So many characters stay in the processor's cache from one pass to the next.
 _CHUNK = 100_000

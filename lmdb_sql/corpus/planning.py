@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from lmdb_sql.core.errors import UsageError
 from lmdb_sql.corpus.sources import Source, Sources
 from lmdb_sql.corpus.staging import StagedInput
-from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.digests import file_digest
-from lmdb_sql.inputs.files import InputFile
-from lmdb_sql.inputs.passage import Passages
-from lmdb_sql.inputs.places import place_of_name
-from lmdb_sql.inputs.streams import shown, storable
+from lmdb_sql.files.digests import file_digest
+from lmdb_sql.files.places import place_of_name
+from lmdb_sql.files.reading import InputFile
+from lmdb_sql.files.streams import shown, storable
+from lmdb_sql.text.passages import Passages
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from lmdb_sql.catalog.derived import install_counts
-from lmdb_sql.catalog.records import CorpusRecord
+from lmdb_sql.core.errors import NotFoundError
+from lmdb_sql.core.records import CorpusRecord
+from lmdb_sql.core.reporting import counted
+from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.selection import select_documents
 from lmdb_sql.corpus.sources import Source, Sources
-from lmdb_sql.database.session import Session
-from lmdb_sql.errors import NotFoundError
-from lmdb_sql.inputs.places import places_of
-from lmdb_sql.inputs.streams import storable
-from lmdb_sql.reporting import counted
-from lmdb_sql.templates import render
+from lmdb_sql.db.derived import install_counts
+from lmdb_sql.db.session import Session
+from lmdb_sql.files.places import places_of
+from lmdb_sql.files.streams import storable
 
 _OF_SOURCES = "_lmdb.source_rows where source_id in (select unnest(cast($ids as integer[])))"
 
@@ -70,8 +70,8 @@ def drop_sources(session: Session, sources: Iterable[Source]) -> Size:
         f"insert into _lm_dropped select source_id, document_id from {_OF_SOURCES}", ids=ids
     )
     session.run(f"delete from {_OF_SOURCES}", ids=ids)
-    session.run(render("sources/settle_documents.sql"))
-    return _size(session, dict(session.rows(render("sources/kept_by_others.sql"))))
+    session.run(render("corpus/sources/settle_documents.sql"))
+    return _size(session, dict(session.rows(render("corpus/sources/kept_by_others.sql"))))
 
 
 def count_removed(session: Session, source_ids: list[int]) -> int:
@@ -88,13 +88,13 @@ def _size(session: Session, left_to: dict[str, int]) -> Size:
 def delete_selected(session: Session) -> None:
     if session.rows("from selected_documents limit 1"):
         session.run(render("corpus/delete_documents.sql"))
-    session.run(render("sources/delete_unused.sql"))
+    session.run(render("corpus/sources/delete_unused.sql"))
 
 
 def delete_corpus(session: Session, corpus: CorpusRecord) -> None:
     for table in ("tokens", "words", "forms", "documents", "sources", "corpora"):
         session.run(f"delete from _lmdb.{table} where corpus_id = $id", id=corpus.corpus_id)
-    session.run(render("sources/delete_unused.sql"))
+    session.run(render("corpus/sources/delete_unused.sql"))
     install_counts(session)
 
 

@@ -1,10 +1,10 @@
 """The part of a corpus that a command works on: all of it, or what `where` picks."""
 
-from lmdb_sql.catalog.records import CorpusRecord
-from lmdb_sql.database.session import Session
-from lmdb_sql.errors import QueryError, UsageError
-from lmdb_sql.options import check_text
-from lmdb_sql.templates import render
+from lmdb_sql.core.errors import QueryError, UsageError
+from lmdb_sql.core.options import check_text
+from lmdb_sql.core.records import CorpusRecord
+from lmdb_sql.core.templates import render
+from lmdb_sql.db.session import Session
 
 _ALL_ORIGINS = "_lmdb.origins"
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lmdb_sql.database.session import Session
+from lmdb_sql.db.session import Session
 
 
 class Source(NamedTuple):

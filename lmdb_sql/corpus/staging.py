@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.fields import field_named
-from lmdb_sql.errors import InputError, StoreError
-from lmdb_sql.inputs.digests import Digest, row_digests
-from lmdb_sql.inputs.passage import Passages
-from lmdb_sql.inputs.spool import Spool
-from lmdb_sql.inputs.to_arrow import as_json, strings
+from lmdb_sql.core.errors import InputError, StoreError
+from lmdb_sql.core.fields import field_named
+from lmdb_sql.files.digests import Digest, row_digests
+from lmdb_sql.files.spool import Spool
+from lmdb_sql.text.arrow import as_json, strings
+from lmdb_sql.text.passages import Passages
 
 
 class StagedInput:

@@ -5,13 +5,13 @@ from typing import Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.answers.cache_weights import way_of
-from lmdb_sql.answers.comparing import perplexities
-from lmdb_sql.answers.methods import AskingMethods, source_of
-from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.passage import Reading, ReadOptions
-from lmdb_sql.options import Paths
-from lmdb_sql.weights import Weights
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.options import Paths
+from lmdb_sql.core.weights import Weights
+from lmdb_sql.query.score_options import way_of
+from lmdb_sql.store.comparing import perplexities
+from lmdb_sql.store.methods import AskingMethods, source_of
+from lmdb_sql.text.passages import Reading, ReadOptions
 
 
 def compare(

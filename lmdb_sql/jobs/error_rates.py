@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 
-from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.scripts import UNSPACED
+from lmdb_sql.core.scripts import UNSPACED
+from lmdb_sql.text.arrow import strings
 
 _UNSPACED = f"[{UNSPACED}]"
 # Apostrophes, quotes and hyphens as a keyboard has them. A hint where to break a line is nothing.

@@ -9,27 +9,27 @@ from typing import Any, NamedTuple, Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.answers.texts import require_perplexity
-from lmdb_sql.catalog.fields import field_text
-from lmdb_sql.catalog.records import Label
-from lmdb_sql.corpus.loose_words import MOST_TO_LEAK
-from lmdb_sql.errors import Error, UsageError
-from lmdb_sql.filtering import tallies
-from lmdb_sql.filtering.exclusion import Exclusion
-from lmdb_sql.filtering.folders import Folder
-from lmdb_sql.filtering.job import Job
-from lmdb_sql.filtering.judging import Judge
-from lmdb_sql.filtering.rules import SCORE_OF, Limit, Rules
-from lmdb_sql.filtering.running import Run
-from lmdb_sql.filtering.shards import shards_in
-from lmdb_sql.inputs.files import line_mode, names_in, read_files
-from lmdb_sql.inputs.passage import Reading, ReadOptions
-from lmdb_sql.inputs.strings import read_strings
-from lmdb_sql.inputs.wrapping import Unwrapper
-from lmdb_sql.model import LoadedModel, Model
-from lmdb_sql.options import Paths, StrPath, check_integer
-from lmdb_sql.parallel import usable_cores
-from lmdb_sql.reporting import Progress, no_progress
+from lmdb_sql.core.errors import Error, UsageError
+from lmdb_sql.core.fields import field_text
+from lmdb_sql.core.options import Paths, StrPath, check_integer
+from lmdb_sql.core.parallel import usable_cores
+from lmdb_sql.core.records import Label
+from lmdb_sql.core.reporting import Progress, no_progress
+from lmdb_sql.files.reading import line_mode, names_in, read_files
+from lmdb_sql.files.wrapping import Unwrapper
+from lmdb_sql.jobs import filter_tallies
+from lmdb_sql.jobs.filter_exclusion import Exclusion
+from lmdb_sql.jobs.filter_folders import Folder
+from lmdb_sql.jobs.filter_job import Job
+from lmdb_sql.jobs.filter_rules import SCORE_OF, Limit, Rules
+from lmdb_sql.jobs.filter_running import Run
+from lmdb_sql.jobs.filter_scorer import Judge
+from lmdb_sql.jobs.filter_shards import shards_in
+from lmdb_sql.store.model import LoadedModel, Model
+from lmdb_sql.store.texts import require_perplexity
+from lmdb_sql.text.loose_words import MOST_TO_LEAK
+from lmdb_sql.text.passages import Reading, ReadOptions
+from lmdb_sql.text.strings import read_strings
 
 
 class Filtered(NamedTuple):
@@ -128,8 +128,10 @@ class Filter:
         run = Run(job, shards, workers)
         run.run(keep, progress)
         rules, tally = run.job.rules, run.tally
-        counts = run.written, run.skipped, tallies.distribution(rules, tally)
-        return Filtered(tallies.funnel(rules, tally), rules.limits.get(rules.ranking), *counts)
+        counts = run.written, run.skipped, filter_tallies.distribution(rules, tally)
+        return Filtered(
+            filter_tallies.funnel(rules, tally), rules.limits.get(rules.ranking), *counts
+        )
 
     def _check_keep(self, keep: object) -> None:
         if keep is None:

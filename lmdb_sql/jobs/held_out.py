@@ -7,18 +7,18 @@ from typing import Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.derived import install_lookup, template_names
-from lmdb_sql.catalog.records import ModelRecord
-from lmdb_sql.corpus.batches import batches, numbered
-from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.estimation.settings import Training
-from lmdb_sql.estimation.trying import trial_model
-from lmdb_sql.inputs.files import read_files
-from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
-from lmdb_sql.jobs.text import Text, text_of, with_column
-from lmdb_sql.options import MAX_ORDER, Paths, check_integer
-from lmdb_sql.reporting import Progress, log, no_progress, part_of
-from lmdb_sql.store import Store
+from lmdb_sql.build.settings import Training
+from lmdb_sql.build.trial_models import trial_model
+from lmdb_sql.core.errors import InputError, UsageError
+from lmdb_sql.core.options import MAX_ORDER, Paths, check_integer
+from lmdb_sql.core.records import ModelRecord
+from lmdb_sql.core.reporting import Progress, log, no_progress, part_of
+from lmdb_sql.corpus.selected_text import Text, text_of, with_column
+from lmdb_sql.db.derived import install_lookup, template_names
+from lmdb_sql.files.reading import read_files
+from lmdb_sql.store.store import Store
+from lmdb_sql.text.batches import batches, numbered
+from lmdb_sql.text.passages import Passages, Reading, ReadOptions
 
 _STUDY_FOLDS = 10
 _OUTLIER_FOLDS = 5

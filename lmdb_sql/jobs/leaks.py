@@ -1,24 +1,24 @@
-"""Which items of a test set stand in a corpus. The SQL is in `schema/overlap/`."""
+"""Which items of a test set stand in a corpus. The SQL is in `schema/jobs/overlap/`."""
 
 from collections.abc import Iterable
 from typing import Any, Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.corpus.batches import numbered
-from lmdb_sql.corpus.codecs import Codec
-from lmdb_sql.corpus.loose_words import FEWEST_TO_LEAK, MOST_TO_LEAK
-from lmdb_sql.entities import unescaped
-from lmdb_sql.filtering.exclusion import report_instructions
-from lmdb_sql.inputs.files import read_files
-from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
-from lmdb_sql.inputs.strings import read_strings
-from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.jobs.text import DOCUMENTS, Text, text_of
+from lmdb_sql.core.entities import unescaped
+from lmdb_sql.core.options import Paths, check_integer
+from lmdb_sql.core.templates import render
+from lmdb_sql.corpus.selected_text import DOCUMENTS, Text, text_of
+from lmdb_sql.files.reading import read_files
+from lmdb_sql.jobs.filter_exclusion import report_instructions
 from lmdb_sql.jobs.waiting_rows import column_of
-from lmdb_sql.options import Paths, check_integer
-from lmdb_sql.store import Store
-from lmdb_sql.templates import render
+from lmdb_sql.store.store import Store
+from lmdb_sql.text.arrow import strings
+from lmdb_sql.text.batches import numbered
+from lmdb_sql.text.codecs import Codec
+from lmdb_sql.text.loose_words import FEWEST_TO_LEAK, MOST_TO_LEAK
+from lmdb_sql.text.passages import Passages, Reading, ReadOptions
+from lmdb_sql.text.strings import read_strings
 
 _SENTENCES_AT_ONCE = 100_000
 # Exact matches of characters need longer seeds, but no other words do.
@@ -81,10 +81,10 @@ def _overlap(
     with session.holding("_lm_batch", numbered(codec, decoded, first=1)):
         split = f"text_id as item, {text.split('passage', 'sentences')} as sentences"
         session.add_to("_lm_items", f"select {split} from _lm_batch")
-    report_instructions(session.value(render("overlap/instructions.sql"), n=n, **asked))
+    report_instructions(session.value(render("jobs/overlap/instructions.sql"), n=n, **asked))
     if documents:
         found = session.arrow(
-            render("overlap/holders.sql", n=n, seed=min(n, FEWEST_TO_LEAK)), asked
+            render("jobs/overlap/holders.sql", n=n, seed=min(n, FEWEST_TO_LEAK)), asked
         )
     else:
         job = f"_lmdb.overlap_{tokenizer.rare_length if exact else _SEED}"
@@ -123,7 +123,9 @@ def _select_decoded(text: Text) -> None:
     session = text.session
     [(first, last)] = session.rows("select min(sentence_id), max(sentence_id) from selected_tokens")
     for start in range(first or 0, (last or 0) + 1, _SENTENCES_AT_ONCE):
-        part = session.arrow(render("overlap/pieces.sql"), first=start, size=_SENTENCES_AT_ONCE)
+        part = session.arrow(
+            render("jobs/overlap/pieces.sql"), first=start, size=_SENTENCES_AT_ONCE
+        )
         decoded = strings(list(map(text.codec.join, part["pieces"].to_pylist())))
         with session.holding(
             "_lm_part", part.drop_columns("pieces").append_column("word", decoded)

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs.arrow_tables import python_rows
-from lmdb_sql.inputs.files import InputFile, input_files
-from lmdb_sql.inputs.formats import INPUT_FORMATS
-from lmdb_sql.inputs.passage import ReadOptions
-from lmdb_sql.inputs.tables import names_text
+from lmdb_sql.core.errors import InputError, UsageError
+from lmdb_sql.core.options import Paths, check_integer
+from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.files.arrow_tables import python_rows
+from lmdb_sql.files.formats import INPUT_FORMATS
+from lmdb_sql.files.reading import InputFile, input_files
+from lmdb_sql.files.tables import names_text
 from lmdb_sql.jobs import nbest_lines
-from lmdb_sql.options import Paths, check_integer
-from lmdb_sql.reporting import counted, log
+from lmdb_sql.text.passages import ReadOptions
 
 _USUAL_NAMES = {
     "id": ["id"],

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.streams import shown, text_chunks
-from lmdb_sql.reporting import log
+from lmdb_sql.core.errors import InputError
+from lmdb_sql.core.reporting import log
+from lmdb_sql.files.streams import shown, text_chunks
 
 Lines = Iterator[tuple[int, str]]
 Rows = Iterator[tuple[int, dict[str, Any]]]

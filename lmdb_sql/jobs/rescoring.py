@@ -6,19 +6,19 @@ from typing import NamedTuple, Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.answers.cache_weights import Way
-from lmdb_sql.answers.texts import tables
-from lmdb_sql.answers.unknown_words import UnknownWords
-from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs.passage import Reading, ReadOptions
-from lmdb_sql.inputs.strings import read_strings
-from lmdb_sql.inputs.to_arrow import strings
+from lmdb_sql.core.errors import InputError, UsageError
+from lmdb_sql.core.options import Paths
+from lmdb_sql.core.reporting import log
+from lmdb_sql.core.templates import render
 from lmdb_sql.jobs.error_rates import errors, words_of
 from lmdb_sql.jobs.nbest import NBestList, read_lists
-from lmdb_sql.model import AnyModel
-from lmdb_sql.options import Paths
-from lmdb_sql.reporting import log
-from lmdb_sql.templates import render
+from lmdb_sql.query.score_options import Way
+from lmdb_sql.query.unknown_words import UnknownWords
+from lmdb_sql.store.model import AnyModel
+from lmdb_sql.store.texts import tables
+from lmdb_sql.text.arrow import strings
+from lmdb_sql.text.passages import Reading, ReadOptions
+from lmdb_sql.text.strings import read_strings
 
 _COLUMNS = ["id", "rank", "text", "total", "score", "log10_prob", "words", "oov", "rank_before"]
 _FOLDS = 10

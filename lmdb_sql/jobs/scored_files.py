@@ -7,22 +7,22 @@ from typing import Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.answers import quality
-from lmdb_sql.answers.cache_weights import Way, way_of
-from lmdb_sql.answers.classifying import Wanted
-from lmdb_sql.answers.frames import named_apart
-from lmdb_sql.answers.group_methods import usual_prefix
-from lmdb_sql.answers.marking import marked
-from lmdb_sql.answers.methods import AskingMethods, source_of
-from lmdb_sql.answers.texts import added_columns, require_perplexity, tables
-from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import names_in
-from lmdb_sql.inputs.passage import Passages, Reading, ReadOptions
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.options import Paths, StrPath
+from lmdb_sql.core.templates import render
+from lmdb_sql.core.weights import Weights
+from lmdb_sql.files.reading import names_in
 from lmdb_sql.jobs.waiting_rows import WaitingRows
-from lmdb_sql.model import AnyModel
-from lmdb_sql.options import Paths, StrPath
-from lmdb_sql.templates import render
-from lmdb_sql.weights import Weights
+from lmdb_sql.query import quality
+from lmdb_sql.query.classifying import Wanted
+from lmdb_sql.query.score_options import Way, way_of
+from lmdb_sql.store.frames import named_apart
+from lmdb_sql.store.group_methods import usual_prefix
+from lmdb_sql.store.labels import marked
+from lmdb_sql.store.methods import AskingMethods, source_of
+from lmdb_sql.store.model import AnyModel
+from lmdb_sql.store.texts import added_columns, require_perplexity, tables
+from lmdb_sql.text.passages import Passages, Reading, ReadOptions
 
 
 def score_file(

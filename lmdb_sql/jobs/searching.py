@@ -2,11 +2,11 @@
 
 import pyarrow as pa
 
-from lmdb_sql.answers.single_words import last_sentence
+from lmdb_sql.core.options import check_integer, check_text
 from lmdb_sql.corpus.concordance import as_written, concordance
-from lmdb_sql.jobs.text import TOKENS, text_of
-from lmdb_sql.options import check_integer, check_text
-from lmdb_sql.store import Store
+from lmdb_sql.corpus.selected_text import TOKENS, text_of
+from lmdb_sql.query.single_words import last_sentence
+from lmdb_sql.store.store import Store
 
 
 def find(

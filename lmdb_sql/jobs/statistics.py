@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.finding import all_corpora, find_corpus
-from lmdb_sql.errors import NotFoundError, UsageError
-from lmdb_sql.jobs.text import DOCUMENTS, TOKENS, Text, text_of, with_column
-from lmdb_sql.options import MEASURES, check_choice, check_integer, check_text
-from lmdb_sql.reporting import counted, log
-from lmdb_sql.store import Store
-from lmdb_sql.templates import chained
+from lmdb_sql.core.errors import NotFoundError, UsageError
+from lmdb_sql.core.options import MEASURES, check_choice, check_integer, check_text
+from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.templates import chained
+from lmdb_sql.corpus.selected_text import DOCUMENTS, TOKENS, Text, text_of, with_column
+from lmdb_sql.db.catalog import all_corpora, find_corpus
+from lmdb_sql.store.store import Store
 
 
 def collocations(

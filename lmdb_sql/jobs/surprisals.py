@@ -6,22 +6,22 @@ from typing import Unpack
 
 import pyarrow as pa
 
-from lmdb_sql.answers import scoring
-from lmdb_sql.answers.asking import Asking
-from lmdb_sql.answers.cache_weights import Way, way_of
-from lmdb_sql.answers.cached import Cache, explained
-from lmdb_sql.answers.single_words import next_words
-from lmdb_sql.corpus.batches import batches
-from lmdb_sql.corpus.codecs import Codec
-from lmdb_sql.errors import UsageError
-from lmdb_sql.inputs.files import names_in
-from lmdb_sql.inputs.passage import Reading, ReadOptions
-from lmdb_sql.model import AnyModel
-from lmdb_sql.options import Paths, StrPath, check_text
-from lmdb_sql.outputs.files import whole_file
-from lmdb_sql.outputs.tables import output_format, write_tables
-from lmdb_sql.pictures.pages import page
-from lmdb_sql.weights import Weights
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.options import Paths, StrPath, check_text
+from lmdb_sql.core.weights import Weights
+from lmdb_sql.files.pages import page
+from lmdb_sql.files.reading import names_in
+from lmdb_sql.files.table_writers import output_format, write_tables
+from lmdb_sql.files.writing import whole_file
+from lmdb_sql.query import scoring
+from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.score_options import Way, way_of
+from lmdb_sql.query.single_words import next_words
+from lmdb_sql.store.document_cache import Cache, explained
+from lmdb_sql.store.model import AnyModel
+from lmdb_sql.text.batches import batches
+from lmdb_sql.text.codecs import Codec
+from lmdb_sql.text.passages import Reading, ReadOptions
 
 MOST_TOKENS_ON_A_PAGE = 5000
 _ALTERNATIVES = 5

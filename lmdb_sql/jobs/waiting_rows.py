@@ -10,15 +10,15 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from lmdb_sql.answers.frames import named_apart
-from lmdb_sql.errors import InputError
-from lmdb_sql.inputs.arrow_tables import python_rows, take_rows
-from lmdb_sql.inputs.passage import Passages
-from lmdb_sql.inputs.spool import Spool
-from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.outputs.files import Target
-from lmdb_sql.outputs.tables import output_format, write_rows, write_tables
-from lmdb_sql.outputs.text_rows import as_text, rows_of
+from lmdb_sql.core.errors import InputError
+from lmdb_sql.files.arrow_tables import python_rows, take_rows
+from lmdb_sql.files.spool import Spool
+from lmdb_sql.files.table_writers import output_format, write_rows, write_tables
+from lmdb_sql.files.text_rows import as_text, rows_of
+from lmdb_sql.files.writing import Target
+from lmdb_sql.store.frames import named_apart
+from lmdb_sql.text.arrow import strings
+from lmdb_sql.text.passages import Passages
 
 Part: TypeAlias = pa.Table | list[dict[str, Any]]
 

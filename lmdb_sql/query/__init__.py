@@ -3,7 +3,7 @@
 Logarithms are fixed-point, as they are stored, so their sums are exactly those of SQL.
 """
 
-from lmdb_sql.constants import IMPOSSIBLE
+from lmdb_sql.core.constants import IMPOSSIBLE
 
 SCALE = 1e7
 """A fixed-point logarithm is a base-10 logarithm times this."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
-from lmdb_sql.constants import EOS, ROOT, UNK
+from lmdb_sql.core.constants import EOS, ROOT, UNK
 from lmdb_sql.query import ABSENT, NONE
 from lmdb_sql.query.backoff import Found, new_state
 

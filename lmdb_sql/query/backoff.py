@@ -1,4 +1,4 @@
-"""The back-off rule of Python. That of SQL is in `schema/answers/families/`.
+"""The back-off rule of Python. That of SQL is in `schema/query/families/`.
 
 These functions run as they are over a trie in a store, and compiled over one in arrays, so they
 keep to what numba can compile: see `compiled.py`.
@@ -8,8 +8,8 @@ import math
 from array import array
 from typing import Any, Protocol
 
-from lmdb_sql.constants import BOS, ROOT
-from lmdb_sql.options import MAX_ORDER
+from lmdb_sql.core.constants import BOS, ROOT
+from lmdb_sql.core.options import MAX_ORDER
 from lmdb_sql.query import ABSENT, LOWEST, NONE, SCALE
 
 State = Any

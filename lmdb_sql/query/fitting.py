@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lmdb_sql.constants import ROOT
+from lmdb_sql.core.constants import ROOT
 from lmdb_sql.query import SCALE
 from lmdb_sql.query.levels import Level
 from lmdb_sql.query.lookup import Lookup

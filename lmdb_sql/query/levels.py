@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmdb_sql.constants import ROOT
+from lmdb_sql.core.constants import ROOT
 from lmdb_sql.query import NONE, SCALE, backoff
 from lmdb_sql.query.backoff import State, backoff_weight, key_of
 from lmdb_sql.query.lookup import Lookup

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmdb_sql.catalog.records import ModelRecord
-from lmdb_sql.constants import BOS, EOS, PAD, ROOT
+from lmdb_sql.core.constants import BOS, EOS, PAD, ROOT
+from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.query import ABSENT, NONE, SCALE, backoff, loops
 from lmdb_sql.query.backoff import State, power_of_ten
-from lmdb_sql.query.cache import Cache
+from lmdb_sql.query.row_cache import Cache
 from lmdb_sql.query.vocabulary import PackedVocabulary, Vocabulary
 
 

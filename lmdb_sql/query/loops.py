@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lmdb_sql.constants import BOS, EOS, UNK
+from lmdb_sql.core.constants import BOS, EOS, UNK
 from lmdb_sql.query import LOWEST, SCALE
 from lmdb_sql.query.arrays import whole
 from lmdb_sql.query.backoff import (
@@ -86,7 +86,7 @@ def encode_text(
     words: Any, text: Any, span: tuple[int, int], bos: bool, eos: bool, word_ids: Any, size: int
 ) -> tuple[int, int]:
     """Appends the ids of a packed text to the `size` that `word_ids` has, with their markers, as
-    `tokenizers/sequences.sql` does. Gives the new size, and the number of sentences.
+    `text/sequences.sql` does. Gives the new size, and the number of sentences.
     """
     (place, end), first, sentences, kinds = span, size, 0, words.byte_kinds
     while place < end:

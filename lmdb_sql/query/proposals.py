@@ -7,7 +7,7 @@ the back-off rule finds it. That is exact, and needs only sums that do not depen
 import math
 from typing import Any, NamedTuple
 
-from lmdb_sql.constants import BOS, UNK
+from lmdb_sql.core.constants import BOS, UNK
 from lmdb_sql.query import ABSENT, LOWEST, NONE, SCALE, backoff, loops
 from lmdb_sql.query.arrays import MOST_SUMMED, PROB, ArrayTrie, place_in, whole
 from lmdb_sql.query.backoff import State, Trie, backoff_weight, key_of

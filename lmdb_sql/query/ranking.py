@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lmdb_sql.constants import BOS, ROOT, UNK
+from lmdb_sql.core.constants import BOS, ROOT, UNK
 from lmdb_sql.query import SCALE
 from lmdb_sql.query.levels import Level
 from lmdb_sql.query.lookup import Lookup

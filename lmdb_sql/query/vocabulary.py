@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmdb_sql.constants import UNK
-from lmdb_sql.corpus.patterns import is_wordlike
+from lmdb_sql.core.constants import UNK
 from lmdb_sql.query import loops
 from lmdb_sql.query.arrays import WordTable
+from lmdb_sql.text.patterns import is_wordlike
 
 
 class WordOrders(NamedTuple):

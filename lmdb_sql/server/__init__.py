@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from lmdb_sql.errors import UsageError
+from lmdb_sql.core.errors import UsageError
 
 if not (find_spec("fastapi") and find_spec("uvicorn")):
     raise UsageError(

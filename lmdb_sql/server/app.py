@@ -12,14 +12,14 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import create_model
 from starlette.exceptions import HTTPException
 
+from lmdb_sql.core.errors import PARAMETER, Error, NotFoundError, StoreError, StoreLockedError
+from lmdb_sql.core.results import Classification, Completion, Factor, NextWord
 from lmdb_sql.corpus.concordance import concordance
-from lmdb_sql.errors import PARAMETER, Error, NotFoundError, StoreError, StoreLockedError
-from lmdb_sql.model import LoadedModel
-from lmdb_sql.outputs.text_rows import as_json
-from lmdb_sql.results import Classification, Completion, Factor, NextWord
+from lmdb_sql.files.text_rows import as_json
 from lmdb_sql.server import bodies
 from lmdb_sql.server.guard import refusal
-from lmdb_sql.server.shelf import Shelf
+from lmdb_sql.server.registry import Shelf
+from lmdb_sql.store.model import LoadedModel
 
 # Each method, with its arguments and its result, or the type of a row of that.
 _METHODS: dict[str, tuple[type[bodies.Body], Any]] = {

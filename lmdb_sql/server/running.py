@@ -7,13 +7,13 @@ from pathlib import Path
 
 import uvicorn
 
-from lmdb_sql.database.failures import patiently
-from lmdb_sql.database.settings import Settings
-from lmdb_sql.errors import UsageError
-from lmdb_sql.reporting import log
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.reporting import log
+from lmdb_sql.db.failures import patiently
+from lmdb_sql.db.settings import Settings
 from lmdb_sql.server.app import app_for
 from lmdb_sql.server.guard import Guard, is_loopback
-from lmdb_sql.server.shelf import Shelf
+from lmdb_sql.server.registry import Shelf
 
 
 def serve(

@@ -13,7 +13,7 @@ from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
-from lmdb_sql.errors import InputError, QueryError, UsageError
+from lmdb_sql.core.errors import InputError, QueryError, UsageError
 
 # Marks a message of ours inside the traceback that Spark sends from an executor.
 BAD_INPUT = "Bad input: "

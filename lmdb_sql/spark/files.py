@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from pyspark.sql import SparkSession
 
-from lmdb_sql.errors import InputError
-from lmdb_sql.options import JOB_PREFIX, StrPath
+from lmdb_sql.core.errors import InputError
+from lmdb_sql.core.options import JOB_PREFIX, StrPath
 
 PATTERN_SIGNS = re.compile(r"[][*?{}\\]")
 

@@ -14,27 +14,27 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
 from pyspark.sql.types import ArrayType, BinaryType, MapType, StructType
 
-from lmdb_sql.catalog.tokenizers import Tokenizer
-from lmdb_sql.corpus.codecs import Codec
-from lmdb_sql.corpus.pieces import PieceCodec
-from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.inputs import fasttext, plain_text
-from lmdb_sql.inputs.arrow_tables import python_rows
-from lmdb_sql.inputs.files import format_of
-from lmdb_sql.inputs.gutenberg import has_header
-from lmdb_sql.inputs.json_records import parse_json_lines
-from lmdb_sql.inputs.lookalikes import SAMPLE_LINES, refuse_lookalikes
-from lmdb_sql.inputs.passage import Passages, ReadOptions, Row
-from lmdb_sql.inputs.tables import passages
-from lmdb_sql.inputs.text_fields import choose_text_column, names_text
-from lmdb_sql.inputs.to_arrow import strings
-from lmdb_sql.inputs.wrapping import has_wrapped_lines, unwrapped_cells
-from lmdb_sql.options import LINE_MODES, check_choice
-from lmdb_sql.outputs.text_rows import rows_of
-from lmdb_sql.reporting import counted, log
+from lmdb_sql.core.errors import InputError, UsageError
+from lmdb_sql.core.options import LINE_MODES, check_choice
+from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.templates import quote, render
+from lmdb_sql.core.tokenizers import Tokenizer
+from lmdb_sql.files import fasttext, plain_text
+from lmdb_sql.files.arrow_tables import python_rows
+from lmdb_sql.files.gutenberg import has_header
+from lmdb_sql.files.json_records import parse_json_lines
+from lmdb_sql.files.lookalikes import SAMPLE_LINES, refuse_lookalikes
+from lmdb_sql.files.reading import format_of
+from lmdb_sql.files.tables import passages
+from lmdb_sql.files.text_fields import choose_text_column, names_text
+from lmdb_sql.files.text_rows import rows_of
+from lmdb_sql.files.wrapping import has_wrapped_lines, unwrapped_cells
 from lmdb_sql.spark.cluster import BAD_INPUT
 from lmdb_sql.spark.files import File, unpatterned
-from lmdb_sql.templates import quote, render
+from lmdb_sql.text.arrow import strings
+from lmdb_sql.text.codecs import Codec
+from lmdb_sql.text.passages import Passages, ReadOptions, Row
+from lmdb_sql.text.pieces import PieceCodec
 
 Batches = Iterable[pa.RecordBatch]
 _FORMATS = ("text", "jsonl", "parquet")
@@ -59,7 +59,7 @@ class Splitter:
     def of(cls, tokenizer: Tokenizer, definition: str | None) -> "Splitter":
         names = {"tokenizer": tokenizer.schema, "keep_case": tokenizer.keep_case}
         macros = [f"create schema _lmdb; create schema {tokenizer.schema};"]
-        macros += [render("tokenizers/shared.sql"), render(tokenizer.file, **names)]
+        macros += [render("text/shared.sql"), render(tokenizer.file, **names)]
         split = render("corpus/split_passages.sql", counts_blank_lines=False, **names)
         select = f"select ['<s>'] || words || ['</s>'] as words from ({split})"
         return cls("".join(macros), select, definition)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
 
-from lmdb_sql.estimation.plan import Step
+from lmdb_sql.build.plan import Step
 from lmdb_sql.spark.files import Files
 
 # monotonically_increasing_id keeps the partition above this many bits.

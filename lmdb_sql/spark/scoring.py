@@ -13,13 +13,13 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as f
 from pyspark.sql.types import DoubleType, LongType, StringType, StructField, StructType
 
-from lmdb_sql.database.settings import bytes_in
-from lmdb_sql.errors import UsageError
-from lmdb_sql.loading import load
-from lmdb_sql.model import AnyModel
-from lmdb_sql.parallel import in_batches
-from lmdb_sql.store import connect
-from lmdb_sql.templates import quote
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.parallel import in_batches
+from lmdb_sql.core.templates import quote
+from lmdb_sql.db.settings import bytes_in
+from lmdb_sql.store.model import AnyModel
+from lmdb_sql.store.opening import load
+from lmdb_sql.store.store import connect
 
 _COLUMNS = {
     "log10_prob": DoubleType(),

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from lmdb_sql.catalog.records import ModelRecord
+from lmdb_sql.build.storing import begin_model, link_files, parts_in, register_model
+from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.corpus import definitions
-from lmdb_sql.database.session import Session
-from lmdb_sql.estimation.storing import begin_model, link_files, parts_in, register_model
+from lmdb_sql.db.session import Session
 
 ROWS_AT_ONCE = 2**20
 

@@ -10,28 +10,29 @@ import pyarrow as pa
 from pyarrow import parquet
 from pyspark.sql import SparkSession
 
-from lmdb_sql.catalog.records import ModelRecord
-from lmdb_sql.catalog.tokenizers import tokenizer_named
-from lmdb_sql.corpus import definitions, piece_libraries
-from lmdb_sql.database.failures import READ_ONLY
-from lmdb_sql.errors import InputError, UsageError
-from lmdb_sql.estimation.numbering import linked_sql
-from lmdb_sql.estimation.plan import Step, plan
-from lmdb_sql.estimation.settings import Training
-from lmdb_sql.estimation.storing import WORDS, new_storage
-from lmdb_sql.estimation.training import report, with_free_name
-from lmdb_sql.inputs.files import names_in
-from lmdb_sql.inputs.passage import ReadOptions
-from lmdb_sql.model import Model
-from lmdb_sql.options import JOB_PREFIX, Paths, StrPath
-from lmdb_sql.reporting import Progress, log, no_progress
+from lmdb_sql.build.numbering import linked_sql
+from lmdb_sql.build.plan import Step, plan
+from lmdb_sql.build.settings import Training
+from lmdb_sql.build.storing import WORDS, new_storage
+from lmdb_sql.build.training import report, with_free_name
+from lmdb_sql.core.errors import InputError, UsageError
+from lmdb_sql.core.options import JOB_PREFIX, Paths, StrPath
+from lmdb_sql.core.records import ModelRecord
+from lmdb_sql.core.reporting import Progress, log, no_progress
+from lmdb_sql.core.templates import render
+from lmdb_sql.core.tokenizers import tokenizer_named
+from lmdb_sql.corpus import definitions
+from lmdb_sql.db.failures import READ_ONLY
+from lmdb_sql.files.reading import names_in
 from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import spark_errors
 from lmdb_sql.spark.files import PATTERN_SIGNS, File, Files, absolute, local_path
 from lmdb_sql.spark.runner import Runner, own_session
 from lmdb_sql.spark.storing import ROWS_AT_ONCE, order_name, store_parts
-from lmdb_sql.store import Store
-from lmdb_sql.templates import render
+from lmdb_sql.store.model import Model
+from lmdb_sql.store.store import Store
+from lmdb_sql.text import piece_libraries
+from lmdb_sql.text.passages import ReadOptions
 
 # More than any text has, so that counts get the widest type.
 _MANY_TOKENS = 2**62

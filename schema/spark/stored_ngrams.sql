@@ -1,4 +1,4 @@
--- In:  numbered_<n>. Out: order n of the table `ngrams` of model/tables.sql.
+-- In:  numbered_<n>. Out: order n of the table `ngrams` of build/model/tables.sql.
 select
     cast(id as bigint) as id,
     {{ n }} as n,

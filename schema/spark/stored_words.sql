@@ -1,4 +1,4 @@
--- In:  ranked_words. Out: the table `vocabulary` of model/tables.sql.
+-- In:  ranked_words. Out: the table `vocabulary` of build/model/tables.sql.
 select
     word,
     word_id,

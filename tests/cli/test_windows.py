@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lmdb_sql.filtering import workers
+from lmdb_sql.jobs import filter_workers
 
 WINDOWS = SimpleNamespace(platform="win32")
 AS_ON_WINDOWS = """
@@ -77,7 +77,7 @@ def test_a_pool_has_no_more_workers_than_the_system_allows(monkeypatch, platform
     def pool(job, size):
         yield sizes.append(size)
 
-    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform=platform))
-    monkeypatch.setattr(workers, "_pool", pool)
-    list(workers.each_shard(None, None, [], 100, print))
+    monkeypatch.setattr(filter_workers, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(filter_workers, "_pool", pool)
+    list(filter_workers.each_shard(None, None, [], 100, print))
     assert sizes == [expected]

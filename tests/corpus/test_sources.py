@@ -12,8 +12,8 @@ from helpers import rows, sentences
 
 import lmdb_sql
 from lmdb_sql import UsageError
-from lmdb_sql.inputs import html_text
-from lmdb_sql.inputs.passage import Passages
+from lmdb_sql.files import html_text
+from lmdb_sql.text.passages import Passages
 
 TABLE = "id,user,text\n1,ann,one\n2,ann,two\n3,ann,three\n"
 WORDS = ["one", "three", "two"]

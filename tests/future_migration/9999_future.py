@@ -4,7 +4,7 @@ import os
 
 from alembic import op
 
-from lmdb_sql.upkeep.versions import known_revisions
+from lmdb_sql.store.versions import known_revisions
 
 revision = "9999"
 down_revision = known_revisions()[-2]

@@ -11,8 +11,8 @@ from pytest import approx
 
 import lmdb_sql
 from lmdb_sql import jobs
-from lmdb_sql.corpus.loose_words import loose_words, repeated
-from lmdb_sql.filtering.exclusion import Exclusion
+from lmdb_sql.jobs.filter_exclusion import Exclusion
+from lmdb_sql.text.loose_words import loose_words, repeated
 
 ENTITIES = ["&amp;", "amp;", "&Eacute;", "&#39;", "&#X2019;", "&#146;", "&#0;", "&#xd800;", "&lt;"]
 ENTITIES += ["&#9999999;", "&#x301;", "&nosuchname;", "&ccaron;", "&#129;"]

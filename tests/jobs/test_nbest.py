@@ -3,8 +3,8 @@ import json
 import pytest
 
 import lmdb_sql
-from lmdb_sql.inputs.passage import ReadOptions
 from lmdb_sql.jobs.nbest import read_lists
+from lmdb_sql.text.passages import ReadOptions
 
 TEXTS = [["tide, in", 'tied "in"'], ["ebb", ""]]
 SCORES = [[-1.5, -2], [3, -4e-3]]

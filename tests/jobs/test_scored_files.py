@@ -23,7 +23,7 @@ def model():
 
 
 def test_parquet_keeps_its_types_and_its_order(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("lmdb_sql.corpus.batches.BATCH_TOKENS", 3000)
+    monkeypatch.setattr("lmdb_sql.text.batches.BATCH_TOKENS", 3000)
     size = 2505
     table = pa.table(
         {
@@ -119,7 +119,7 @@ def test_no_output_takes_the_place_of_an_input(cli, path, write):
 
 
 def test_every_token_of_a_file(model, write, monkeypatch):
-    monkeypatch.setattr("lmdb_sql.corpus.batches.BATCH_TOKENS", 3)
+    monkeypatch.setattr("lmdb_sql.text.batches.BATCH_TOKENS", 3)
     found = pa.concat_tables(jobs.explain_files(model, write("in.json", json.dumps(TEXTS))))
     assert found.to_pylist() == [
         {"item": item} | factor._asdict()

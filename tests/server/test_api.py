@@ -13,7 +13,7 @@ import pytest
 from serving import eventually, serving
 
 import lmdb_sql
-from lmdb_sql.database.visits import visiting
+from lmdb_sql.db.reader_leases import visiting
 
 TEXT = "We sat on the bank of the river. We sat on the mat. Ann saw <b>the</b> River Thames."
 

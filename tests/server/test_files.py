@@ -5,9 +5,9 @@ import pytest
 from serving import eventually, serving
 
 import lmdb_sql
-from lmdb_sql.database.settings import Settings
+from lmdb_sql.db.settings import Settings
 from lmdb_sql.query.compiled import compiled
-from lmdb_sql.server.shelf import Shelf
+from lmdb_sql.server.registry import Shelf
 
 
 @pytest.fixture

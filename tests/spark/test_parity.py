@@ -15,8 +15,8 @@ from pytest import approx
 
 import lmdb_sql
 from lmdb_sql import spark as on_spark
-from lmdb_sql.catalog.derived import install_all
-from lmdb_sql.catalog.smoothers import SMOOTHERS
+from lmdb_sql.core.smoothers import SMOOTHERS
+from lmdb_sql.db.derived import install_all
 from lmdb_sql.spark.cluster import started
 
 LINES = [" ".join(words) for words in random_corpus(4, size=300, vocabulary=60)]

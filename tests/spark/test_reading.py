@@ -8,11 +8,11 @@ from pyarrow import parquet
 
 import lmdb_sql
 from lmdb_sql import spark as on_spark
-from lmdb_sql.catalog.tokenizers import tokenizer_named
-from lmdb_sql.inputs.passage import ReadOptions
+from lmdb_sql.core.tokenizers import tokenizer_named
 from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import started
 from lmdb_sql.spark.files import Files
+from lmdb_sql.text.passages import ReadOptions
 
 PROSE = textwrap.fill("We sow the beans in the long bed once the last frost is over. " * 4, 66)
 CHAT = {"messages": [{"role": "user", "content": PROSE}, {"role": "assistant", "content": "good"}]}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 import lmdb_sql
-from lmdb_sql.upkeep.versions import known_revisions
+from lmdb_sql.store.versions import known_revisions
 
 TEXTS = ["We sat on the bank. A café!", "Mr. Lee sat at a table.", "We ate a tart at ten."]
 QUERIES = [

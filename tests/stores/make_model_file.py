@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 import lmdb_sql
-from lmdb_sql.answers.model_file import FORMAT
+from lmdb_sql.query.model_file import FORMAT
 
 TEXTS = ["We sat on the bank. A café!", "Mr. Lee sat at a table.", "It sank.", "We sank at ten."]
 MANY = [f"We sat on {number} boats." for number in range(40)] + ["We sat."] * 300

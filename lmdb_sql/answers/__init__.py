@@ -1,1 +1,0 @@
-"""Questions to a model. Each binds its values and calls a macro of `schema/answers/`."""

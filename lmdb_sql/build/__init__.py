@@ -1,0 +1,1 @@
+"""Makes models: estimation from counts, pruning, mixing and ARPA files."""

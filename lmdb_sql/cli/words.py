@@ -1,0 +1,190 @@
+"""The commands that ask for single words."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import lmdb_sql
+from lmdb_sql.cli import parameters
+from lmdb_sql.cli.output import Output, shown
+from lmdb_sql.cli.parameters import Asked, StoreArgument
+from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.terminal import printable
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.results import Completion, NextWord
+from lmdb_sql.files.pages import NextWords
+from lmdb_sql.files.text_rows import rows_of
+
+if TYPE_CHECKING:
+    from lmdb_sql import Store
+
+_NO_ESTIMATE = (
+    "The model has never seen this context, and mle does not back off, so it has no estimate. "
+    "A kneser-ney model always has one."
+)
+
+
+@command("next")
+@parameters.store_argument
+@click.argument("context", default="")
+@click.option("-k", default=10, metavar="N", help="How many words.")
+@click.option("--prefix", default="", show_default=False, help="Only words that begin with this.")
+@click.option("--temperature", default=1.0, metavar="T", help="As generate would draw them at T.")
+@parameters.asked_options
+@click.option("--unbounded", is_flag=True, help="Count in the corpus instead, with no model.")
+@parameters.corpus_option
+@parameters.where_option
+@parameters.plot_option
+@parameters.output_options
+@parameters.opening_options
+def next_(
+    store: StoreArgument,
+    context: str,
+    k: int,
+    prefix: str,
+    temperature: float,
+    model: Asked,
+    unbounded: bool,
+    plot: str | None,
+    output: Output,
+    **text: Any,
+) -> None:
+    """Show the likeliest words after a context.
+
+    CONTEXT is a fragment of a sentence. Begin it with <s> to mean the start of one. With
+    --unbounded, the words are those after its longest suffix that occurs in the corpus.
+
+    \b
+    Example:
+      lmdb-sql next books.duckdb "the white" -k 5
+    """
+    if ((any(model) or temperature != 1) and unbounded) or (any(text.values()) and not unbounded):
+        raise UsageError(
+            "--corpus and --where go with --unbounded; --model and --temperature go without it."
+        )
+    if unbounded:
+        with store.read() as opened:
+            target = parameters.plot_target(plot, opened._database)
+            words, columns, rows = _next_unbounded(opened, context, k, prefix=prefix, **text)
+    else:
+        with store.model(model) as asked:
+            target = None if plot is None else asked._source.guarded(plot)
+            words = asked.next_words(context, k, prefix=prefix, temperature=temperature)
+            if not words and not (prefix and asked.next_words(context, 1)):
+                prefix = ""
+                log.warning(_NO_ESTIMATE)
+        columns, rows = list(NextWord._fields), list(words)
+    if not words and prefix:
+        log.warning("No word that can come next begins with %r.", prefix)
+    if target:
+        from lmdb_sql.files.plots import plot_next_words
+
+        plot_next_words(words, target, context)
+    if output.form == "table" and words:
+        from lmdb_sql.cli.pictures import draw_next_words
+
+        if unbounded:
+            *_, suffix, count = rows[0]
+            print(
+                f"After {shown(suffix)}, which occurs {counted(count, 'time')}:"
+                if suffix
+                else f"No suffix of the context occurs. Among all {counted(count, 'token')}:"
+            )
+        draw_next_words(words)
+    else:
+        output.rows(columns, rows)
+
+
+def _next_unbounded(
+    store: "Store", context: str, k: int, **options: Any
+) -> tuple[NextWords, list[str], list[Sequence[Any]]]:
+    table = lmdb_sql.jobs.next_unbounded(store, context, k, **options)
+    rows = list(rows_of([table]))
+    return NextWords(NextWord(*row[:4]) for row in rows), table.column_names, rows
+
+
+@command()
+@parameters.store_argument
+@click.argument("text")
+@click.option("-k", default=5, metavar="N", help="How many words.")
+@parameters.cache_options
+@parameters.asked_options
+@parameters.output_options
+@parameters.opening_options
+def complete(store: StoreArgument, text: str, model: Asked, output: Output, **how: Any) -> None:
+    """Finish the word being typed, or offer the next.
+
+    TEXT is what has been typed so far. If it ends in a space, the next word is yet to begin.
+
+    \b
+    Example:
+      lmdb-sql complete books.duckdb "the white wh"
+    """
+    with store.model(model) as asked:
+        completions = asked.complete(parameters.text_or_stdin(text), **how)
+    if not completions:
+        log.warning("No word of the model fits there.")
+    output.rows(Completion._fields, completions)
+
+
+@command()
+@parameters.store_argument
+@click.argument("word")
+@click.option("--context", default="", show_default=False, help="The words before it.")
+@parameters.asked_options
+@parameters.output_options
+@parameters.opening_options
+def prob(store: StoreArgument, word: str, context: str, model: Asked, output: Output) -> None:
+    """Show the probability of a word after a context.
+
+    \b
+    Example:
+      lmdb-sql prob books.duckdb whale --context "the white"
+    """
+    with store.model(model) as asked:
+        [answer] = asked.prob_many([word], context)
+    if answer.prob is None:
+        log.warning(_NO_ESTIMATE)
+    elif answer.is_oov:
+        log.info("%r is outside the model's vocabulary, so this is the answer for <unk>.", word)
+    columns = ["word", "prob", "log10_prob", "matched_order", "is_oov"]
+    output.rows(columns, [[getattr(answer, column) for column in columns]])
+
+
+@command()
+@parameters.store_argument
+@click.argument("prompt", default="")
+@click.option("--count", default=1, metavar="N", help="How many texts.")
+@click.option("--sentences", default=1, metavar="N", help="How many sentences in each.")
+@click.option("--original", is_flag=True, help="Reject sentences that mostly copy the corpus.")
+@click.option("--tokens", is_flag=True, help="Print the tokens as the model sees them.")
+@click.option("--seed", type=int, metavar="N", help="The same seed gives the same text.")
+@click.option("--temperature", default=1.0, metavar="T", help="Below 1 is safer; 0 is greedy.")
+@click.option("--top-k", type=int, metavar="N", help="Draw only from the N likeliest words.")
+@click.option("--top-p", default=1.0, metavar="P", help="Draw only from the words that make up P.")
+@click.option("--max-words", default=100, metavar="N", help="The most to add to a sentence.")
+@parameters.asked_options
+@parameters.output_options
+@parameters.opening_options
+def generate(
+    store: StoreArgument,
+    prompt: str,
+    count: int,
+    model: Asked,
+    output: Output,
+    **sampling: Any,
+) -> None:
+    """Draw random text from a model.
+
+    \b
+    Example:
+      lmdb-sql generate books.duckdb "The whale" --count 3 --seed 1
+    """
+    with store.model(model) as asked:
+        texts = asked.generate(prompt, count=count, **sampling)
+    if output.form == "table":
+        print(*(printable(text, keep="\n") for text in texts), sep="\n")
+    else:
+        output.rows(["text"], [[text] for text in texts])

@@ -1,0 +1,1 @@
+"""What all packages share: errors, limits, results, the catalog's records and SQL templates."""

@@ -1,0 +1,72 @@
+"""Readers that come uninvited, such as a server, and so must never make a writer fail.
+
+A visitor holds a shared lock on the store's folder. A writer that finds the store in use, and sees
+that lock, waits for the visit to end however little it was to wait.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from lmdb_sql.core.errors import StoreLockedError
+
+Result = TypeVar("Result")
+PAUSE = 0.025
+"""The seconds that a visitor leaves between two visits, in which a writer gets in."""
+_GLANCE = 0.002
+# A visitor may have been stopped.
+_LONGEST_VISIT = 600
+
+
+@contextmanager
+def _locked(store: Path, is_shared: bool) -> Iterator[bool]:
+    """Whether the lock was had. Windows has none for a folder."""
+    with ExitStack() as ending:
+        is_locked = False
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                folder = os.open(store.parent, os.O_RDONLY)
+                ending.callback(os.close, folder)
+                fcntl.flock(folder, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+                ending.callback(fcntl.flock, folder, fcntl.LOCK_UN)
+                is_locked = True
+        yield is_locked
+
+
+@contextmanager
+def visiting(store: Path) -> Iterator[None]:
+    for tries_left in reversed(range(10)):  # A writer's glance takes the lock for a moment.
+        with _locked(store, is_shared=True) as is_locked:
+            if is_locked or not tries_left:
+                yield
+                return
+        time.sleep(_GLANCE)
+
+
+def _is_visited(store: Path) -> bool:
+    with _locked(store, is_shared=False) as is_free:
+        if is_free:
+            return False
+    with _locked(store, is_shared=True) as is_only_shared:
+        return is_only_shared
+
+
+def after_visits(store: Path | None, attempt: Callable[[], Result]) -> Result:
+    """A failure must come twice with no visitor in sight, because one may just have left."""
+    deadline, failures = time.monotonic() + _LONGEST_VISIT, 0
+    while True:
+        try:
+            return attempt()
+        except StoreLockedError:
+            failures += 1
+            while store and _is_visited(store) and time.monotonic() < deadline:
+                failures = 0
+                time.sleep(_GLANCE)
+            if failures > 1:
+                raise

@@ -1,0 +1,40 @@
+"""Markdown, as GitHub has it: its prose, without code blocks, addresses and front matter."""
+
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.tasklists import tasklists_plugin
+
+from lmdb_sql.files import admonitions, html_text, placeholders
+from lmdb_sql.files.streams import shown, whole_text
+from lmdb_sql.text.passages import MAX_MARKUP_LENGTH, MAX_NESTING, Passages, ReadOptions
+
+# YAML or TOML. It must open with a key, or it could be prose between two rules.
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+) *\n(?=(?:#.*\n)*[\w-]+ *[:=])(?s:.*?)\n(\1|\.\.\.) *(\n|$)"
+)
+# What marks the admonitions of GitHub and of Docusaurus, whose prose is not indented.
+_LABEL = re.compile(r"(?<=^>) ?\[![A-Za-z]+\]|^:{3,} *[\w{}.-]*", re.MULTILINE)
+
+
+def read(name: str, options: ReadOptions) -> Iterator[Passages]:
+    text = whole_text(name, options.encoding, MAX_MARKUP_LENGTH)
+    if front_matter := _FRONT_MATTER.match(text):
+        text = text[front_matter.end() :]
+    yield from html_text.parse(_PARSER.render(_LABEL.sub("", text)), shown(name), options)
+
+
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt(
+        "commonmark", {"maxNesting": MAX_NESTING}, renderer_cls=placeholders.Renderer
+    )
+    parser.use(admonitions.plugin).use(placeholders.plugin)
+    parser.enable(["table", "strikethrough"]).use(tasklists_plugin).use(footnote_plugin)
+    for mark in ("footnote_ref", "footnote_anchor"):
+        parser.add_render_rule(mark, lambda *_: "")
+    return parser
+
+
+_PARSER = _parser()

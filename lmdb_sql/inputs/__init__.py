@@ -1,1 +1,0 @@
-"""Files, folders and tables as streams of passages. Nothing here knows of a store."""

@@ -1,0 +1,127 @@
+"""The work on one shard."""
+
+import hashlib
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import pyarrow as pa
+
+from lmdb_sql.files.digests import file_digest
+from lmdb_sql.jobs import filter_tallies
+from lmdb_sql.jobs.filter_folders import Folder
+from lmdb_sql.jobs.filter_rules import Rules
+from lmdb_sql.jobs.filter_scorer import Texts
+from lmdb_sql.jobs.filter_shards import Part, Shard
+from lmdb_sql.jobs.filter_writing import writer
+
+Scoring = Callable[[Iterable[tuple[Texts, Texts]]], Iterable[pa.Table]]
+"""From texts and their labels to their scores, in order: here, or in other processes."""
+
+
+@dataclass(frozen=True)
+class Job:
+    rules: Rules
+    output: Folder
+    rejected: Folder | None
+    shows_scores: bool
+    prefix: str
+
+    @property
+    def folders(self) -> list[Folder]:
+        return [self.output, *filter(None, [self.rejected])]
+
+    @property
+    def _counts_repeats(self) -> bool:
+        return self.shows_scores or "max_repeated" in self.rules.limits
+
+    def scores(self, rows: tuple[Texts, Texts]) -> pa.Table:
+        """On one thread, because a run has a process for each core."""
+        return self.rules.judge.scores(*rows, self._counts_repeats, threads=1)
+
+    def rank(self, shard: Shard, scoring: Scoring) -> None:
+        """Saves the shard's scores, from which a cut-off is found, unless they are there."""
+        identity = self._identity(shard, file_digest(shard.file))
+        if self._has_scores(shard, identity):
+            return
+        schema = self.scores(([], [])).schema.with_metadata({"identity": identity})
+        parts = shard.parts(self.rules.judge.by)
+        with (
+            self.output.writing_own(shard, "arrow") as file,
+            pa.ipc.new_stream(file, schema) as out,
+        ):
+            for table in scoring((part.texts, part.labels) for part in parts if part.texts):
+                out.write_table(table)
+
+    def saved_scores(self, shard: Shard) -> Iterator[pa.Table]:
+        """A table for each part with rows."""
+        with pa.ipc.open_stream(pa.OSFile(str(self.output.own_file(shard, "arrow")))) as batches:
+            yield from map(pa.table, batches)
+
+    def write(self, shard: Shard, scoring: Scoring) -> tuple[filter_tallies.Tally, bool]:
+        """Also says whether there was anything left to do."""
+        identity = self._identity(shard, digest := file_digest(shard.file))
+        fingerprint = _digest([identity, self.rules.limits, self.shows_scores, self.prefix])
+        finished = [folder.finished(shard, fingerprint) for folder in self.folders]
+        if all(finished):
+            return finished[0], False
+        tally = filter_tallies.new_tally()
+        with ExitStack() as stack:
+            writers = []
+            for folder in self.folders:
+                folder.claim(shard, digest)
+                sink = stack.enter_context(folder.writing(shard))
+                writers.append(stack.enter_context(writer(shard, sink)))
+            for part, scores in self._scored(shard, identity, scoring):
+                reasons = self.rules.reasons(scores)
+                filter_tallies.count(tally, self.rules, scores, reasons)
+                shown = scores.select(self.rules.judge.columns * self.shows_scores)
+                kept = shown, reasons.is_null()
+                rejected = shown.append_column("reason", reasons), reasons.is_valid()
+                for write, (added, is_chosen) in zip(writers, [kept, rejected], strict=False):
+                    added = added.rename_columns(
+                        [self.prefix + name for name in added.schema.names]
+                    )
+                    write(
+                        part,
+                        is_chosen.to_pylist(),
+                        added.filter(is_chosen) if added.num_columns else added,
+                    )
+        for folder in self.folders:
+            folder.finish(shard, fingerprint, tally)
+        return tally, True
+
+    def _scored(
+        self, shard: Shard, identity: str, scoring: Scoring
+    ) -> Iterator[tuple[Part, pa.Table]]:
+        parts = shard.parts(self.rules.judge.by)
+        if self._has_scores(shard, identity):
+            tables = self.saved_scores(shard)
+            return ((part, next(tables) if part.texts else self.scores(([], []))) for part in parts)
+        waiting: deque[Part] = deque()
+
+        def asked() -> Iterator[tuple[Texts, Texts]]:
+            for part in parts:
+                waiting.append(part)
+                yield part.texts, part.labels
+
+        return ((waiting.popleft(), table) for table in scoring(asked()))
+
+    def _identity(self, shard: Shard, digest: str | None) -> str:
+        """Of all that its scores depend on."""
+        judge = self.rules.judge
+        own = [digest, judge.by == "source" and shard.file.name]
+        return _digest([version("lmdb-sql"), own, judge.identity, self._counts_repeats])
+
+    def _has_scores(self, shard: Shard, identity: str) -> bool:
+        file = str(self.output.own_file(shard, "arrow"))
+        with suppress(OSError, pa.ArrowException), pa.ipc.open_stream(pa.OSFile(file)) as saved:
+            return bool(saved.schema.metadata[b"identity"] == identity.encode())
+        return False
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,109 @@
+"""Writes some rows of a shard in its own format, perhaps with more columns."""
+
+import codecs
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import compress
+from typing import IO
+
+import pyarrow as pa
+
+from lmdb_sql.core.errors import InputError
+from lmdb_sql.files.delimited import separator_in
+from lmdb_sql.files.streams import open_bytes
+from lmdb_sql.files.text_rows import as_json, as_text, csv_writer, rows_of
+from lmdb_sql.jobs.filter_parquet_files import parquet_writer
+from lmdb_sql.jobs.filter_shards import Part, Shard
+from lmdb_sql.store.frames import named_apart
+
+Write = Callable[[Part, list[bool], pa.Table], None]
+"""Takes some rows, which of them to write, and the columns to add to those."""
+
+
+@contextmanager
+def writer(shard: Shard, sink: IO[bytes]) -> Iterator[Write]:
+    if shard.format == "parquet":
+        with parquet_writer(shard.file.name, sink) as parquet:
+
+            def write_table(part: Part, is_chosen: list[bool], added: pa.Table) -> None:
+                _check_names(part, added)
+                parquet.write(part.original, is_chosen, added)
+
+            yield write_table
+        return
+    encode = codecs.getincrementalencoder(shard.file.options.encoding)("backslashreplace").encode
+    with open_bytes(shard.file.name) as stream:
+        # Excel needs its mark. Reading took it off, unless the encoding is one that writes it.
+        if stream.peek().startswith(codecs.BOM_UTF8) and not encode(""):
+            sink.write(codecs.BOM_UTF8)
+    extenders = {"jsonl": _records_with} | dict.fromkeys(["text", "kaldi", "fasttext"], _lines_with)
+    extended = extenders.get(shard.format) or _Cells(shard)
+
+    def write(part: Part, is_chosen: list[bool], added: pa.Table) -> None:
+        if added.num_columns:
+            sink.write(encode("".join(extended(part, is_chosen, added))))
+        else:
+            sink.write(encode("".join([part.head, *compress(part.lines, is_chosen)])))
+
+    yield write
+
+
+def _check_names(part: Part, added: pa.Table) -> None:
+    rows = part.original
+    present = (
+        {name for row in rows for name in row} if isinstance(rows, list) else rows.schema.names
+    )
+    named_apart(added.column_names, list(present), "")
+
+
+def _records_with(part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
+    """The record's own bytes stay, so that no number or escape is spelled anew."""
+    _check_names(part, added)
+    for line, fields in zip(compress(part.lines, is_chosen), added.to_pylist(), strict=True):
+        record = line.rstrip()
+        start = record[:-1] if record.endswith("}") else f'{{"text": {record}'
+        comma = "" if start.strip() == "{" else ", "
+        yield f"{start}{comma}{as_json(fields)[1:]}{line[len(record) :]}"
+
+
+def _lines_with(part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
+    for line, values in zip(compress(part.lines, is_chosen), rows_of([added]), strict=True):
+        text = line.rstrip("\r\n")
+        yield "\t".join([text, *map(as_text, values)]) + line[len(text) :]
+
+
+class _Cells:
+    """CSV or TSV, under a longer header."""
+
+    def __init__(self, shard: Shard) -> None:
+        self._file, self._columns, self._head = shard.file, list[str](), ""
+
+    def __call__(self, part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
+        self._head = self._head or part.head
+        ending = "\r\n" if "\r\n" in self._head else "\n"
+        if not part.texts:
+            if part.is_all and part.head.strip():
+                yield self._separator.join([self._head.rstrip(), *added.column_names]) + ending
+            return
+        _check_names(part, added)
+        rows: list[str] = []
+        write_row = csv_writer(rows.append, self._separator, ending).writerow
+        if self._file.format == "unquoted-tsv":
+
+            def write_row(cells: Iterable[str]) -> None:
+                rows.append("\t".join(cells) + ending)
+
+        if not self._columns:
+            self._columns = list(dict.fromkeys(name for row in part.original for name in row))
+            write_row([*self._columns, *added.column_names])
+        for row, values in zip(compress(part.original, is_chosen), rows_of([added]), strict=True):
+            if row.keys() - self._columns:
+                raise InputError(f"{self._file.name} has a column without a name. Give it one.")
+            write_row(map(as_text, [*map(row.get, self._columns), *values]))
+        yield from rows
+
+    @cached_property
+    def _separator(self) -> str:
+        file = self._file
+        return separator_in(file.name, file.options) if file.format == "csv" else "\t"

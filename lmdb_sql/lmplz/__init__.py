@@ -1,1 +1,0 @@
-"""Stands in for KenLM's `lmplz`: text in, ARPA out."""

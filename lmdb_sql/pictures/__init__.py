@@ -1,1 +1,0 @@
-"""Results as web pages and plots. Nothing here reads a store."""

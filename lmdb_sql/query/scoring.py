@@ -1,0 +1,175 @@
+"""Questions about texts. They are scored a batch at a time, by the look-up or by one statement."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lmdb_sql.core.constants import BOS, UNK
+from lmdb_sql.core.errors import InputError
+from lmdb_sql.core.parallel import map_on, usable_cores
+from lmdb_sql.core.results import Factor, Perplexity
+from lmdb_sql.query import SCALE
+from lmdb_sql.query.backoff import power_of_ten
+from lmdb_sql.query.lookup import Lookup
+from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.tokens import Texts, likely_tokens, sequences_of, tokens_of, words_of
+from lmdb_sql.text.arrow import strings
+from lmdb_sql.text.batches import numbered
+from lmdb_sql.text.splitters import Sentences
+
+COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
+
+# A thread's arrays for so many stay in the processor's cache.
+_TOKENS_AT_ONCE = 40_000
+# What Python adds to the look-up of a token, in seconds.
+_SPELLING, _EXPLAINING = 5e-7, 2e-5
+_FACTOR_TYPES = "int64 string string double double double int32 bool int64 int64"
+
+
+class Scores(NamedTuple):
+    """Arrays with a number for each text; 0 for None."""
+
+    log10_prob: Any
+    log10_prob_without_oov: Any
+    tokens: Any
+    oov: Any
+    sentences: Any
+
+
+def _in_sql(asking: Asking, select: str, texts: Texts, bos: bool, eos: bool) -> pa.Table:
+    batch = numbered(asking.codec, texts, 0, bos, eos, asking.model.member_id)
+    return asking.statement(select.replace("MODEL", asking.model.schema), batch)
+
+
+def scores(
+    asking: Asking, texts: Texts, bos: bool, eos: bool, threads: int | None = None
+) -> Scores:
+    size = likely_tokens(asking, texts)
+    if (data := asking.route(size, 0)) is None:
+        found = _in_sql(asking, "from MODEL.score_texts('_lm_batch') order by 1", texts, bos, eos)
+        return Scores(*(found[name].fill_null(0).to_numpy() for name in Scores._fields))
+
+    def scored(span: tuple[int, int]) -> Any:
+        tokens = tokens_of(asking, data, texts[slice(*span)], bos, eos)
+        sums = tokens.sums(data, tokens.logs(data, asking.model.member_id))
+        return np.vstack([sums, tokens.sentences])
+
+    parts = max(1, min(size // _TOKENS_AT_ONCE, len(texts)))
+    spans = list(pairwise(len(texts) * part // parts for part in range(parts + 1)))
+    workers = threads or asking.threads or usable_cores() if parts > 1 else 1
+    sums = np.hstack(map_on(scored, spans, workers))
+    return Scores(sums[0], sums[1], *sums[2:].astype(np.int64))
+
+
+def factors(asking: Asking, texts: Texts, bos: bool, eos: bool) -> pa.Table:
+    """A row for each token, in order: text_id, word, log10_prob and is_oov."""
+    if (data := asking.route(likely_tokens(asking, texts), _SPELLING)) is None:
+        select = "select text_id, word, log10_prob, is_oov from MODEL.explained('_lm_batch')"
+        return _in_sql(asking, f"{select} order by text_id, position", texts, bos, eos)
+    words, tokens = words_of(asking, data.vocabulary.id_of, texts, bos, eos)
+    columns = {
+        "text_id": np.repeat(np.arange(len(texts)), np.diff(tokens.bounds)),
+        "word": strings(words),
+        "log10_prob": tokens.logs(data, asking.model.member_id) / SCALE,
+        "is_oov": tokens.word_ids == UNK,
+    }
+    return pa.table(columns).filter(pa.array(tokens.word_ids != BOS))
+
+
+def summed(factors: pa.Table, texts: int, eos: bool) -> Scores:
+    """The scores of so many texts, from their `factors`."""
+    text_ids, logs, is_oov = (factors[c].to_numpy() for c in ("text_id", "log10_prob", "is_oov"))
+    is_end = pc.equal(factors["word"], "</s>").to_numpy()
+    total, known, tokens, oov, ends = (
+        np.bincount(text_ids, column, texts)
+        for column in (logs, np.where(is_oov, 0, logs), None, is_oov, is_end)
+    )
+    sentences = np.where(tokens > ends, ends + (not eos), 0)
+    return Scores(total.astype(float), known, tokens, oov.astype(int), sentences.astype(int))
+
+
+def as_table(texts: Texts, found: Scores, sums_to_one: bool) -> pa.Table:
+    """COLUMNS."""
+    given = strings(texts).cast(pa.string())
+    is_null = given.is_null().to_numpy(zero_copy_only=False)
+    numbers = [
+        pa.array(column, mask=is_null) for column in (found.log10_prob, found.tokens, found.oov)
+    ]
+    has_none = (found.tokens == 0) | (not sums_to_one)
+    exponents = pa.array(-found.log10_prob / np.maximum(found.tokens, 1), mask=has_none)
+    return pa.table([given, *numbers, pc.power(10.0, exponents)], COLUMNS)
+
+
+def explain(asking: Asking, texts: Texts, bos: bool, eos: bool) -> list[tuple[Any, ...]] | pa.Table:
+    """A row for each token: the place of its text, the columns of `Factor`, and its history."""
+    if (data := asking.route(likely_tokens(asking, texts), _EXPLAINING)) is None:
+        select = "from MODEL.explained_with_counts('_lm_batch') order by text_id, position"
+        return _in_sql(asking, select, texts, bos, eos)
+    lookup = asking.lookup(data=data)
+    return [
+        (text_id, position, *row)
+        for text_id, sequences in enumerate(sequences_of(asking, texts, bos, eos))
+        for position, row in enumerate(_explained(lookup, sequences), 1)
+    ]
+
+
+def explained_rows(
+    asking: Asking, text: str, bos: bool, eos: bool
+) -> list[tuple[Factor, list[str]]]:
+    """Of one text, each with its history."""
+    found = explain(asking, [text], bos, eos)
+    rows = found if isinstance(found, list) else [tuple(row.values()) for row in found.to_pylist()]
+    return [(Factor._make(row[1:-1]), row[-1]) for row in rows]
+
+
+def explained_table(asking: Asking, texts: Texts, bos: bool, eos: bool) -> pa.Table:
+    found, names = explain(asking, texts, bos, eos), ["item", *Factor._fields]
+    if isinstance(found, list):
+        kinds = ["int64", *_FACTOR_TYPES.split()]
+        columns = [pa.array([row[at] for row in found], kind) for at, kind in enumerate(kinds)]
+        return pa.table(columns, names)
+    return found.drop_columns("history").rename_columns(names)
+
+
+def _explained(lookup: Lookup, sequences: Sentences) -> Iterator[tuple[Any, ...]]:
+    model = lookup.model
+    for words in sequences:
+        word_ids = list(map(lookup.vocabulary.id_of, words))
+        given = word_ids[:1] == [BOS]
+        state = lookup.context(word_ids[:given])
+        for place in range(given, len(words)):
+            prob, log, matched = lookup.answer(state, word_ids[place])
+            # A model that never backs off uses all of the context, also where it finds nothing.
+            first = max(0, place + 1 - (matched if model.backs_off else model.order))
+            bits = None if log is None else 0 - log / math.log10(2)
+            start = words[place], " ".join(words[first:place]), prob, log, bits, matched
+            counts = _counts(lookup, word_ids[first : place + 1], matched)
+            history = words[max(0, place + 1 - model.order) : place]
+            yield *start, word_ids[place] == UNK, *counts, history
+
+
+def _counts(lookup: Lookup, ngram: list[int], matched: int) -> tuple[int | None, int | None]:
+    if not lookup.model.is_trained:
+        return None, None
+    count = lookup.count(ngram)
+    return count if count or matched <= 1 else None, lookup.count(ngram[:-1])
+
+
+def totals(found: Scores) -> Scores:
+    """The sums behind a perplexity, without blank texts."""
+    has_words = found.sentences > 0
+    logs = (math.fsum(column[has_words].tolist()) for column in found[:2])
+    return Scores(*logs, *(int(column[has_words].sum()) for column in found[2:]))
+
+
+def perplexity(parts: list[Scores]) -> Perplexity:
+    log10_prob, without_oov, tokens, oov, sentences = map(sum, zip(*parts, strict=True))
+    if not sentences:
+        raise InputError("There is no text to measure: every line is blank.")
+    perplexities = power_of_ten(-log10_prob / tokens), power_of_ten(-without_oov / (tokens - oov))
+    return Perplexity(sentences, tokens, oov, log10_prob, *perplexities)

@@ -1,0 +1,117 @@
+"""Questions about one word: how likely it is, and which are likeliest."""
+
+from lmdb_sql.core.constants import UNK
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.results import NextWord, WordProb
+from lmdb_sql.core.templates import render
+from lmdb_sql.query.backoff import State
+from lmdb_sql.query.drawing import tempered
+from lmdb_sql.query.levels import levels_after
+from lmdb_sql.query.lookup import Lookup
+from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.ranking import likeliest
+
+# What Python adds to the look-up of a token, in seconds.
+_ASKING = 2e-6
+
+
+def last_sentence(sentences: list[list[str]]) -> list[str]:
+    """What counts of a context, as in `query/shared/histories.sql`."""
+    words = ["<s>"] * (len(sentences) > 1) + (sentences[-1] if sentences else [])
+    for place in reversed(range(len(words))):
+        if words[place] in ("<s>", "</s>"):
+            return ["<s>", *words[place + 1 :]]
+    return words
+
+
+def context_of(lookup: Lookup, words: list[str]) -> State:
+    return lookup.context(list(map(lookup.vocabulary.id_of, words[-lookup.model.order :])))
+
+
+def _histories(asking: Asking, contexts: list[str]) -> list[list[str]]:
+    distinct = list(dict.fromkeys(contexts))
+    split = map(asking.splitter.marked_sentences, asking.codec.contexts(distinct))
+    histories = dict(zip(distinct, map(last_sentence, split), strict=True))
+    return [histories[context] for context in contexts]
+
+
+def prob_many(asking: Asking, words: list[str], contexts: list[str]) -> list[WordProb]:
+    tokens = len(words) + (asking.model.order - 1) * len(set(contexts))
+    if (data := asking.route(tokens, _ASKING if len(words) > 1 else None)) is None:
+        answers = _in_sql(asking, words, contexts)
+    else:
+        answers = _looked_up(asking, asking.lookup(data=data), words, contexts)
+    for word, answer in zip(words, answers, strict=True):
+        if answer.is_oov:
+            _check_single_word(asking, word)
+    return answers
+
+
+def _looked_up(
+    asking: Asking, lookup: Lookup, words: list[str], contexts: list[str]
+) -> list[WordProb]:
+    answers, last = [], None
+    spelled = map(asking.splitter.spelling, asking.codec.words(words))
+    for word, text, history in zip(spelled, contexts, _histories(asking, contexts), strict=True):
+        if history is not last:
+            state, last = context_of(lookup, history), history
+        word_id = lookup.vocabulary.id_of(word)
+        answers.append(WordProb(word, text, *lookup.answer(state[:], word_id), word_id == UNK))
+    return answers
+
+
+def _in_sql(asking: Asking, words: list[str], contexts: list[str]) -> list[WordProb]:
+    import pyarrow as pa
+
+    words, size = asking.codec.words(words), len(words)
+    members = pa.repeat(pa.scalar(asking.model.member_id, pa.int32()), size)
+    columns = [pa.arange(0, size), members, words, asking.codec.contexts(contexts)]
+    batch = pa.table(columns, ["text_id", "member_id", "asked_word", "context_text"])
+    select = render("query/prob_many.sql", storage=asking.model.schema)
+    rows = zip(*asking.statement(select, batch).to_pydict().values(), strict=True)
+    answers = zip(map(asking.splitter.spelling, words), contexts, rows, strict=True)
+    return [WordProb(word, context, *row) for word, context, row in answers]
+
+
+def _check_single_word(asking: Asking, word: str) -> None:
+    """Two words, or none, would otherwise pass as one unknown word."""
+    sentences = asking.splitter.marked_sentences(asking.codec.words([word])[0])
+    tokens = [token for sentence in sentences for token in sentence]
+    if not tokens:
+        raise UsageError("The word is empty. Give one word.")
+    if len(tokens) > 1:
+        raise UsageError(
+            f"{word!r} is not one word to this model, but {len(tokens)}: {' '.join(tokens[:10])}. "
+            "Move all but the last into the context, or use `model.score()`."
+        )
+
+
+def next_words_many(
+    asking: Asking, contexts: list[str], k: int, prefixes: list[str], temperature: float
+) -> list[list[NextWord]]:
+    lookup, spelling = asking.lookup(2 * len(contexts)), asking.splitter.spelling
+    return [
+        next_words(lookup, history, k, prefix and spelling(prefix), temperature)
+        for history, prefix in zip(_histories(asking, contexts), prefixes, strict=True)
+    ]
+
+
+def next_words(
+    lookup: Lookup, history: list[str], k: int, prefix: str = "", temperature: float = 1
+) -> list[NextWord]:
+    context = context_of(lookup, history)
+    levels = levels_after(lookup, context)
+    word_ids, _ = likeliest(lookup, levels, k, prefix)
+    words = [
+        NextWord._make([lookup.vocabulary.word(word_id), *lookup.answer(context[:], word_id)])
+        for word_id in word_ids.tolist()
+    ]
+    words = sorted(words, key=lambda word: (-word.log10_prob, word.word))[:k]
+    if temperature == 1 or not words:
+        return words
+    if temperature == 0:
+        [best] = next_words(lookup, history, 1)
+        return [best._replace(prob=1.0, log10_prob=0.0)] if best == words[0] else []
+    logs = tempered(lookup, levels, [word.log10_prob for word in words], temperature)
+    pairs = zip(words, logs, strict=True)
+    return [word._replace(prob=10**log, log10_prob=log) for word, log in pairs if 10**log > 0]

@@ -1,0 +1,90 @@
+"""Texts as one row of word ids."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lmdb_sql.query import loops
+from lmdb_sql.query.lookup import ModelData
+from lmdb_sql.query.predictor import Asking
+from lmdb_sql.text.arrow import whole_characters
+from lmdb_sql.text.splitters import Sentences
+
+Texts = list[str | None]
+
+
+class Tokens(NamedTuple):
+    """Those of some texts in one row, with their markers."""
+
+    word_ids: Any
+    bounds: Any
+    """Where each text begins, and the last one ends."""
+    sentences: Any
+    """How many each text has."""
+
+    def logs(self, data: ModelData, member_id: int) -> Any:
+        """The fixed-point factor of each token; 0 for <s>."""
+        logs = np.empty(len(self.word_ids))
+        data.call(loops.score_texts, data.trie.of_member(member_id), *self[:2], logs)
+        return logs
+
+    def sums(self, data: ModelData, logs: Any) -> Any:
+        """The four rows of `loops.sum_texts`."""
+        sums = np.empty((4, len(self.sentences)))
+        data.call(loops.sum_texts, *self[:2], logs, sums)
+        return sums
+
+
+def likely_tokens(asking: Asking, texts: Texts) -> int:
+    characters = sum(map(len, filter(None, texts)))
+    return len(texts) + characters // asking.model.tokenizer.characters_per_token
+
+
+def _coded(asking: Asking, texts: Texts) -> Texts:
+    if not asking.model.tokenizer.has_pieces:
+        return texts
+    return asking.codec.texts([text and whole_characters(text) for text in texts])
+
+
+def tokens_of(asking: Asking, data: ModelData, texts: Texts, bos: bool, eos: bool) -> Tokens:
+    packed, size = asking.splitter.packed(_coded(asking, texts)), len(texts)
+    _, offsets, text = packed.buffers()
+    offsets, text = np.frombuffer(offsets, np.int64, size + 1), np.frombuffer(text or b"", np.uint8)
+    is_null = (
+        np.array([one is None for one in texts]) if packed.null_count else np.zeros(size, bool)
+    )
+    # At worst, each other byte is a sentence.
+    word_ids = np.empty(3 * (len(text) + size) // 2 + 2 * size, np.int32)
+    tokens = word_ids, np.zeros(size + 1, np.int64), np.zeros(size, np.int64)
+    markers = bool(bos), bool(eos)
+    data.call(loops.encode_texts, data.vocabulary.table, text, offsets, is_null, *markers, tokens)
+    return Tokens(word_ids[: tokens[1][-1]], *tokens[1:])
+
+
+def sequences_of(asking: Asking, texts: Texts, bos: bool, eos: bool) -> Iterator[Sentences]:
+    """The same tokens as words. An empty text is one empty sentence, and None has none."""
+    for text in _coded(asking, texts):
+        whole = text if text is None or text.isascii() else whole_characters(text)
+        sentences = [] if whole is None else asking.splitter.sentences(whole) or [[]]
+        marked = [["<s>", *words, "</s>"] for words in sentences]
+        if marked and not bos:
+            del marked[0][0]
+        if marked and not eos:
+            marked[-1].pop()
+        yield marked
+
+
+def words_of(
+    asking: Asking, id_of: Callable[[str], int], texts: Texts, bos: bool, eos: bool
+) -> tuple[list[str], Tokens]:
+    """For a caller who needs the spelling of unknown words too."""
+    words, bounds, sentences = list[str](), [0], []
+    for sequences in sequences_of(asking, texts, bos, eos):
+        for sequence in sequences:
+            words += sequence
+        bounds.append(len(words))
+        sentences.append(len(sequences))
+    known = {word: id_of(word) for word in set(words)}
+    word_ids = np.fromiter(map(known.__getitem__, words), np.int32, len(words))
+    return words, Tokens(word_ids, np.array(bounds, np.int64), np.array(sentences, np.int64))

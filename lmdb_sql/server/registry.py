@@ -1,0 +1,153 @@
+"""The models of a store, or the one model of a file, loaded and kept current."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from lmdb_sql.core.errors import Error, NotFoundError, StoreError, StoreLockedError, UsageError
+from lmdb_sql.core.records import ModelRecord
+from lmdb_sql.core.reporting import log
+from lmdb_sql.db import reader_leases
+from lmdb_sql.db.catalog import all_models, named
+from lmdb_sql.db.failures import in_use
+from lmdb_sql.db.settings import Settings
+from lmdb_sql.store.model import LoadedModel
+from lmdb_sql.store.opening import Kind, kind_of, load
+from lmdb_sql.store.store import Store
+from lmdb_sql.store.versions import open_database
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_IN_QUEUE = 2
+# A member that has been asked keeps its ranked unigrams.
+_MEMBERS_KEPT = 16
+
+
+class Entry(NamedTuple):
+    record: ModelRecord
+    model: LoadedModel | None
+    problem: str | None = None
+    """Why it could not be loaded."""
+    member: Callable[[str], LoadedModel] | None = None
+
+
+def _any_of(model: LoadedModel) -> LoadedModel:
+    return model.member(model.labels[0]) if model.labels else model
+
+
+def _served(record: ModelRecord, model: LoadedModel) -> Entry:
+    """Asks each kind of question once, so that no request waits for its code to be compiled."""
+    member = _any_of(model)
+    methods = member.complete, member.next_words, member.score, member.explain, model.classify
+    questions: list[Callable[[], object]] = [partial(method, "a") for method in methods]
+    questions += [partial(member.prob, "a"), partial(member.score_many, ["a"])]
+    questions += [partial(member.complete, ""), partial(member.generate, seed=0, max_words=3)]
+    for question in questions:
+        with suppress(UsageError):  # Not every kind of model answers every question.
+            question()
+    return Entry(record, model, member=lru_cache(_MEMBERS_KEPT)(model.member))
+
+
+class Shelf:
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.path, self._settings = path, replace(settings, read_only=True, wait=0)
+        self._turn, self._last_left = threading.Lock(), 0.0
+        self._seen: object = None
+        self.is_store = kind_of(path) is Kind.STORE
+        self.entries: dict[str, Entry] = {}
+        """By name in lower case. Replaced whole, so that a request needs no lock."""
+
+    @contextmanager
+    def visit(self) -> Iterator[Store]:
+        if not self.is_store:
+            raise NotFoundError(
+                f"There is no corpus to search: {self.path.name} holds only a model. Serve the "
+                "store that has the corpus."
+            )
+        if not self._turn.acquire(timeout=_SECONDS_IN_QUEUE):
+            raise in_use(self.path, "this server")
+        try:
+            time.sleep(max(0, self._last_left + reader_leases.PAUSE - time.monotonic()))
+            with (
+                reader_leases.visiting(self.path),
+                Store(open_database(self.path, self._settings, may_create=False)) as store,
+            ):
+                yield store
+        finally:
+            self._last_left = time.monotonic()
+            self._turn.release()
+
+    def model(self, name: str, label: str | None = None) -> LoadedModel:
+        if (entry := self.entries.get(name.lower())) is None:
+            names = ", ".join(one.record.name for one in self.entries.values()) or "none"
+            raise NotFoundError(f"There is no model {name}. The server has: {names}.")
+        if entry.model is None or entry.member is None:
+            raise StoreError(entry.problem)
+        return entry.model if label is None else entry.member(label)
+
+    def refresh(self) -> None:
+        """Loads what is new, a model a visit."""
+        if not self.is_store:
+            self._load_file()
+            return
+        with self.visit() as store, store._database.reading() as session:
+            seen, records = self._state(), all_models(session)
+        self.entries = {key: one for key, one in self.entries.items() if named(records, key)}
+        for record in records:
+            entry = self.entries.get(record.name.lower())
+            is_known = entry is not None and entry.record.storage == record.storage
+            entry = entry._replace(record=record) if entry and is_known else self._loaded(record)
+            self.entries = self.entries | {record.name.lower(): entry}
+        self._seen = seen
+
+    def _load_file(self) -> None:
+        self._seen = self._state()  # A bad file is not read again until it changes.
+        model = load(
+            self.path, threads=self._settings.threads, memory_limit=self._settings.memory_limit
+        )
+        model._source.suspect_damage()
+        record = replace(model._source.record, corpus=None)
+        self.entries = {record.name.lower(): _served(record, model)}
+
+    def _loaded(self, record: ModelRecord) -> Entry:
+        with self.visit() as store:
+            try:
+                model = store.model(record.name).load()
+            except Error as error:
+                log.warning("The model %s is not served. %s", record.name, error)
+                return Entry(record, None, str(error))
+        return _served(record, model)
+
+    def _warm_up(self) -> None:
+        """The patterns for all of Unicode take seconds to make, which no keystroke should."""
+        for record, model, *_ in self.entries.values():
+            if model and record.tokenizer.is_prose:
+                for text in ("é", "🐋"):
+                    _any_of(model).complete(text)
+                    model.tokenize(text)
+
+    def _state(self) -> object:
+        with suppress(OSError):
+            if self.path.is_file():  # A pipe can be read only once.
+                found = self.path.stat()
+                return found.st_ino, found.st_size, found.st_mtime_ns
+        return None
+
+    def watch(self, stop: threading.Event) -> None:
+        """Until the store can be read again, its last models go on answering."""
+        complaint = None
+        self._warm_up()
+        while not stop.wait(_SECONDS_BETWEEN_LOOKS):
+            try:
+                if self._state() != self._seen:
+                    self.refresh()
+                    self._warm_up()
+            except StoreLockedError:
+                pass
+            except Error as error:
+                if complaint != (complaint := str(error)):
+                    log.warning("The models stay as they are. %s", error)

@@ -1,0 +1,1 @@
+"""The API: `Store`, `Model` and `LoadedModel`, and the maintenance of a store."""

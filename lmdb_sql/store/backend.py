@@ -1,0 +1,88 @@
+"""Where a loaded model's answers come from: memory, or a model file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lmdb_sql.core.errors import Error
+from lmdb_sql.core.options import StrPath
+from lmdb_sql.core.records import Label, ModelRecord
+from lmdb_sql.query.predictor import Asking
+from lmdb_sql.text.passages import Passages, ReadOptions
+
+if TYPE_CHECKING:
+    from lmdb_sql.core.options import Paths
+    from lmdb_sql.db.connection import Database
+    from lmdb_sql.files.writing import Target
+    from lmdb_sql.query.model_file import ModelFile
+
+Answer = TypeVar("Answer")
+
+
+class Source:
+    is_loaded = True
+
+    def __init__(self, asking: Asking, file: "ModelFile | None" = None) -> None:
+        self.asking, self.file = asking, file
+
+    def __reduce__(self) -> Any:
+        """A model file is pickled as its path."""
+        asking = self.asking
+        if self.file is None:
+            return Source, (asking,)
+        label = asking.model.member and asking.model.member.label
+        return of_file, (self.file.path, label, asking.threads, asking.model.storage)
+
+    def member(self, label: Label | None) -> "Source":
+        group = self.asking
+        member = Asking(group.model.labelled(label), group.data, group.tables, group.threads)
+        return Source(member, self.file)
+
+    def ask(self, question: Callable[[Asking], Answer]) -> Answer:
+        try:
+            return question(self.asking)
+        except Exception as error:
+            if not isinstance(error, Error):
+                self.suspect_damage()
+            raise
+
+    def suspect_damage(self) -> None:
+        """After an unexpected error: raises a clear one instead, if the file is the cause."""
+        if self.file:
+            self.file.verify()
+
+    @property
+    def record(self) -> ModelRecord:
+        return self.ask(lambda asking: asking.model)
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
+
+    def passages(self, paths: "Paths", options: ReadOptions) -> Iterator[Passages]:
+        from lmdb_sql.files.reading import read_files
+
+        return read_files(paths, options, None, self.record.tokenizer.is_prose)
+
+    def guarded(self, output: StrPath, inputs: "Paths" = ()) -> "Target":
+        from lmdb_sql.corpus.guard import guarded
+        from lmdb_sql.files.reading import names_in
+
+        return guarded(output, None, [*names_in(inputs), *filter(None, [self.path])])
+
+    def workspace(self) -> AbstractContextManager["Database"]:
+        """For a job that runs SQL over the model's scores."""
+        from lmdb_sql.db.connection import Database
+        from lmdb_sql.db.settings import Settings
+
+        return closing(Database(None, Settings()))
+
+
+def of_file(
+    path: Path, label: Label | None, threads: int | None, identity: str | None = None
+) -> Source:
+    from lmdb_sql.query.model_file import ModelFile
+
+    file = ModelFile(path)
+    return Source(file.model(threads, identity), file).member(label)

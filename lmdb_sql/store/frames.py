@@ -1,0 +1,72 @@
+"""The caller's pandas, Polars or Arrow table: its texts, and itself again with more columns."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.text.passages import Passages
+from lmdb_sql.text.strings import read_strings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def is_frame(given: object) -> bool:
+    return hasattr(given, "columns") and hasattr(given, "__arrow_c_stream__")
+
+
+def column_names(frame: Any) -> list[str]:
+    return list(map(str, frame.column_names if _library(frame) == "pyarrow" else frame.columns))
+
+
+def texts_in(given: Any, text_column: str | None) -> Iterator[Passages]:
+    """Of a table, or of any strings."""
+    if not is_frame(given):
+        if text_column is not None:
+            raise UsageError("`text_column=` goes with a pandas, Polars or Arrow table.")
+        return read_strings(given)
+    from lmdb_sql.files.text_fields import choose_text_column
+
+    names = column_names(given)
+    place = names.index(choose_text_column(names, "The table", text_column))
+    if _library(given) == "pandas":
+        return read_strings(given.iloc[:, place])
+    return read_strings(given[names[place]])
+
+
+def named_apart(added: Sequence[str], present: Sequence[str], prefix: str) -> list[str]:
+    taken = {name.casefold() for name in present}
+    for name in (prefix + name for name in added):
+        if name.casefold() in taken:
+            raise UsageError(
+                f"The table already has a column {name}. Name the new columns apart with "
+                "`column_prefix=`, such as lm_."
+            )
+    return [prefix + name for name in added]
+
+
+def with_columns(frame: Any, added: "pa.Table", rows: Any = None) -> Any:
+    """`rows` are the places in the frame that the added rows belong to, unless one to one."""
+    match _library(frame):
+        case "pandas":
+            frame = frame if rows is None else frame.iloc[rows]
+            return frame.assign(
+                **{name: added[name].to_pandas().array for name in added.column_names}
+            )
+        case "polars":
+            return (frame if rows is None else frame[rows]).hstack(type(frame)(added))
+        case _:
+            import pyarrow as pa
+
+            table = pa.table(frame) if rows is None else pa.table(frame).take(rows)
+            for name in added.column_names:
+                table = table.append_column(name, added[name])
+            return table
+
+
+def _library(frame: Any) -> str:
+    """Also of a subclass, and without importing any."""
+    homes = [kind.__module__.partition(".")[0] for kind in type(frame).__mro__]
+    if known := [home for home in homes if home in ("pandas", "polars", "pyarrow")]:
+        return known[0]
+    raise UsageError(f"Expected a pandas, Polars or Arrow table, not {type(frame).__name__}.")

@@ -1,0 +1,134 @@
+"""Reads a model's tables into arrays, a part at a time, so that little more memory is needed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lmdb_sql.core.constants import ROOT
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.parallel import map_ahead
+from lmdb_sql.core.records import ModelRecord
+from lmdb_sql.db.connection import Database
+from lmdb_sql.db.settings import bytes_in
+from lmdb_sql.query import ABSENT, arrays
+from lmdb_sql.query.arrays import BACKOFF, EXTREME, FIRST_CHILD, PROB, WORD, ArrayTrie
+from lmdb_sql.query.lookup import ModelData
+from lmdb_sql.query.vocabulary import PackedVocabulary
+from lmdb_sql.store.stored_trie import StoredTrie, fixed_point
+
+_ROWS_AT_ONCE = 2**19
+_MOST_WORKERS = 4
+_MOST_NGRAMS = 2**31 - 3
+# Slots of the index for each of its entries.
+_SLOTS = 1.6
+# A word, with its places in the arrays and the index of the vocabulary.
+_BYTES_PER_WORD = 45
+
+Allocate = Callable[[int, Any], Any]
+"""Gives an array of so many zeros of a type."""
+
+
+class TooLargeError(UsageError):
+    """The model would not fit in memory."""
+
+
+def in_memory(database: Database, model: ModelRecord) -> Allocate:
+    """Raises unless there is room."""
+    needed = 17 * sum(model.ngrams) + _BYTES_PER_WORD * model.ngrams[0]
+    too_large = f"The model {model.name} needs {needed / 1e6:,.0f} MB in memory, which is more than"
+    remedy = "prune it, ask it in the store, or map the file that `model.compile()` writes."
+    with database.reading() as session:
+        if needed > bytes_in(limit := session.setting("memory_limit")):
+            raise TooLargeError(
+                f"{too_large} the memory limit of {limit}. Raise `memory_limit=`, {remedy}"
+            )
+
+    def zeros(size: int, kind: Any) -> Any:
+        try:
+            return np.zeros(size, kind)
+        except MemoryError:
+            raise TooLargeError(f"{too_large} is free. You can {remedy}") from None
+
+    return zeros
+
+
+def read_arrays(stored: ModelData, zeros: Allocate) -> ModelData:
+    from lmdb_sql.query.compiled import entry_point
+
+    vocabulary = stored.vocabulary
+    trie, words = _read_trie(stored.trie, zeros), vocabulary.packed()
+    probes, word_probes = entry_point(arrays.fill_indexes, trie, words)(trie, words)
+    words = words._replace(most_word_probes=word_probes)
+    packed = PackedVocabulary(words, vocabulary.orders, vocabulary.is_word)
+    return ModelData(trie._replace(most_probes=probes), packed, stored.trust)
+
+
+def _read_trie(stored: StoredTrie, zeros: Allocate) -> ArrayTrie:
+    database, model = stored.database, stored.model
+    with database.reading() as session:
+        extent = "max(id) + 1, coalesce(max(case when n < ? then id end), 0) + 1"
+        [(size, contexts)] = session.rows(
+            f"select {extent} from {model.schema}.ngrams", model.order
+        )
+        workers = min(session.setting("threads"), _MOST_WORKERS)
+    if size > _MOST_NGRAMS:
+        raise TooLargeError(f"Outside its store, a model has at most {_MOST_NGRAMS:,} n-grams.")
+    cells = zeros(2 * (size + contexts + 2), np.int32)
+    rows, longest = cells[: 4 * contexts + 4].reshape(-1, 4), cells[4 * contexts + 4 :]
+    counts, firsts = zeros(size if model.is_trained else 0, np.uint8), rows[:, FIRST_CHILD]
+
+    def read_part(first: int) -> tuple[int, Any, Any, list[tuple[Any, Any, Any]]]:
+        with database.reading() as session:
+            select = f"select * exclude (n) from {model.schema}.ngrams where id between ? and ?"
+            found = session.columns(select, first, first + _ROWS_AT_ONCE - 1)
+        ids, context_ids, *columns = found.values()
+        if not (ids[1:] > ids[:-1]).all():  # SQL promises no order, and sorting there is slow.
+            order = ids.argsort()
+            ids, columns = ids[order], [column[order] for column in columns]
+        word_ids, probs, backoffs, raw_counts = columns
+        upper, probs = rows[first:contexts][: len(ids)], fixed_point(probs)
+        lower = longest.reshape(-1, 2)[max(first - contexts, 0) :][: len(ids) - len(upper)]
+        upper[:, WORD], lower[:, WORD] = np.split(word_ids, [len(upper)])
+        logs = [upper[:, PROB], lower[:, PROB], upper[:, BACKOFF]]
+        extremes = []
+        for column, values in zip(
+            logs, [*np.split(probs, [len(upper)]), fixed_point(backoffs[: len(upper)])], strict=True
+        ):
+            column[:] = values
+            [places] = ((values < EXTREME) | (values > ABSENT)).nonzero()
+            extremes.append((column, places, values[places]))
+        raw_counts = raw_counts[: len(counts[first:])]
+        counts[first:][: len(ids)] = np.minimum(raw_counts, arrays.LARGE_COUNT)
+        [large] = (raw_counts >= arrays.LARGE_COUNT).nonzero()
+        lowest, large_ones = context_ids.min(), np.column_stack([ids[large], raw_counts[large]])
+        return lowest, np.bincount(context_ids - lowest), large_ones, extremes
+
+    large_counts, places_of = [], dict[int, int]()
+    parts = map_ahead(read_part, range(1, size, _ROWS_AT_ONCE), workers, workers)
+    for lowest, sizes, large_ones, extremes in parts:
+        firsts[lowest + 1 : lowest + 1 + len(sizes)] += sizes
+        large_counts.append(large_ones)
+        for column, places, values in extremes:
+            coded = [places_of.setdefault(value, len(places_of)) for value in values.tolist()]
+            column[places] = EXTREME - 1 - np.array(coded, np.int64)
+    [long_runs] = (firsts[1:] > arrays.MOST_SCANNED).nonzero()
+    lengths = firsts[long_runs + 1]
+    summed_ids = long_runs[lengths > arrays.MOST_SUMMED]
+    summed = np.zeros((len(summed_ids), 5), np.int64)
+    summed[:, 0], firsts[ROOT], rows[ROOT, PROB] = summed_ids, 1, ABSENT
+    for first in range(0, contexts, _ROWS_AT_ONCE):  # numpy would copy the whole column.
+        part = firsts[first : first + _ROWS_AT_ONCE + 1]
+        part[:] = part.cumsum()
+    return ArrayTrie(
+        cells,
+        zeros(int(_SLOTS * lengths.sum()) + 1, np.int32),
+        np.array([*places_of], np.int64),
+        counts,
+        np.concatenate(large_counts).astype(np.int64),
+        summed,
+        stored.discounts,
+        contexts,
+        most_probes=0,
+        **{name: getattr(stored, name) for name in ArrayTrie._fields[-6:-1]},
+    )

@@ -1,0 +1,329 @@
+"""The questions that a model answers, whether it is in a store or in memory."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
+
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.options import MOST_THREADS, Paths, check_integer, check_text
+from lmdb_sql.core.results import Completion, NextWord, Perplexity, WordProb
+from lmdb_sql.core.weights import Weights
+from lmdb_sql.files.pages import Explanation, NextWords
+from lmdb_sql.query import completion, generation, single_words
+from lmdb_sql.query.drawing import Sampling
+from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.score_options import Way, way_of
+from lmdb_sql.store import frames
+from lmdb_sql.store.backend import Source
+from lmdb_sql.text.passages import Reading, ReadOptions
+from lmdb_sql.text.strings import read_strings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Drawing(TypedDict, total=False):
+    seed: int | None
+    temperature: float
+    top_k: int | None
+    top_p: float
+    max_words: int
+    sentences: int
+    original: bool
+    tokens: bool
+
+
+class AskingMethods:
+    def __init__(self, source: Source) -> None:
+        self._source, self.name = source, source.record.name
+
+    @property
+    def order(self) -> int:
+        return self._source.record.order
+
+    @property
+    def smoothing(self) -> str:
+        return self._source.record.smoothing
+
+    @property
+    def tokenizer(self) -> str:
+        return self._source.record.tokenizer.name
+
+    @property
+    def ngram_counts(self) -> list[int]:
+        """How many n-grams the model has of each order, from 1."""
+        return list(self._source.record.own_ngrams)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a corpus has changed since the model was made; if loaded, by that time."""
+        return self._source.record.is_stale
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+    def prob(self, word: str, context: str = "") -> float | None:
+        """P(word | context), or None where an `mle` model has never seen the context."""
+        return self.prob_many([word], [context])[0].prob
+
+    def prob_many(self, words: Sequence[str], contexts: Sequence[str] | str = "") -> list[WordProb]:
+        """`prob` for each word and its context, or for all after one context."""
+        asked = _strings("A word", words)
+        after = _one_each("context", contexts, "word", len(asked))
+        return (
+            self._source.ask(lambda asking: single_words.prob_many(asking, asked, after))
+            if asked
+            else []
+        )
+
+    def next_words(
+        self, context: str = "", k: int = 10, *, prefix: str = "", temperature: float = 1
+    ) -> NextWords:
+        """The k likeliest words after the context, among those that begin with the prefix."""
+        [words] = self.next_words_many([context], k, prefix=prefix, temperature=temperature)
+        return NextWords(words, self._source.record.sums_to_one or temperature != 1)
+
+    def next_words_many(
+        self,
+        contexts: Sequence[str],
+        k: int = 10,
+        *,
+        prefix: Sequence[str] | str = "",
+        temperature: float = 1,
+    ) -> list[list[NextWord]]:
+        """`next_words` for each context, with its own prefix or one for all."""
+        after, k = _strings("A context", contexts), check_integer("k", k, 1)
+        starts = _one_each("prefix", prefix, "context", len(after))
+        Sampling(temperature=temperature)
+        return self._source.ask(
+            lambda asking: single_words.next_words_many(asking, after, k, starts, temperature)
+        )
+
+    def complete(
+        self, text: str, k: int = 5, *, cache: bool = False, cache_weights: Weights | None = None
+    ) -> list[Completion]:
+        """The k likeliest words that finish the text's last one, or follow it after a space."""
+        text, k = check_text("The text", text), check_integer("k", k, 1)
+        weights = self._way(True, True, cache, cache_weights).cache_weights
+        return self._source.ask(lambda asking: completion.complete(asking, text, k, weights))
+
+    def _way(self, bos: bool, eos: bool, cache: bool, weights: Weights | None) -> Way:
+        return way_of(self._source.record, bos, eos, cache, weights)
+
+    @overload
+    def score(
+        self,
+        text: str,
+        *,
+        bos: bool = ...,
+        eos: bool = ...,
+        cache: bool = ...,
+        cache_weights: Weights | None = ...,
+    ) -> float: ...
+    @overload
+    def score(
+        self,
+        text: None,
+        *,
+        bos: bool = ...,
+        eos: bool = ...,
+        cache: bool = ...,
+        cache_weights: Weights | None = ...,
+    ) -> None: ...
+    def score(
+        self,
+        text: str | None,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+    ) -> float | None:
+        """log10 P(text). `bos=False` drops the first <s>, and `eos=False` the last </s>.
+
+        `cache` mixes the model with the n-grams of the text so far.
+        """
+        if text is None:
+            return None
+        if self._source.is_loaded and not cache and cache_weights is None:
+            score = self._source.asking.short_score(text, bos, eos)
+            if score is not None:
+                return score
+        from lmdb_sql.store.texts import scored
+
+        way = self._way(bos, eos, cache, cache_weights)
+        [(_, scores)] = scored(self._source, read_strings(check_text("The text", text)), way)
+        return float(scores.log10_prob[0])
+
+    def score_many(
+        self,
+        texts: Any,
+        text_column: str | None = None,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+        against: "AskingMethods | None" = None,
+        column_prefix: str = "",
+        threads: int | None = None,
+    ) -> Any:
+        """An Arrow table with a row for each text: text, log10_prob, tokens, oov and perplexity.
+
+        A pandas, Polars or Arrow table comes back as its own kind, with the scores added.
+        `against` adds log10_ratio: by how much this model prefers the text, for each token.
+        """
+        import pyarrow as pa
+
+        from lmdb_sql.store.texts import added_columns, tables
+
+        way, runs = self._way(bos, eos, cache, cache_weights), frames.texts_in(texts, text_column)
+        if threads is not None:
+            way = way._replace(threads=check_integer("threads", threads, 1, MOST_THREADS))
+        present = frames.column_names(texts) if frames.is_frame(texts) else []
+        names = frames.named_apart(added_columns(against is not None), present, column_prefix)
+        table = pa.concat_tables(tables(self._source, runs, way, against=source_of(against)))
+        table = table.rename_columns(["text", *names])
+        return frames.with_columns(texts, table.select(names)) if present else table
+
+    def score_files(
+        self,
+        paths: Paths,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+        against: "AskingMethods | None" = None,
+        **reading: Unpack[Reading],
+    ) -> Iterator["pa.Table"]:
+        """`score_many` for the lines, paragraphs or rows of files, a table at a time."""
+        from lmdb_sql.store.texts import tables
+
+        runs = self._source.passages(paths, ReadOptions.of(reading))
+        way = self._way(bos, eos, cache, cache_weights)
+        return tables(self._source, runs, way, against=source_of(against))
+
+    def explain(
+        self,
+        text: str,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+    ) -> Explanation:
+        """The factors of `score`, each with the context that it really used."""
+        from lmdb_sql.query import scoring
+
+        asked = check_text("The text", text)
+        weights = self._way(bos, eos, cache, cache_weights).cache_weights
+        rows = self._source.ask(partial(scoring.explained_rows, text=asked, bos=bos, eos=eos))
+        factors = [factor for factor, _ in rows]
+        if weights:
+            from lmdb_sql.store.document_cache import explained
+
+            factors = explained(factors, weights)
+        return Explanation(factors)
+
+    def perplexity(
+        self,
+        texts: Iterable[str | None],
+        *,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+    ) -> Perplexity:
+        """The perplexity of all the texts together. Blank ones are left out."""
+        from lmdb_sql.store.texts import perplexity
+
+        way = self._way(True, True, cache, cache_weights)
+        return perplexity(self._source, read_strings(texts), way)
+
+    def perplexity_of_files(
+        self,
+        paths: Paths,
+        *,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
+        **reading: Unpack[Reading],
+    ) -> Perplexity:
+        """`perplexity` for files, read as `score_files` reads them."""
+        from lmdb_sql.store.texts import perplexity
+
+        runs = self._source.passages(paths, ReadOptions.of(reading))
+        return perplexity(self._source, runs, self._way(True, True, cache, cache_weights))
+
+    def tune_cache(self, paths: Paths, **reading: Unpack[Reading]) -> list[float]:
+        """The `cache_weights` under which these files are likeliest."""
+        from lmdb_sql.store.document_cache import Cache
+
+        cache = Cache(self._way(True, True, True, None).cache_weights or [])
+        return cache.tuned(self._source, self._source.passages(paths, ReadOptions.of(reading)))
+
+    @overload
+    def generate(self, prompt: str = ..., *, count: None = ..., **how: Unpack[Drawing]) -> str: ...
+    @overload
+    def generate(self, prompt: str = ..., *, count: int, **how: Unpack[Drawing]) -> list[str]: ...
+    def generate(
+        self,
+        prompt: str = "",
+        *,
+        count: int | None = None,
+        seed: int | None = None,
+        temperature: float = 1,
+        top_k: int | None = None,
+        top_p: float = 1,
+        max_words: int = 100,
+        sentences: int = 1,
+        original: bool = False,
+        tokens: bool = False,
+    ) -> str | list[str]:
+        """Random text that begins with the prompt, or a list of `count` such texts.
+
+        A temperature of 0 always takes the likeliest word. `max_words` holds for each sentence.
+        `original` rejects those that mostly copy the corpus, and `tokens` leaves them unjoined.
+        """
+        check_text("The prompt", prompt)
+        size = 1 if count is None else check_integer("count", count, 1)
+        length = check_integer("sentences", sentences, 1)
+        sampling = Sampling(seed, temperature, top_k, top_p, max_words)
+
+        def texts(asking: Asking) -> list[str]:
+            begun, drawn = generation.generate(asking, prompt, size, length, sampling, original)
+            if tokens:
+                return [generation.as_tokens(asking, prompt, one) for one in drawn]
+            return [generation.as_text(asking, prompt, begun, one) for one in drawn]
+
+        found = self._source.ask(texts)
+        return found[0] if count is None else found
+
+    def tokenize(self, text: str) -> list[list[str]]:
+        """The sentences of a text, each as the tokens that the model sees."""
+        texts: list[str | None] = [check_text("The text", text)]
+        return self._source.ask(lambda one: one.splitter.sentences(one.codec.texts(texts)[0] or ""))
+
+    def detokenize(self, tokens: Sequence[str]) -> str:
+        """The tokens of one sentence, written as `generate` would write them."""
+        words = list(filter(None, _strings("A token", tokens)))
+        return self._source.ask(lambda asking: generation.as_text(asking, "", [], [words]))
+
+
+def source_of(model: AskingMethods | None) -> Source | None:
+    if model is not None and not isinstance(model, AskingMethods):
+        raise UsageError(f"Expected a model, as `store.model` gives it, not {model!r}.")
+    return model._source if model else None
+
+
+def _strings(what: str, values: Iterable[str]) -> list[str]:
+    if not isinstance(values, Iterable):
+        raise UsageError(f"{what} must be a string, not {type(values).__name__}.")
+    if isinstance(values, str):
+        raise UsageError(f"Expected a list of strings, but got the one string {values[:40]!r}.")
+    return [check_text(what, value) for value in values]
+
+
+def _one_each(what: str, given: Sequence[str] | str, other: str, size: int) -> list[str]:
+    values = _strings(f"A {what}", [given] * size if isinstance(given, str) else given)
+    if len(values) != size:
+        raise UsageError(f"Give a {what} for each {other}: {size}, not {len(values)}.")
+    return values

@@ -1,0 +1,148 @@
+"""A model that is asked in its store, where it may be trained again at any time."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cached_property
+from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lmdb_sql.build.file_size import small_table
+from lmdb_sql.core.errors import QueryError
+from lmdb_sql.core.options import Paths, StrPath
+from lmdb_sql.core.records import Label, ModelRecord
+from lmdb_sql.corpus.copies import longest_copies
+from lmdb_sql.corpus.guard import guarded
+from lmdb_sql.db.catalog import find_model
+from lmdb_sql.db.connection import Database
+from lmdb_sql.files.reading import input_files
+from lmdb_sql.files.writing import Target
+from lmdb_sql.query.lookup import ModelData
+from lmdb_sql.query.predictor import TABLES, Asking
+from lmdb_sql.store import loading
+from lmdb_sql.store.backend import Answer, Source
+from lmdb_sql.store.stored_trie import StoredTrie, read_vocabulary
+from lmdb_sql.store.training_text import with_notices
+from lmdb_sql.text.passages import Passages, ReadOptions
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# Measured, in seconds. Only their ratios matter.
+QUERY = 6e-4
+STATEMENT, STATEMENT_PER_NGRAM, STATEMENT_PER_TOKEN = 0.06, 2e-8, 8e-7
+LOADING, LOADING_PER_NGRAM, IMPORTING_NUMBA = 0.03, 8e-8, 0.5
+
+
+class Stored(Asking):
+    def __init__(self, database: Database, model: ModelRecord) -> None:
+        self.database, self.model, self._lookup = database, model, None
+        self._loaded: ModelData | None = None
+        self._seconds_spent = 0.0
+
+    @cached_property
+    def threads(self) -> int:  # type: ignore[override]
+        with self.database.reading() as session:
+            return int(session.setting("threads"))
+
+    @cached_property
+    def data(self) -> ModelData:  # type: ignore[override]
+        trust = []
+        with self.database.reading() as session:
+            vocabulary = read_vocabulary(session, self.model)
+            if self.model.is_group:
+                numbers = "[scale, exponent, longest, prior_weight]"
+                trust = session.value(f"select {numbers} from {self.model.schema}.calibration")
+        return ModelData(StoredTrie(self.database, self.model), vocabulary, trust)
+
+    def route(self, tokens: int, seconds_in_python: float | None = None) -> ModelData | None:
+        """Small queries, one statement or the loaded model, whichever is cheapest.
+
+        The model is loaded once the other two would have cost more than that, all questions so far
+        included. It then stays loaded.
+        """
+        ngrams, in_python = sum(self.model.ngrams), tokens * (seconds_in_python or 0)
+        queries = tokens * (self.model.order - 1 + self.model.is_group) * QUERY + in_python
+        statement = STATEMENT + ngrams * STATEMENT_PER_NGRAM + tokens * STATEMENT_PER_TOKEN
+        statement = inf if seconds_in_python is None else statement
+        if in_python < statement and self._loaded is None:
+            self._seconds_spent += min(queries, statement) - in_python
+            loads = LOADING + ngrams * LOADING_PER_NGRAM
+            if self._seconds_spent > loads + IMPORTING_NUMBA * ("numba" not in sys.modules):
+                self._seconds_spent = -inf  # If it is too large, it stays so.
+                with suppress(loading.TooLargeError):
+                    self._loaded = self._in_arrays(None)
+        if in_python < statement and self._loaded:
+            return self._loaded
+        return self.data if queries <= statement else None
+
+    def _in_arrays(self, zeros: loading.Allocate | None) -> ModelData:
+        zeros = zeros or loading.in_memory(self.database, self.model)
+        return self._loaded or loading.read_arrays(self.data, zeros)
+
+    def loaded(self, threads: int | None, zeros: loading.Allocate | None = None) -> Asking:
+        tables = {name: json.dumps(self.rows(name)).encode() for name in TABLES}
+        return Asking(self.model, self._in_arrays(zeros), tables, threads)
+
+    def rows(self, table: str) -> list[Any]:
+        with self.database.reading() as session:
+            return small_table(session, self.model, table)
+
+    def statement(self, select: str, batch: "pa.Table") -> "pa.Table":
+        """The select reads the table `_lm_batch`."""
+        with self.database.reading() as session, session.holding("_lm_batch", batch):
+            return session.arrow(select)
+
+    def longest_copies(self, sentences: list[list[str]]) -> list[int]:
+        return longest_copies(self.database, self.model, sentences)
+
+
+class StoredSource(Source):
+    asking: Stored
+    is_loaded = False
+
+    def __init__(self, database: Database, name: str | None, label: Label | None = None) -> None:
+        self.database, self._label, self._version = database, label, database.version()
+        with database.reading() as session:
+            record = find_model(session, name, label)
+        super().__init__(Stored(database, record))
+
+    def __reduce__(self) -> Any:
+        return self.database.__reduce__()
+
+    def _look_again(self) -> Stored:
+        version = self.database.version()
+        with self.database.reading() as session:
+            record = find_model(session, self.asking.model.name, self._label)
+        if record.storage != self.asking.model.storage:
+            self.asking = Stored(self.database, record)
+        self.asking.model, self._version = record, version
+        return self.asking
+
+    def ask(self, question: Callable[[Stored], Answer]) -> Answer:
+        while True:
+            is_current = self._version == self.database.version()
+            stored = self.asking if is_current else self._look_again()
+            try:
+                return question(stored)
+            except QueryError:
+                if self._look_again() is stored:  # Or it was trained again in mid-question.
+                    raise
+
+    @property
+    def path(self) -> Path | None:
+        return self.database.path
+
+    def passages(self, paths: Paths, options: ReadOptions) -> Iterator[Passages]:
+        """With a notice for any file that the model was trained on."""
+        record = self.record
+        files = input_files(paths, options, record.tokenizer.is_prose, self.database.path)
+        return with_notices(self.database, record.name, files)
+
+    def guarded(self, output: StrPath, inputs: Paths = ()) -> Target:
+        return guarded(output, self.database, inputs)
+
+    def workspace(self) -> AbstractContextManager[Database]:
+        return nullcontext(self.database)

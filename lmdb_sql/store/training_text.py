@@ -1,0 +1,28 @@
+"""A model flatters its own training text, so scoring that is pointed out."""
+
+from collections.abc import Iterable, Iterator
+
+from lmdb_sql.core.reporting import log
+from lmdb_sql.core.templates import render
+from lmdb_sql.db.connection import Database
+from lmdb_sql.files.digests import Digest, file_digest
+from lmdb_sql.files.reading import InputFile
+from lmdb_sql.files.streams import shown
+from lmdb_sql.text.passages import Passages
+
+
+def with_notices(database: Database, model: str, files: Iterable[InputFile]) -> Iterator[Passages]:
+    with database.reading() as session:
+        sources = session.rows(render("query/training_sources.sql"), model=model)
+    known = {digest for source in sources for digest in source if digest}
+    for file in files:
+        digest = Digest()
+        for run in file.read():
+            digest.add(run)
+            yield run
+        if known and not known.isdisjoint([str(digest), file_digest(file)]):
+            log.warning(
+                "%s is in the corpus that the model was trained on, so even its junk scores well. "
+                "`jobs.outliers()` ranks such text under models that never saw it.",
+                shown(file.name),
+            )

@@ -1,0 +1,42 @@
+"""Compiles the loops of `dfa_loops.py`. Importing this module imports numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numba.extending import register_jitable
+
+from lmdb_sql.text import dfa_loops
+from lmdb_sql.text.dfa_loops import Numbers
+from lmdb_sql.text.dfa_runner import Runner
+
+
+def _compiled(loop: Callable[..., int]) -> Any:
+    try:
+        return njit(nogil=True, cache=True)(loop)
+    except RuntimeError:  # No folder for the cache is writable.
+        return njit(nogil=True)(loop)
+
+
+class CompiledRunner(Runner):
+    """Runs the loops compiled, and without the GIL."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        register_jitable(forceinline=True)(dfa_loops.match_end)
+        self._join_matches = _compiled(dfa_loops.join_matches)
+        self._break_matches = _compiled(dfa_loops.break_matches)
+
+    def codes(self, text: str) -> Numbers:
+        # numba would compile each loop a second time for a read-only array.
+        return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
+
+    def _numbers(self, data: Any, kind: Any) -> Numbers:
+        return np.frombuffer(data, kind)
+
+    def _empty(self, size: int) -> Numbers:
+        return np.empty(size, np.uint32)
+
+
+RUNNER = CompiledRunner()

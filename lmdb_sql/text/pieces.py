@@ -1,0 +1,106 @@
+"""Sub-word tokens packed for `text/pieces.sql`."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from lmdb_sql.core.constants import LITERAL_STAR, MARKERS
+from lmdb_sql.text.codecs import Codec
+from lmdb_sql.text.piece_libraries import library_for
+
+_BETWEEN_SENTENCES, _BETWEEN_PIECES = "\x1e", "\x1f"
+_LINE_BREAK = re.compile(r"[\n\r\x1e]")
+_MARKER = re.compile(r"(</?s>|<unk>)")
+
+
+class PieceCodec(Codec):
+    joins_without_spaces = True
+
+    def __init__(self, definition: str) -> None:
+        self._definition = definition
+        self._library = library_for(definition)
+        self._unknown = {*MARKERS, self._library.unknown}
+        self._marks_starts = self._library.marks_starts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PieceCodec, (self._definition,)
+
+    def _pieces(self, lines: list[str]) -> list[list[str]]:
+        encoded = self._library.encode([line.replace(_BETWEEN_PIECES, " ") for line in lines])
+        return [["<unk>" if piece in self._unknown else piece for piece in row] for row in encoded]
+
+    def texts(self, texts: list[str | None]) -> list[str | None]:
+        split = [_lines(text or "") for text in texts]
+        packed = map(
+            _BETWEEN_PIECES.join, self._pieces([line for lines in split for line in lines])
+        )
+        return [
+            None if text is None else _BETWEEN_SENTENCES.join(next(packed) for _ in lines)
+            for text, lines in zip(texts, split, strict=True)
+        ]
+
+    def contexts(self, contexts: list[str]) -> list[str]:
+        return [_BETWEEN_SENTENCES.join(map(self._marked, _lines(text))) for text in contexts]
+
+    def patterns(self, phrases: list[str]) -> list[str]:
+        return [_BETWEEN_SENTENCES.join(map(self._starred, _lines(text))) for text in phrases]
+
+    def _starred(self, line: str) -> str:
+        packed = (
+            part
+            if part == "*"
+            else self._marked(part.replace("\\*", "*")).replace("*", LITERAL_STAR)
+            for part in re.split(r" ?(?<!\\)(\*)", line)
+        )
+        return _BETWEEN_PIECES.join(filter(None, packed))
+
+    def _marked(self, line: str) -> str:
+        parts = _MARKER.split(re.sub(" *(</?s>) *", r"\1", line))
+        split = [[part] if part in MARKERS else self._pieces([part])[0] for part in parts if part]
+        return _BETWEEN_PIECES.join(piece for pieces in split for piece in pieces)
+
+    def words(self, words: list[str]) -> list[str]:
+        return list(map(self._piece_named, words))
+
+    def _piece_named(self, word: str) -> str:
+        """A piece as the tokenizer spells it, or text that becomes a single piece."""
+        spelled = self._spelled
+        if word in MARKERS:
+            return word
+        # SentencePiece marks the start of a word, which is what people mean by one.
+        if self._marks_starts and word[:1].isalnum() and spelled(f"▁{word}"):
+            return f"▁{word}"
+        bare = word.removeprefix("##") if self._marks_starts else word
+        if known := spelled(word) or spelled(bare):
+            return known
+        if self._library.spells_unknown and self._pieces([bare])[0][-1:] == [bare]:
+            return bare
+        return self._marked(word)
+
+    def _spelled(self, piece: str) -> str | None:
+        if piece not in self._library.ids:
+            return None
+        return "<unk>" if piece in self._unknown else piece
+
+    def unspelled(self, text: str, is_known: Callable[[str], bool]) -> int:
+        if not self._marks_starts:
+            return 0
+        known = self._library.ids
+        if self._library.spells_unknown:
+            pieces = (piece for line in self._pieces(_lines(text)) for piece in line)
+            return sum(len(piece) for piece in pieces if piece not in known and not is_known(piece))
+        letters = Counter(unicodedata.normalize("NFKC", "".join(text.split())))
+        return sum(
+            times
+            for letter, times in letters.items()
+            if letter not in known and letter.lower() not in known
+        )
+
+    def join(self, words: list[str]) -> str:
+        return self._library.decode(words)
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in _LINE_BREAK.split(text) if line.strip()]

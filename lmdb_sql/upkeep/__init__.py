@@ -1,1 +1,0 @@
-"""Looking after a store: upgrading, removing, compacting, checking and backing up."""
