@@ -56,7 +56,7 @@ def filter_shards(setup: Setup) -> None:
 
 
 def overlap_of_logs(setup: Setup) -> None:
-    dice = Random(0)
+    rng = Random(0)
 
     def log(name: str, lines: int) -> Path:
         template = (
@@ -64,7 +64,7 @@ def overlap_of_logs(setup: Setup) -> None:
             "closed the connection after {} ms with status ok for user {}\n"
         )
         limits = 28, 24, 60, 50, 1000, lines
-        text = "".join(template.format(*map(dice.randrange, limits)) for _ in range(lines))
+        text = "".join(template.format(*map(rng.randrange, limits)) for _ in range(lines))
         (setup.folder / name).write_text(text)
         return setup.folder / name
 

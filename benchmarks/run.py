@@ -12,13 +12,13 @@ from pathlib import Path
 import against_kenlm
 import against_nltk
 import arpa
-import asking
 import building
 import cleaning
 import click
 import duckdb
 import generating
 import grouping
+import questions
 import searching
 import serving
 
@@ -73,7 +73,7 @@ def main(
         if "build" not in skip:
             once = building.build(setup)
             if "ask" not in skip:
-                asking.ask(setup, once)
+                questions.ask(setup, once)
             if "kenlm" not in skip and building.has_kenlm() and find_spec("kenlm"):
                 against_kenlm.compare(setup)
             if "serve" not in skip:

@@ -16,11 +16,11 @@ def search(setup: Setup) -> None:
     file = setup.folder / "other.duckdb"
     [importing] = medians(range(setup.repeats), lambda _: import_afresh(file, setup.train))
     lines = [line.split() for line in setup.train.read_text(encoding="utf-8").split("\n")]
-    dice = random.Random(0)
+    rng = random.Random(0)
     phrases = []
     for length in _LENGTHS:
-        words = dice.choice([words for words in lines if len(words) >= length and "*" not in words])
-        start = dice.randrange(len(words) - length + 1)
+        words = rng.choice([words for words in lines if len(words) >= length and "*" not in words])
+        start = rng.randrange(len(words) - length + 1)
         phrases.append(" ".join(words[start : start + length]))
 
     def grep(phrase: str) -> None:

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from itertools import cycle
 from statistics import median
 
-from asking import keystrokes
 from building import Setup
 from measuring import ours, row
+from questions import keystrokes
 
 CLIENTS = 8
 EMPTY = """

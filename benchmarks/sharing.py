@@ -27,8 +27,8 @@ def _memory_after_scoring(job: Job, shard: Shard, scoring: Scoring) -> int:
     job.write(shard, scoring)
     model = job.rules.judge.model
     assert model is not None
-    assert model._source.file is not None
-    model._source.file.verify()  # It reads every page.
+    assert model.backend.file is not None
+    model.backend.file.verify()  # It reads every page.
     # Waiting for the others gives each worker exactly one shard.
     Path(f"{shard.file.name}.{os.getpid()}.done").touch()
     while len([*Path(shard.file.name).parent.glob("*.done")]) < _WORKERS:

@@ -104,16 +104,16 @@ class Model:
         self.path = os.path.abspath(os.fsencode(path))
         self._config = config or Config()
         try:
-            self._source = _read(os.fsdecode(self.path), self._config)._source
-            require_single(self._source.record, "scored as KenLM does")
-            require_arpa_rule(self._source.record, "scored as KenLM does")
-            self._source.ask(self._prepare)
+            self.backend = _read(os.fsdecode(self.path), self._config).backend
+            require_single(self.backend.record, "scored as KenLM does")
+            require_arpa_rule(self.backend.record, "scored as KenLM does")
+            self.backend.ask(self._prepare)
         except (Error, OSError) as error:
             cause = str(error).replace("which model.", "which model with STORE#NAME.")
             raise LoadError(f"Cannot read model '{os.fsdecode(path)}': {cause}") from error
 
-    def _prepare(self, asking: Any) -> None:
-        lookup, data = asking.lookup(), asking.data
+    def _prepare(self, predictor: Any) -> None:
+        lookup, data = predictor.lookup(), predictor.data
         self.order, self._vocabulary, self._start = lookup.model.order, data.vocabulary, new_state()
         # To KenLM, <UNK> is another spelling of <unk>, and overrides it in a model that has both.
         self._unknown = data.vocabulary.id_of("<UNK>")
@@ -191,7 +191,7 @@ class Model:
         return Model, (self.path, self._config)
 
     def _checked(self, function: Any, *arguments: Any) -> Any:
-        return self._source.ask(lambda _: function(*arguments))
+        return self.backend.ask(lambda _: function(*arguments))
 
 
 class LanguageModel(Model):

@@ -18,13 +18,13 @@ def sentences(store, corpus=None):
 
 def random_corpus(seed, size=150, vocabulary=25, longest=12):
     """Zipfian words, with repeated stretches so that high orders have counts above 1."""
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     words = [f"w{rank}" for rank in range(vocabulary)]
     weights = [1 / rank for rank in range(1, vocabulary + 1)]
     corpus = []
     for _ in range(size):
-        sentence = dice.choices(words, weights, k=dice.randint(1, longest))
-        if corpus and dice.random() < 0.4:
-            sentence = (dice.choice(corpus)[dice.randrange(2) :] + sentence[:2])[:40]
+        sentence = rng.choices(words, weights, k=rng.randint(1, longest))
+        if corpus and rng.random() < 0.4:
+            sentence = (rng.choice(corpus)[rng.randrange(2) :] + sentence[:2])[:40]
         corpus.append(sentence)
     return corpus

@@ -121,7 +121,7 @@ class Commands(click.Group):
         except MemoryError:
             raise click.ClickException("Out of memory. Give less text at once.") from None
         except KeyboardInterrupt:
-            if any(store._database.has_saved for store in ctx.meta.get(WRITERS, [])):
+            if any(store.database.has_saved for store in ctx.meta.get(WRITERS, [])):
                 say("Interrupted, but the change was already saved.")
             else:
                 say("Interrupted. A change that was not finished is undone.")

@@ -82,7 +82,7 @@ def filter_(
     how = {name: options.pop(name) for name in ("keep", "scores", "rejected", "column_prefix")}
     asks_model = [plot, how["keep"], *model, *against, *map(options.get, _OF_MODEL)]
     with store.models() as opened:
-        asked, database = None, opened.store._database if opened.store else None
+        asked, database = None, opened.store.database if opened.store else None
         target = parameters.plot_target(plot, database, store.path, *inputs)
         if any(one is not None for one in asks_model) or (
             how["scores"] and (opened.store is None or opened.store.sql("from main.models"))

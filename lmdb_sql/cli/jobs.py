@@ -37,7 +37,7 @@ def study(
       lmdb-sql study books.duckdb --test held_out.txt --plot study.png
     """
     with store.read() as opened, progress_bar() as progress:
-        target = parameters.plot_target(plot, opened._database, options["test"])
+        target = parameters.plot_target(plot, opened.database, options["test"])
         table = lmdb_sql.jobs.study(opened, progress=progress, **options, **reading)
     if target:
         from lmdb_sql.files.plots import plot_study
@@ -232,7 +232,7 @@ def trend(store: StoreArgument, plot: str | None, output: Output, **options: Any
       lmdb-sql trend speeches.duckdb freedom liberty --by year --plot trend.png
     """
     with store.read() as opened:
-        target = parameters.plot_target(plot, opened._database)
+        target = parameters.plot_target(plot, opened.database)
         table = lmdb_sql.jobs.trend(opened, **options)
     if target:
         from lmdb_sql.files.plots import plot_trend

@@ -130,7 +130,7 @@ def check(store: StoreArgument, output: Output) -> None:
     from lmdb_sql.store.opening import Kind, kind_of
 
     if kind_of(store.path) is Kind.MODEL_FILE:
-        lmdb_sql.load(store.path)._source.suspect_damage()
+        lmdb_sql.load(store.path).backend.suspect_damage()
         checks = [Check(store.path.name, "every array has its checksum", True, "")]
     else:
         with store.read() as opened:

@@ -128,7 +128,7 @@ def export_arpa(store: StoreArgument, file: str, model: Asked) -> None:
 
     with store.read() as opened:
         exported = opened.model(model.model, label=model.label)
-        warn_if_stale(exported._source.record)
+        warn_if_stale(exported.backend.record)
         exported.export_arpa(file)
         say(f"Wrote the model {exported.name} to {'standard output' if file == '-' else file}.")
 

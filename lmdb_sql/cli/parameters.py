@@ -89,7 +89,7 @@ class Models:
 
         if self.store is not None:
             model = self.store.model(asked.model, label=asked.label)
-            warn_if_stale(model._source.record)
+            warn_if_stale(model.backend.record)
             return model
         path, name = self.argument.path, asked.model
         if name and os.path.isfile(name):

@@ -86,9 +86,9 @@ def _in_buckets(
     from lmdb_sql.text.passages import ReadOptions
     from lmdb_sql.text.strings import read_strings
 
-    runs = model._source.passages(files, ReadOptions.of(reading)) if files else read_strings(texts)
-    way = model._way(how["bos"], how["eos"], how["cache"], how["cache_weights"])
-    return in_buckets(model, runs, buckets, against, way)
+    runs = model.backend.passages(files, ReadOptions.of(reading)) if files else read_strings(texts)
+    how = model._score_options(how["bos"], how["eos"], how["cache"], how["cache_weights"])
+    return in_buckets(model, runs, buckets, against, how)
 
 
 def _notice_markers(model: "AnyModel", texts: Sequence[str]) -> None:
@@ -141,7 +141,7 @@ def explain(
                 output.tables(lmdb_sql.jobs.explain_files(asked, files, **how, **reading))
             return
         if html and text == "-":
-            asked._source.guarded(html, text)
+            asked.backend.guarded(html, text)
         text = parameters.text_or_stdin(text)
         _notice_markers(asked, [text])
         if html:

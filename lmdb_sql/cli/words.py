@@ -66,11 +66,11 @@ def next_(
         )
     if unbounded:
         with store.read() as opened:
-            target = parameters.plot_target(plot, opened._database)
+            target = parameters.plot_target(plot, opened.database)
             words, columns, rows = _next_unbounded(opened, context, k, prefix=prefix, **text)
     else:
         with store.model(model) as asked:
-            target = None if plot is None else asked._source.guarded(plot)
+            target = None if plot is None else asked.backend.guarded(plot)
             words = asked.next_words(context, k, prefix=prefix, temperature=temperature)
             if not words and not (prefix and asked.next_words(context, 1)):
                 prefix = ""

@@ -16,7 +16,7 @@ from lmdb_sql.db.failures import CLOSED, READ_ONLY
 from lmdb_sql.db.file_lock import NoLock
 from lmdb_sql.db.session import Session
 from lmdb_sql.db.settings import Settings
-from lmdb_sql.db.shared_connection import Owner, owner_for
+from lmdb_sql.db.shared_connection import SharedConnection, shared_connection_to
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -30,34 +30,34 @@ class Database:
         self.path = path
         # Where the store will live: elsewhere than `path` while it is a draft.
         self.home = path
-        self._owner: Owner | None = owner_for(self, path, settings)
+        self._shared: SharedConnection | None = shared_connection_to(self, path, settings)
         self._wait = settings.wait
-        self._opened_as = self._owner.known
+        self._opened_as = self._shared.known
         self._saved_under: NoLock | None = None
-        self.settings = self._owner.settings
+        self.settings = self._shared.settings
         # Apart, so that a user's `use` or temporary table changes no answer of a model.
         self._idle: dict[str, list[tuple[object, Session]]] = {"ours": [], "users": []}
         if settings not in (self.settings, Settings(settings.read_only)):
             log.warning("This process has %s open already, and keeps its first settings.", path)
 
     @property
-    def owner(self) -> Owner:
-        if (owner := self._owner) is None:
+    def shared(self) -> SharedConnection:
+        if (shared := self._shared) is None:
             raise StoreError(CLOSED)
-        owner.check()
-        return owner
+        shared.check()
+        return shared
 
     @contextmanager
     def reading(self, pool: str = "ours") -> Iterator[Session]:
         """A session that is used again, which saves a single question half a millisecond."""
-        owner, idle = self.owner, self._idle[pool]
-        with owner.gate.together():
-            root, opened_on = owner.ready(), None
+        shared, idle = self.shared, self._idle[pool]
+        with shared.access.together():
+            root, opened_on = shared.ready(), None
             with suppress(IndexError):
                 while opened_on is not root:
                     opened_on, session = idle.pop()
             if opened_on is not root:
-                session = Session(owner, is_users=pool == "users")
+                session = Session(shared, is_users=pool == "users")
             try:
                 yield session
             except BaseException:
@@ -67,7 +67,7 @@ class Database:
             idle.append((root, session))
 
     def run_users_sql(self, query: str, values: object) -> "pa.Table":
-        with self.reading("users") as session, self.owner.changing():
+        with self.reading("users") as session, self.shared.changing():
             try:
                 result = session.arrow(query, values)
             finally:
@@ -83,8 +83,8 @@ class Database:
     @contextmanager
     def working(self, is_users: bool = False) -> Iterator[Session]:
         """A new session, whose temporary tables end with it. A user's may stay open for ever."""
-        owner = self.owner
-        with owner.gate.together(is_open_ended=is_users), Session(owner, is_users) as session:
+        shared = self.shared
+        with shared.access.together(is_open_ended=is_users), Session(shared, is_users) as session:
             yield session
 
     @contextmanager
@@ -92,24 +92,24 @@ class Database:
         self, memory_limit: str | None = None, threads: int | None = None
     ) -> Iterator[Session]:
         """One writer at a time; readers carry on, and see its changes when they are committed."""
-        owner = self.owner
+        shared = self.shared
         if self.settings.read_only:
             raise StoreError(READ_ONLY)
-        with self.working() as session, owner.turn, owner.limits.during(memory_limit, threads):
-            with owner.changing():  # Better to hear of a replaced file now than at the commit.
+        with self.working() as session, shared.turn, shared.limits.during(memory_limit, threads):
+            with shared.changing():  # Better to hear of a replaced file now than at the commit.
                 pass
             yield session
 
     def version(self) -> int:
         """What was read from the store is current for as long as this stays the same."""
-        owner = self.owner
-        with owner.gate.together():
-            owner.ready()
-        return owner.changes
+        shared = self.shared
+        with shared.access.together():
+            shared.ready()
+        return shared.changes
 
     def alone(self) -> AbstractContextManager[None]:
         """Waits until no other thread uses the store, and keeps them waiting."""
-        return self.owner.gate.alone(self._wait)
+        return self.shared.access.alone(self._wait)
 
     def scratch_folder(self) -> AbstractContextManager[Path]:
         return scratch.made(scratch.new_name(self.path, self.settings.temp_dir))
@@ -121,17 +121,17 @@ class Database:
         return engine_for(lambda: _Lease(self))
 
     def close(self) -> None:
-        owner, self._owner = self._owner, None
+        shared, self._shared = self._shared, None
         for idle in self._idle.values():
             idle.clear()
-        if owner is not None:
+        if shared is not None:
             try:
-                owner.leave(self)
+                shared.leave(self)
             finally:
-                self._saved_under = owner.lock if owner.known != self._opened_as else None
+                self._saved_under = shared.lock if shared.known != self._opened_as else None
 
     def forget_changes(self) -> None:
-        self._opened_as = self.owner.known
+        self._opened_as = self.shared.known
 
     @property
     def has_saved(self) -> bool:
@@ -155,7 +155,7 @@ class _Lease:
 
     @contextmanager
     def using(self) -> Iterator[DuckDBPyConnection]:
-        with self._database.owner.changing(), self._session.native() as native:
+        with self._database.shared.changing(), self._session.native() as native:
             yield native
 
     def close(self) -> None:

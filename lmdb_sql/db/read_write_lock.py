@@ -17,7 +17,7 @@ class _Visit(NamedTuple):
     is_open_ended: bool
 
 
-class Gate:
+class ReadWriteLock:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._shut_by: int | None = None

@@ -19,7 +19,7 @@ PAUSE = 0.025
 """The seconds that a visitor leaves between two visits, in which a writer gets in."""
 _GLANCE = 0.002
 # A visitor may have been stopped.
-_LONGEST_VISIT = 600
+_LONGEST_LEASE = 600
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def _locked(store: Path, is_shared: bool) -> Iterator[bool]:
 
 
 @contextmanager
-def visiting(store: Path) -> Iterator[None]:
+def reader_lease(store: Path) -> Iterator[None]:
     for tries_left in reversed(range(10)):  # A writer's glance takes the lock for a moment.
         with _locked(store, is_shared=True) as is_locked:
             if is_locked or not tries_left:
@@ -49,7 +49,7 @@ def visiting(store: Path) -> Iterator[None]:
         time.sleep(_GLANCE)
 
 
-def _is_visited(store: Path) -> bool:
+def _is_leased(store: Path) -> bool:
     with _locked(store, is_shared=False) as is_free:
         if is_free:
             return False
@@ -57,15 +57,15 @@ def _is_visited(store: Path) -> bool:
         return is_only_shared
 
 
-def after_visits(store: Path | None, attempt: Callable[[], Result]) -> Result:
+def after_leases(store: Path | None, attempt: Callable[[], Result]) -> Result:
     """A failure must come twice with no visitor in sight, because one may just have left."""
-    deadline, failures = time.monotonic() + _LONGEST_VISIT, 0
+    deadline, failures = time.monotonic() + _LONGEST_LEASE, 0
     while True:
         try:
             return attempt()
         except StoreLockedError:
             failures += 1
-            while store and _is_visited(store) and time.monotonic() < deadline:
+            while store and _is_leased(store) and time.monotonic() < deadline:
                 failures = 0
                 time.sleep(_GLANCE)
             if failures > 1:

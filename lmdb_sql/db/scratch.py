@@ -54,8 +54,8 @@ def remove_log_folders(store: Path) -> None:
 def _prefix(store: Path | None, temp_dir: Path | None) -> Path:
     if store is not None and temp_dir is None and os.access(store.parent, os.W_OK):
         return store.with_name(f".{store.name.replace('?', '_')}.tmp-")
-    owner = hashlib.sha256(os.fsencode(store or "")).hexdigest()[:12]
-    return (temp_dir or Path(tempfile.gettempdir())) / f"lmdb-sql-{owner}.tmp-"
+    shared = hashlib.sha256(os.fsencode(store or "")).hexdigest()[:12]
+    return (temp_dir or Path(tempfile.gettempdir())) / f"lmdb-sql-{shared}.tmp-"
 
 
 def new_name(store: Path | None, temp_dir: Path | None = None) -> Path:

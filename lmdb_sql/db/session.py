@@ -12,7 +12,7 @@ from lmdb_sql.core.errors import Error
 from lmdb_sql.core.templates import quote
 from lmdb_sql.db.failures import translated_errors
 from lmdb_sql.db.settings import OWN_SESSION
-from lmdb_sql.db.shared_connection import Owner
+from lmdb_sql.db.shared_connection import SharedConnection
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -39,10 +39,10 @@ def _row_type(*columns: str) -> Any:
 class Session:
     """The store itself changes only within `transaction()`."""
 
-    def __init__(self, owner: Owner, is_users: bool = False) -> None:
-        self.owner = owner
+    def __init__(self, shared: SharedConnection, is_users: bool = False) -> None:
+        self.shared = shared
         with translated_errors():
-            self._native = owner.cursor()
+            self._native = shared.cursor()
             if not is_users:
                 self._native.execute(OWN_SESSION).fetchall()
         self._is_in_transaction = False
@@ -50,7 +50,7 @@ class Session:
 
     @contextmanager
     def native(self) -> Iterator[DuckDBPyConnection]:
-        self.owner.check()
+        self.shared.check()
         yield self._native
 
     def rows(self, statement: str, /, *places: object, **values: object) -> list[Any]:
@@ -88,7 +88,7 @@ class Session:
 
     def tidy(self, statement: str) -> None:
         """Cleans up on a connection of its own. A failure must not hide the error before it."""
-        with suppress(Error), Session(self.owner) as other:
+        with suppress(Error), Session(self.shared) as other:
             other.run(statement)
 
     def arrow(self, statement: str, values: Any = None, /, **named: object) -> "pa.Table":
@@ -118,7 +118,7 @@ class Session:
         try:
             yield
             self.run("select 1")  # After an error, DuckDB's commit rolls back without a word.
-            with self.owner.changing():
+            with self.shared.changing():
                 self.run("commit")
         except BaseException:
             self.roll_back()
@@ -145,11 +145,11 @@ class Session:
 
     def schema(self, name: str) -> str:
         """A schema's full name. The short one is ambiguous in a file that is named like it."""
-        return f"{quote(self.owner.catalog)}.{quote(name)}"
+        return f"{quote(self.shared.catalog)}.{quote(name)}"
 
     def __enter__(self) -> "Session":
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if not self.owner.is_inherited:
+        if not self.shared.is_inherited:
             self._native.close()

@@ -25,53 +25,55 @@ from lmdb_sql.db.failures import (
     why_not_opened,
 )
 from lmdb_sql.db.file_lock import FileLock, NoLock, State
-from lmdb_sql.db.read_write_lock import Gate
-from lmdb_sql.db.reader_leases import after_visits
+from lmdb_sql.db.read_write_lock import ReadWriteLock
+from lmdb_sql.db.reader_leases import after_leases
 from lmdb_sql.db.settings import CONFIG, Limits, Settings, confine
 
 # Weak, so that a store which is dropped without `close` lets go of its file.
-_OWNERS: WeakSet["Owner"] = WeakSet()
+_CONNECTIONS: WeakSet["SharedConnection"] = WeakSet()
 # Held while any file is opened, upgraded or closed, and across a fork.
 OPENING = threading.RLock()
 
 
-def owner_for(user: object, path: Path | None, settings: Settings) -> "Owner":
+def shared_connection_to(user: object, path: Path | None, settings: Settings) -> "SharedConnection":
     """The file's owner, made if there is none yet. `user` must `leave` it in the end."""
 
-    def attempt() -> Owner:
+    def attempt() -> SharedConnection:
         with OPENING:
-            others = [owner for owner in _OWNERS if path and owner.path == path]
-            joined = [owner for owner in others if owner.admits(settings)]
-            owner = joined[0] if joined else Owner(path, settings)
-            owner.users.add(user)
-            return owner
+            others = [shared for shared in _CONNECTIONS if path and shared.path == path]
+            joined = [shared for shared in others if shared.admits(settings)]
+            shared = joined[0] if joined else SharedConnection(path, settings)
+            shared.users.add(user)
+            return shared
 
     return _waiting(attempt, path, settings)
 
 
 def _waiting(attempt: Callable[[], Result], path: Path | None, settings: Settings) -> Result:
     written = None if settings.read_only else path
-    return patiently(partial(after_visits, written, attempt), settings.wait)
+    return patiently(partial(after_leases, written, attempt), settings.wait)
 
 
 def has_writer(path: Path) -> bool:
     with OPENING:
         writers = (
-            owner for owner in _OWNERS if not (owner.settings.read_only or owner.is_inherited)
+            shared
+            for shared in _CONNECTIONS
+            if not (shared.settings.read_only or shared.is_inherited)
         )
-        return any(owner.path == path for owner in writers)
+        return any(shared.path == path for shared in writers)
 
 
 def is_open(path: Path) -> bool:
     with OPENING:
-        return any(owner.path == path and not owner.is_inherited for owner in _OWNERS)
+        return any(shared.path == path and not shared.is_inherited for shared in _CONNECTIONS)
 
 
-class Owner:
+class SharedConnection:
     def __init__(self, path: Path | None, settings: Settings) -> None:
         self.path, self.settings = path, settings
         self.users: WeakSet[object] = WeakSet()
-        self.gate = Gate()
+        self.access = ReadWriteLock()
         # Our own writes take turns. They are inside the gate first.
         self.turn = threading.RLock()
         # Where the store is written anew: on its disk, so that the result can be moved in.
@@ -98,7 +100,7 @@ class Owner:
             if self._root is not None or self._refusal:
                 return
             # DuckDB would hand out an outdated or inherited instance that has the same address.
-            taken = {owner._address for owner in _OWNERS}
+            taken = {shared._address for shared in _CONNECTIONS}
             self._address = next(one for one in _addresses(path) if not path or one not in taken)
             root, self.lock = _locked(path, self._address, settings.read_only)
             undoing.callback(self.lock.close)
@@ -113,7 +115,7 @@ class Owner:
                 scratch.make_log_folders(path)
             self._root, self.known = root, self.lock.state()
             self.changes += 1
-            _OWNERS.add(self)
+            _CONNECTIONS.add(self)
             undoing.pop_all()
 
     def admits(self, settings: Settings) -> bool:
@@ -248,7 +250,7 @@ class Owner:
         with self._watching:
             root, self._root, self._refusal = self._root, None, refusal
         if refusal:
-            _OWNERS.discard(self)
+            _CONNECTIONS.discard(self)
         if root is not None:
             root.close()
             if self.path and not self.settings.read_only:
@@ -269,7 +271,7 @@ class Owner:
 
     def _detach_inherited(self) -> None:
         """DuckDB refuses a path that it has open in the process, as the parent's seems to be."""
-        if self.gate.visits:
+        if self.access.visits:
             raise StoreError(
                 f"This process was forked while its parent was busy with {self.path}, and cannot "
                 "open it. Start workers with the method `spawn` or `forkserver`."
@@ -317,16 +319,16 @@ def _locked(path: Path | None, address: str, read_only: bool) -> tuple[DuckDBPyC
 
 def interrupt_all() -> None:
     """On Ctrl-C, DuckDB would let its other threads finish their share of a statement."""
-    for owner in list(_OWNERS):
-        for native in [] if owner.is_inherited else list(owner._cursors):
+    for shared in list(_CONNECTIONS):
+        for native in [] if shared.is_inherited else list(shared._cursors):
             with suppress(duckdb.Error):
                 native.interrupt()
 
 
 def _after_fork_in_child() -> None:
-    for owner in _OWNERS:
-        if not owner.is_inherited:
-            owner._become_inherited()
+    for shared in _CONNECTIONS:
+        if not shared.is_inherited:
+            shared._become_inherited()
     OPENING.release()
 
 

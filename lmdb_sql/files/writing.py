@@ -52,14 +52,14 @@ def whole_file(name: Target) -> Iterator[IO[bytes]]:
     # Path drops the slash that makes `new/` the name of a folder.
     if os.path.basename(name) in ("", ".") or path.is_dir() or not path.parent.is_dir():
         raise UsageError(f"Cannot write {name}. Name a file in a folder that exists.")
-    with by_way_of(
+    with through_draft(
         path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}"), path, compression
     ) as file:
         yield file
 
 
 @contextmanager
-def by_way_of(draft: Path, path: Path, compression: str = "") -> Iterator[IO[bytes]]:
+def through_draft(draft: Path, path: Path, compression: str = "") -> Iterator[IO[bytes]]:
     try:
         with _packing(draft, compression) as file:
             yield file

@@ -8,14 +8,14 @@ import pyarrow as pa
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import Paths
 from lmdb_sql.core.weights import Weights
-from lmdb_sql.query.score_options import way_of
+from lmdb_sql.query.score_options import score_options_of
 from lmdb_sql.store.comparing import perplexities
-from lmdb_sql.store.methods import AskingMethods, source_of
+from lmdb_sql.store.methods import QueryMethods, backend_of
 from lmdb_sql.text.passages import Reading, ReadOptions
 
 
 def compare(
-    models: Sequence[AskingMethods],
+    models: Sequence[QueryMethods],
     paths: Paths,
     *,
     cache: bool = False,
@@ -23,8 +23,10 @@ def compare(
     **reading: Unpack[Reading],
 ) -> pa.Table:
     """Each model's perplexity on the files, also over the tokens that all of them know."""
-    sources = list(filter(None, map(source_of, models)))
-    if not sources:
+    backends = list(filter(None, map(backend_of, models)))
+    if not backends:
         raise UsageError("Give at least one model to compare.")
-    ways = [way_of(source.record, True, True, cache, cache_weights) for source in sources]
-    return perplexities(sources, sources[0].passages(paths, ReadOptions.of(reading)), ways[0])
+    ways = [
+        score_options_of(backend.record, True, True, cache, cache_weights) for backend in backends
+    ]
+    return perplexities(backends, backends[0].passages(paths, ReadOptions.of(reading)), ways[0])

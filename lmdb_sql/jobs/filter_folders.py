@@ -15,7 +15,7 @@ from lmdb_sql.core.options import DEFAULT_WAIT, StrPath
 from lmdb_sql.db.failures import patiently
 from lmdb_sql.files.digests import file_digest
 from lmdb_sql.files.streams import compression_of
-from lmdb_sql.files.writing import by_way_of
+from lmdb_sql.files.writing import through_draft
 from lmdb_sql.jobs.filter_shards import Shard
 
 
@@ -87,7 +87,7 @@ class Folder:
                 f"{self.path} holds the rows that an earlier run {earlier}. Empty it, or give "
                 f"`{parameter}=` another folder."
             )
-        with by_way_of(self._state / "drafts" / record.name, record) as file:
+        with through_draft(self._state / "drafts" / record.name, record) as file:
             file.write(self._role.encode())
 
     def own_file(self, shard: Shard, kind: str) -> Path:
@@ -95,7 +95,7 @@ class Folder:
 
     def writing_own(self, shard: Shard, kind: str) -> AbstractContextManager[IO[bytes]]:
         file = self.own_file(shard, kind)
-        return by_way_of(self._state / "drafts" / file.name, file)
+        return through_draft(self._state / "drafts" / file.name, file)
 
     def finished(self, shard: Shard, fingerprint: str) -> Any:
         """The tally of a shard that was written from the same input in the same way, or None."""
@@ -112,7 +112,9 @@ class Folder:
     def writing(self, shard: Shard) -> AbstractContextManager[IO[bytes]]:
         target, draft = self.path / shard.name, self.own_file(shard, "rows").name
         target.parent.mkdir(parents=True, exist_ok=True)
-        return by_way_of(self._state / "drafts" / draft, target, compression_of(shard.file.name))
+        return through_draft(
+            self._state / "drafts" / draft, target, compression_of(shard.file.name)
+        )
 
     def finish(self, shard: Shard, fingerprint: str, tally: object) -> None:
         self._note(shard, self._note_of(shard) | self._done(shard, fingerprint) | {"tally": tally})

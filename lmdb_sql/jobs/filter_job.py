@@ -40,7 +40,7 @@ class Job:
 
     def scores(self, rows: tuple[Texts, Texts]) -> pa.Table:
         """On one thread, because a run has a process for each core."""
-        return self.rules.judge.scores(*rows, self._counts_repeats, threads=1)
+        return self.rules.scorer.scores(*rows, self._counts_repeats, threads=1)
 
     def rank(self, shard: Shard, scoring: Scoring) -> None:
         """Saves the shard's scores, from which a cut-off is found, unless they are there."""
@@ -48,7 +48,7 @@ class Job:
         if self._has_scores(shard, identity):
             return
         schema = self.scores(([], [])).schema.with_metadata({"identity": identity})
-        parts = shard.parts(self.rules.judge.by)
+        parts = shard.parts(self.rules.scorer.by)
         with (
             self.output.writing_own(shard, "arrow") as file,
             pa.ipc.new_stream(file, schema) as out,
@@ -78,7 +78,7 @@ class Job:
             for part, scores in self._scored(shard, identity, scoring):
                 reasons = self.rules.reasons(scores)
                 filter_tallies.count(tally, self.rules, scores, reasons)
-                shown = scores.select(self.rules.judge.columns * self.shows_scores)
+                shown = scores.select(self.rules.scorer.columns * self.shows_scores)
                 kept = shown, reasons.is_null()
                 rejected = shown.append_column("reason", reasons), reasons.is_valid()
                 for write, (added, is_chosen) in zip(writers, [kept, rejected], strict=False):
@@ -97,7 +97,7 @@ class Job:
     def _scored(
         self, shard: Shard, identity: str, scoring: Scoring
     ) -> Iterator[tuple[Part, pa.Table]]:
-        parts = shard.parts(self.rules.judge.by)
+        parts = shard.parts(self.rules.scorer.by)
         if self._has_scores(shard, identity):
             tables = self.saved_scores(shard)
             return ((part, next(tables) if part.texts else self.scores(([], []))) for part in parts)
@@ -112,9 +112,9 @@ class Job:
 
     def _identity(self, shard: Shard, digest: str | None) -> str:
         """Of all that its scores depend on."""
-        judge = self.rules.judge
-        own = [digest, judge.by == "source" and shard.file.name]
-        return _digest([version("lmdb-sql"), own, judge.identity, self._counts_repeats])
+        scorer = self.rules.scorer
+        own = [digest, scorer.by == "source" and shard.file.name]
+        return _digest([version("lmdb-sql"), own, scorer.identity, self._counts_repeats])
 
     def _has_scores(self, shard: Shard, identity: str) -> bool:
         file = str(self.output.own_file(shard, "arrow"))

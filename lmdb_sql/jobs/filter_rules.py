@@ -11,7 +11,7 @@ import pyarrow as pa
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.fields import field_text
 from lmdb_sql.core.records import Label
-from lmdb_sql.jobs.filter_scorer import Judge
+from lmdb_sql.jobs.filter_scorer import Scorer
 
 Limit = float | Mapping[Label, float]
 """One for all rows, or one for each label."""
@@ -27,28 +27,28 @@ SCORE_OF = {
 
 
 class Rules:
-    def __init__(self, judge: Judge, limits: Mapping[str, Limit | None]) -> None:
-        self.judge = judge
+    def __init__(self, scorer: Scorer, limits: Mapping[str, Limit | None]) -> None:
+        self.scorer = scorer
         self.limits = {
             rule: self._checked(rule, limits[rule])
             for rule in SCORE_OF
             if limits.get(rule) is not None
         }
         self._needs_model = bool(self.limits.keys() - {"max_repeated"})
-        if self._needs_model and judge.model is None:
+        if self._needs_model and scorer.model is None:
             raise UsageError("Only `max_repeated=` and `exclude=` work without a model.")
         low, high = (self.limits.get(f"{end}_perplexity") for end in ("min", "max"))
         if isinstance(low, float) and isinstance(high, float) and low > high:
             raise UsageError(f"No row can pass: `min_perplexity=` is above the limit of {high:g}.")
-        if "min_ratio" in self.limits and judge.against is None:
+        if "min_ratio" in self.limits and scorer.against is None:
             raise UsageError("`min_ratio=` needs the model to compare with, as `against=`.")
 
     def _checked(self, rule: str, limit: Any) -> Any:
         if isinstance(limit, Mapping):
-            if not (self.judge.model and self.judge.by):
+            if not (self.scorer.model and self.scorer.by):
                 raise UsageError(f"`{rule}=` takes labels only with a group, and without `label=`.")
             for label in limit:
-                self.judge.records[0].labelled(label)
+                self.scorer.records[0].labelled(label)
             return {field_text(label): self._checked(rule, one) for label, one in limit.items()}
         least, most, kind = 0.0, math.inf, "a number of 0 or more"
         if rule in ("max_repeated", "max_oov"):
@@ -62,13 +62,13 @@ class Rules:
     @property
     def ranking(self) -> str:
         """The rule whose limit `keep` finds."""
-        return "min_ratio" if self.judge.against else "max_perplexity"
+        return "min_ratio" if self.scorer.against else "max_perplexity"
 
     @property
     def names(self) -> list[str]:
         """Every reason that a row may get, in order."""
-        unranked = ["blank", *["label"] * bool(self.judge.by)] * self._needs_model
-        return [*unranked, *["exclude"] * bool(self.judge.exclusion), *self.limits]
+        unranked = ["blank", *["label"] * bool(self.scorer.by)] * self._needs_model
+        return [*unranked, *["exclude"] * bool(self.scorer.exclusion), *self.limits]
 
     def reasons(self, scores: pa.Table) -> pa.Array:
         """For each row, the first rule that it fails, or NULL."""

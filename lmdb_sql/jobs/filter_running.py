@@ -18,7 +18,7 @@ from lmdb_sql.jobs.filter_workers import Step, each_shard, shared
 _SCORING_SHARE = 0.6
 
 
-class Run:
+class FilterRun:
     def __init__(self, job: Job, shards: Sequence[Shard], workers: int) -> None:
         self.job, self._workers = job, workers
         # The largest first, or one worker would end with it while the others wait.
@@ -51,7 +51,7 @@ class Run:
         tables = (table for shard in self._sound() for table in self.job.saved_scores(shard))
         limit = filter_tallies.cut_off(rules, tables, keep)
         self.job = replace(
-            self.job, rules=Rules(rules.judge, rules.limits | {rules.ranking: limit})
+            self.job, rules=Rules(rules.scorer, rules.limits | {rules.ranking: limit})
         )
 
     def _sound(self) -> list[Shard]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from lmdb_sql.core.records import require_alike
 from lmdb_sql.jobs.filter_exclusion import Exclusion
 from lmdb_sql.query import quality, scoring
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.store.model import LoadedModel
 from lmdb_sql.store.opening import load
 from lmdb_sql.text.arrow import strings
@@ -23,15 +23,15 @@ _OF_MODEL = ["log10_prob", "tokens", "oov", "perplexity", "adjusted_perplexity"]
 _MEMBERS_KEPT = 64
 
 
-class Judge:
+class Scorer:
     def __init__(
         self, model: LoadedModel | None, against: LoadedModel | None, exclusion: Exclusion | None
     ) -> None:
         self.model, self.against, self.exclusion = model, against, exclusion
-        self.records = [one._source.record for one in (model, against) if one]
+        self.records = [one.backend.record for one in (model, against) if one]
         self.by: str | None = None
         """The field by which each row chooses its member."""
-        self._members: dict[str | None, tuple[Asking, quality.Adjustment]] = {}
+        self._members: dict[str | None, tuple[Predictor, quality.Adjustment]] = {}
         if model:
             require_alike(self.records)
             self.by = None if model.label is not None else self.records[0].options.get("by")
@@ -39,22 +39,22 @@ class Judge:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leaves out what it has prepared, so that a model file is pickled only as its path."""
-        return Judge, (self.model, self.against, self.exclusion)
+        return Scorer, (self.model, self.against, self.exclusion)
 
-    def mapped(self, folder: Path) -> "Judge":
+    def mapped(self, folder: Path) -> "Scorer":
         """The same, with any model that is in memory written to a model file in the folder."""
         files: dict[str, Path] = {}
 
         def from_file(model: LoadedModel | None) -> LoadedModel | None:
-            if model is None or model._source.file:
+            if model is None or model.backend.file:
                 return model
-            storage = model._source.record.storage
+            storage = model.backend.record.storage
             if storage not in files:  # Two members of one group share a file.
                 files[storage] = folder / f"{len(files)}.lm"
                 model.compile(files[storage])
             return load(files[storage], label=model.label)
 
-        return Judge(from_file(self.model), from_file(self.against), self.exclusion)
+        return Scorer(from_file(self.model), from_file(self.against), self.exclusion)
 
     def warm_up(self) -> None:
         """Scores a row, so that workers inherit the compiled code, or find it in numba's cache."""
@@ -86,7 +86,7 @@ class Judge:
                 columns |= self._of_model(texts, labels, is_blank, threads)
             except (LookupError, ValueError):
                 for model in filter(None, [self.model, self.against]):
-                    model._source.suspect_damage()
+                    model.backend.suspect_damage()
                 raise
         return pa.table(columns)
 
@@ -113,8 +113,8 @@ class Judge:
         ratios = np.full(len(texts), np.nan)
         for label, places in places_of.items():
             own, adjusted = [texts[place] for place in places], list[scoring.Scores]()
-            for asking, adjustment in self._models_for(label):
-                scores = scoring.scores(asking, own, bos=True, eos=True, threads=threads)
+            for predictor, adjustment in self._models_for(label):
+                scores = scoring.scores(predictor, own, bos=True, eos=True, threads=threads)
                 adjusted.append(adjustment.of(own, scores))
                 if len(adjusted) == 1:
                     totals[:, places], is_judged[places] = scores, True
@@ -137,7 +137,7 @@ class Judge:
             "is_judged": pa.array(is_judged),
         }
 
-    def _models_for(self, label: str | None) -> list[tuple[Asking, quality.Adjustment]]:
+    def _models_for(self, label: str | None) -> list[tuple[Predictor, quality.Adjustment]]:
         """A row's own model and any rival, or none if the group lacks its label."""
         assert self.model is not None
         if label not in self._members:
@@ -149,5 +149,5 @@ class Judge:
         return [self._members[label], *self._rivals]
 
 
-def _adjusting(model: LoadedModel) -> tuple[Asking, quality.Adjustment]:
-    return model._source.ask(lambda asking: (asking, quality.Adjustment(asking)))
+def _adjusting(model: LoadedModel) -> tuple[Predictor, quality.Adjustment]:
+    return model.backend.ask(lambda predictor: (predictor, quality.Adjustment(predictor)))

@@ -29,9 +29,9 @@ def count(tally: Tally, rules: Rules, scores: pa.Table, reasons: pa.Array) -> No
     for reason in [*rules.names, _PASSED]:
         tally["rows"][reason] += int((named == reason).sum())
         tally["words"][reason] += int(words[named == reason].sum())
-    if rules.judge.model:
+    if rules.scorer.model:
         values = scores[SCORE_OF[rules.ranking]].to_numpy()
-        bins = np.floor((values if rules.judge.against else np.log10(values)) * _BINS_PER_UNIT)
+        bins = np.floor((values if rules.scorer.against else np.log10(values)) * _BINS_PER_UNIT)
         for name, is_in in [("kept", named == _PASSED), ("rejected", named != _PASSED)]:
             tally[name].update(map(str, bins[is_in & np.isfinite(bins)].astype(int).tolist()))
 
@@ -51,7 +51,7 @@ def funnel(rules: Rules, tally: Tally) -> pa.Table:
 def distribution(rules: Rules, tally: Tally) -> pa.Table:
     bins = sorted(map(int, tally["kept"].keys() | tally["rejected"].keys()))
     ends = {"low": np.array(bins) / _BINS_PER_UNIT, "high": (np.array(bins) + 1) / _BINS_PER_UNIT}
-    columns = {name: end if rules.judge.against else 10**end for name, end in ends.items()}
+    columns = {name: end if rules.scorer.against else 10**end for name, end in ends.items()}
     for name in ("kept", "rejected"):
         columns[name] = np.array([tally[name][str(one)] for one in bins], np.int64)
     return pa.table(columns)
@@ -62,14 +62,14 @@ def cut_off(rules: Rules, tables: Iterable[pa.Table], percent: float) -> Limit:
 
     Scores are rounded outwards to five digits. So only so many differ, and it can be typed again.
     """
-    sign, seen = -1 if rules.judge.against else 1, defaultdict[Any, Counter[float]](Counter)
+    sign, seen = -1 if rules.scorer.against else 1, defaultdict[Any, Counter[float]](Counter)
     for table in tables:
         ranked = table.filter(pc.field(SCORE_OF[rules.ranking]).is_valid())
         rounded = _rounded_up(sign * ranked[SCORE_OF[rules.ranking]].to_numpy())
         for label, value in zip(ranked["label"].to_pylist(), rounded.tolist(), strict=True):
             seen[label][value] += 1
     limits = {label: sign * _quantile(values, percent) for label, values in sorted(seen.items())}
-    return limits if rules.judge.by else limits.get(None, sign * math.inf)
+    return limits if rules.scorer.by else limits.get(None, sign * math.inf)
 
 
 def _rounded_up(values: Any) -> Any:

@@ -46,13 +46,13 @@ class Outcome(NamedTuple):
 def shared(job: Job, workers: int) -> Iterator[Job]:
     """Prepares a job for workers. Forked ones share memory, and spawned ones map model files."""
     if workers > 1:
-        job.rules.judge.warm_up()
+        job.rules.scorer.warm_up()
     if workers == 1 or START_METHOD == "fork":
         yield job
         return
     # Windows cannot delete a file that is still mapped.
     with tempfile.TemporaryDirectory(prefix="lmdb-sql-", ignore_cleanup_errors=True) as folder:
-        yield replace(job, rules=Rules(job.rules.judge.mapped(Path(folder)), job.rules.limits))
+        yield replace(job, rules=Rules(job.rules.scorer.mapped(Path(folder)), job.rules.limits))
 
 
 def each_shard(

@@ -22,8 +22,8 @@ from lmdb_sql.jobs.filter_exclusion import Exclusion
 from lmdb_sql.jobs.filter_folders import Folder
 from lmdb_sql.jobs.filter_job import Job
 from lmdb_sql.jobs.filter_rules import SCORE_OF, Limit, Rules
-from lmdb_sql.jobs.filter_running import Run
-from lmdb_sql.jobs.filter_scorer import Judge
+from lmdb_sql.jobs.filter_running import FilterRun
+from lmdb_sql.jobs.filter_scorer import Scorer
 from lmdb_sql.jobs.filter_shards import shards_in
 from lmdb_sql.store.model import LoadedModel, Model
 from lmdb_sql.store.texts import require_perplexity
@@ -72,11 +72,11 @@ class Filter:
             length = check_integer("n", n, 1, MOST_TO_LEAK)
             exclusion = Exclusion(_items_in(exclude, exclude_column), length)
         limits = max_repeated, max_oov, min_perplexity, max_perplexity, min_ratio
-        judge = Judge(_loaded(model), _loaded(against), exclusion)
-        self._rules = Rules(judge, dict(zip(SCORE_OF, limits, strict=True)))
+        scorer = Scorer(_loaded(model), _loaded(against), exclusion)
+        self._rules = Rules(scorer, dict(zip(SCORE_OF, limits, strict=True)))
 
     def _lines(self, lines: str) -> str:
-        return line_mode(lines, any(one.tokenizer.is_prose for one in self._rules.judge.records))
+        return line_mode(lines, any(one.tokenizer.is_prose for one in self._rules.scorer.records))
 
     def judge(
         self, texts: Any, labels: Sequence[Label | None] | None = None, *, lines: str = "auto"
@@ -85,16 +85,18 @@ class Filter:
 
         A group needs the texts' `labels`. Wrapped lines are joined as those of a file's rows are.
         """
-        judge, unwrapper = self._rules.judge, Unwrapper(self._lines(lines), "")
+        scorer, unwrapper = self._rules.scorer, Unwrapper(self._lines(lines), "")
         given = [text and unwrapper.text(text) for run in read_strings(texts) for text in run.texts]
-        if (labels is None) == bool(judge.by) or (labels is not None and len(labels) != len(given)):
+        if (labels is None) == bool(scorer.by) or (
+            labels is not None and len(labels) != len(given)
+        ):
             raise UsageError("A group needs a label for each text, and no other model takes any.")
         named = [
             None if one is None else field_text(one)
             for one in ([None] * len(given) if labels is None else labels)
         ]
-        scores = judge.scores(given, named, counts_repeats=True)
-        return scores.select(judge.columns).append_column("reason", self._rules.reasons(scores))
+        scores = scorer.scores(given, named, counts_repeats=True)
+        return scores.select(scorer.columns).append_column("reason", self._rules.reasons(scores))
 
     def run(
         self,
@@ -125,7 +127,7 @@ class Filter:
         for folder in job.folders:
             folder.check(shards, read)
             read.append(folder.path)
-        run = Run(job, shards, workers)
+        run = FilterRun(job, shards, workers)
         run.run(keep, progress)
         rules, tally = run.job.rules, run.tally
         counts = run.written, run.skipped, filter_tallies.distribution(rules, tally)
@@ -138,7 +140,7 @@ class Filter:
             return
         if not isinstance(keep, Real) or not 1 <= float(keep) <= 100:
             raise UsageError(f"`keep=` is a percentage from 1 to 100, such as 80, not {keep!r}.")
-        if self._rules.judge.model is None:
+        if self._rules.scorer.model is None:
             raise UsageError("`keep=` ranks the rows by a model.")
         if self._rules.ranking in self._rules.limits:
             raise UsageError(f"`keep=` finds the `{self._rules.ranking}=`. Give only one of them.")
@@ -157,5 +159,5 @@ def _loaded(model: Model | LoadedModel | None) -> LoadedModel | None:
         return None
     if not isinstance(model, Model | LoadedModel):
         raise UsageError(f"Expected a model, as `store.model` gives it, not {model!r}.")
-    require_perplexity(model._source)
+    require_perplexity(model.backend)
     return model.load() if isinstance(model, Model) else model

@@ -41,7 +41,7 @@ def study(
     """A row for each order: how sparse it is, and its perplexity on `test` or a held-out tenth."""
     training = Training(check_integer("max_order", max_order, 1, MAX_ORDER))
     options = ReadOptions.of(reading)
-    with text_of(store._database, corpus, where) as text:
+    with text_of(store.database, corpus, where) as text:
         session = text.session
         if test is None:
             folds = _deal(text, _STUDY_FOLDS, by_document=False)
@@ -75,7 +75,7 @@ def outliers(
     """The rows of tables, and sentences of text files, that the rest of a corpus predicts worst."""
     training = Training(order)
     limit = None if top is None else check_integer("top", top, 1)
-    with text_of(store._database, corpus, where) as text:
+    with text_of(store.database, corpus, where) as text:
         folds = _deal(text, _OUTLIER_FOLDS, by_document=True)
         for done, fold in enumerate(folds):
             _hold_out(text, fold)
@@ -122,7 +122,7 @@ def _model(
     """Trains on `selected_tokens`, fills `asked`, and defines its `factors`."""
     session, tokenizer = text.session, text.corpus.tokenizer
     tables = training.tables(session, tokenizer, store.path)
-    with trial_model(store._database, session, training, tokenizer, tables, progress) as model:
+    with trial_model(store.database, session, training, tokenizer, tables, progress) as model:
         session.run(text.sql("asked"))
         _define_factors(text, model, model.order)
         yield model

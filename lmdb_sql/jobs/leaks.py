@@ -40,7 +40,7 @@ def overlap(
     `exact` matches the corpus's tokens, not bare words. `documents` gives a row for each document
     that holds an item instead.
     """
-    with text_of(store._database, corpus, where) as text:
+    with text_of(store.database, corpus, where) as text:
         return _overlap(text, read_strings(texts), n, exact, documents)
 
 
@@ -56,7 +56,7 @@ def overlap_of_files(
     **reading: Unpack[Reading],
 ) -> pa.Table:
     """`overlap` for the lines, paragraphs or rows of files. Rows keep their other columns."""
-    with text_of(store._database, corpus, where) as text:
+    with text_of(store.database, corpus, where) as text:
         is_prose = text.corpus.tokenizer.is_prose
         runs = read_files(paths, ReadOptions.of(reading), store.path, is_prose)
         return _overlap(text, runs, n, exact, documents)

@@ -12,7 +12,7 @@ from lmdb_sql.core.reporting import log
 from lmdb_sql.core.templates import render
 from lmdb_sql.jobs.error_rates import errors, words_of
 from lmdb_sql.jobs.nbest import NBestList, read_lists
-from lmdb_sql.query.score_options import Way
+from lmdb_sql.query.score_options import ScoreOptions
 from lmdb_sql.query.unknown_words import UnknownWords
 from lmdb_sql.store.model import AnyModel
 from lmdb_sql.store.texts import tables
@@ -65,7 +65,7 @@ def rescore(
     given = _given_weights(alpha, beta, tune)
     columns = {"id": id_column, "score": score_column, "reference": reference_column}
     options = ReadOptions.of(reading)
-    read = partial(read_lists, model._source.path, options, columns, list_size)
+    read = partial(read_lists, model.backend.path, options, columns, list_size)
     lists = read(file)
     references = [one.reference for one in lists if one.reference is not None]
     hypotheses = _scored(model, lists, uses_model=alpha != 0)
@@ -131,11 +131,11 @@ def _ranked(model: AnyModel, hypotheses: pa.Table, weights: list[_Weights]) -> p
 
 def _query(model: AnyModel, job: str, hypotheses: pa.Table) -> pa.Table:
     with (
-        model._source.workspace() as database,
+        model.backend.workspace() as database,
         database.working() as session,
         session.holding("_lm_hypotheses", hypotheses),
     ):
-        if model._source.is_loaded:  # Only a store has the macro.
+        if model.backend.is_loaded:  # Only a store has the macro.
             session.run(render("jobs/rescore_macro.sql", main="main"))
         return session.arrow(render(f"jobs/{job}.sql"))
 
@@ -145,9 +145,9 @@ def _scored(model: AnyModel, lists: list[NBestList], uses_model: bool = True) ->
     texts = [text for one in lists for text in one.texts]
     list_ids = [list_id for list_id, one in enumerate(lists) for _ in one.texts]
     unknown = UnknownWords()
-    scores = pa.concat_tables(tables(model._source, read_strings(texts), Way(), unknown))
+    scores = pa.concat_tables(tables(model.backend, read_strings(texts), ScoreOptions(), unknown))
     if unknown.are_most and uses_model:
-        _object_to(unknown, model._source.ask(unknown.cause))
+        _object_to(unknown, model.backend.ask(unknown.cause))
     words = words_of(texts)
     said = words_of([one.reference or "" for one in lists])
     folds = _folds(said)

@@ -14,12 +14,12 @@ from lmdb_sql.core.weights import Weights
 from lmdb_sql.files.reading import names_in
 from lmdb_sql.jobs.waiting_rows import WaitingRows
 from lmdb_sql.query import quality
-from lmdb_sql.query.classifying import Wanted
-from lmdb_sql.query.score_options import Way, way_of
+from lmdb_sql.query.classifying import ClassifyOptions
+from lmdb_sql.query.score_options import ScoreOptions, score_options_of
 from lmdb_sql.store.frames import named_apart
 from lmdb_sql.store.group_methods import usual_prefix
 from lmdb_sql.store.labels import marked
-from lmdb_sql.store.methods import AskingMethods, source_of
+from lmdb_sql.store.methods import QueryMethods, backend_of
 from lmdb_sql.store.model import AnyModel
 from lmdb_sql.store.texts import added_columns, require_perplexity, tables
 from lmdb_sql.text.passages import Passages, Reading, ReadOptions
@@ -36,16 +36,16 @@ def score_file(
     eos: bool = True,
     cache: bool = False,
     cache_weights: Weights | None = None,
-    against: AskingMethods | None = None,
+    against: QueryMethods | None = None,
     raw: bool = False,
     **reading: Unpack[Reading],
 ) -> int:
     """Writes the file to `output`, with score columns added. Returns the number of rows."""
-    way = way_of(model._source.record, bos, eos, cache, cache_weights)
+    how = score_options_of(model.backend.record, bos, eos, cache, cache_weights)
     cuts = None if buckets is None else _percentiles(model, buckets)
     added = added_columns(against is not None) + [*quality.COLUMNS, "bucket"] * bool(cuts)
     with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):
-        scored = tables(model._source, runs, way, against=source_of(against), ranks=bool(cuts))
+        scored = tables(model.backend, runs, how, against=backend_of(against), ranks=bool(cuts))
         scores = pa.concat_tables(table.drop_columns("text") for table in scored)
         scores = _with_buckets(model, scores, cuts) if cuts else scores
         rows.write(scores.rename_columns([column_prefix + name for name in added]), raw)
@@ -65,10 +65,10 @@ def classify_file(
     **reading: Unpack[Reading],
 ) -> int:
     """Writes the file to `output`, with label and prob added. Returns the number of rows."""
-    wanted = Wanted(uniform, all, explain)
-    added = wanted.columns
+    how = ClassifyOptions(uniform, all, explain)
+    added = how.columns
     with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):
-        parts = marked(model._source, runs, wanted)
+        parts = marked(model.backend, runs, how)
         found = pa.concat_tables(table.drop_columns("text") for table in parts)
         present = list(rows.types)
         prefix = usual_prefix(added, present) if column_prefix is None else column_prefix
@@ -87,9 +87,9 @@ def _rewriting(
     reading: Reading,
 ) -> Iterator[tuple[WaitingRows, Iterator[Passages]]]:
     names = names_in(file)
-    with model._source.workspace() as database, database.scratch_folder() as folder:
-        rows = WaitingRows(folder, model._source.guarded(output, names), added, prefix)
-        runs = model._source.passages(names, replace(ReadOptions.of(reading), is_verbatim=True))
+    with model.backend.workspace() as database, database.scratch_folder() as folder:
+        rows = WaitingRows(folder, model.backend.guarded(output, names), added, prefix)
+        runs = model.backend.passages(names, replace(ReadOptions.of(reading), is_verbatim=True))
         yield rows, rows.keeping(runs)
 
 
@@ -97,12 +97,12 @@ def in_buckets(
     model: AnyModel,
     runs: Iterable[Passages],
     buckets: Sequence[float] | str,
-    against: AskingMethods | None,
-    way: Way,
+    against: QueryMethods | None,
+    how: ScoreOptions,
 ) -> pa.Table:
     """The rows of `score_many`, with the columns that rank them."""
     cuts = _percentiles(model, buckets)
-    scored = tables(model._source, runs, way, against=source_of(against), ranks=True)
+    scored = tables(model.backend, runs, how, against=backend_of(against), ranks=True)
     return _with_buckets(model, pa.concat_tables(scored), cuts)
 
 
@@ -113,7 +113,7 @@ def _percentiles(model: AnyModel, buckets: Sequence[float] | str) -> dict[str, f
         head = middle = 0
     if not 0 < head <= middle <= 100 or middle < 1:
         raise UsageError("`buckets=` takes two rising percentiles out of 100, such as 30,60.")
-    require_perplexity(model._source)
+    require_perplexity(model.backend)
     return {"head": head / 100, "middle": middle / 100}
 
 
@@ -122,7 +122,7 @@ def _with_buckets(model: AnyModel, scores: pa.Table, cuts: dict[str, float]) -> 
         {"place": pa.arange(0, len(scores)), "perplexity": scores["adjusted_perplexity"]}
     )
     with (
-        model._source.workspace() as database,
+        model.backend.workspace() as database,
         database.working() as session,
         session.holding("_lm_scores", given),
     ):

@@ -19,7 +19,7 @@ def find(
     where: str | None = None,
 ) -> pa.Table:
     """A row for each place where the phrase occurs. `*` stands for any one word."""
-    return concordance(store._database, phrase, width, limit, corpus, where)
+    return concordance(store.database, phrase, width, limit, corpus, where)
 
 
 def next_unbounded(
@@ -32,7 +32,7 @@ def next_unbounded(
     where: str | None = None,
 ) -> pa.Table:
     """The k commonest words after the longest suffix of the context that occurs in the corpus."""
-    with text_of(store._database, corpus, where) as text:
+    with text_of(store.database, corpus, where) as text:
         [context] = text.codec.contexts([check_text("The context", context)])
         [(sentences, prefix)] = text.session.rows(
             f"select {text.split('?')}, {text.split('?', 'spelling')}",

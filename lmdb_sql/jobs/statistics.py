@@ -25,7 +25,7 @@ def collocations(
 ) -> pa.Table:
     """Pairs of words that stand together more often than by chance, best first."""
     check_choice("by", str(by).replace("_", "-"), MEASURES)
-    with text_of(store._database, corpus, where) as text:
+    with text_of(store.database, corpus, where) as text:
         order = f"{by.replace('-', '_')} desc, count desc, first, second"
         select = f"from _lmdb.collocations({TOKENS}, $min_count, $everything) order by {order}"
         return _best(text, select, top, min_count, all)
@@ -42,7 +42,7 @@ def keywords(
     where: str | None = None,
 ) -> pa.Table:
     """Words that are commoner in a corpus than in another, or in the rest beside `where`."""
-    with text_of(store._database, corpus, where) as text:
+    with text_of(store.database, corpus, where) as text:
         others = [other for other in all_corpora(text.session) if other != text.corpus]
         if against is not None:
             reference = find_corpus(text.session, against)
@@ -88,7 +88,7 @@ def trend(
     asked = list(dict.fromkeys(check_text("A phrase", phrase) for phrase in given))
     if not asked:
         raise UsageError("Give at least one phrase.")
-    with text_of(store._database, corpus, where) as text:
+    with text_of(store.database, corpus, where) as text:
         field = _field(text, check_text("by", by))
         phrases = f"select *, {text.split('_lmdb.escaped(_lm_phrase)')} as sentences"
         phrases += " from unnest($texts) with ordinality as given (_lm_phrase, phrase_id)"

@@ -14,10 +14,10 @@ from lmdb_sql.files.reading import names_in
 from lmdb_sql.files.table_writers import output_format, write_tables
 from lmdb_sql.files.writing import whole_file
 from lmdb_sql.query import scoring
-from lmdb_sql.query.predictor import Asking
-from lmdb_sql.query.score_options import Way, way_of
+from lmdb_sql.query.predictor import Predictor
+from lmdb_sql.query.score_options import ScoreOptions, score_options_of
 from lmdb_sql.query.single_words import next_words
-from lmdb_sql.store.document_cache import Cache, explained
+from lmdb_sql.store.document_cache import DocumentCache, explained
 from lmdb_sql.store.model import AnyModel
 from lmdb_sql.text.batches import batches
 from lmdb_sql.text.codecs import Codec
@@ -38,12 +38,12 @@ def explain_files(
     **reading: Unpack[Reading],
 ) -> Iterator[pa.Table]:
     """The columns of `explain`, after `item`: the number of the line, paragraph or row."""
-    done, record = 0, model._source.record
-    runs = model._source.passages(paths, ReadOptions.of(reading))
-    weights = way_of(record, bos, eos, cache, cache_weights).cache_weights
-    memory = Cache(weights) if weights else None
+    done, record = 0, model.backend.record
+    runs = model.backend.passages(paths, ReadOptions.of(reading))
+    weights = score_options_of(record, bos, eos, cache, cache_weights).cache_weights
+    memory = DocumentCache(weights) if weights else None
     for texts in batches(memory.watching(runs) if memory else runs, record.tokenizer, record.order):
-        rows = model._source.ask(partial(scoring.explained_table, texts=texts, bos=bos, eos=eos))
+        rows = model.backend.ask(partial(scoring.explained_table, texts=texts, bos=bos, eos=eos))
         rows = rows.set_column(0, "item", pa.array(rows["item"].to_numpy() + done + 1))
         yield memory.mixed(rows, len(texts), done + 1) if memory else rows
         done += len(texts)
@@ -64,7 +64,7 @@ def explain_file(
     """Writes `explain_files` to `output`."""
     file = names_in(file)
     output_format(output)
-    target = model._source.guarded(output, file)
+    target = model.backend.guarded(output, file)
     rows = explain_files(
         model, file, bos=bos, eos=eos, cache=cache, cache_weights=cache_weights, **reading
     )
@@ -82,31 +82,31 @@ def explain_html(
     cache_weights: Weights | None = None,
 ) -> None:
     """Writes one self-contained page, with the text shaded by surprisal."""
-    target = model._source.guarded(file)
-    way = way_of(model._source.record, bos, eos, cache, cache_weights)
-    html = model._source.ask(partial(_page, text=check_text("The text", text), way=way))
+    target = model.backend.guarded(file)
+    how = score_options_of(model.backend.record, bos, eos, cache, cache_weights)
+    html = model.backend.ask(partial(_page, text=check_text("The text", text), how=how))
     with whole_file(target) as sink:
         sink.write(html.encode())
 
 
-def _page(asking: Asking, text: str, way: Way) -> str:
+def _page(predictor: Predictor, text: str, how: ScoreOptions) -> str:
     too_long = UsageError(
         f"A page holds at most {MOST_TOKENS_ON_A_PAGE:,} tokens. Give a part of the text, or get "
         "rows with `jobs.explain_files()`."
     )
     if len(text) > 100 * MOST_TOKENS_ON_A_PAGE:
         raise too_long
-    rows = scoring.explained_rows(asking, text, way.bos, way.eos)
+    rows = scoring.explained_rows(predictor, text, how.bos, how.eos)
     if len(rows) > MOST_TOKENS_ON_A_PAGE:
         raise too_long
     histories = {tuple(history) for _, history in rows}
-    lookup = asking.lookup(2 * len(histories))
+    lookup = predictor.lookup(2 * len(histories))
     likeliest = {history: next_words(lookup, list(history), _ALTERNATIVES) for history in histories}
     factors = [factor for factor, _ in rows]
-    factors = explained(factors, way.cache_weights) if way.cache_weights else factors
-    spell = partial(_spelled, asking.codec)
+    factors = explained(factors, how.cache_weights) if how.cache_weights else factors
+    spell = partial(_spelled, predictor.codec)
     return page(
-        asking.model.name,
+        predictor.model.name,
         [one._replace(word=spell(one.word), context=spell(one.context)) for one in factors],
         [[(spell(word), p) for word, p, *_ in likeliest[tuple(history)]] for _, history in rows],
     )

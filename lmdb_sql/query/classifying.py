@@ -16,7 +16,7 @@ from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.core.scripts import UNSPACED
 from lmdb_sql.query import LOWEST
 from lmdb_sql.query.lookup import ModelData
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.tokens import Texts, Tokens, likely_tokens, tokens_of, words_of
 from lmdb_sql.text.arrow import strings
 from lmdb_sql.text.patterns import compiled, lower
@@ -28,7 +28,7 @@ _FEWEST_FOR_THREADS = 5000
 _WORDS_SHOWN = 5
 
 
-class Wanted(NamedTuple):
+class ClassifyOptions(NamedTuple):
     uniform: bool = False
     all: bool = False
     explain: bool = False
@@ -46,10 +46,12 @@ def require_group(model: ModelRecord) -> None:
         )
 
 
-def tables_of(asking: Asking, texts: Texts, first: int, wanted: Wanted) -> list[pa.Table]:
-    model, usual, tables = asking.model, asking.usual_case, []
-    data = asking.route(likely_tokens(asking, texts) * len(model.members)) or asking.data
-    group = _Group(model, data, asking.threads or usable_cores())
+def tables_of(
+    predictor: Predictor, texts: Texts, first: int, how: ClassifyOptions
+) -> list[pa.Table]:
+    model, usual, tables = predictor.model, predictor.usual_case, []
+    data = predictor.route(likely_tokens(predictor, texts) * len(model.members)) or predictor.data
+    group = _Group(model, data, predictor.threads or usable_cores())
     least = _FACTORS_AT_ONCE * len(model.members) // _MOST_SCORES + 1
     per_token = model.tokenizer.characters_per_token
 
@@ -61,10 +63,10 @@ def tables_of(asking: Asking, texts: Texts, first: int, wanted: Wanted) -> list[
         texts, lambda text: len(text or "") // per_token + least, _FACTORS_AT_ONCE
     ):
         if usual:
-            _, tokens = words_of(asking, recased, part, bos=True, eos=True)
+            _, tokens = words_of(predictor, recased, part, bos=True, eos=True)
         else:
-            tokens = tokens_of(asking, data, part, bos=True, eos=True)
-        rows, columns = group.ranked(tokens, wanted)
+            tokens = tokens_of(predictor, data, part, bos=True, eos=True)
+        rows, columns = group.ranked(tokens, how)
         start = {"row": first + rows, "text": strings(part).cast(pa.string()).take(rows)}
         tables.append(pa.table(start | columns))
         first += len(part)
@@ -76,19 +78,19 @@ class _Group:
         self._model, self._data, self.vocabulary = model, data, data.vocabulary
         self._threads = threads
 
-    def ranked(self, tokens: Tokens, wanted: Wanted) -> tuple[Any, dict[str, pa.Array]]:
+    def ranked(self, tokens: Tokens, how: ClassifyOptions) -> tuple[Any, dict[str, pa.Array]]:
         """The text of each row, by its place, and the rows' columns."""
         members = self._model.members
-        joint = self._log10_joint(tokens, wanted.uniform)
+        joint = self._log10_joint(tokens, how.uniform)
         has_label = self._has_evidence(tokens) & np.isfinite(joint).any(axis=1)
         joint[~has_label] = 0
         weights = 10 ** (joint - joint.max(axis=1, keepdims=True))
         posteriors = weights / weights.sum(axis=1, keepdims=True)
-        documents = np.array([1 if wanted.uniform else member.documents for member in members])
+        documents = np.array([1 if how.uniform else member.documents for member in members])
         prior_weight = self._data.trust[3]
         probs = (1 - prior_weight) * posteriors + prior_weight * (documents / documents.sum())
         ranking = np.lexsort((-joint, -probs))
-        shown = np.where(has_label & wanted.all, len(members), 1)
+        shown = np.where(has_label & how.all, len(members), 1)
         rows, ranks = np.nonzero(np.arange(len(members)) < shown[:, None])
         places, is_null = ranking[rows, ranks], ~has_label[rows]
         labels = pa.array([member.label for member in members], pa.string())
@@ -96,7 +98,7 @@ class _Group:
             "label": labels.take(pa.array(places, mask=is_null)),
             "prob": pa.array(probs[rows, places], mask=is_null),
         }
-        if wanted.explain:
+        if how.explain:
             # The best label is set against the second, and any other against the best.
             rivals = ranking[rows, np.where(ranks == 0, min(1, len(members) - 1), 0)]
             words = [

@@ -10,7 +10,7 @@ from lmdb_sql.core.results import Completion
 from lmdb_sql.query.fitting import fitting, probs_of
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.score_options import WIDEST, after
 from lmdb_sql.query.single_words import context_of, last_sentence
 from lmdb_sql.text.patterns import is_wordlike
@@ -18,20 +18,24 @@ from lmdb_sql.text.splitters import Sentences
 from lmdb_sql.text.writing import capitalised
 
 
-def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> list[Completion]:
-    if not asking.model.tokenizer.has_words:
+def complete(
+    predictor: Predictor, text: str, k: int, weights: list[float] | None
+) -> list[Completion]:
+    if not predictor.model.tokenizer.has_words:
         raise UsageError(
-            f"The tokens of the model {asking.model.name} are not words, so it completes none. "
+            f"The tokens of the model {predictor.model.name} are not words, so it completes none. "
             "`model.next_words()` gives its next tokens."
         )
     earlier, _, line = text.rpartition("\n")
-    sentences, prefix = _typed(asking, line)
-    lookup, history = asking.lookup(2), last_sentence([[], *sentences])
+    sentences, prefix = _typed(predictor, line)
+    lookup, history = predictor.lookup(2), last_sentence([[], *sentences])
     levels = levels_after(lookup, context_of(lookup, history))
     word_ids, found, total = fitting(lookup, levels, k, prefix)
     probs = dict(zip(map(lookup.vocabulary.word, word_ids.tolist()), found.tolist(), strict=True))
     if weights:
-        own, masses = after(_remembered(asking, lookup, earlier) + _ended(sentences)[:-1], weights)
+        own, masses = after(
+            _remembered(predictor, lookup, earlier) + _ended(sentences)[:-1], weights
+        )
         offered = [word for word in masses if _fits(word, prefix)]
         ids = np.fromiter(map(lookup.vocabulary.id_of, offered), np.int32)
         known = np.where(ids == UNK, 0, probs_of(lookup, levels, ids))
@@ -46,17 +50,19 @@ def complete(asking: Asking, text: str, k: int, weights: list[float] | None) -> 
     completions = []
     # Equal probabilities of two levels can differ in their last bits.
     for word in sorted(probs, key=lambda word: (-float(f"{probs[word]:.10e}"), word))[:k]:
-        spelling = asking.writer.spelled(word, before)
+        spelling = predictor.writer.spelled(word, before)
         if weights and lookup.vocabulary.id_of(word) == UNK:
             spelling = _as_typed(word, text, spelling)
-        spelling = _like(letters, spelling, asking.model.tokenizer.keep_case)
+        spelling = _like(letters, spelling, predictor.model.tokenizer.keep_case)
         completions.append(Completion(spelling, min(probs[word] / total, 1)))
     return completions
 
 
-def _typed(asking: Asking, text: str) -> tuple[Sentences, str]:
+def _typed(predictor: Predictor, text: str) -> tuple[Sentences, str]:
     """With one more letter, the last token is the word being typed, and shows its sentence."""
-    sentences = asking.splitter.marked_sentences(text + " " * text.endswith((".", "!", "?")) + "X")
+    sentences = predictor.splitter.marked_sentences(
+        text + " " * text.endswith((".", "!", "?")) + "X"
+    )
     return sentences, sentences[-1].pop()[:-1]
 
 
@@ -69,13 +75,13 @@ def _like(letters: str, spelling: str, keeps_case: bool) -> str:
     return spelling.replace("'", "’") if "’" in letters else spelling
 
 
-def _remembered(asking: Asking, lookup: Lookup, lines: str) -> list[str]:
+def _remembered(predictor: Predictor, lookup: Lookup, lines: str) -> list[str]:
     """Enough of their last tokens for the cache. From one keystroke to the next, they stay."""
     if (tokens := lookup.cache.get(("typed", lines))) is None:
         tokens = []
         for line in reversed(lines.split("\n")):
             if len(tokens) < WIDEST + 2:
-                tokens[:0] = _ended(asking.splitter.sentences(line))
+                tokens[:0] = _ended(predictor.splitter.sentences(line))
         lookup.cache.keep(("typed", lines), tokens, len(lines))
     return tokens
 

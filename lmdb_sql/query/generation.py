@@ -10,7 +10,7 @@ from lmdb_sql.core.errors import NotFoundError, UsageError
 from lmdb_sql.core.reporting import counted, log
 from lmdb_sql.query.drawing import Sampler, Sampling
 from lmdb_sql.query.lookup import Lookup
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.single_words import context_of, last_sentence
 from lmdb_sql.text.patterns import is_wordlike
 from lmdb_sql.text.splitters import Sentences
@@ -29,18 +29,23 @@ class _Text:
 
 
 def generate(
-    asking: Asking, prompt: str, count: int, sentences: int, sampling: Sampling, original: bool
+    predictor: Predictor,
+    prompt: str,
+    count: int,
+    sentences: int,
+    sampling: Sampling,
+    original: bool,
 ) -> tuple[list[str], list[Sentences]]:
     """The last sentence of the prompt, and what each text adds."""
-    split = _split(asking, prompt)
+    split = _split(predictor, prompt)
     has_ended = not split or prompt.rstrip(" \t").endswith(("\n", "\r"))
     history = last_sentence([[], [] if has_ended else split[-1]])  # A prompt starts a sentence.
-    lookup = asking.lookup(count * sentences * min(sampling.max_words, _USUAL_WORDS))
+    lookup = predictor.lookup(count * sentences * min(sampling.max_words, _USUAL_WORDS))
     seed = Random().random() if sampling.seed is None else sampling.seed
     # A generator each, so that a text does not depend on how many are asked for.
     texts = [_Text(Random(f"{seed} {number}")) for number in range(count)]
 
-    writer = asking.writer if asking.model.tokenizer.is_prose else None
+    writer = predictor.writer if predictor.model.tokenizer.is_prose else None
 
     def sentence(start: list[str], rng: Random) -> list[str]:
         if writer:
@@ -55,7 +60,7 @@ def generate(
 
     for _ in range(sentences):
         if original:
-            texts = _with_originals(asking, texts, next_sentence)
+            texts = _with_originals(predictor, texts, next_sentence)
         else:
             for text in texts:
                 text.sentences += next_sentence(text)
@@ -100,13 +105,13 @@ def _drawn_as_written(
 
 
 def _with_originals(
-    asking: Asking, texts: list[_Text], next_sentence: Callable[[_Text], Sentences]
+    predictor: Predictor, texts: list[_Text], next_sentence: Callable[[_Text], Sentences]
 ) -> list[_Text]:
     """Those that got one more sentence, of which no run of over half stands in the corpus."""
     waiting = dict(enumerate(texts))
     for _ in range(_ROUNDS):
         tries = [(at, next_sentence(text)) for at, text in waiting.items() for _ in range(_TRIES)]
-        copies = asking.longest_copies([drawn[-1] for _, drawn in tries])
+        copies = predictor.longest_copies([drawn[-1] for _, drawn in tries])
         for (at, drawn), copied in zip(tries, copies, strict=True):
             if at in waiting and 0 < 2 * max(copied, 0.5) <= len(drawn[-1]):
                 waiting.pop(at).sentences += drawn
@@ -115,25 +120,27 @@ def _with_originals(
     return [text for at, text in enumerate(texts) if at not in waiting]
 
 
-def as_tokens(asking: Asking, prompt: str, drawn: Sentences) -> str:
+def as_tokens(predictor: Predictor, prompt: str, drawn: Sentences) -> str:
     """A line for each sentence that was drawn."""
-    return "\n".join(map(asking.codec.join, [_tokens_of(asking, prompt) + drawn[0], *drawn[1:]]))
+    return "\n".join(
+        map(predictor.codec.join, [_tokens_of(predictor, prompt) + drawn[0], *drawn[1:]])
+    )
 
 
-def _split(asking: Asking, prompt: str) -> Sentences:
-    return asking.splitter.marked_sentences(asking.codec.contexts([prompt])[0])
+def _split(predictor: Predictor, prompt: str) -> Sentences:
+    return predictor.splitter.marked_sentences(predictor.codec.contexts([prompt])[0])
 
 
-def _tokens_of(asking: Asking, prompt: str) -> list[str]:
-    split = _split(asking, prompt)
+def _tokens_of(predictor: Predictor, prompt: str) -> list[str]:
+    split = _split(predictor, prompt)
     return [word for sentence in split for word in sentence if word not in ("<s>", "</s>")]
 
 
-def as_text(asking: Asking, prompt: str, begun: list[str], drawn: Sentences) -> str:
+def as_text(predictor: Predictor, prompt: str, begun: list[str], drawn: Sentences) -> str:
     """The prompt as it was typed, less any markers, and then what was drawn."""
     typed = re.sub(r"</?s> ?", "", prompt)
-    if asking.model.tokenizer.is_prose:
-        writer = asking.writer
+    if predictor.model.tokenizer.is_prose:
+        writer = predictor.writer
         given = {len(begun) - 1: typed.rstrip()[-len(begun[-1]) :]} if begun else {}
         last = begun + drawn[0]
         added = "".join(writer.forms(last, given)[len(begun) :])
@@ -144,6 +151,6 @@ def as_text(asking: Asking, prompt: str, begun: list[str], drawn: Sentences) -> 
             added, last = added + "".join(writer.forms(words, {})), words
         added = " " * bool(typed and added and not begun) + added
     else:
-        start = asking.codec.join(_tokens_of(asking, prompt))
-        added = as_tokens(asking, prompt, drawn).removeprefix(start)
+        start = predictor.codec.join(_tokens_of(predictor, prompt))
+        added = as_tokens(predictor, prompt, drawn).removeprefix(start)
     return typed + (added.lstrip(" ") if typed[-1:].isspace() else added)

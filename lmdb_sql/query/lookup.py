@@ -11,7 +11,7 @@ from lmdb_sql.core.constants import BOS, EOS, PAD, ROOT
 from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.query import ABSENT, NONE, SCALE, backoff, loops
 from lmdb_sql.query.backoff import State, power_of_ten
-from lmdb_sql.query.row_cache import Cache
+from lmdb_sql.query.row_cache import RowCache
 from lmdb_sql.query.vocabulary import PackedVocabulary, Vocabulary
 
 
@@ -59,7 +59,7 @@ class Lookup:
     def __init__(self, model: ModelRecord, data: ModelData) -> None:
         self.model, self.data, self.vocabulary = model, data, data.vocabulary
         self.trie = data.trie.of_member(model.member_id)
-        self.cache: Cache[Any] = Cache()
+        self.cache: RowCache[Any] = RowCache()
 
     @cached_property
     def advance(self) -> Callable[[State, int], tuple[float, int, float]]:

@@ -19,7 +19,7 @@ from lmdb_sql.core.records import Member, ModelRecord
 from lmdb_sql.core.tokenizers import tokenizer_named
 from lmdb_sql.query.arrays import ArrayTrie, WordTable
 from lmdb_sql.query.lookup import ModelData
-from lmdb_sql.query.predictor import TABLES, Asking
+from lmdb_sql.query.predictor import TABLES, Predictor
 from lmdb_sql.query.vocabulary import PackedVocabulary, WordOrders
 
 FORMAT = 1
@@ -38,10 +38,10 @@ _WIDTHS = {"large_counts": 2, "summed_contexts": 5, "discounts": 4}
 _OPTIONS = ("by", "prune")
 
 
-def write(asking: Asking, sink: IO[bytes]) -> None:
-    model, data, vocabulary = asking.model, asking.data, asking.data.vocabulary
+def write(predictor: Predictor, sink: IO[bytes]) -> None:
+    model, data, vocabulary = predictor.model, predictor.data, predictor.data.vocabulary
     fields = data.trie._asdict() | vocabulary.table._asdict() | vocabulary.orders._asdict()
-    fields |= {name: np.frombuffer(asking.tables[name], np.uint8) for name in TABLES}
+    fields |= {name: np.frombuffer(predictor.tables[name], np.uint8) for name in TABLES}
     fields["is_word"] = vocabulary.is_word
     arrays = {
         name: np.ravel(fields.pop(name)).astype(kind, copy=False) for name, kind in _TYPES.items()
@@ -111,7 +111,7 @@ class ModelFile:
             if zlib.crc32(array.ravel().data) != self._description["checksums"][name]:
                 raise self._damaged(f"{name} has changed") from None
 
-    def model(self, threads: int | None, identity: str | None) -> Asking:
+    def model(self, threads: int | None, identity: str | None) -> Predictor:
         """`identity` is that of the model that the caller expects here."""
         given, arrays = self._description, self._arrays
         if identity not in (None, given["identity"]):
@@ -129,7 +129,7 @@ class ModelFile:
             ModelData(trie, vocabulary, given["trust"]),
             {one: arrays[one] for one in TABLES},
         )
-        return Asking(record.labelled(given["label"]), data, tables, threads)
+        return Predictor(record.labelled(given["label"]), data, tables, threads)
 
 
 def _mapped(column: pa.Array, kind: str) -> Any:

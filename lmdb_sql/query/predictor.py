@@ -22,7 +22,7 @@ FEWEST_TO_NOTICE = 3
 """An unknown name or two in a short text says nothing about the model."""
 
 
-class Asking:
+class Predictor:
     def __init__(
         self, model: ModelRecord, data: ModelData, tables: Mapping[str, Any], threads: int | None
     ) -> None:
@@ -31,7 +31,7 @@ class Asking:
         self._lookup: Lookup | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Asking, (self.model, self.data, self.tables, self.threads)
+        return Predictor, (self.model, self.data, self.tables, self.threads)
 
     def rows(self, table: str) -> list[Any]:
         return list(map(tuple, json.loads(bytes(self.tables[table]))))

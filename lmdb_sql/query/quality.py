@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from lmdb_sql.core.constants import RARE, UNK, WORDLIKE
 from lmdb_sql.query import ABSENT, SCALE
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.scoring import Scores
 from lmdb_sql.text.loose_words import loose_words, repeated
 from lmdb_sql.text.patterns import compiled, is_wordlike
@@ -22,8 +22,8 @@ class Adjustment:
     rarest known word, nor than RARE. `jobs/fold_scores.sql` has the same rule.
     """
 
-    def __init__(self, asking: Asking) -> None:
-        lookup, self._codec = asking.lookup(), asking.codec
+    def __init__(self, predictor: Predictor) -> None:
+        lookup, self._codec = predictor.lookup(), predictor.codec
         probs, self._id_of = lookup.unigram_probs[1:], lookup.vocabulary.id_of
         unknown, rarest = int(probs[UNK - 1]), int(probs[probs > _NOTHING].min())
         self._floor = min(unknown / SCALE, rarest / SCALE, RARE)

@@ -9,7 +9,7 @@ MOST_ROWS = 2_000_000
 _OVERHEAD_ROWS = 40
 
 
-class Cache(Generic[Value]):
+class RowCache(Generic[Value]):
     """It starts afresh when it is full. That needs no lock, so threads and forks may share it."""
 
     def __init__(self) -> None:
@@ -27,4 +27,4 @@ class Cache(Generic[Value]):
         return value
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cache, ()
+        return RowCache, ()

@@ -15,7 +15,7 @@ DEFAULT_WEIGHTS = [0.394, 0.019, 0.024, 0.021, 0.112]
 DEFAULT_WEIGHTS += [0.025, 0.027, 0.025, 0.119, 0.033, 0.052, 0.036, 0.113]
 
 
-class Way(NamedTuple):
+class ScoreOptions(NamedTuple):
     """How texts are scored."""
 
     bos: bool = True
@@ -24,22 +24,24 @@ class Way(NamedTuple):
     threads: int | None = None
 
 
-def way_of(
+def score_options_of(
     model: ModelRecord,
     bos: bool,
     eos: bool,
     cache: bool = False,
     cache_weights: Weights | None = None,
-) -> Way:
+) -> ScoreOptions:
     if not cache and cache_weights is None:
-        return Way(bos, eos)
+        return ScoreOptions(bos, eos)
     if not model.sums_to_one or model.smoothing == "mle":
         raise UsageError(
             f"A cache is mixed with a whole distribution, which {model.smoothing} does not always "
             "give. Train the model with another `smoothing=`."
         )
     given = DEFAULT_WEIGHTS if cache_weights is None else cache_weights
-    return Way(bos, eos, checked("cache_weights", given, len(WINDOWS) + 1, "the model's first"))
+    return ScoreOptions(
+        bos, eos, checked("cache_weights", given, len(WINDOWS) + 1, "the model's first")
+    )
 
 
 def after(tokens: Sequence[str], weights: list[float]) -> tuple[float, dict[str, float]]:

@@ -16,7 +16,7 @@ from lmdb_sql.core.results import Factor, Perplexity
 from lmdb_sql.query import SCALE
 from lmdb_sql.query.backoff import power_of_ten
 from lmdb_sql.query.lookup import Lookup
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.tokens import Texts, likely_tokens, sequences_of, tokens_of, words_of
 from lmdb_sql.text.arrow import strings
 from lmdb_sql.text.batches import numbered
@@ -41,41 +41,43 @@ class Scores(NamedTuple):
     sentences: Any
 
 
-def _in_sql(asking: Asking, select: str, texts: Texts, bos: bool, eos: bool) -> pa.Table:
-    batch = numbered(asking.codec, texts, 0, bos, eos, asking.model.member_id)
-    return asking.statement(select.replace("MODEL", asking.model.schema), batch)
+def _in_sql(predictor: Predictor, select: str, texts: Texts, bos: bool, eos: bool) -> pa.Table:
+    batch = numbered(predictor.codec, texts, 0, bos, eos, predictor.model.member_id)
+    return predictor.statement(select.replace("MODEL", predictor.model.schema), batch)
 
 
 def scores(
-    asking: Asking, texts: Texts, bos: bool, eos: bool, threads: int | None = None
+    predictor: Predictor, texts: Texts, bos: bool, eos: bool, threads: int | None = None
 ) -> Scores:
-    size = likely_tokens(asking, texts)
-    if (data := asking.route(size, 0)) is None:
-        found = _in_sql(asking, "from MODEL.score_texts('_lm_batch') order by 1", texts, bos, eos)
+    size = likely_tokens(predictor, texts)
+    if (data := predictor.route(size, 0)) is None:
+        found = _in_sql(
+            predictor, "from MODEL.score_texts('_lm_batch') order by 1", texts, bos, eos
+        )
         return Scores(*(found[name].fill_null(0).to_numpy() for name in Scores._fields))
 
     def scored(span: tuple[int, int]) -> Any:
-        tokens = tokens_of(asking, data, texts[slice(*span)], bos, eos)
-        sums = tokens.sums(data, tokens.logs(data, asking.model.member_id))
+        tokens = tokens_of(predictor, data, texts[slice(*span)], bos, eos)
+        sums = tokens.sums(data, tokens.logs(data, predictor.model.member_id))
         return np.vstack([sums, tokens.sentences])
 
     parts = max(1, min(size // _TOKENS_AT_ONCE, len(texts)))
     spans = list(pairwise(len(texts) * part // parts for part in range(parts + 1)))
-    workers = threads or asking.threads or usable_cores() if parts > 1 else 1
+    workers = threads or predictor.threads or usable_cores() if parts > 1 else 1
     sums = np.hstack(map_on(scored, spans, workers))
     return Scores(sums[0], sums[1], *sums[2:].astype(np.int64))
 
 
-def factors(asking: Asking, texts: Texts, bos: bool, eos: bool) -> pa.Table:
+def factors(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> pa.Table:
     """A row for each token, in order: text_id, word, log10_prob and is_oov."""
-    if (data := asking.route(likely_tokens(asking, texts), _SPELLING)) is None:
+    if (data := predictor.route(likely_tokens(predictor, texts), _SPELLING)) is None:
         select = "select text_id, word, log10_prob, is_oov from MODEL.explained('_lm_batch')"
-        return _in_sql(asking, f"{select} order by text_id, position", texts, bos, eos)
-    words, tokens = words_of(asking, data.vocabulary.id_of, texts, bos, eos)
+        return _in_sql(predictor, f"{select} order by text_id, position", texts, bos, eos)
+    words, tokens = words_of(predictor, data.vocabulary.id_of, texts, bos, eos)
     columns = {
         "text_id": np.repeat(np.arange(len(texts)), np.diff(tokens.bounds)),
         "word": strings(words),
-        "log10_prob": tokens.logs(data, asking.model.member_id) / SCALE,
+        "log10_prob": tokens.logs(data, predictor.model.member_id) / SCALE,
         "is_oov": tokens.word_ids == UNK,
     }
     return pa.table(columns).filter(pa.array(tokens.word_ids != BOS))
@@ -105,30 +107,32 @@ def as_table(texts: Texts, found: Scores, sums_to_one: bool) -> pa.Table:
     return pa.table([given, *numbers, pc.power(10.0, exponents)], COLUMNS)
 
 
-def explain(asking: Asking, texts: Texts, bos: bool, eos: bool) -> list[tuple[Any, ...]] | pa.Table:
+def explain(
+    predictor: Predictor, texts: Texts, bos: bool, eos: bool
+) -> list[tuple[Any, ...]] | pa.Table:
     """A row for each token: the place of its text, the columns of `Factor`, and its history."""
-    if (data := asking.route(likely_tokens(asking, texts), _EXPLAINING)) is None:
+    if (data := predictor.route(likely_tokens(predictor, texts), _EXPLAINING)) is None:
         select = "from MODEL.explained_with_counts('_lm_batch') order by text_id, position"
-        return _in_sql(asking, select, texts, bos, eos)
-    lookup = asking.lookup(data=data)
+        return _in_sql(predictor, select, texts, bos, eos)
+    lookup = predictor.lookup(data=data)
     return [
         (text_id, position, *row)
-        for text_id, sequences in enumerate(sequences_of(asking, texts, bos, eos))
+        for text_id, sequences in enumerate(sequences_of(predictor, texts, bos, eos))
         for position, row in enumerate(_explained(lookup, sequences), 1)
     ]
 
 
 def explained_rows(
-    asking: Asking, text: str, bos: bool, eos: bool
+    predictor: Predictor, text: str, bos: bool, eos: bool
 ) -> list[tuple[Factor, list[str]]]:
     """Of one text, each with its history."""
-    found = explain(asking, [text], bos, eos)
+    found = explain(predictor, [text], bos, eos)
     rows = found if isinstance(found, list) else [tuple(row.values()) for row in found.to_pylist()]
     return [(Factor._make(row[1:-1]), row[-1]) for row in rows]
 
 
-def explained_table(asking: Asking, texts: Texts, bos: bool, eos: bool) -> pa.Table:
-    found, names = explain(asking, texts, bos, eos), ["item", *Factor._fields]
+def explained_table(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> pa.Table:
+    found, names = explain(predictor, texts, bos, eos), ["item", *Factor._fields]
     if isinstance(found, list):
         kinds = ["int64", *_FACTOR_TYPES.split()]
         columns = [pa.array([row[at] for row in found], kind) for at, kind in enumerate(kinds)]

@@ -8,7 +8,7 @@ from lmdb_sql.query.backoff import State
 from lmdb_sql.query.drawing import tempered
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.ranking import likeliest
 
 # What Python adds to the look-up of a token, in seconds.
@@ -28,31 +28,31 @@ def context_of(lookup: Lookup, words: list[str]) -> State:
     return lookup.context(list(map(lookup.vocabulary.id_of, words[-lookup.model.order :])))
 
 
-def _histories(asking: Asking, contexts: list[str]) -> list[list[str]]:
+def _histories(predictor: Predictor, contexts: list[str]) -> list[list[str]]:
     distinct = list(dict.fromkeys(contexts))
-    split = map(asking.splitter.marked_sentences, asking.codec.contexts(distinct))
+    split = map(predictor.splitter.marked_sentences, predictor.codec.contexts(distinct))
     histories = dict(zip(distinct, map(last_sentence, split), strict=True))
     return [histories[context] for context in contexts]
 
 
-def prob_many(asking: Asking, words: list[str], contexts: list[str]) -> list[WordProb]:
-    tokens = len(words) + (asking.model.order - 1) * len(set(contexts))
-    if (data := asking.route(tokens, _ASKING if len(words) > 1 else None)) is None:
-        answers = _in_sql(asking, words, contexts)
+def prob_many(predictor: Predictor, words: list[str], contexts: list[str]) -> list[WordProb]:
+    tokens = len(words) + (predictor.model.order - 1) * len(set(contexts))
+    if (data := predictor.route(tokens, _ASKING if len(words) > 1 else None)) is None:
+        answers = _in_sql(predictor, words, contexts)
     else:
-        answers = _looked_up(asking, asking.lookup(data=data), words, contexts)
+        answers = _looked_up(predictor, predictor.lookup(data=data), words, contexts)
     for word, answer in zip(words, answers, strict=True):
         if answer.is_oov:
-            _check_single_word(asking, word)
+            _check_single_word(predictor, word)
     return answers
 
 
 def _looked_up(
-    asking: Asking, lookup: Lookup, words: list[str], contexts: list[str]
+    predictor: Predictor, lookup: Lookup, words: list[str], contexts: list[str]
 ) -> list[WordProb]:
     answers, last = [], None
-    spelled = map(asking.splitter.spelling, asking.codec.words(words))
-    for word, text, history in zip(spelled, contexts, _histories(asking, contexts), strict=True):
+    spelled = map(predictor.splitter.spelling, predictor.codec.words(words))
+    for word, text, history in zip(spelled, contexts, _histories(predictor, contexts), strict=True):
         if history is not last:
             state, last = context_of(lookup, history), history
         word_id = lookup.vocabulary.id_of(word)
@@ -60,22 +60,22 @@ def _looked_up(
     return answers
 
 
-def _in_sql(asking: Asking, words: list[str], contexts: list[str]) -> list[WordProb]:
+def _in_sql(predictor: Predictor, words: list[str], contexts: list[str]) -> list[WordProb]:
     import pyarrow as pa
 
-    words, size = asking.codec.words(words), len(words)
-    members = pa.repeat(pa.scalar(asking.model.member_id, pa.int32()), size)
-    columns = [pa.arange(0, size), members, words, asking.codec.contexts(contexts)]
+    words, size = predictor.codec.words(words), len(words)
+    members = pa.repeat(pa.scalar(predictor.model.member_id, pa.int32()), size)
+    columns = [pa.arange(0, size), members, words, predictor.codec.contexts(contexts)]
     batch = pa.table(columns, ["text_id", "member_id", "asked_word", "context_text"])
-    select = render("query/prob_many.sql", storage=asking.model.schema)
-    rows = zip(*asking.statement(select, batch).to_pydict().values(), strict=True)
-    answers = zip(map(asking.splitter.spelling, words), contexts, rows, strict=True)
+    select = render("query/prob_many.sql", storage=predictor.model.schema)
+    rows = zip(*predictor.statement(select, batch).to_pydict().values(), strict=True)
+    answers = zip(map(predictor.splitter.spelling, words), contexts, rows, strict=True)
     return [WordProb(word, context, *row) for word, context, row in answers]
 
 
-def _check_single_word(asking: Asking, word: str) -> None:
+def _check_single_word(predictor: Predictor, word: str) -> None:
     """Two words, or none, would otherwise pass as one unknown word."""
-    sentences = asking.splitter.marked_sentences(asking.codec.words([word])[0])
+    sentences = predictor.splitter.marked_sentences(predictor.codec.words([word])[0])
     tokens = [token for sentence in sentences for token in sentence]
     if not tokens:
         raise UsageError("The word is empty. Give one word.")
@@ -87,12 +87,12 @@ def _check_single_word(asking: Asking, word: str) -> None:
 
 
 def next_words_many(
-    asking: Asking, contexts: list[str], k: int, prefixes: list[str], temperature: float
+    predictor: Predictor, contexts: list[str], k: int, prefixes: list[str], temperature: float
 ) -> list[list[NextWord]]:
-    lookup, spelling = asking.lookup(2 * len(contexts)), asking.splitter.spelling
+    lookup, spelling = predictor.lookup(2 * len(contexts)), predictor.splitter.spelling
     return [
         next_words(lookup, history, k, prefix and spelling(prefix), temperature)
-        for history, prefix in zip(_histories(asking, contexts), prefixes, strict=True)
+        for history, prefix in zip(_histories(predictor, contexts), prefixes, strict=True)
     ]
 
 

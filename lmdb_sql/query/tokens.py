@@ -7,7 +7,7 @@ import numpy as np
 
 from lmdb_sql.query import loops
 from lmdb_sql.query.lookup import ModelData
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.text.arrow import whole_characters
 from lmdb_sql.text.splitters import Sentences
 
@@ -36,19 +36,19 @@ class Tokens(NamedTuple):
         return sums
 
 
-def likely_tokens(asking: Asking, texts: Texts) -> int:
+def likely_tokens(predictor: Predictor, texts: Texts) -> int:
     characters = sum(map(len, filter(None, texts)))
-    return len(texts) + characters // asking.model.tokenizer.characters_per_token
+    return len(texts) + characters // predictor.model.tokenizer.characters_per_token
 
 
-def _coded(asking: Asking, texts: Texts) -> Texts:
-    if not asking.model.tokenizer.has_pieces:
+def _coded(predictor: Predictor, texts: Texts) -> Texts:
+    if not predictor.model.tokenizer.has_pieces:
         return texts
-    return asking.codec.texts([text and whole_characters(text) for text in texts])
+    return predictor.codec.texts([text and whole_characters(text) for text in texts])
 
 
-def tokens_of(asking: Asking, data: ModelData, texts: Texts, bos: bool, eos: bool) -> Tokens:
-    packed, size = asking.splitter.packed(_coded(asking, texts)), len(texts)
+def tokens_of(predictor: Predictor, data: ModelData, texts: Texts, bos: bool, eos: bool) -> Tokens:
+    packed, size = predictor.splitter.packed(_coded(predictor, texts)), len(texts)
     _, offsets, text = packed.buffers()
     offsets, text = np.frombuffer(offsets, np.int64, size + 1), np.frombuffer(text or b"", np.uint8)
     is_null = (
@@ -62,11 +62,11 @@ def tokens_of(asking: Asking, data: ModelData, texts: Texts, bos: bool, eos: boo
     return Tokens(word_ids[: tokens[1][-1]], *tokens[1:])
 
 
-def sequences_of(asking: Asking, texts: Texts, bos: bool, eos: bool) -> Iterator[Sentences]:
+def sequences_of(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> Iterator[Sentences]:
     """The same tokens as words. An empty text is one empty sentence, and None has none."""
-    for text in _coded(asking, texts):
+    for text in _coded(predictor, texts):
         whole = text if text is None or text.isascii() else whole_characters(text)
-        sentences = [] if whole is None else asking.splitter.sentences(whole) or [[]]
+        sentences = [] if whole is None else predictor.splitter.sentences(whole) or [[]]
         marked = [["<s>", *words, "</s>"] for words in sentences]
         if marked and not bos:
             del marked[0][0]
@@ -76,11 +76,11 @@ def sequences_of(asking: Asking, texts: Texts, bos: bool, eos: bool) -> Iterator
 
 
 def words_of(
-    asking: Asking, id_of: Callable[[str], int], texts: Texts, bos: bool, eos: bool
+    predictor: Predictor, id_of: Callable[[str], int], texts: Texts, bos: bool, eos: bool
 ) -> tuple[list[str], Tokens]:
     """For a caller who needs the spelling of unknown words too."""
     words, bounds, sentences = list[str](), [0], []
-    for sequences in sequences_of(asking, texts, bos, eos):
+    for sequences in sequences_of(predictor, texts, bos, eos):
         for sequence in sequences:
             words += sequence
         bounds.append(len(words))

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lmdb_sql.core.scripts import CJK, HANGUL, UNSPACED
 from lmdb_sql.query import scoring
-from lmdb_sql.query.predictor import FEWEST_TO_NOTICE, Asking
+from lmdb_sql.query.predictor import FEWEST_TO_NOTICE, Predictor
 
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 100, 1000
 
@@ -60,11 +60,11 @@ class UnknownWords:
     def deserve_notice(self) -> bool:
         return self.are_most and self.unknown >= FEWEST_TO_NOTICE
 
-    def cause(self, asking: Asking) -> str | None:
+    def cause(self, predictor: Predictor) -> str | None:
         """The first cause without which at most half as many words would be unknown."""
 
         def unknown_share(texts: list[str]) -> float:
-            found = scoring.totals(scoring.scores(asking, [*texts], True, True))
+            found = scoring.totals(scoring.scores(predictor, [*texts], True, True))
             return float(found.oov / max(found.tokens - found.sentences, 1))
 
         share = unknown_share(self._sample)

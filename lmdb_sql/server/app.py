@@ -18,7 +18,7 @@ from lmdb_sql.corpus.concordance import concordance
 from lmdb_sql.files.text_rows import as_json
 from lmdb_sql.server import bodies
 from lmdb_sql.server.guard import refusal
-from lmdb_sql.server.registry import Shelf
+from lmdb_sql.server.registry import ModelRegistry
 from lmdb_sql.store.model import LoadedModel
 
 # Each method, with its arguments and its result, or the type of a row of that.
@@ -43,7 +43,7 @@ _PAGE_HEADERS = {
 _Refusal = create_model("Refusal", error=(str, ...))
 
 
-def app_for(shelf: Shelf) -> FastAPI:
+def app_for(registry: ModelRegistry) -> FastAPI:
     app = FastAPI(
         title="lmdb-sql",
         version=version("lmdb-sql"),
@@ -58,19 +58,19 @@ def app_for(shelf: Shelf) -> FastAPI:
             name=method,
             description=getattr(LoadedModel, method).__doc__,
             response_model=_described(method, result),
-        )(_asking(shelf, method, body))
+        )(_asking(registry, method, body))
 
     @app.post("/api/models/{name}/find", response_model=_described("find", list[dict[str, Any]]))
     def find(name: str, body: bodies.Find) -> Response:
         """The lines of the model's corpus that have the phrase. `*` is any one word."""
-        shelf.model(name)
-        record = shelf.entries[name.lower()].record
-        if record.corpus is None and shelf.is_store:
+        registry.model(name)
+        record = registry.entries[name.lower()].record
+        if record.corpus is None and registry.is_store:
             raise NotFoundError(f"The model {record.name} has no corpus of its own in the store.")
-        with shelf.visit() as store:
+        with registry.leased() as store:
             where = record.options.get("where")
             hits = concordance(
-                store._database, corpus=record.corpus, where=where, **body.model_dump()
+                store.database, corpus=record.corpus, where=where, **body.model_dump()
             )
         return _answer(hits.to_pylist())
 
@@ -86,7 +86,7 @@ def app_for(shelf: Shelf) -> FastAPI:
                 | {"tokenizer": record.tokenizer.name, "ngrams": record.ngrams}
                 | {"labels": model.labels if model else []}
                 | {"is_stale": record.is_stale, "error": problem}
-                for _, (record, model, problem, _) in sorted(shelf.entries.items())
+                for _, (record, model, problem, _) in sorted(registry.entries.items())
             ]
         )
 
@@ -95,14 +95,14 @@ def app_for(shelf: Shelf) -> FastAPI:
     return app
 
 
-def _asking(shelf: Shelf, method: str, kind: type[bodies.Body]) -> Callable[..., Any]:
+def _asking(registry: ModelRegistry, method: str, kind: type[bodies.Body]) -> Callable[..., Any]:
     def answer(name: str, body: bodies.Body) -> Response:
         arguments = dict(vars(body))
         label = arguments.pop("label", None)
-        model = shelf.model(name, label)
+        model = registry.model(name, label)
         if not arguments.get("original"):
             return _answer(getattr(model, method)(**arguments))
-        with shelf.visit() as store:
+        with registry.leased() as store:
             return _answer(store.model(name, label=label).generate(**arguments))
 
     async def route(name: str, body: kind, request: Request) -> Response:  # type: ignore[valid-type]

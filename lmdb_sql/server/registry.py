@@ -52,7 +52,7 @@ def _served(record: ModelRecord, model: LoadedModel) -> Entry:
     return Entry(record, model, member=lru_cache(_MEMBERS_KEPT)(model.member))
 
 
-class Shelf:
+class ModelRegistry:
     def __init__(self, path: Path, settings: Settings) -> None:
         self.path, self._settings = path, replace(settings, read_only=True, wait=0)
         self._turn, self._last_left = threading.Lock(), 0.0
@@ -62,7 +62,7 @@ class Shelf:
         """By name in lower case. Replaced whole, so that a request needs no lock."""
 
     @contextmanager
-    def visit(self) -> Iterator[Store]:
+    def leased(self) -> Iterator[Store]:
         if not self.is_store:
             raise NotFoundError(
                 f"There is no corpus to search: {self.path.name} holds only a model. Serve the "
@@ -73,7 +73,7 @@ class Shelf:
         try:
             time.sleep(max(0, self._last_left + reader_leases.PAUSE - time.monotonic()))
             with (
-                reader_leases.visiting(self.path),
+                reader_leases.reader_lease(self.path),
                 Store(open_database(self.path, self._settings, may_create=False)) as store,
             ):
                 yield store
@@ -94,7 +94,7 @@ class Shelf:
         if not self.is_store:
             self._load_file()
             return
-        with self.visit() as store, store._database.reading() as session:
+        with self.leased() as store, store.database.reading() as session:
             seen, records = self._state(), all_models(session)
         self.entries = {key: one for key, one in self.entries.items() if named(records, key)}
         for record in records:
@@ -109,12 +109,12 @@ class Shelf:
         model = load(
             self.path, threads=self._settings.threads, memory_limit=self._settings.memory_limit
         )
-        model._source.suspect_damage()
-        record = replace(model._source.record, corpus=None)
+        model.backend.suspect_damage()
+        record = replace(model.backend.record, corpus=None)
         self.entries = {record.name.lower(): _served(record, model)}
 
     def _loaded(self, record: ModelRecord) -> Entry:
-        with self.visit() as store:
+        with self.leased() as store:
             try:
                 model = store.model(record.name).load()
             except Error as error:

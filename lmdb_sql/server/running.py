@@ -13,22 +13,22 @@ from lmdb_sql.db.failures import patiently
 from lmdb_sql.db.settings import Settings
 from lmdb_sql.server.app import app_for
 from lmdb_sql.server.guard import Guard, is_loopback
-from lmdb_sql.server.registry import Shelf
+from lmdb_sql.server.registry import ModelRegistry
 
 
 def serve(
     path: Path, settings: Settings, host: str, port: int, ready: Callable[[str], None]
 ) -> None:
     """Until Ctrl-C. `ready` is given the address once the models are loaded."""
-    shelf, stop = Shelf(path.resolve(), settings), threading.Event()
+    registry, stop = ModelRegistry(path.resolve(), settings), threading.Event()
     with _listening(host, port) as listener:
-        patiently(shelf.refresh, settings.wait)
+        patiently(registry.refresh, settings.wait)
         address, port = listener.getsockname()[:2]
         if not (is_local := is_loopback(address)):
             log.warning("Whoever can reach %s can ask the models and read their corpora.", host)
-        app = Guard(app_for(shelf), host, is_local)
+        app = Guard(app_for(registry), host, is_local)
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
-        watcher = threading.Thread(target=shelf.watch, args=[stop])
+        watcher = threading.Thread(target=registry.watch, args=[stop])
         watcher.start()
         try:
             ready(f"http://{f'[{host}]' if ':' in host else host}:{port}/")

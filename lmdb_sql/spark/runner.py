@@ -30,7 +30,7 @@ def own_session(spark: SparkSession, input_bytes: int) -> SparkSession:
     return session
 
 
-class Runner:
+class SparkRunner:
     """The session can read the result of each step by its name."""
 
     def __init__(self, spark: SparkSession, folder: str) -> None:

@@ -54,7 +54,7 @@ def score(
             "`column_prefix=`, such as lm_."
         )
     context = dataframe.sparkSession.sparkContext
-    record = model._source.record
+    record = model.backend.record
     label = record.label  # A group without one is refused here, and not in every task.
     file = f"lmdb-sql{record.storage}.lm"
     if (context.applicationId, file) not in _SENT:

@@ -27,7 +27,7 @@ from lmdb_sql.files.reading import names_in
 from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import spark_errors
 from lmdb_sql.spark.files import PATTERN_SIGNS, File, Files, absolute, local_path
-from lmdb_sql.spark.runner import Runner, own_session
+from lmdb_sql.spark.runner import SparkRunner, own_session
 from lmdb_sql.spark.storing import ROWS_AT_ONCE, order_name, store_parts
 from lmdb_sql.store.model import Model
 from lmdb_sql.store.store import Store
@@ -103,10 +103,10 @@ def train(
         )
         if external:
             record.options["external"] = str(local_path(folder))
-        with store._database.reading() as session:
+        with store.database.reading() as session:
             record = with_free_name(session, record, replace)
         own = own_session(spark, sum(file.size for file in job.files))
-        runner = Runner(own, folder)
+        runner = SparkRunner(own, folder)
         results = _results(record)
         if not all(map(runner.is_done, results)):
             _run(own, runner, job, progress)
@@ -118,13 +118,13 @@ def train(
 
 
 def _check_work_dir(store: Store, work: str, is_external: bool) -> None:
-    if store._database.settings.read_only:
+    if store.database.settings.read_only:
         raise UsageError(READ_ONLY)
     if PATTERN_SIGNS.search(work):
         raise UsageError(
             "Spark would read the `work_dir=` as a pattern. Name it without * ? [ or {."
         )
-    path, allowed = local_path(work), store._database.settings.allow_path
+    path, allowed = local_path(work), store.database.settings.allow_path
     if is_external and path is None:
         raise UsageError("With `external=True`, the `work_dir=` must be a mounted path, not a URI.")
     if is_external and path and not any(map(path.is_relative_to, allowed)):
@@ -139,7 +139,7 @@ def _new_model(
     if tokenizer.has_pieces:
         definition = piece_libraries.download(tokenizer)
         tokenizer = replace(tokenizer, digest=definitions.digest_of(definition))
-    with store._database.working() as session:
+    with store.database.working() as session:
         tables = training.tables(session, tokenizer, store.path)
     order, options = int(training.order), training.recorded(tables)
     record = ModelRecord(name, new_storage(), None, tokenizer, order, training.smoothing, options)
@@ -170,7 +170,7 @@ def _results(model: ModelRecord) -> dict[str, str | None]:
     return {"model_summary": None, "model_discounts": "discounts", WORDS: "vocabulary", **orders}
 
 
-def _run(spark: SparkSession, runner: Runner, job: _Job, progress: Progress) -> None:
+def _run(spark: SparkSession, runner: SparkRunner, job: _Job, progress: Progress) -> None:
     kept = ["sentences", *(step.name for step in job.steps if step.doing)]
     if finished := sum(map(runner.is_done, kept)):
         log.info("Resuming: %d of %d steps are finished.", finished, len(kept))
@@ -190,7 +190,7 @@ def _run(spark: SparkSession, runner: Runner, job: _Job, progress: Progress) -> 
 
 
 def _store(
-    store: Store, model: ModelRecord, definition: str | None, runner: Runner, files: Files
+    store: Store, model: ModelRecord, definition: str | None, runner: SparkRunner, files: Files
 ) -> None:
     def rows_of(step: str, scratch: Path) -> Iterator[pa.Table]:
         for uri in runner.files_of(step):
@@ -198,7 +198,7 @@ def _store(
             with parquet.ParquetFile(scratch / "part") as part:
                 yield from map(pa.table, part.iter_batches(ROWS_AT_ONCE))
 
-    with store._database.writing() as session, store._database.scratch_folder() as scratch:
+    with store.database.writing() as session, store.database.scratch_folder() as scratch:
         parts = (
             (table, rows)
             for step, table in _results(model).items()

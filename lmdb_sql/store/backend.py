@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lmdb_sql.core.errors import Error
 from lmdb_sql.core.options import StrPath
 from lmdb_sql.core.records import Label, ModelRecord
-from lmdb_sql.query.predictor import Asking
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.text.passages import Passages, ReadOptions
 
 if TYPE_CHECKING:
@@ -20,28 +20,28 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 
-class Source:
+class Backend:
     is_loaded = True
 
-    def __init__(self, asking: Asking, file: "ModelFile | None" = None) -> None:
-        self.asking, self.file = asking, file
+    def __init__(self, predictor: Predictor, file: "ModelFile | None" = None) -> None:
+        self.predictor, self.file = predictor, file
 
     def __reduce__(self) -> Any:
         """A model file is pickled as its path."""
-        asking = self.asking
+        predictor = self.predictor
         if self.file is None:
-            return Source, (asking,)
-        label = asking.model.member and asking.model.member.label
-        return of_file, (self.file.path, label, asking.threads, asking.model.storage)
+            return Backend, (predictor,)
+        label = predictor.model.member and predictor.model.member.label
+        return of_file, (self.file.path, label, predictor.threads, predictor.model.storage)
 
-    def member(self, label: Label | None) -> "Source":
-        group = self.asking
-        member = Asking(group.model.labelled(label), group.data, group.tables, group.threads)
-        return Source(member, self.file)
+    def member(self, label: Label | None) -> "Backend":
+        group = self.predictor
+        member = Predictor(group.model.labelled(label), group.data, group.tables, group.threads)
+        return Backend(member, self.file)
 
-    def ask(self, question: Callable[[Asking], Answer]) -> Answer:
+    def ask(self, question: Callable[[Predictor], Answer]) -> Answer:
         try:
-            return question(self.asking)
+            return question(self.predictor)
         except Exception as error:
             if not isinstance(error, Error):
                 self.suspect_damage()
@@ -54,7 +54,7 @@ class Source:
 
     @property
     def record(self) -> ModelRecord:
-        return self.ask(lambda asking: asking.model)
+        return self.ask(lambda predictor: predictor.model)
 
     @property
     def path(self) -> Path | None:
@@ -81,8 +81,8 @@ class Source:
 
 def of_file(
     path: Path, label: Label | None, threads: int | None, identity: str | None = None
-) -> Source:
+) -> Backend:
     from lmdb_sql.query.model_file import ModelFile
 
     file = ModelFile(path)
-    return Source(file.model(threads, identity), file).member(label)
+    return Backend(file.model(threads, identity), file).member(label)

@@ -26,7 +26,7 @@ def back_up(database: Database, target: Path) -> None:
     guarded(target, database)
     with scratch.drafting(target, 0) as draft:
         try:
-            with database.alone(), database.owner.turn:
+            with database.alone(), database.shared.turn:
                 _copy(database, draft)
         except OSError as error:
             raise StoreError(f"Cannot write {target}: {error.strerror}.") from None
@@ -40,15 +40,15 @@ def back_up(database: Database, target: Path) -> None:
 
 
 def _copy(database: Database, draft: Path) -> None:
-    owner = database.owner
-    owner.ready()
+    shared = database.shared
+    shared.ready()
     with draft.open("wb") as sink:
-        if owner.path and isinstance(owner.lock, FileLock):
+        if shared.path and isinstance(shared.lock, FileLock):
             # The file that is open, whatever its path leads to by now.
-            owner.lock.file.seek(0)
-            shutil.copyfileobj(owner.lock.file, sink)
-            os.fchmod(sink.fileno(), os.fstat(owner.lock.file.fileno()).st_mode | 0o200)
-            _copy_logs(owner.path, draft)
+            shared.lock.file.seek(0)
+            shutil.copyfileobj(shared.lock.file, sink)
+            os.fchmod(sink.fileno(), os.fstat(shared.lock.file.fileno()).st_mode | 0o200)
+            _copy_logs(shared.path, draft)
         else:
             with rewritten(database) as copy, copy.open("rb") as source:
                 shutil.copyfileobj(source, sink)

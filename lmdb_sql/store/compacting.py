@@ -27,7 +27,7 @@ def compact(database: Database) -> tuple[int, int]:
             if hasattr(os, "chown") and os.geteuid() == 0:
                 os.chown(copy, before.st_uid, before.st_gid)
             size = copy.stat().st_size
-            database.owner.replace_file(copy)
+            database.shared.replace_file(copy)
     if stale := [model for model in models if model.is_stale]:
         log.info(
             "Stale models may still hold removed words: %s. To erase those, %s them, then compact "
@@ -41,14 +41,14 @@ def compact(database: Database) -> tuple[int, int]:
 @contextmanager
 def rewritten(database: Database) -> Iterator[Path]:
     """A new file with all that the store holds, for the thread that has the store alone."""
-    owner = database.owner
-    with scratch.made(owner.workbench) as folder:
+    shared = database.shared
+    with scratch.made(shared.workbench) as folder:
         copy, options = folder / "copy", f"read_write, storage_version '{STORAGE_VERSION}'"
         with database.working() as session:
             try:
                 scratch.make_log_folders(copy)
                 session.run(f"attach $path as _lm_copy ({options})", path=str(copy))
-                session.run(f"copy from database {quote(owner.catalog)} to _lm_copy")
+                session.run(f"copy from database {quote(shared.catalog)} to _lm_copy")
                 session.run("checkpoint _lm_copy")
             finally:
                 session.tidy("detach _lm_copy")

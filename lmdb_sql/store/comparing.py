@@ -9,28 +9,30 @@ import pyarrow as pa
 from lmdb_sql.core.records import require_alike
 from lmdb_sql.core.results import Perplexity
 from lmdb_sql.query import scoring
-from lmdb_sql.query.score_options import Way
-from lmdb_sql.store.backend import Source
-from lmdb_sql.store.document_cache import Cache
+from lmdb_sql.query.score_options import ScoreOptions
+from lmdb_sql.store.backend import Backend
+from lmdb_sql.store.document_cache import DocumentCache
 from lmdb_sql.store.texts import require_perplexity
 from lmdb_sql.text.batches import batches
 from lmdb_sql.text.passages import Passages
 
 
-def perplexities(sources: Sequence[Source], runs: Iterable[Passages], way: Way) -> pa.Table:
+def perplexities(
+    backends: Sequence[Backend], runs: Iterable[Passages], how: ScoreOptions
+) -> pa.Table:
     """A row for each model. `perplexity_common` is over the tokens that all of them know."""
-    records = [source.record for source in sources]
+    records = [backend.record for backend in backends]
     require_alike(records)
-    caches = [Cache(way.cache_weights) if way.cache_weights else None for _ in sources]
-    for source, cache in zip(sources, caches, strict=True):
-        require_perplexity(source)
+    caches = [DocumentCache(how.cache_weights) if how.cache_weights else None for _ in backends]
+    for backend, cache in zip(backends, caches, strict=True):
+        require_perplexity(backend)
         runs = cache.watching(runs) if cache else runs
-    own: list[list[scoring.Scores]] = [[] for _ in sources]
-    common: list[list[scoring.Scores]] = [[] for _ in sources]
+    own: list[list[scoring.Scores]] = [[] for _ in backends]
+    common: list[list[scoring.Scores]] = [[] for _ in backends]
     for texts in batches(runs, records[0].tokenizer, max(record.order for record in records)):
         found = []
-        for source, cache in zip(sources, caches, strict=True):
-            factors = source.ask(partial(scoring.factors, texts=texts, bos=True, eos=True))
+        for backend, cache in zip(backends, caches, strict=True):
+            factors = backend.ask(partial(scoring.factors, texts=texts, bos=True, eos=True))
             found.append(cache.mixed(factors, len(texts)) if cache else factors)
         is_left_out = np.any([factors["is_oov"].to_numpy() for factors in found], axis=0)
         for place, factors in enumerate(found):

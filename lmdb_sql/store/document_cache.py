@@ -20,7 +20,7 @@ from lmdb_sql.db.session import Session
 from lmdb_sql.db.settings import Settings
 from lmdb_sql.query import scoring
 from lmdb_sql.query.score_options import WIDEST, WINDOWS
-from lmdb_sql.store.backend import Source
+from lmdb_sql.store.backend import Backend
 from lmdb_sql.text.batches import batches
 from lmdb_sql.text.passages import Passages
 
@@ -29,7 +29,7 @@ _TOKENS_AT_ONCE = 500_000
 _COLUMNS = ["document", "word", "prob", "is_new"]
 
 
-class Cache:
+class DocumentCache:
     """For one pass over some texts. A text file is one document, and so is any row or string."""
 
     def __init__(self, weights: list[float], documents: Iterable[int] = ()) -> None:
@@ -85,12 +85,12 @@ class Cache:
             with session.holding("_lm_stream", numbered):
                 yield select
 
-    def tuned(self, source: Source, runs: Iterable[Passages]) -> list[float]:
+    def tuned(self, backend: Backend, runs: Iterable[Passages]) -> list[float]:
         """The weights under which the texts are likeliest."""
-        record, tokens = source.record, 0
+        record, tokens = backend.record, 0
         with _workspace() as session:
             for texts in batches(self.watching(runs), record.tokenizer, record.order):
-                factors = source.ask(partial(scoring.factors, texts=texts, bos=True, eos=True))
+                factors = backend.ask(partial(scoring.factors, texts=texts, bos=True, eos=True))
                 stream, is_kept = self._stream(factors, len(texts), 0)
                 tokens += is_kept.sum()
                 for parts in self._parts(session, stream.filter(is_kept)):
@@ -104,7 +104,7 @@ def explained(factors: list[Factor], weights: list[float]) -> list[Factor]:
     """Of one text."""
     if not factors:
         return []
-    cache = Cache(weights, documents=[0])
+    cache = DocumentCache(weights, documents=[0])
     table = pa.Table.from_pylist([{"text_id": 0, **factor._asdict()} for factor in factors])
     return [Factor(**row) for row in cache.mixed(table, 1).drop_columns("text_id").to_pylist()]
 

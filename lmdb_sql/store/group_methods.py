@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 from lmdb_sql.core.options import Paths, check_text
 from lmdb_sql.core.results import Classification
 from lmdb_sql.store import frames
-from lmdb_sql.store.backend import Source
+from lmdb_sql.store.backend import Backend
 from lmdb_sql.text.passages import Reading, ReadOptions
 
 if TYPE_CHECKING:
@@ -19,17 +19,17 @@ def usual_prefix(added: Sequence[str], present: Sequence[str]) -> str:
 
 
 class GroupMethods:
-    _source: Source
+    backend: Backend
 
     @property
     def labels(self) -> list[str]:
         """Those of a group, in order. Any other model has none."""
-        return [member.label for member in self._source.record.members]
+        return [member.label for member in self.backend.record.members]
 
     @property
     def label(self) -> str | None:
         """That of the member, if this is one."""
-        member = self._source.record.member
+        member = self.backend.record.member
         return member.label if member else None
 
     @overload
@@ -65,15 +65,15 @@ class GroupMethods:
         """An Arrow table of text, label and prob. A table comes back with the last two added."""
         import pyarrow as pa
 
-        from lmdb_sql.query.classifying import Wanted
+        from lmdb_sql.query.classifying import ClassifyOptions
         from lmdb_sql.store.labels import classified
 
-        wanted, runs = Wanted(uniform, all, explain), frames.texts_in(texts, text_column)
+        how, runs = ClassifyOptions(uniform, all, explain), frames.texts_in(texts, text_column)
         present = frames.column_names(texts) if frames.is_frame(texts) else ["text"]
-        prefix = usual_prefix(wanted.columns, present) if column_prefix is None else column_prefix
-        names = frames.named_apart(wanted.columns, present, prefix)
-        table = pa.concat_tables(classified(self._source, runs, wanted))
-        added = table.select(wanted.columns).rename_columns(names)
+        prefix = usual_prefix(how.columns, present) if column_prefix is None else column_prefix
+        names = frames.named_apart(how.columns, present, prefix)
+        table = pa.concat_tables(classified(self.backend, runs, how))
+        added = table.select(how.columns).rename_columns(names)
         if frames.is_frame(texts):
             return frames.with_columns(texts, added, table["row"].to_numpy() if all else None)
         return added.add_column(0, "text", table["text"])
@@ -90,9 +90,9 @@ class GroupMethods:
         """`classify_many` for files, a table at a time. If they have the field that the model was
         trained by, a notice gives the accuracy and the confusions.
         """
-        from lmdb_sql.query.classifying import Wanted
+        from lmdb_sql.query.classifying import ClassifyOptions
         from lmdb_sql.store.labels import marked
 
-        runs = self._source.passages(paths, ReadOptions.of(reading))
-        tables = marked(self._source, runs, Wanted(uniform, all, explain))
+        runs = self.backend.passages(paths, ReadOptions.of(reading))
+        tables = marked(self.backend, runs, ClassifyOptions(uniform, all, explain))
         return (table.drop_columns("row") for table in tables)

@@ -11,16 +11,16 @@ import pyarrow as pa
 from lmdb_sql.core.fields import field_in
 from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.core.reporting import counted, log
-from lmdb_sql.query.classifying import Wanted, require_group, tables_of
-from lmdb_sql.store.backend import Source
+from lmdb_sql.query.classifying import ClassifyOptions, require_group, tables_of
+from lmdb_sql.store.backend import Backend
 from lmdb_sql.text.batches import batches
 from lmdb_sql.text.passages import Passages
 
 _CONFUSIONS_SHOWN = 10
 
 
-def marked(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iterator[pa.Table]:
-    record = source.record
+def marked(backend: Backend, runs: Iterable[Passages], how: ClassifyOptions) -> Iterator[pa.Table]:
+    record = backend.record
     require_group(record)
     truths: deque[str | None] = deque()
     pairs: Counter[tuple[Any, str | None]] = Counter()
@@ -31,7 +31,7 @@ def marked(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iterator
             truths.extend(field_in(cells, record.options["by"]) for cells in rows)
             yield run
 
-    for table in classified(source, watching(), wanted):
+    for table in classified(backend, watching(), how):
         _, firsts = np.unique(table["row"].to_numpy(), return_index=True)
         for label in table["label"].take(firsts).to_pylist():
             if (truth := truths.popleft()) is not None:
@@ -58,10 +58,12 @@ def _report(model: ModelRecord, pairs: Counter[tuple[Any, str | None]]) -> None:
         )
 
 
-def classified(source: Source, runs: Iterable[Passages], wanted: Wanted) -> Iterator[pa.Table]:
+def classified(
+    backend: Backend, runs: Iterable[Passages], how: ClassifyOptions
+) -> Iterator[pa.Table]:
     """Tables of `row`, which numbers the texts from 0, `text` and the wanted columns."""
-    record, done = source.record, 0
+    record, done = backend.record, 0
     require_group(record)
     for texts in batches(runs, record.tokenizer, order=1):
-        yield from source.ask(partial(tables_of, texts=texts, first=done, wanted=wanted))
+        yield from backend.ask(partial(tables_of, texts=texts, first=done, how=how))
         done += len(texts)

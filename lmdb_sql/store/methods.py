@@ -11,10 +11,10 @@ from lmdb_sql.core.weights import Weights
 from lmdb_sql.files.pages import Explanation, NextWords
 from lmdb_sql.query import completion, generation, single_words
 from lmdb_sql.query.drawing import Sampling
-from lmdb_sql.query.predictor import Asking
-from lmdb_sql.query.score_options import Way, way_of
+from lmdb_sql.query.predictor import Predictor
+from lmdb_sql.query.score_options import ScoreOptions, score_options_of
 from lmdb_sql.store import frames
-from lmdb_sql.store.backend import Source
+from lmdb_sql.store.backend import Backend
 from lmdb_sql.text.passages import Reading, ReadOptions
 from lmdb_sql.text.strings import read_strings
 
@@ -33,31 +33,31 @@ class Drawing(TypedDict, total=False):
     tokens: bool
 
 
-class AskingMethods:
-    def __init__(self, source: Source) -> None:
-        self._source, self.name = source, source.record.name
+class QueryMethods:
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.name = backend, backend.record.name
 
     @property
     def order(self) -> int:
-        return self._source.record.order
+        return self.backend.record.order
 
     @property
     def smoothing(self) -> str:
-        return self._source.record.smoothing
+        return self.backend.record.smoothing
 
     @property
     def tokenizer(self) -> str:
-        return self._source.record.tokenizer.name
+        return self.backend.record.tokenizer.name
 
     @property
     def ngram_counts(self) -> list[int]:
         """How many n-grams the model has of each order, from 1."""
-        return list(self._source.record.own_ngrams)
+        return list(self.backend.record.own_ngrams)
 
     @property
     def is_stale(self) -> bool:
         """Whether a corpus has changed since the model was made; if loaded, by that time."""
-        return self._source.record.is_stale
+        return self.backend.record.is_stale
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -71,7 +71,7 @@ class AskingMethods:
         asked = _strings("A word", words)
         after = _one_each("context", contexts, "word", len(asked))
         return (
-            self._source.ask(lambda asking: single_words.prob_many(asking, asked, after))
+            self.backend.ask(lambda predictor: single_words.prob_many(predictor, asked, after))
             if asked
             else []
         )
@@ -81,7 +81,7 @@ class AskingMethods:
     ) -> NextWords:
         """The k likeliest words after the context, among those that begin with the prefix."""
         [words] = self.next_words_many([context], k, prefix=prefix, temperature=temperature)
-        return NextWords(words, self._source.record.sums_to_one or temperature != 1)
+        return NextWords(words, self.backend.record.sums_to_one or temperature != 1)
 
     def next_words_many(
         self,
@@ -95,8 +95,8 @@ class AskingMethods:
         after, k = _strings("A context", contexts), check_integer("k", k, 1)
         starts = _one_each("prefix", prefix, "context", len(after))
         Sampling(temperature=temperature)
-        return self._source.ask(
-            lambda asking: single_words.next_words_many(asking, after, k, starts, temperature)
+        return self.backend.ask(
+            lambda predictor: single_words.next_words_many(predictor, after, k, starts, temperature)
         )
 
     def complete(
@@ -104,11 +104,13 @@ class AskingMethods:
     ) -> list[Completion]:
         """The k likeliest words that finish the text's last one, or follow it after a space."""
         text, k = check_text("The text", text), check_integer("k", k, 1)
-        weights = self._way(True, True, cache, cache_weights).cache_weights
-        return self._source.ask(lambda asking: completion.complete(asking, text, k, weights))
+        weights = self._score_options(True, True, cache, cache_weights).cache_weights
+        return self.backend.ask(lambda predictor: completion.complete(predictor, text, k, weights))
 
-    def _way(self, bos: bool, eos: bool, cache: bool, weights: Weights | None) -> Way:
-        return way_of(self._source.record, bos, eos, cache, weights)
+    def _score_options(
+        self, bos: bool, eos: bool, cache: bool, weights: Weights | None
+    ) -> ScoreOptions:
+        return score_options_of(self.backend.record, bos, eos, cache, weights)
 
     @overload
     def score(
@@ -145,14 +147,14 @@ class AskingMethods:
         """
         if text is None:
             return None
-        if self._source.is_loaded and not cache and cache_weights is None:
-            score = self._source.asking.short_score(text, bos, eos)
+        if self.backend.is_loaded and not cache and cache_weights is None:
+            score = self.backend.predictor.short_score(text, bos, eos)
             if score is not None:
                 return score
         from lmdb_sql.store.texts import scored
 
-        way = self._way(bos, eos, cache, cache_weights)
-        [(_, scores)] = scored(self._source, read_strings(check_text("The text", text)), way)
+        how = self._score_options(bos, eos, cache, cache_weights)
+        [(_, scores)] = scored(self.backend, read_strings(check_text("The text", text)), how)
         return float(scores.log10_prob[0])
 
     def score_many(
@@ -164,7 +166,7 @@ class AskingMethods:
         eos: bool = True,
         cache: bool = False,
         cache_weights: Weights | None = None,
-        against: "AskingMethods | None" = None,
+        against: "QueryMethods | None" = None,
         column_prefix: str = "",
         threads: int | None = None,
     ) -> Any:
@@ -177,12 +179,15 @@ class AskingMethods:
 
         from lmdb_sql.store.texts import added_columns, tables
 
-        way, runs = self._way(bos, eos, cache, cache_weights), frames.texts_in(texts, text_column)
+        how, runs = (
+            self._score_options(bos, eos, cache, cache_weights),
+            frames.texts_in(texts, text_column),
+        )
         if threads is not None:
-            way = way._replace(threads=check_integer("threads", threads, 1, MOST_THREADS))
+            how = how._replace(threads=check_integer("threads", threads, 1, MOST_THREADS))
         present = frames.column_names(texts) if frames.is_frame(texts) else []
         names = frames.named_apart(added_columns(against is not None), present, column_prefix)
-        table = pa.concat_tables(tables(self._source, runs, way, against=source_of(against)))
+        table = pa.concat_tables(tables(self.backend, runs, how, against=backend_of(against)))
         table = table.rename_columns(["text", *names])
         return frames.with_columns(texts, table.select(names)) if present else table
 
@@ -194,15 +199,15 @@ class AskingMethods:
         eos: bool = True,
         cache: bool = False,
         cache_weights: Weights | None = None,
-        against: "AskingMethods | None" = None,
+        against: "QueryMethods | None" = None,
         **reading: Unpack[Reading],
     ) -> Iterator["pa.Table"]:
         """`score_many` for the lines, paragraphs or rows of files, a table at a time."""
         from lmdb_sql.store.texts import tables
 
-        runs = self._source.passages(paths, ReadOptions.of(reading))
-        way = self._way(bos, eos, cache, cache_weights)
-        return tables(self._source, runs, way, against=source_of(against))
+        runs = self.backend.passages(paths, ReadOptions.of(reading))
+        how = self._score_options(bos, eos, cache, cache_weights)
+        return tables(self.backend, runs, how, against=backend_of(against))
 
     def explain(
         self,
@@ -217,8 +222,8 @@ class AskingMethods:
         from lmdb_sql.query import scoring
 
         asked = check_text("The text", text)
-        weights = self._way(bos, eos, cache, cache_weights).cache_weights
-        rows = self._source.ask(partial(scoring.explained_rows, text=asked, bos=bos, eos=eos))
+        weights = self._score_options(bos, eos, cache, cache_weights).cache_weights
+        rows = self.backend.ask(partial(scoring.explained_rows, text=asked, bos=bos, eos=eos))
         factors = [factor for factor, _ in rows]
         if weights:
             from lmdb_sql.store.document_cache import explained
@@ -236,8 +241,8 @@ class AskingMethods:
         """The perplexity of all the texts together. Blank ones are left out."""
         from lmdb_sql.store.texts import perplexity
 
-        way = self._way(True, True, cache, cache_weights)
-        return perplexity(self._source, read_strings(texts), way)
+        how = self._score_options(True, True, cache, cache_weights)
+        return perplexity(self.backend, read_strings(texts), how)
 
     def perplexity_of_files(
         self,
@@ -250,15 +255,15 @@ class AskingMethods:
         """`perplexity` for files, read as `score_files` reads them."""
         from lmdb_sql.store.texts import perplexity
 
-        runs = self._source.passages(paths, ReadOptions.of(reading))
-        return perplexity(self._source, runs, self._way(True, True, cache, cache_weights))
+        runs = self.backend.passages(paths, ReadOptions.of(reading))
+        return perplexity(self.backend, runs, self._score_options(True, True, cache, cache_weights))
 
     def tune_cache(self, paths: Paths, **reading: Unpack[Reading]) -> list[float]:
         """The `cache_weights` under which these files are likeliest."""
-        from lmdb_sql.store.document_cache import Cache
+        from lmdb_sql.store.document_cache import DocumentCache
 
-        cache = Cache(self._way(True, True, True, None).cache_weights or [])
-        return cache.tuned(self._source, self._source.passages(paths, ReadOptions.of(reading)))
+        cache = DocumentCache(self._score_options(True, True, True, None).cache_weights or [])
+        return cache.tuned(self.backend, self.backend.passages(paths, ReadOptions.of(reading)))
 
     @overload
     def generate(self, prompt: str = ..., *, count: None = ..., **how: Unpack[Drawing]) -> str: ...
@@ -288,30 +293,30 @@ class AskingMethods:
         length = check_integer("sentences", sentences, 1)
         sampling = Sampling(seed, temperature, top_k, top_p, max_words)
 
-        def texts(asking: Asking) -> list[str]:
-            begun, drawn = generation.generate(asking, prompt, size, length, sampling, original)
+        def texts(predictor: Predictor) -> list[str]:
+            begun, drawn = generation.generate(predictor, prompt, size, length, sampling, original)
             if tokens:
-                return [generation.as_tokens(asking, prompt, one) for one in drawn]
-            return [generation.as_text(asking, prompt, begun, one) for one in drawn]
+                return [generation.as_tokens(predictor, prompt, one) for one in drawn]
+            return [generation.as_text(predictor, prompt, begun, one) for one in drawn]
 
-        found = self._source.ask(texts)
+        found = self.backend.ask(texts)
         return found[0] if count is None else found
 
     def tokenize(self, text: str) -> list[list[str]]:
         """The sentences of a text, each as the tokens that the model sees."""
         texts: list[str | None] = [check_text("The text", text)]
-        return self._source.ask(lambda one: one.splitter.sentences(one.codec.texts(texts)[0] or ""))
+        return self.backend.ask(lambda one: one.splitter.sentences(one.codec.texts(texts)[0] or ""))
 
     def detokenize(self, tokens: Sequence[str]) -> str:
         """The tokens of one sentence, written as `generate` would write them."""
         words = list(filter(None, _strings("A token", tokens)))
-        return self._source.ask(lambda asking: generation.as_text(asking, "", [], [words]))
+        return self.backend.ask(lambda predictor: generation.as_text(predictor, "", [], [words]))
 
 
-def source_of(model: AskingMethods | None) -> Source | None:
-    if model is not None and not isinstance(model, AskingMethods):
+def backend_of(model: QueryMethods | None) -> Backend | None:
+    if model is not None and not isinstance(model, QueryMethods):
         raise UsageError(f"Expected a model, as `store.model` gives it, not {model!r}.")
-    return model._source if model else None
+    return model.backend if model else None
 
 
 def _strings(what: str, values: Iterable[str]) -> list[str]:

@@ -24,7 +24,7 @@ from lmdb_sql.files.pages import show_tables_in_notebook
 from lmdb_sql.files.places import place_of_name, places_of
 from lmdb_sql.files.reading import read_files, refuse_store
 from lmdb_sql.store.model import Model
-from lmdb_sql.store.stored import StoredSource
+from lmdb_sql.store.stored import StoredBackend
 from lmdb_sql.store.versions import open_database, opened
 from lmdb_sql.text.passages import Reading, ReadOptions
 from lmdb_sql.text.strings import read_strings
@@ -73,18 +73,19 @@ class Store:
     """Made by `connect`. Threads may share one; its writes take turns, and are all or nothing."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
+        """For the package's own jobs. It may change in any release."""
 
     @property
     def engine(self) -> "Engine":
-        return self._database.engine
+        return self.database.engine
 
     @property
     def path(self) -> Path | None:
-        return self._database.path
+        return self.database.path
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -118,7 +119,7 @@ class Store:
             corpus, tokenizer, keep_case, replace, append, id_column
         )
         options = ReadOptions.of(reading)
-        return importing.import_files(self._database, paths, options, destination, progress)
+        return importing.import_files(self.database, paths, options, destination, progress)
 
     def import_texts(
         self,
@@ -134,7 +135,7 @@ class Store:
 
         destination = importing.Destination(corpus, tokenizer, keep_case)
         rows = read_strings(texts)
-        return importing.import_object(self._database, "<texts>", rows, destination, lines)
+        return importing.import_object(self.database, "<texts>", rows, destination, lines)
 
     def import_table(
         self,
@@ -164,7 +165,7 @@ class Store:
             raise UsageError("`replace=True` needs the `name=` of the table to replace.")
         rows, source = read_frame(table, text_column), check_text("The name", name or "<table>")
         places = [place_of_name(name)] if name else None
-        return importing.import_object(self._database, source, rows, destination, lines, places)
+        return importing.import_object(self.database, source, rows, destination, lines, places)
 
     def import_query(
         self,
@@ -199,9 +200,9 @@ class Store:
         places = [place_of_name(name or asked.name)]
         if asked.file and not name:  # It is known by its path, however that was typed.
             path = Path(f"{asked.file}#{asked.digest}")
-            places = [place_of_name(str(path)), *places_of(path, self._database.home)]
+            places = [place_of_name(str(path)), *places_of(path, self.database.home)]
         return importing.import_object(
-            self._database, name or asked.name, rows, destination, lines, places, progress
+            self.database, name or asked.name, rows, destination, lines, places, progress
         )
 
     def train(
@@ -233,17 +234,15 @@ class Store:
 
         given = smoothing, k, prune, min_count, max_vocab, vocab_file, where, by
         checked = Training(3 if order is None else order, *given, order is None and by is not None)
-        with self._database.writing(memory_limit, threads) as session:
-            name = training.train(
-                self._database, session, checked, corpus, model, replace, progress
-            )
+        with self.database.writing(memory_limit, threads) as session:
+            name = training.train(self.database, session, checked, corpus, model, replace, progress)
         return self.model(name)
 
     def refresh(self, *, progress: Progress = no_progress) -> list[str]:
         """Makes every stale model again with its own settings, and returns their names."""
         from lmdb_sql.build.refreshing import refresh
 
-        return refresh(self._database, progress)
+        return refresh(self.database, progress)
 
     def mix(
         self,
@@ -258,7 +257,7 @@ class Store:
         """Mixes models by the given weights, or by those that fit the files `tune` best."""
         from lmdb_sql.build import mixing
 
-        with self._database.writing() as session:
+        with self.database.writing() as session:
             options = ReadOptions.of(reading)
             held_out = None if tune is None else partial(read_files, tune, options, self.path)
             mixing.mix(session, models, into, weights, held_out, replace)
@@ -279,7 +278,7 @@ class Store:
         """
         from lmdb_sql.build import pruning
 
-        with self._database.writing() as session:
+        with self.database.writing() as session:
             pruning.prune(session, model, into, pruning.limit_of(entropy, max_size), replace)
         return self.model(into)
 
@@ -299,17 +298,17 @@ class Store:
 
         name, splitter = os.fspath(file), tokenizer_named(tokenizer, keep_case)
         refuse_store(name, self.path)
-        with self._database.writing() as session:
+        with self.database.writing() as session:
             arpa_reading.import_arpa(session, name, model, splitter, encoding, replace, progress)
         return self.model(model)
 
     def model(self, name: str | None = None, *, label: Label | None = None) -> Model:
         """The model of that name, or the only one. `label` picks one member of a group."""
-        return Model(StoredSource(self._database, name, label))
+        return Model(StoredBackend(self.database, name, label))
 
     def count(self, phrase: str, *, corpus: str | None = None, where: str | None = None) -> int:
         """How often the phrase occurs in the corpus."""
-        with self._database.working() as session:
+        with self.database.working() as session:
             return counting.count_phrase(session, phrase, corpus, where)
 
     def ngrams(
@@ -322,7 +321,7 @@ class Store:
         where: str | None = None,
     ) -> "pa.Table":
         """The commonest n-grams of a corpus; those with markers or punctuation only with `all`."""
-        with self._database.working() as session:
+        with self.database.working() as session:
             return counting.top_ngrams(session, n, top, all, corpus, where)
 
     def export_ngrams(
@@ -340,18 +339,18 @@ class Store:
         from lmdb_sql.corpus.count_files import write_counts
 
         ngrams_of = partial(self.ngrams, top=top, all=all, corpus=corpus, where=where)
-        write_counts(guarded(file, self._database), ngrams_of, n, raw)
+        write_counts(guarded(file, self.database), ngrams_of, n, raw)
 
     def sql(
         self, query: str, parameters: Mapping[str, Any] | Sequence[Any] | None = None
     ) -> "pa.Table":
         """Runs a query, with `$name` or `?` for the parameters."""
         values = dict(parameters) if isinstance(parameters, Mapping) else tuple(parameters or ())
-        return self._database.run_users_sql(check_text("The query", query), values)
+        return self.database.run_users_sql(check_text("The query", query), values)
 
     def info(self) -> "pa.Table":
         """A row for each corpus and each model. `file_bytes` is a model's size as a model file."""
-        with self._database.reading() as session:
+        with self.database.reading() as session:
             return session.arrow(render("db/info.sql"))
 
     def remove(
@@ -380,38 +379,38 @@ class Store:
         if model is None and picks_documents:
             choice = removing.Choice(None if source is None else os.fspath(source), sheet, where)
             return removing.remove_documents(
-                self._database, corpus, choice, keep_models, confirm, progress
+                self.database, corpus, choice, keep_models, confirm, progress
             )
         if model is None and corpus is not None:
-            return removing.remove_corpus(self._database, corpus, confirm)
+            return removing.remove_corpus(self.database, corpus, confirm)
         if model is None or corpus is not None or picks_documents:
             raise UsageError(
                 "Say what to remove: either `model=`, or `corpus=`, alone or with `source=` or "
                 "`where=`."
             )
-        return removing.remove_model(self._database, model, confirm)
+        return removing.remove_model(self.database, model, confirm)
 
     def compact(self) -> tuple[int, int]:
         """Rewrites the file without what was removed. Returns its bytes before and after."""
         from lmdb_sql.store.compacting import compact
 
-        return compact(self._database)
+        return compact(self.database)
 
     def upgrade(self, model: str) -> None:
         """Writes the files of an external model of an older format anew, beside the old ones."""
         from lmdb_sql.store.upgrading import upgrade_external
 
-        upgrade_external(self._database, model)
+        upgrade_external(self.database, model)
 
     def backup(self, path: StrPath) -> None:
         """Writes a whole, checked copy of the store to a new file."""
         from lmdb_sql.store.backing_up import back_up
 
-        back_up(self._database, absolute(path))
+        back_up(self.database, absolute(path))
 
     def check(self) -> list[Check]:
         """Verifies that the tables agree, and that sampled distributions sum to 1."""
         from lmdb_sql.store.checking import check
 
-        with self._database.working() as session:
+        with self.database.working() as session:
             return check(session, all_models(session))

@@ -20,9 +20,9 @@ from lmdb_sql.db.connection import Database
 from lmdb_sql.files.reading import input_files
 from lmdb_sql.files.writing import Target
 from lmdb_sql.query.lookup import ModelData
-from lmdb_sql.query.predictor import TABLES, Asking
+from lmdb_sql.query.predictor import TABLES, Predictor
 from lmdb_sql.store import loading
-from lmdb_sql.store.backend import Answer, Source
+from lmdb_sql.store.backend import Answer, Backend
 from lmdb_sql.store.stored_trie import StoredTrie, read_vocabulary
 from lmdb_sql.store.training_text import with_notices
 from lmdb_sql.text.passages import Passages, ReadOptions
@@ -36,7 +36,7 @@ STATEMENT, STATEMENT_PER_NGRAM, STATEMENT_PER_TOKEN = 0.06, 2e-8, 8e-7
 LOADING, LOADING_PER_NGRAM, IMPORTING_NUMBA = 0.03, 8e-8, 0.5
 
 
-class Stored(Asking):
+class StoredPredictor(Predictor):
     def __init__(self, database: Database, model: ModelRecord) -> None:
         self.database, self.model, self._lookup = database, model, None
         self._loaded: ModelData | None = None
@@ -82,9 +82,9 @@ class Stored(Asking):
         zeros = zeros or loading.in_memory(self.database, self.model)
         return self._loaded or loading.read_arrays(self.data, zeros)
 
-    def loaded(self, threads: int | None, zeros: loading.Allocate | None = None) -> Asking:
+    def loaded(self, threads: int | None, zeros: loading.Allocate | None = None) -> Predictor:
         tables = {name: json.dumps(self.rows(name)).encode() for name in TABLES}
-        return Asking(self.model, self._in_arrays(zeros), tables, threads)
+        return Predictor(self.model, self._in_arrays(zeros), tables, threads)
 
     def rows(self, table: str) -> list[Any]:
         with self.database.reading() as session:
@@ -99,32 +99,32 @@ class Stored(Asking):
         return longest_copies(self.database, self.model, sentences)
 
 
-class StoredSource(Source):
-    asking: Stored
+class StoredBackend(Backend):
+    predictor: StoredPredictor
     is_loaded = False
 
     def __init__(self, database: Database, name: str | None, label: Label | None = None) -> None:
         self.database, self._label, self._version = database, label, database.version()
         with database.reading() as session:
             record = find_model(session, name, label)
-        super().__init__(Stored(database, record))
+        super().__init__(StoredPredictor(database, record))
 
     def __reduce__(self) -> Any:
         return self.database.__reduce__()
 
-    def _look_again(self) -> Stored:
+    def _look_again(self) -> StoredPredictor:
         version = self.database.version()
         with self.database.reading() as session:
-            record = find_model(session, self.asking.model.name, self._label)
-        if record.storage != self.asking.model.storage:
-            self.asking = Stored(self.database, record)
-        self.asking.model, self._version = record, version
-        return self.asking
+            record = find_model(session, self.predictor.model.name, self._label)
+        if record.storage != self.predictor.model.storage:
+            self.predictor = StoredPredictor(self.database, record)
+        self.predictor.model, self._version = record, version
+        return self.predictor
 
-    def ask(self, question: Callable[[Stored], Answer]) -> Answer:
+    def ask(self, question: Callable[[StoredPredictor], Answer]) -> Answer:
         while True:
             is_current = self._version == self.database.version()
-            stored = self.asking if is_current else self._look_again()
+            stored = self.predictor if is_current else self._look_again()
             try:
                 return question(stored)
             except QueryError:

@@ -12,7 +12,7 @@ from lmdb_sql.db.connection import Database
 from lmdb_sql.db.session import Session
 from lmdb_sql.query import ABSENT, NONE, SCALE
 from lmdb_sql.query.backoff import Found
-from lmdb_sql.query.row_cache import Cache
+from lmdb_sql.query.row_cache import RowCache
 from lmdb_sql.query.vocabulary import Vocabulary, WordOrders
 
 
@@ -45,7 +45,7 @@ class StoredTrie:
             for row in session.rows(f"from {model.schema}.discounts where for_fragments"):
                 numbers = [number or 0 for number in (row.d1, row.d2, row.d3, row.uniform_prob)]
                 self.discounts[row.member_id * model.order + row.n - 1] = numbers
-        self._cache: Cache[Any] = Cache()
+        self._cache: RowCache[Any] = RowCache()
         self.unseen_weight = 0
         if not model.sums_to_one and model.order > 1:  # Each word has the one fixed weight.
             self.unseen_weight = self.of_member(int(model.is_group)).unigram(BOS)[3]

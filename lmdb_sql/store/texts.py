@@ -11,59 +11,59 @@ from lmdb_sql.core.records import require_alike
 from lmdb_sql.core.reporting import log
 from lmdb_sql.core.results import Perplexity
 from lmdb_sql.query import quality, scoring
-from lmdb_sql.query.score_options import Way
+from lmdb_sql.query.score_options import ScoreOptions
 from lmdb_sql.query.unknown_words import UnknownWords
-from lmdb_sql.store.backend import Source
+from lmdb_sql.store.backend import Backend
 from lmdb_sql.text.batches import batches
 from lmdb_sql.text.passages import Passages
 
 
 def scored(
-    source: Source, runs: Iterable[Passages], way: Way, tally: UnknownWords | None = None
+    backend: Backend, runs: Iterable[Passages], how: ScoreOptions, tally: UnknownWords | None = None
 ) -> Iterator[tuple[list[str | None], scoring.Scores]]:
     """A caller who gives the tally of unknown words also deals with it."""
-    record, unknown = source.record, tally or UnknownWords()
+    record, unknown = backend.record, tally or UnknownWords()
     cache = None
-    if way.cache_weights:
-        from lmdb_sql.store.document_cache import Cache
+    if how.cache_weights:
+        from lmdb_sql.store.document_cache import DocumentCache
 
-        cache = Cache(way.cache_weights)
+        cache = DocumentCache(how.cache_weights)
     for texts in batches(cache.watching(runs) if cache else runs, record.tokenizer, record.order):
         if cache:
-            factors = source.ask(partial(scoring.factors, texts=texts, bos=way.bos, eos=way.eos))
-            scores = scoring.summed(cache.mixed(factors, len(texts)), len(texts), way.eos)
+            factors = backend.ask(partial(scoring.factors, texts=texts, bos=how.bos, eos=how.eos))
+            scores = scoring.summed(cache.mixed(factors, len(texts)), len(texts), how.eos)
         else:
-            scores = source.ask(
-                partial(scoring.scores, texts=texts, bos=way.bos, eos=way.eos, threads=way.threads)
+            scores = backend.ask(
+                partial(scoring.scores, texts=texts, bos=how.bos, eos=how.eos, threads=how.threads)
             )
-        unknown.add_scores(texts, scores, way.eos)
+        unknown.add_scores(texts, scores, how.eos)
         yield texts, scores
     if tally is None and unknown.deserve_notice:
-        log.warning("%s", unknown.described(source.ask(unknown.cause)))
+        log.warning("%s", unknown.described(backend.ask(unknown.cause)))
 
 
 def tables(
-    source: Source,
+    backend: Backend,
     runs: Iterable[Passages],
-    way: Way,
+    how: ScoreOptions,
     tally: UnknownWords | None = None,
-    against: Source | None = None,
+    against: Backend | None = None,
     ranks: bool = False,
 ) -> Iterator[pa.Table]:
     """`against` adds Moore and Lewis's (2010) difference of cross-entropies, as `log10_ratio`, and
     `ranks` the columns of `quality`.
     """
     if against:
-        require_alike([source.record, against.record])
-        if way.cache_weights:
+        require_alike([backend.record, against.record])
+        if how.cache_weights:
             raise UsageError("`against=` compares two models alone. Leave out `cache=True`.")
-    adjustment = source.ask(quality.Adjustment) if ranks or against else None
+    adjustment = backend.ask(quality.Adjustment) if ranks or against else None
     rival_adjustment = against.ask(quality.Adjustment) if against else None
-    for texts, scores in scored(source, runs, way, tally):
-        table = scoring.as_table(texts, scores, source.record.sums_to_one)
+    for texts, scores in scored(backend, runs, how, tally):
+        table = scoring.as_table(texts, scores, backend.record.sums_to_one)
         adjusted = adjustment.of(texts, scores) if adjustment else scores
         if against and rival_adjustment:
-            theirs = against.ask(partial(scoring.scores, texts=texts, bos=way.bos, eos=way.eos))
+            theirs = against.ask(partial(scoring.scores, texts=texts, bos=how.bos, eos=how.eos))
             ratios = quality.log10_ratios(texts, adjusted, rival_adjustment.of(texts, theirs))
             table = table.append_column("log10_ratio", pa.array(ratios, mask=np.isnan(ratios)))
         if ranks:
@@ -75,14 +75,14 @@ def added_columns(has_rival: bool) -> list[str]:
     return scoring.COLUMNS[1:] + ["log10_ratio"] * has_rival
 
 
-def require_perplexity(source: Source) -> None:
-    if not (record := source.record).sums_to_one:
+def require_perplexity(backend: Backend) -> None:
+    if not (record := backend.record).sums_to_one:
         raise UsageError(
             f"{record.smoothing} gives scores that do not sum to 1, so it has no perplexity. "
             "Compare texts with `model.score()`, or train another smoothing."
         )
 
 
-def perplexity(source: Source, runs: Iterable[Passages], way: Way) -> Perplexity:
-    require_perplexity(source)
-    return scoring.perplexity([scoring.totals(one) for _, one in scored(source, runs, way)])
+def perplexity(backend: Backend, runs: Iterable[Passages], how: ScoreOptions) -> Perplexity:
+    require_perplexity(backend)
+    return scoring.perplexity([scoring.totals(one) for _, one in scored(backend, runs, how)])

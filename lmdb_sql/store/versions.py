@@ -59,9 +59,9 @@ def opened(path: Path | None, settings: Settings, is_new: bool) -> Database:
             is_current = _is_current(database, stored_revision(session), is_new)
         if not is_current:
             _upgrade(database)
-        elif database.owner.has_old_log:
+        elif database.shared.has_old_log:
             # DuckDB clears away what a crash left, but a torn log only after it has written to it.
-            database.owner.has_old_log = False
+            database.shared.has_old_log = False
             with database.writing() as session, session.transaction():
                 session.run("comment on table _lmdb.alembic_version is null")
         database.forget_changes()

@@ -9,7 +9,7 @@ from numba.extending import register_jitable
 
 from lmdb_sql.text import dfa_loops
 from lmdb_sql.text.dfa_loops import Numbers
-from lmdb_sql.text.dfa_runner import Runner
+from lmdb_sql.text.dfa_runner import DfaRunner
 
 
 def _compiled(loop: Callable[..., int]) -> Any:
@@ -19,7 +19,7 @@ def _compiled(loop: Callable[..., int]) -> Any:
         return njit(nogil=True)(loop)
 
 
-class CompiledRunner(Runner):
+class CompiledRunner(DfaRunner):
     """Runs the loops compiled, and without the GIL."""
 
     def __init__(self) -> None:

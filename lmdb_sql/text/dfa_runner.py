@@ -18,7 +18,7 @@ _WORTH_IMPORTING, _WORTH_LOADING = 500_000, 20_000
 STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 
 
-class Runner:
+class DfaRunner:
     """Runs the loops as plain Python. Texts end in a NUL, and several may be in one string."""
 
     def __init__(self) -> None:
@@ -62,17 +62,17 @@ class Runner:
 
 
 @cache
-def _compiled() -> Runner:
+def _compiled() -> DfaRunner:
     from lmdb_sql.text.dfa_compiled import RUNNER
 
     return RUNNER
 
 
-_PLAIN = Runner()
+_PLAIN = DfaRunner()
 _characters_split = 0
 
 
-def runner_for(characters: int) -> Runner:
+def runner_for(characters: int) -> DfaRunner:
     """Chooses by all the text that this process has split, with so many characters more."""
     global _characters_split
     _characters_split += characters

@@ -16,16 +16,16 @@ def read_by_splitting(n, line):
 
 @pytest.mark.parametrize("n", [1, 2, 3])
 def test_uniform_and_ragged_lines_give_the_same_fields(n):
-    dice = random.Random(n)
+    rng = random.Random(n)
     for _ in range(300):
-        gaps = dice.choice([["\t"], [" ", "\t"], ["  "], [" ", "\t "]])
-        weights, blanks = dice.choice([[0], [1], [0, 1]]), dice.choice([0, 0, 0.3])
+        gaps = rng.choice([["\t"], [" ", "\t"], ["  "], [" ", "\t "]])
+        weights, blanks = rng.choice([[0], [1], [0, 1]]), rng.choice([0, 0, 0.3])
         lines = []
-        for _ in range(dice.randint(1, 4)):
-            fields = [dice.choice(NUMBERS), *dice.choices(WORDS, k=n)]
-            fields += dice.choices(NUMBERS, k=dice.choice(weights))
-            lines.append("" if dice.random() < blanks else dice.choice(gaps).join(fields))
-        text = "\n".join(lines) + dice.choice(["", "\n"])
+        for _ in range(rng.randint(1, 4)):
+            fields = [rng.choice(NUMBERS), *rng.choices(WORDS, k=n)]
+            fields += rng.choices(NUMBERS, k=rng.choice(weights))
+            lines.append("" if rng.random() < blanks else rng.choice(gaps).join(fields))
+        text = "\n".join(lines) + rng.choice(["", "\n"])
 
         found = fields_of(n, [Lines(n, 10, text)], None).to_pylist()
 

@@ -142,14 +142,14 @@ def test_refusals_name_the_line_and_store_nothing(store, write, content, message
 
 
 def test_fuzzed_files_end_in_a_model_or_an_input_error(store, write):
-    dice = random.Random(5)
+    rng = random.Random(5)
     junk = ["", "\n", " ", "\\", "-", "1e999", "inf", "9" * 30, "\0", "é", "<s>", "\\end\\\n", "="]
     outcomes = set()
     for _ in range(120):
         text = CLEAN
-        for _ in range(dice.randint(1, 2)):
-            at = dice.randrange(len(text))
-            text = text[:at] + dice.choice(junk) + text[at + dice.choice([0, 1, 1, 9]) :]
+        for _ in range(rng.randint(1, 2)):
+            at = rng.randrange(len(text))
+            text = text[:at] + rng.choice(junk) + text[at + rng.choice([0, 1, 1, 9]) :]
         try:
             outcomes.add(math.isnan(load(store, write, text).score("a b")))
         except lmdb_sql.InputError:

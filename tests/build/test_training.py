@@ -159,8 +159,8 @@ def test_other_words_become_unknown(store, write, options, expected):
 
 
 def test_training_in_little_memory_spills_into_the_given_folder(path, tmp_path_factory):
-    folder, dice = tmp_path_factory.mktemp("spill"), random.Random(1)
-    text = (" ".join(f"w{dice.randrange(9999)}" for _ in range(50)) for _ in range(20_000))
+    folder, rng = tmp_path_factory.mktemp("spill"), random.Random(1)
+    text = (" ".join(f"w{rng.randrange(9999)}" for _ in range(50)) for _ in range(20_000))
     with lmdb_sql.connect(path) as store:
         store.import_texts(text, tokenizer="whitespace")
     spilled, beside = [], set()

@@ -81,9 +81,9 @@ def test_emoji_are_listed(store):
 def test_any_run_of_words_from_a_document_is_found(store, tokenizer):
     text = 'Notes\nA. B. Lee left. "Why?" She met 2 * 3 cats... Oh! See a.org, etc. The end.\nBye'
     store.import_texts([text], tokenizer=tokenizer)
-    spans, dice = [found.span() for found in re.finditer(r"\S+", text)], random.Random(1)
+    spans, rng = [found.span() for found in re.finditer(r"\S+", text)], random.Random(1)
     for _ in range(12):
-        (start, _), (_, end) = sorted(dice.sample(spans, 2))
+        (start, _), (_, end) = sorted(rng.sample(spans, 2))
         phrase = text[start:end].replace("*", r"\*")
         for spelled in [phrase, phrase.lower(), phrase.upper()][: 3 if tokenizer == "words" else 1]:
             assert store.count(spelled) == 1, spelled

@@ -9,10 +9,10 @@ from lmdb_sql import InputError, UsageError
 
 
 def test_importing_again_leaves_the_latest_row_of_each_id(store, write):
-    dice, expected = Random(16), {}
+    rng, expected = Random(16), {}
     for _ in range(8):
-        shard = dice.choice("ab")
-        table = {key: dice.choice(["x", "y y", ""]) for key in dice.sample(range(6), 4)}
+        shard = rng.choice("ab")
+        table = {key: rng.choice(["x", "y y", ""]) for key in rng.sample(range(6), 4)}
         lines = "".join(f"{key},{shard},{text}\n" for key, text in table.items())
         store.import_files(write(f"{shard}.csv", f"ID,shard,text\n{lines}"), id_column="id")
         expected |= {(shard, str(key)): text for key, text in table.items()}

@@ -52,45 +52,45 @@ class Stress:
             store.sql("create table notes (word varchar)")
             store.train(order=2)
 
-    def imports(self, word, dice):
+    def imports(self, word, rng):
         with connect(self.path) as store:
             store.import_texts([word])
             self.saved.append(word)
 
-    def inserts(self, word, dice):
+    def inserts(self, word, rng):
         with connect(self.path) as store:
-            if dice.random() < 0.5:
+            if rng.random() < 0.5:
                 store.sql("insert into notes values (?)", [word])
             else:
                 with store.engine.begin() as connection:
                     connection.exec_driver_sql("insert into notes values (?)", (word,))
             self.saved.append(word)
 
-    def copies(self, word, dice):
+    def copies(self, word, rng):
         with connect(self.path) as store:
             Path(shutil.copy(self.path, self.path.with_name(word))).unlink()
-            time.sleep(0.2 * dice.random())  # Long enough for a process that waits to get in.
+            time.sleep(0.2 * rng.random())  # Long enough for a process that waits to get in.
             store.import_texts([word])
             self.saved.append(word)
 
-    def backs_up(self, word, dice):
+    def backs_up(self, word, rng):
         saved, target = set(self.saved), self.path.with_name(word)
-        with connect(self.path, read_only=dice.random() < 0.5) as store:
+        with connect(self.path, read_only=rng.random() < 0.5) as store:
             store.backup(target)
         with connect(target, read_only=True) as copy:
             assert saved <= words_in(copy)
         target.unlink()
 
-    def trains(self, word, dice):
+    def trains(self, word, rng):
         with connect(self.path) as store:
             store.train(order=2, memory_limit="500MB")
 
-    def compacts(self, word, dice):
+    def compacts(self, word, rng):
         with connect(self.path) as store:
             store.compact()
 
-    def reads(self, word, dice):
-        with connect(self.path, read_only=dice.random() < 0.5) as store:
+    def reads(self, word, rng):
+        with connect(self.path, read_only=rng.random() < 0.5) as store:
             assert store.model().prob("b", "a") > 0
 
     def start(self, method, word, is_endless=False):
@@ -112,36 +112,36 @@ class Stress:
         assert process.exitcode == (-9 if name == "kill" else 0)
         self.events.append(f"{name}: {kind}")
 
-    def spawns(self, word, dice):
+    def spawns(self, word, rng):
         self.finish("spawn", *self.start("spawn", word))
 
-    def kills(self, word, dice):
+    def kills(self, word, rng):
         process, pipe = self.start("spawn", word, is_endless=True)
         assert pipe.recv()[0] == "writing"
         self.saved.append(pipe.recv()[1])
         assert pipe.poll(PATIENCE)
-        time.sleep(0.2 * dice.random())
+        time.sleep(0.2 * rng.random())
         process.kill()
         self.finish("kill", process, pipe)
 
-    def round(self, dice, numbers):
+    def round(self, rng, numbers):
         kinds = ["imports", "inserts", "copies", "backs_up", "trains", "compacts", "reads"]
-        chosen = [(dice.choice([*kinds, "spawns", "kills", "forks"]), f"w{n}") for n in numbers]
+        chosen = [(rng.choice([*kinds, "spawns", "kills", "forks"]), f"w{n}") for n in numbers]
         self.events += [kind for kind, _ in chosen]
         forks = [word for kind, word in chosen if kind == "forks"]
         # A fork amid work may be refused, so the run's first comes early and must succeed.
-        early = dice.randint(0 if "fork: saved" in self.events else len(forks), len(forks))
+        early = rng.randint(0 if "fork: saved" in self.events else len(forks), len(forks))
         # Some are forked from an open store that is idle, and the others amid the threads' work.
         with connect(self.path) if early else nullcontext():
             children = [self.start("fork", word) for word in forks[:early]]
         with ThreadPoolExecutor(AT_ONCE) as pool:
             running = [
-                pool.submit(getattr(self, kind), word, random.Random(dice.random()))
+                pool.submit(getattr(self, kind), word, random.Random(rng.random()))
                 for kind, word in chosen
                 if kind != "forks"
             ]
             for word in forks[early:]:
-                time.sleep(0.2 * dice.random())
+                time.sleep(0.2 * rng.random())
                 children.append(self.start("fork", word))
             for child in children:
                 self.finish("fork", *child)
@@ -150,10 +150,10 @@ class Stress:
 
 
 def main(folder, operations, seed):
-    stress, dice = Stress(Path(folder)), random.Random(seed)
+    stress, rng = Stress(Path(folder)), random.Random(seed)
     for first in range(0, int(operations), AT_ONCE):
         faulthandler.dump_traceback_later(PATIENCE, exit=True)  # A hang shows where it is.
-        stress.round(dice, range(first, first + AT_ONCE))
+        stress.round(rng, range(first, first + AT_ONCE))
     with connect(stress.path) as store:
         lost = sorted(set(stress.saved) - words_in(store))
     print(json.dumps({"lost": lost, "saved": len(stress.saved), **Counter(stress.events)}))

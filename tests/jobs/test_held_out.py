@@ -85,9 +85,9 @@ def test_gibberish_planted_in_the_atis_references_leads(shared, store):
     lines = [
         row["output"] for row in json.loads((shared / "data/nbest/atis.train.json").read_text())
     ]
-    dice = random.Random(0)
+    rng = random.Random(0)
     words = sorted({word for line in lines for word in line.split()})
-    planted = [" ".join(dice.choices(words, k=12)), "qwv zzkj plorg xx vrrt mnop gk"]
+    planted = [" ".join(rng.choices(words, k=12)), "qwv zzkj plorg xx vrrt mnop gk"]
     store.import_texts([*lines[:2000], *planted, *lines[2000:]])
     assert set(jobs.outliers(store, top=2)["text"].to_pylist()) == set(planted)
 

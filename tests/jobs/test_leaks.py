@@ -79,7 +79,7 @@ def leaks(documents, items, n):
     return sorted(first.items())
 
 
-def dressed(dice, words):
+def dressed(rng, words):
     """The same words, with other case, punctuation, wrapping and markup."""
     forms = ["{}", "{}", "{}", "{},", "**{}**", "_{}_", "{}.", "“{}”", "`{}`", "({})", "- {}"]
     forms += [
@@ -91,23 +91,21 @@ def dressed(dice, words):
         "{} ____",
         "## {}",
     ]
-    spelled = (dice.choice([str.upper, str.title, str])(word) for word in words)
-    text = " ".join(dice.choice(forms).format(word).replace(" h", "\0h") for word in spelled)
-    lines = textwrap.wrap(
-        text, dice.randint(40, 90), break_on_hyphens=False, break_long_words=False
-    )
+    spelled = (rng.choice([str.upper, str.title, str])(word) for word in words)
+    text = " ".join(rng.choice(forms).format(word).replace(" h", "\0h") for word in spelled)
+    lines = textwrap.wrap(text, rng.randint(40, 90), break_on_hyphens=False, break_long_words=False)
     return "\n".join(lines).replace("\0", " ")
 
 
 @pytest.fixture(scope="module", params=[(1, 30), (2, 3)], ids=str)
 def case(request):
     seed, vocabulary = request.param
-    dice, sentences = Random(seed), random_corpus(seed, size=120, vocabulary=vocabulary)
+    rng, sentences = Random(seed), random_corpus(seed, size=120, vocabulary=vocabulary)
     split = [sentences[at : at + 6] for at in range(0, 120, 6)] + [sentences[:6]]
     documents = [[word for words in document for word in words] for document in split]
     items = [["nowhere"], documents[0], documents[2][-9:] + documents[3][:9], documents[4][3:12]]
-    for document in dice.sample(documents, 10):
-        start = dice.randrange(len(document) // 2)
+    for document in rng.sample(documents, 10):
+        start = rng.randrange(len(document) // 2)
         items.append(["w1", *document[start : start + 25], "nowhere", *document[:10]])
     with lmdb_sql.connect() as store:
         texts = ["\n".join(map(" ".join, document)) for document in split]
@@ -136,9 +134,9 @@ def test_exact_matches(case, n):
 @pytest.mark.parametrize("tokenizer", ["words", "whitespace", "chars"])
 def test_words_match_however_they_are_set(case, store, tokenizer):
     _, documents, items = case
-    dice = Random(17)
-    store.import_texts([dressed(dice, words) for words in documents], tokenizer=tokenizer)
-    texts = [dressed(dice, words) for words in items]
+    rng = Random(17)
+    store.import_texts([dressed(rng, words) for words in documents], tokenizer=tokenizer)
+    texts = [dressed(rng, words) for words in items]
     assert list(map(loose_words, texts)) == items
     found = jobs.overlap(store, texts)
     expected = [overlap(documents, items, words, 13) for words in items]
@@ -170,7 +168,7 @@ def test_python_and_sql_find_the_same_words(store):
         ],
         "नमस्ते",
     ]
-    dice, signs = (
+    rng, signs = (
         Random(5),
         [
             *"ab1 ,'<>/=[]()&;#_\n\0",
@@ -185,7 +183,7 @@ def test_python_and_sql_find_the_same_words(store):
             *ENTITIES,
         ],
     )
-    texts = ["".join(dice.choices(signs[: dice.choice([19, 99])], k=30)) for _ in range(2000)]
+    texts = ["".join(rng.choices(signs[: rng.choice([19, 99])], k=30)) for _ in range(2000)]
     found = store.sql("select _lmdb.loose_words(unnest(?))", [texts])[0].to_pylist()
     assert found == list(map(loose_words, texts))
 
@@ -276,14 +274,14 @@ def test_a_cluster_is_half_a_word(store):
 
 
 def test_python_and_sql_agree_on_words_mixed_with_clusters(store):
-    dice = Random(8)
+    rng = Random(8)
 
     def some(*lengths):
-        return dice.choices([*"กขคงจฉชซ", "ab", "cd", "ef"], k=dice.choice(lengths))
+        return rng.choices([*"กขคงจฉชซ", "ab", "cd", "ef"], k=rng.choice(lengths))
 
     blocks = [some(30), some(24), []]
-    items = [some(0, 4, 13) + dice.choice(blocks) + some(1, 9, 14, 30) for _ in range(40)]
-    rows = [" ".join(words[dice.choice([0, 3, -14, -22]) :][:26]) for words in items * 3]
+    items = [some(0, 4, 13) + rng.choice(blocks) + some(1, 9, 14, 30) for _ in range(40)]
+    rows = [" ".join(words[rng.choice([0, 3, -14, -22]) :][:26]) for words in items * 3]
     # At n = 5, the runs of this item have 10 and 11 halves of a word.
     texts = [*map(" ".join, items), "ก w x y z ข v"]
     rows.append("ก w x y z ข")
@@ -296,12 +294,12 @@ def test_python_and_sql_agree_on_words_mixed_with_clusters(store):
 
 @pytest.mark.parametrize("size", [4, 60])
 def test_items_made_from_templates(store, size):
-    dice = Random(size)
-    blocks = [[f"w{dice.randrange(99)}" for _ in range(length)] for length in (15, 14, 9, 5, 2)]
+    rng = Random(size)
+    blocks = [[f"w{rng.randrange(99)}" for _ in range(length)] for length in (15, 14, 9, 5, 2)]
 
     def templated():
-        own = [f"w{dice.randrange(99)}" for _ in range(dice.choice([0, 0, 3, 12]))]
-        return [*dice.choice(blocks[:2]), *own, *dice.choice(blocks)]
+        own = [f"w{rng.randrange(99)}" for _ in range(rng.choice([0, 0, 3, 12]))]
+        return [*rng.choice(blocks[:2]), *own, *rng.choice(blocks)]
 
     items = [blocks[0], *(templated() for _ in range(size))]
     documents = [templated() for _ in range(20)] + [words[3:] for words in items[1:4]]
@@ -317,11 +315,11 @@ def test_items_made_from_templates(store, size):
 
 
 def test_repetitive_text(store):
-    dice = Random(3)
+    rng = Random(3)
 
     def repetitive():
-        motifs = dice.choices(["a", "a", "ab", "aab", "c"], k=4)
-        return list("".join(motif * dice.randint(1, 12) for motif in motifs))
+        motifs = rng.choices(["a", "a", "ab", "aab", "c"], k=4)
+        return list("".join(motif * rng.randint(1, 12) for motif in motifs))
 
     documents, items = [repetitive() for _ in range(6)], [repetitive() for _ in range(30)]
     store.import_texts(map(" ".join, documents), tokenizer="whitespace")

@@ -36,7 +36,7 @@ def case(request):
             for words in document
         ]
         yield SimpleNamespace(
-            store=store, documents=documents, marked=marked, other=other, dice=random.Random(seed)
+            store=store, documents=documents, marked=marked, other=other, rng=random.Random(seed)
         )
 
 
@@ -45,9 +45,9 @@ def tuples(table, *columns):
 
 
 def stretch(case, longest):
-    _, words = case.dice.choice(case.marked)
-    start = case.dice.randrange(len(words))
-    return words[start : start + case.dice.randint(1, longest)]
+    _, words = case.rng.choice(case.marked)
+    start = case.rng.randrange(len(words))
+    return words[start : start + case.rng.randint(1, longest)]
 
 
 def hits(case, phrase):
@@ -67,7 +67,7 @@ def test_find(case):
     phrases = [["w0", "*"], ["*", "<unk>"], ["<s>", "*", "*"], ["</s>", "<s>"], ["w0", "nowhere"]]
     for _ in range(20):
         first, *rest = stretch(case, 6)
-        phrases.append([first, *("*" if case.dice.random() < 0.3 else word for word in rest)])
+        phrases.append([first, *("*" if case.rng.random() < 0.3 else word for word in rest)])
     for phrase in phrases:
         found = jobs.find(case.store, " ".join(phrase), width=2, corpus="main")
         columns = ["before", "match", "after", "document_id", "position"]
@@ -100,7 +100,7 @@ def test_next_unbounded(case):
     contexts = [[], ["<s>"], ["w0", "nowhere"], ["nowhere", "w1"], case.marked[5][1][:2]]
     for _ in range(12):
         known = [word for word in stretch(case, 12) if word not in ("<s>", "</s>")]
-        contexts += [known, case.dice.choices(["w0", "w1", "w2"], k=9) + known]
+        contexts += [known, case.rng.choices(["w0", "w1", "w2"], k=9) + known]
     columns = ["word", "prob", "suffix", "suffix_count"]
     for place, context in enumerate(contexts):
         found = jobs.next_unbounded(case.store, " ".join(context), 4, corpus="main")

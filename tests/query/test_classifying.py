@@ -195,12 +195,12 @@ def test_labels_are_text_however_they_were_typed(store, write):
 
 def test_the_order_is_chosen_on_held_out_text_and_again_on_refresh(store, caplog):
     """Both labels have the same words, and differ only in which follows which."""
-    dice = Random(1)
+    rng = Random(1)
 
     def rows(count):
         for number in range(count):
-            step, start = number % 2 + 1, dice.randrange(7)
-            words = [f"w{(start + step * place) % 7}" for place in range(dice.randint(3, 30))]
+            step, start = number % 2 + 1, rng.randrange(7)
+            words = [f"w{(start + step * place) % 7}" for place in range(rng.randint(3, 30))]
             yield {"step": step, "text": " ".join(words)}
 
     store.import_table(pa.Table.from_pylist(list(rows(10))), tokenizer="whitespace")
@@ -214,8 +214,8 @@ def test_the_order_is_chosen_on_held_out_text_and_again_on_refresh(store, caplog
 
 
 def test_prob_is_humble_where_held_out_text_shows_nothing(store):
-    dice = Random(2)
-    texts = [" ".join(f"w{dice.randrange(300)}" for _ in range(40)) for _ in range(700)]
+    rng = Random(2)
+    texts = [" ".join(f"w{rng.randrange(300)}" for _ in range(40)) for _ in range(700)]
     store.import_table(pa.table({"text": texts[:600], "coin": [0, 1] * 300}))
     probs = store.train(by="coin", order=1).classify_many(texts[600:])["prob"].to_numpy()
     assert probs.mean() < 0.56
@@ -263,18 +263,18 @@ def test_case_is_evidence_where_labels_differ_by_it_or_it_was_kept(store, other,
 
 def test_prob_is_calibrated_among_a_thousand_labels(store):
     """Each label has three words of its own, but half of the texts use those of another."""
-    dice = Random(3)
+    rng = Random(3)
 
     def rows(labels):
         for label in labels:
-            topic = label if dice.random() < 0.5 else dice.randrange(1000)
+            topic = label if rng.random() < 0.5 else rng.randrange(1000)
             # Copies of a text would all be held out together.
-            filler = f"x{dice.randrange(50)}"
+            filler = f"x{rng.randrange(50)}"
             yield {"label": str(label), "text": f"a{topic} b{topic} c{topic} {filler}"}
 
     store.import_table(pa.Table.from_pylist(list(rows([*range(1000)] * 8))), tokenizer="whitespace")
     group = store.train(by="label", order=1, smoothing="witten-bell")
-    [calibration] = store.sql(f"from {group._source.record.schema}.calibration").to_pylist()
+    [calibration] = store.sql(f"from {group.backend.record.schema}.calibration").to_pylist()
     assert calibration["held_out"] > 500
     found = group.classify_many(pa.Table.from_pylist(list(rows(range(1000))))).to_pylist()
     assert calibration_error(found) < 0.1

@@ -106,8 +106,8 @@ def test_rows_that_only_lead_on_change_no_answer(store, write):
     questions = [("a", "c"), ("b", "c a"), ("c", "a b"), ("a", "a b c"), ("b", "a c a")]
     logs = [answer.log10_prob for answer in loaded.prob_many(*zip(*questions, strict=True))]
     assert logs == [-1.125, -0.2, float("-inf"), -0.1, -0.2]
-    dice = random.Random(1)
-    texts = [" ".join(dice.choices("abc", [3, 1, 3], k=5)) for _ in range(60)]
+    rng = random.Random(1)
+    texts = [" ".join(rng.choices("abc", [3, 1, 3], k=5)) for _ in range(60)]
     in_sql = rows(store, "select lm_main.score(unnest) from unnest(?)", [texts])
     assert sorted(loaded.score_many(texts)["log10_prob"].to_pylist()) == sorted(
         *[[s for (s,) in in_sql]]
@@ -151,9 +151,9 @@ def test_top_p_draws_the_fewest_words_that_hold_it(trained, top_p):
 
 @pytest.mark.parametrize("odd", ["", "\r", "\f", "\v", "</s>"])
 def test_many_texts_are_split_as_one_is(store, odd):
-    dice = random.Random(4)
+    rng = random.Random(4)
     parts = ["a", "b", "é", "<unk>", " ", " ", "\t", "\n", "\xa0", "\x1c", "\x85", "\ud83d", odd]
-    texts = ["".join(dice.choices(parts, k=dice.choice([0, 1, 3, 60]))) for _ in range(1500)]
+    texts = ["".join(rng.choices(parts, k=rng.choice([0, 1, 3, 60]))) for _ in range(1500)]
     store.import_texts(texts[:200], tokenizer="whitespace")
     model = store.train().load()
     few_at_a_time = [model.score_many(texts[at : at + 100]) for at in range(0, 1500, 100)]
@@ -189,6 +189,6 @@ def test_a_busy_model_loads_itself(trained):
     with lmdb_sql.connect(trained, read_only=True) as store:
         model = store.model()
         first = model.prob("w1", "w0")
-        assert not model._source.asking.lookup().data.is_compiled
+        assert not model.backend.predictor.lookup().data.is_compiled
         assert {model.prob("w1", "w0") for _ in range(300)} == {first}
-        assert model._source.asking.lookup().data.is_compiled
+        assert model.backend.predictor.lookup().data.is_compiled

@@ -23,15 +23,15 @@ CASES = [
 WORDS = [f"{first}{second}" for first in "abc" for second in "defghij"]
 
 
-def sentence(dice, words):
-    return " ".join(dice.choices(words, range(len(words), 0, -1), k=dice.randint(1, 7)))
+def sentence(rng, words):
+    return " ".join(rng.choices(words, range(len(words), 0, -1), k=rng.randint(1, 7)))
 
 
 @pytest.fixture(scope="module")
 def corpus():
-    dice = Random(16)
-    rows = [("it's; big", sentence(dice, WORDS[:14])) for _ in range(60)]
-    rows += [("other", sentence(dice, WORDS[::-1][:15])) for _ in range(25)]
+    rng = Random(16)
+    rows = [("it's; big", sentence(rng, WORDS[:14])) for _ in range(60)]
+    rows += [("other", sentence(rng, WORDS[::-1][:15])) for _ in range(25)]
     rows += [("tiny", "ad"), (None, "unlabelled words")]
     with lmdb_sql.connect() as store:
         table = pa.table(list(zip(*rows, strict=True)), ["kind", "text"])
@@ -82,8 +82,8 @@ def about(value):
 
 @pytest.mark.parametrize(("smoothing", "order", "options"), CASES)
 def test_a_member_equals_the_model_of_its_documents(corpus, tmp_path, smoothing, order, options):
-    dice, settings = Random(order), {"smoothing": smoothing, "order": order, "replace": True}
-    texts = [sentence(dice, dice.sample([*WORDS, "zz"], 22)) for _ in range(30)]
+    rng, settings = Random(order), {"smoothing": smoothing, "order": order, "replace": True}
+    texts = [sentence(rng, rng.sample([*WORDS, "zz"], 22)) for _ in range(30)]
     group = corpus.train(model="g", by="kind", **settings, **options)
     assert group.labels == ["it's; big", "other", "tiny"]
     words = corpus.sql("select distinct word from lm_g.ngrams")["word"].to_pylist()

@@ -73,7 +73,7 @@ def equal(expected):
 @pytest.fixture(scope="module", params=CASES, ids=str)
 def case(request, tmp_path_factory, made_once):
     smoothing, order = request.param
-    dice, corpus = random.Random(order), corpus_for(order)
+    rng, corpus = random.Random(order), corpus_for(order)
     path = tmp_path_factory.mktemp("case") / "case.duckdb"
     made_once(path, with_first_model if smoothing in KINDS[-3:] else with_text, order)
     with lmdb_sql.connect(path) as store:
@@ -81,9 +81,9 @@ def case(request, tmp_path_factory, made_once):
 
     contexts = [[], ["<s>"], ["unseen"], ["w0", "unseen"], ["w3", "w2", "w1"] * 3]
     for length in range(1, order + 1):
-        words = dice.choice([words for words in corpus if len(words) >= length] or corpus)
+        words = rng.choice([words for words in corpus if len(words) >= length] or corpus)
         contexts += [words[-length:], ["<s>", *words[:length]], ["w4", *words[1:length]]]
-    texts = dice.sample(corpus, 4) + random_corpus(-1, size=4) + [[], ["unseen"], ["w0"] * 70]
+    texts = rng.sample(corpus, 4) + random_corpus(-1, size=4) + [[], ["unseen"], ["w0"] * 70]
     with lmdb_sql.connect(path, read_only=True) as store:
         loaded = store.model("main").load()
         loaded.compile(path.with_suffix(".lm"))

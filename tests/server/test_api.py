@@ -13,7 +13,7 @@ import pytest
 from serving import eventually, serving
 
 import lmdb_sql
-from lmdb_sql.db.reader_leases import visiting
+from lmdb_sql.db.reader_leases import reader_lease
 
 TEXT = "We sat on the bank of the river. We sat on the mat. Ann saw <b>the</b> River Thames."
 
@@ -166,7 +166,7 @@ def test_a_writer_outwaits_a_visit_but_no_other_reader(tmp_path):
     lmdb_sql.connect(file).close()
     program = "import sys, lmdb_sql as l; c = l.connect; print(flush=True); c(sys.argv[1], wait=0)"
     command = [sys.executable, "-c", program, file]
-    with visiting(file), lmdb_sql.connect(file, read_only=True):
+    with reader_lease(file), lmdb_sql.connect(file, read_only=True):
         writer = subprocess.Popen(command, stdout=subprocess.PIPE)
         writer.stdout.readline()
         time.sleep(0.3)

@@ -7,7 +7,7 @@ from serving import eventually, serving
 import lmdb_sql
 from lmdb_sql.db.settings import Settings
 from lmdb_sql.query.compiled import compiled
-from lmdb_sql.server.registry import Shelf
+from lmdb_sql.server.registry import ModelRegistry
 
 
 @pytest.fixture
@@ -41,19 +41,19 @@ def test_an_arpa_file_is_served(model, tmp_path):
 
 def test_a_damaged_replacement_leaves_the_old_model(model, tmp_path, write):
     model.compile(file := tmp_path / "served.lm")
-    (shelf := Shelf(file, Settings())).refresh()
+    (registry := ModelRegistry(file, Settings())).refresh()
     write("cut.lm", file.read_bytes()[:500]).replace(file)
     with pytest.raises(lmdb_sql.InputError, match="damaged"):
-        shelf.refresh()
-    assert shelf.model("main").score("We sat.") == model.score("We sat.")
+        registry.refresh()
+    assert registry.model("main").score("We sat.") == model.score("We sat.")
 
 
 @pytest.mark.parametrize("by", [None, "kind"])
 def test_no_request_compiles_anything(store, model, tmp_path, by):
     store.train(model="served", by=by, order=3).compile(file := tmp_path / "served.lm")
     compiled.cache_clear()
-    (shelf := Shelf(file, Settings())).refresh()
-    ready, served = compiled.cache_info().misses, shelf.model("served", by and "b")
+    (registry := ModelRegistry(file, Settings())).refresh()
+    ready, served = compiled.cache_info().misses, registry.model("served", by and "b")
     for cache in (False, True):
         served.complete("We sat on the b", cache=cache)
         served.explain("We sat on the bank.", cache=cache)
@@ -63,5 +63,5 @@ def test_no_request_compiles_anything(store, model, tmp_path, by):
     served.generate("We", top_k=2)
     served.generate("We", top_p=0.5, temperature=0.7)
     if by:
-        shelf.model("served").classify("the mat", explain=True)
+        registry.model("served").classify("the mat", explain=True)
     assert compiled.cache_info().misses == ready > 0

@@ -91,7 +91,7 @@ def test_an_external_model_from_all_formats(spark, differences, cli, path, write
     assert "missing" in cli.error("next", path, "w0", "--model", "far", "--allow-path", work)
     # Neither an upgrade nor the other commands that write need the files.
     with lmdb_sql.connect(path) as store:
-        with store._database.writing() as session, session.transaction():
+        with store.database.writing() as session, session.transaction():
             install_all(session)
         store.compact()
         store.remove(model="far")

@@ -118,9 +118,9 @@ def trial(request, tmp_path_factory, made_once):
 
 
 def test_kills_at_random_moments(trial):
-    dice = random.Random(trial.command)
+    rng = random.Random(trial.command)
     for kill in range(KILLS):
-        trial.interrupted(signal.SIGKILL, (kill + dice.random()) / KILLS)
+        trial.interrupted(signal.SIGKILL, (kill + rng.random()) / KILLS)
         assert state(trial.path) in (trial.before, trial.after)
 
 

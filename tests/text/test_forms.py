@@ -23,8 +23,8 @@ def documents(store):
 @pytest.mark.parametrize("keep_case", [False, True])
 def test_the_forms_of_a_document_are_its_text(store, monkeypatch, tokenizer, keep_case):
     monkeypatch.setattr(appending, "BATCH_TOKENS", 0)
-    dice = random.Random(0)
-    texts = [f"a{''.join(dice.choices(PARTS, k=12))}a" for _ in range(500)]
+    rng = random.Random(0)
+    texts = [f"a{''.join(rng.choices(PARTS, k=12))}a" for _ in range(500)]
     for part in ([TEXT, None, " "], texts):
         store.import_texts(part, tokenizer=tokenizer, keep_case=keep_case, lines="unwrapped")
     assert documents(store) == [TEXT, *texts]

@@ -57,8 +57,8 @@ def differences(in_sql, tokenizer, macro, texts):
 @pytest.mark.parametrize("tokenizer", TOKENIZERS, ids=str)
 @pytest.mark.parametrize("macro", ["sentences", "marked_sentences", "spelling"])
 def test_on_random_text(in_sql, tokenizer, macro):
-    dice = random.Random(macro)
-    texts = ["".join(dice.choices(PARTS, k=dice.randint(0, 12))) for _ in range(4000)]
+    rng = random.Random(macro)
+    texts = ["".join(rng.choices(PARTS, k=rng.randint(0, 12))) for _ in range(4000)]
     assert differences(in_sql, tokenizer, macro, texts) == []
 
 

@@ -96,8 +96,8 @@ PARTS = [*WORDS.split(), *ODD.split(), *""".....!?,;'’"“()[]-—_*。\n""", 
 
 @pytest.fixture(scope="module")
 def texts():
-    dice = random.Random(1)
-    return ["".join(dice.choices(PARTS, k=dice.randint(1, 14))) for _ in range(20_000)]
+    rng = random.Random(1)
+    return ["".join(rng.choices(PARTS, k=rng.randint(1, 14))) for _ in range(20_000)]
 
 
 @pytest.fixture(scope="module")

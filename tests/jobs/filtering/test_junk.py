@@ -38,28 +38,28 @@ def test_nor_than_the_rarest_known_one(store, write, unknown, adjusted):
 
 
 def test_outliers_are_not_fooled_by_a_corpus_full_of_unk(store):
-    dice = Random(1)
+    rng = Random(1)
     words = ["<unk>"] * 30 + [f"w{rank}" for rank in range(60) for _ in range(30 // (rank + 1) + 1)]
-    texts = [" ".join(dice.choices(words, k=30)) for _ in range(200)]
+    texts = [" ".join(rng.choices(words, k=30)) for _ in range(200)]
     store.import_texts([*texts, "p q r s t u v w x"], tokenizer="whitespace")
     worst = jobs.outliers(store, top=None).to_pylist()
     assert worst[0]["text"] == "p q r s t u v w x"
     assert worst[0]["perplexity"] == min(row["perplexity"] for row in worst)
 
 
-def junk_like(paragraph, kind, dice, scripts):
+def junk_like(paragraph, kind, rng, scripts):
     words = paragraph.split()
     return [
-        " ".join("".join(dice.choices("bcdfghjklmnpqrstvwxz", k=len(word) + 1)) for word in words),
-        dice.choice(scripts),
-        " ".join(dice.sample(words, len(words))),
+        " ".join("".join(rng.choices("bcdfghjklmnpqrstvwxz", k=len(word) + 1)) for word in words),
+        rng.choice(scripts),
+        " ".join(rng.sample(words, len(words))),
         " ".join(words[:5] * 200),
-        dice.choice(["", " \n"]),
+        rng.choice(["", " \n"]),
     ][kind]
 
 
 def test_planted_junk_is_removed(store, shared, tmp_path):
-    dice, data = Random(17), shared / "data"
+    rng, data = Random(17), shared / "data"
 
     def paragraphs_of(*files):
         runs = read_files(files, ReadOptions(), None, True)
@@ -69,12 +69,11 @@ def test_planted_junk_is_removed(store, shared, tmp_path):
     scripts = paragraphs_of(
         *(file for file in (data / "udhr").glob("*.txt") if "eng" not in file.name)
     )
-    dice.shuffle(prose)
+    rng.shuffle(prose)
     held_out, file = prose[:900], tmp_path / "shard.jsonl"
     rows = [{"text": text} for text in held_out]
     rows += [
-        {"text": junk_like(held_out[at], at % 5, dice, scripts), "junk": at % 5}
-        for at in range(100)
+        {"text": junk_like(held_out[at], at % 5, rng, scripts), "junk": at % 5} for at in range(100)
     ]
     file.write_text("".join(json.dumps(row) + "\n" for row in rows))
     store.import_texts(prose[900:])

@@ -112,7 +112,7 @@ def test_a_shard_whose_record_has_no_role_is_written_again(run, write, tmp_path)
 
 
 def test_killed_at_random_and_run_again_it_gives_the_same_bytes(file, write, tmp_path):
-    folder, dice = shards(write, 12, rows=600), Random(17)
+    folder, rng = shards(write, 12, rows=600), Random(17)
     for shard in list(folder.iterdir())[::2]:
         write(f"{shard}.gz", gzip.compress(shard.read_bytes()))
 
@@ -140,7 +140,7 @@ def test_killed_at_random_and_run_again_it_gives_the_same_bytes(file, write, tmp
     seconds, expected = time.monotonic() - begun, contents(tmp_path / "whole")
     for _ in range(int(os.environ.get("LMDB_SQL_KILLS", 5))):
         victim = start("broken")
-        time.sleep(dice.uniform(0.1, 0.6) * seconds)
+        time.sleep(rng.uniform(0.1, 0.6) * seconds)
         with suppress(psutil.NoSuchProcess):
             workers = psutil.Process(victim.process.pid).children()
             victim.process.kill()

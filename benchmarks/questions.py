@@ -24,11 +24,11 @@ Question = tuple[str, str]
 
 def questions(setup: Setup, count: int = 300) -> list[Question]:
     """Words of the held-out text, each with a full context from its sentence."""
-    dice = random.Random(0)
+    rng = random.Random(0)
     lines = [line.split() for line in setup.test.read_text(encoding="utf-8").split("\n")]
     found = []
-    for words in dice.choices([words for words in lines if len(words) >= setup.order], k=count):
-        end = dice.randrange(setup.order - 1, len(words))
+    for words in rng.choices([words for words in lines if len(words) >= setup.order], k=count):
+        end = rng.randrange(setup.order - 1, len(words))
         found.append((words[end], " ".join(words[end - setup.order + 1 : end])))
     return found
 
