@@ -7,7 +7,7 @@ OLD_CLIENTS := 1.4 1.5
 CTC := $(VENV)/ctc
 NEWEST := $(VENV)/newest
 # Between them these import, train, ask and filter, in about a minute.
-QUICK_TESTS := tests/cli/test_commands.py tests/cli/test_windows.py tests/test_parallel.py \
+QUICK_TESTS := tests/cli/test_commands.py tests/cli/test_windows.py tests/core/test_parallel.py \
 	tests/query/test_loaded.py tests/corpus/test_forms.py tests/jobs/filtering/test_rules.py
 
 # Modules are compiled on first use, and the tests start hundreds of processes.

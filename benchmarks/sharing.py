@@ -25,7 +25,7 @@ _WORKERS = 8
 def _memory_after_scoring(job: Job, shard: Shard, scoring: Scoring) -> int:
     """Runs in a worker. Gives the bytes of memory that it shares with no other process."""
     job.write(shard, scoring)
-    model = job.rules.judge.model
+    model = job.rules.scorer.model
     assert model is not None
     assert model.backend.file is not None
     model.backend.file.verify()  # It reads every page.

@@ -29,7 +29,7 @@ _SNIPPET_CHARACTERS = 20
 
 
 class Calibration(NamedTuple):
-    """A row of `build/groups/calibration.sql`. The defaults are usual values, for want of trials."""
+    """A row of `build/groups/calibration.sql`. Without trials, the usual values stand in."""
 
     scale: float = 1.0
     exponent: float = 0.2

@@ -98,7 +98,7 @@ class Runner:
         threads = self._session.setting("threads")
         limit = bytes_in(self._session.setting("memory_limit"))
         workers = max(1, min(threads, limit // _BYTES_PER_WORKER))
-        with self._session.owner.limits.during(None, threads=1):
+        with self._session.shared.limits.during(None, threads=1):
             yield from map_ahead(partial(self.on_worker, job), self._slices, workers, 2 * workers)
 
     def by_first_word(self, n: int) -> str:

@@ -87,8 +87,8 @@ def _in_buckets(
     from lmdb_sql.text.strings import read_strings
 
     runs = model.backend.passages(files, ReadOptions.of(reading)) if files else read_strings(texts)
-    how = model._score_options(how["bos"], how["eos"], how["cache"], how["cache_weights"])
-    return in_buckets(model, runs, buckets, against, how)
+    options = model._score_options(how["bos"], how["eos"], how["cache"], how["cache_weights"])
+    return in_buckets(model, runs, buckets, against, options)
 
 
 def _notice_markers(model: "AnyModel", texts: Sequence[str]) -> None:

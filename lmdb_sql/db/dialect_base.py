@@ -5,6 +5,7 @@ from typing import Any
 import duckdb
 from sqlalchemy.engine.interfaces import ExecuteStyle
 
+from lmdb_sql.db import dialect_driver
 from lmdb_sql.db.dialect_ddl import DefinitionCompiler
 from lmdb_sql.db.dialect_execution import ExecutionContext
 from lmdb_sql.db.dialect_reflection import Reflection
@@ -52,7 +53,7 @@ class DuckDBDialect(Reflection):
 
     @classmethod
     def import_dbapi(cls) -> Any:
-        return driver
+        return dialect_driver
 
     def do_execute(self, cursor: Any, statement: str, parameters: Any, context: Any = None) -> None:
         earlier = max(cursor.rowcount, 0)

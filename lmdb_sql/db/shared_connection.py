@@ -14,6 +14,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from lmdb_sql.core.errors import StoreError, StoreLockedError
+from lmdb_sql.core.store_files import logs_of
 from lmdb_sql.core.templates import quote
 from lmdb_sql.db import scratch
 from lmdb_sql.db.failures import (
@@ -92,7 +93,7 @@ class SharedConnection:
         self.has_old_log = False
         if path and not settings.read_only:
             scratch.sweep(path, settings.temp_dir)
-            self.has_old_log = any(map(Path.exists, scratch.logs_of(path)))
+            self.has_old_log = any(map(Path.exists, logs_of(path)))
 
     def _open(self) -> None:
         path, settings = self.path, self.settings
@@ -106,7 +107,7 @@ class SharedConnection:
             undoing.callback(self.lock.close)
             undoing.callback(root.close)
             ours = [self.workbench, *filter(None, [path])]
-            logs = [log for place in ours for log in scratch.logs_of(place)]
+            logs = [log for place in ours for log in logs_of(place)]
             allowed = [*settings.allow_path, self.workbench, *logs]
             confine(root, scratch.new_name(path, settings.temp_dir), allowed)
             self.limits = Limits(root, settings)
@@ -195,7 +196,7 @@ class SharedConnection:
 
     def _checkpoint(self) -> None:
         with self._checkpointing, translated_errors():
-            root, logs = self._root, scratch.logs_of(self.path) if self.path else []
+            root, logs = self._root, logs_of(self.path) if self.path else []
             if root is None or not (any(map(Path.exists, logs)) and self.lock.is_at(self.path)):
                 return
             try:
@@ -214,7 +215,7 @@ class SharedConnection:
         """For the thread that has the store alone. Other processes may get in before we reopen."""
         assert self.path is not None
         with OPENING, self.changing():
-            for log in filter(Path.exists, scratch.logs_of(self.path)):
+            for log in filter(Path.exists, logs_of(self.path)):
                 raise StoreError(f"{log} is still in use. End the open transaction first.")
             if os.name == "nt":
                 self._shut(None)  # Windows replaces no open file.

@@ -16,6 +16,10 @@ from zlib_ng import gzip_ng
 
 from lmdb_sql.core.errors import UsageError
 
+STDOUT = "-"
+Target = NewType("Target", str)
+"""The name of a file that may be written. Every writer takes one, and only `guarded` makes one."""
+
 
 def _zstd(file: IO[bytes]) -> Any:
     import pyarrow as pa
@@ -70,8 +74,3 @@ def through_draft(draft: Path, path: Path, compression: str = "") -> Iterator[IO
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-STDOUT = "-"
-Target = NewType("Target", str)
-"""The name of a file that may be written. Every writer takes one, and only `guarded` makes one."""

@@ -1,4 +1,4 @@
-"""The items of a test set, as a text is searched for them. `jobs/overlap/holders.sql` has the rule."""
+"""Searches a text for the items of a test set, as `jobs/overlap/holders.sql` does."""
 
 import hashlib
 import sys

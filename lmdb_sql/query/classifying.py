@@ -1,4 +1,4 @@
-"""Which member of a group a text is most like. `schema/query/groups/likelihoods.sql` has the rule."""
+"""Finds the member of a group that a text is most like, as `likelihoods.sql` does."""
 
 import re
 from collections import Counter

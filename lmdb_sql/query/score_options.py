@@ -1,4 +1,4 @@
-"""The parts of a document's cache, and their weights. `schema/query/cache/parts.sql` has the formula."""
+"""The options of a score, such as the cache's weights in `query/cache/parts.sql`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

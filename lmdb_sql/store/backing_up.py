@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lmdb_sql.core.errors import StoreError, UsageError
 from lmdb_sql.core.reporting import log
+from lmdb_sql.core.store_files import logs_of
 from lmdb_sql.core.templates import quote
 from lmdb_sql.corpus.guard import guarded
 from lmdb_sql.db import scratch
@@ -57,7 +58,7 @@ def _copy(database: Database, draft: Path) -> None:
 
 
 def _copy_logs(store: Path, draft: Path) -> None:
-    for old, new in zip(scratch.logs_of(store), scratch.logs_of(draft), strict=True):
+    for old, new in zip(logs_of(store), logs_of(draft), strict=True):
         if old.exists():
             scratch.make_log_folders(draft)
             shutil.copyfile(old, new)

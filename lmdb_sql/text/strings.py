@@ -19,8 +19,11 @@ def read_strings(texts: Any) -> Iterator[Passages]:
         raise UsageError(
             f"Expected strings, in a list or one column, but got {type(texts).__name__}."
         )
-    is_plain = type(texts) is list and set(map(type, texts)) == {str}
-    if is_plain and max(map(len, texts)) < _RUN_CHARACTERS // 16:  # No text needs a closer look.
+    if (  # No text needs a closer look.
+        type(texts) is list
+        and set(map(type, texts)) == {str}
+        and max(map(len, texts)) < _RUN_CHARACTERS // 16
+    ):
         yield from (_passages(texts[at : at + 1000], at) for at in range(0, len(texts), 1000))
         return
     run: list[str | None] = []
