@@ -50,7 +50,9 @@ def private_bytes(file: Path, text: Path, start_method: str) -> float:
         job = Job(rules, Folder(f"{folder}/kept", "kept"), None, False, "")
         shards = shards_in(names, ReadOptions(lines="unwrapped"))
         with job.output.in_use(), filter_workers.shared(job, _WORKERS) as job:
-            outcomes = filter_workers.each_shard(job, _memory_after_scoring, shards, _WORKERS, int)
+            outcomes = filter_workers.each_shard(
+                job, _memory_after_scoring, shards, _WORKERS, lambda rows: None
+            )
             found: list[int] = [outcome.result for outcome in outcomes]
     return sum(found) / _WORKERS
 

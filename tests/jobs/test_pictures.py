@@ -77,5 +77,5 @@ def test_the_core_imports_neither_the_jobs_nor_spark():
         " store.train().score('a'); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "lmdb_sql.model" in modules
+    assert "lmdb_sql.store.model" in modules
     assert not {"lmdb_sql.jobs", "lmdb_sql.spark", "pyspark", "matplotlib"} & set(modules)

@@ -19,6 +19,9 @@ from lmdb_sql.core.smoothers import SMOOTHERS
 from lmdb_sql.db.derived import install_all
 from lmdb_sql.spark.cluster import started
 
+# `started` silences this too, but pytest forgets that after the first test.
+pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
+
 LINES = [" ".join(words) for words in random_corpus(4, size=300, vocabulary=60)]
 TEXTS = [*LINES[:5], "", None, "W0 zebra. W1!"]
 SAME = (0, approx(0, abs=1e-6))
@@ -72,6 +75,9 @@ def test_an_external_model_from_all_formats(spark, differences, cli, path, write
         store.import_files(folder)
         near = store.train(model="near")
         assert differences(store, "far", "near") == SAME
+        sizes = {row["name"]: row["file_bytes"] for row in store.info().to_pylist()}
+        far.compile(compiled := path.with_name("far.lm"))
+        assert 0 <= sizes["far"] - compiled.stat().st_size < 300
         assert (far.is_stale, all(check.ok for check in store.check())) == (False, True)
         for context in ("", "w0", "<s> w1"):
             assert far.next_words(context) == near.next_words(context)
