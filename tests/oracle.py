@@ -84,8 +84,8 @@ class KneserNey(Oracle):
             return lower
         discount = self.discounts[len(context)]
         own = followers[word] - discount[min(followers[word], 3)]
-        leftover = sum(discount[min(weight, 3)] for weight in followers.values())
-        return (own + leftover * lower) / followers.total()
+        interpolation_weight = sum(discount[min(weight, 3)] for weight in followers.values())
+        return (own + interpolation_weight * lower) / followers.total()
 
 
 class AddHalf(Oracle):
@@ -231,7 +231,7 @@ class Lmplz(KneserNey):
         self.fallback = fallback or self.fallback
         super().__init__(sentences, order)
         self.prune, self.interpolates, self.pad = prune or [0] * order, interpolates, pad
-        self.shares = functools.cache(self.shares)
+        self.discounted = functools.cache(self.discounted)
         self.vocabulary = [
             word
             for word in self.vocabulary
@@ -239,7 +239,7 @@ class Lmplz(KneserNey):
             or (self.counts[()][word] > self.prune[0] and (allowed is None or word in allowed))
         ]
 
-    def shares(self, context):
+    def discounted(self, context):
         followers = self.weights.get(context, {})
         return {
             word: (weight - self.discounts[len(context)][min(weight, 3)]) / followers.total()
@@ -248,18 +248,18 @@ class Lmplz(KneserNey):
             and self.counts[context][word] > self.prune[len(context)]
         }
 
-    def leftover(self, context):
-        return 1 - sum(self.shares(context).values())
+    def interpolation_weight(self, context):
+        return 1 - sum(self.discounted(context).values())
 
     def estimate(self, word, context):
         if context:
             lower = self.estimate(word, context[1:])
         else:
             lower = 1 / max(len(self.vocabulary), self.pad) if self.interpolates else word == UNK
-        return self.shares(context).get(word, 0) + self.leftover(context) * lower
+        return self.discounted(context).get(word, 0) + self.interpolation_weight(context) * lower
 
     def ngrams(self):
-        longer = {(*context, word) for context in self.counts for word in self.shares(context)}
+        longer = {(*context, word) for context in self.counts for word in self.discounted(context)}
         return longer | {(word,) for word in [BOS, *self.vocabulary]}
 
 

@@ -81,24 +81,24 @@ def plan(training: Training, tokens: int) -> Iterator[Step]:
 def _probabilities(training: Training, n: int) -> Iterator[Step]:
     interpolates = training.smoother.family is Family.INTERPOLATING
     sql, key = partial(_sql, training, n=n), context_key(n, training.is_group)
-    shares, source = _shares(training, n, f"ngrams_{n}", key), f"counts_{n}"
-    if _sums_leftovers(training):
-        kept = chained(shares, sql("kept", only_others=not interpolates))
+    discounted, source = _discounted(training, n, f"ngrams_{n}", key), f"counts_{n}"
+    if _sums_interpolation_weights(training):
+        kept = chained(discounted, sql("kept", only_others=not interpolates))
         yield _step("kept", n, kept, "Estimating", reads_last=source)
-        leftovers = sql("leftovers" if interpolates else "backoff_weights")
-        yield _step("leftovers", n, leftovers, "Estimating")
+        interpolation_weights = sql("interpolation_weights" if interpolates else "backoff_weights")
+        yield _step("interpolation_weights", n, interpolation_weights, "Estimating")
         source = f"kept_{n}"
-        shares = {"shares": sql("with_leftover", rows=source, key=key)}
+        discounted = {"discounted": sql("with_interpolation_weight", rows=source, key=key)}
         if interpolates or n == 1:
             stage = "interpolated" if interpolates else "backed_off_unigrams"
-            select = chained(shares, sql(stage))
+            select = chained(discounted, sql(stage))
         else:
             select = sql("uninterpolated", rows=source)
     elif interpolates:
-        select = chained(shares, sql("interpolated"))
+        select = chained(discounted, sql("interpolated"))
     else:
-        shares["kept"] = sql("kept", only_others=False)
-        select = chained(shares, sql("uninterpolated", rows="kept"))
+        discounted["kept"] = sql("kept", only_others=False)
+        select = chained(discounted, sql("uninterpolated", rows="kept"))
     step = _step("probabilities", n, select, "Estimating", reads_last=source)
     # The trie of a single model is made in slices of the first word.
     yield replace(step, clustered_by=first_word(n) if n > 2 and not training.is_group else None)
@@ -110,31 +110,33 @@ def _backoff_form(training: Training, n: int) -> str:
     sql, key = partial(_sql, training), ngram_key(n, is_group=training.is_group)
     backs_off = smoother.family is not Family.NEITHER
     if n == training.order or not backs_off:
-        shares = {"as_context": f"select *, 1e0 as leftover from {rows}"}
-    elif _sums_leftovers(training):
-        shares = {"as_context": sql("with_leftover", n=n + 1, rows=rows, key=key)}
+        discounted = {"as_context": f"select *, 1e0 as interpolation_weight from {rows}"}
+    elif _sums_interpolation_weights(training):
+        discounted = {"as_context": sql("with_interpolation_weight", n=n + 1, rows=rows, key=key)}
     else:
-        shares = _shares(training, n + 1, f"(select *, 0 as weight from {rows})", key, "as_context")
+        discounted = _discounted(
+            training, n + 1, f"(select *, 0 as weight from {rows})", key, "as_context"
+        )
     form = sql("backoff_form", n=n, backs_off=backs_off, has_fixed_weight=smoother.has_fixed_weight)
-    return chained(shares, form)
+    return chained(discounted, form)
 
 
-def _shares(
-    training: Training, n: int, rows: str, key: Columns, name: str = "shares"
+def _discounted(
+    training: Training, n: int, rows: str, key: Columns, name: str = "discounted"
 ) -> dict[str, str]:
     in_context = _sql(training, "with_context", n=n, rows=rows, key=key)
     return {"in_context": in_context, name: training.formulas[1]}
 
 
-def _sums_leftovers(training: Training) -> bool:
-    """Whether the smoother's formula cannot tell what a context leaves, so its shares must."""
+def _sums_interpolation_weights(training: Training) -> bool:
+    """Whether the smoother's formula cannot tell what a context leaves, so a sum must."""
     if training.smoother.family is Family.INTERPOLATING:
         return training.is_pruned
     return training.smoother.family is Family.BACKING_OFF and not training.smoother.has_fixed_weight
 
 
 def _step(name: str, n: int, select: str, doing: str, reads_last: str | None = None) -> Step:
-    # An n-gram shares the nearest word of its context with all that it is computed from.
+    # An n-gram discounted the nearest word of its context with all that it is computed from.
     return Step(f"{name}_{n}", select, f"{doing} {n}-grams", n > 1, reads_last)
 
 

@@ -94,7 +94,7 @@ class Training:
 
     @property
     def formulas(self) -> list[str]:
-        """The smoother's two selects: its discounts and its shares."""
+        """The smoother's two selects: its discounts and its discounted probabilities."""
         text = render(f"build/smoothers/{self.smoothing.replace('-', '_')}.sql")
         return re.sub("--.*", "", text).split(";")[:2]
 

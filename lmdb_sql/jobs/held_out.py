@@ -25,7 +25,9 @@ _OUTLIER_FOLDS = 5
 _WORDS_SHOWN = 100
 # A higher order is recommended only if it lowers the perplexity by more than this share.
 _WORTHWHILE = 0.01
-_PERPLEXITY = "select _lmdb.perplexity(sum(_lmdb.steps(log10_prob)) / 1e7, count(*)) from factors"
+_PERPLEXITY = (
+    "select _lmdb.perplexity(sum(_lmdb.fixed_point(log10_prob)) / 1e7, count(*)) from factors"
+)
 
 
 def study(

@@ -54,8 +54,8 @@ class Sampler:
     def draw(self, state: State, rng: Random) -> int | None:
         """None if no word can follow."""
         for _ in range(_MOST_PROPOSALS if self._propose else 0):
-            if (word_id := self._propose(state, rng.random(), rng.random())) != NONE:
-                return int(word_id)
+            if (proposed := self._propose(state, rng.random(), rng.random())) != NONE:
+                return int(proposed)
         lookup = self._lookup
         if word_id := _by_rank(lookup, levels_after(lookup, state), self._sampling, rng):
             lookup.advance(state, word_id)

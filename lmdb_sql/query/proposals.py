@@ -107,6 +107,7 @@ def propose(
     words = longest - passing(sums, 0, longest + 1, first * total)
     if best <= LOWEST or not totals[words]:
         return NONE
+    word: int
     if words:
         word = runs.pick(trie, key_of(state, words), peaks[words], second * totals[words])
     elif trie.backs_off or longest == 0:

@@ -5,10 +5,10 @@ select
     folds.unit_id,
     folds.document_id,
     folds.is_document,
-    sum(_lmdb.steps(factors.log10_prob)) / 1e7 as log10_prob,
+    sum(_lmdb.fixed_point(factors.log10_prob)) / 1e7 as log10_prob,
     count(*) as tokens,
     count(case when factors.is_oov then 1 end) as oov,
-    sum(_lmdb.steps(factors.log10_prob)) / 1e7 + oov * (
+    sum(_lmdb.fixed_point(factors.log10_prob)) / 1e7 + oov * (
         select
             least(min(log10_prob), {{ RARE }})
             - max(case when word_id = {{ UNK }} then log10_prob end)

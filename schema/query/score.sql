@@ -27,7 +27,8 @@ create or replace macro {{ storage }}.marked(_text, _bos, _eos) as (
     ) as split
 );
 
--- In:  a run, as query/shared/runs.sql gives it. Out: its tokens, which are asked about unless skipped.
+-- In:  a run, as query/shared/runs.sql gives it.
+-- Out: its tokens, which are asked about unless skipped.
 create or replace macro {{ storage }}.run_tokens(_run, _skipped, _member_id) as table
 with _lm_run as (
     select
@@ -73,7 +74,7 @@ create or replace macro {{ storage }}.score(_text, _bos, _eos, _label) as (
                     from {{ storage }}.run_tokens(_lm_short.run, _lm_short.skipped, _lm_member_id)
                 )
 
-                select coalesce(sum(_lmdb.steps(log10_prob)), 0)
+                select coalesce(sum(_lmdb.fixed_point(log10_prob)), 0)
                 from {{ storage }}.factors('_lm_tokens')
             ))
             from _lmdb.runs(_lm_medium.run, _lm_medium.skipped, 32, {{ order - 1 }}) as _lm_short

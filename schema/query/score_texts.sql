@@ -8,8 +8,8 @@ _lm_tokens as (select * from {{ storage }}.tokens('_lm_sequences')),
 _lm_totals as (
     select
         text_id,
-        sum(_lmdb.steps(factors.log10_prob)) / 1e7 as log10_prob,
-        sum(case when is_oov then 0 else _lmdb.steps(factors.log10_prob) end) / 1e7
+        sum(_lmdb.fixed_point(factors.log10_prob)) / 1e7 as log10_prob,
+        sum(case when is_oov then 0 else _lmdb.fixed_point(factors.log10_prob) end) / 1e7
             as log10_prob_without_oov,
         count(*) as tokens,
         count(case when is_oov then 1 end) as oov,

@@ -25,7 +25,7 @@ def expected_of(oracle):
     return {
         ngram: (
             0 if ngram == ("<s>",) else math.log10(oracle.estimate(ngram[-1], ngram[:-1])),
-            math.log10(oracle.leftover(ngram)) if len(ngram) < oracle.order else 0,
+            math.log10(oracle.interpolation_weight(ngram)) if len(ngram) < oracle.order else 0,
         )
         for ngram in oracle.ngrams()
     }

@@ -1,4 +1,4 @@
--- In:  shares of order n, from the unpruned counts; and thresholds, the highest count to drop.
+-- In:  discounted of order n, from the unpruned counts; and thresholds, the highest count to drop.
 -- Out: a row per n-gram that pruning keeps: of the model's words, and common enough.
 select
     {{ ngram_key(n) }},
@@ -6,9 +6,9 @@ select
     -- What is left for the other words would be lost where a context has seen every word.
     case
         when {{ only_others }} and types = round(1 / uniform_prob) then weight / total
-        else share
-    end as share
-from shares
+        else discounted_prob
+    end as discounted_prob
+from discounted
 where
     raw_count > (
         select thresholds.threshold from thresholds

@@ -1,7 +1,7 @@
 -- In:  `rows`, the kept n-grams of order n.
--- Out: the same rows, each with no more than its own share as its probability.
+-- Out: the same rows, each with no more than its discounted probability.
 select
     {{ ngram_key(n) }},
     raw_count,
-    share as prob
+    discounted_prob as prob
 from {{ rows }}

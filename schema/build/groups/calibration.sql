@@ -18,8 +18,8 @@ evidence as materialized (
         rivals.stands_for,
         -- Against the best member's, and finite even under `mle`.
         ln(10) / 1e7 * (
-            greatest(likelihoods.steps, -1e15)
-            - max(greatest(likelihoods.steps, -1e15)) over (partition by texts.text_id)
+            greatest(likelihoods.fixed_log10, -1e15)
+            - max(greatest(likelihoods.fixed_log10, -1e15)) over (partition by texts.text_id)
         ) as log_likelihood
     from {{ storage }}.likelihoods('tokens') as likelihoods
     inner join (

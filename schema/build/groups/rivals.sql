@@ -19,7 +19,7 @@ unigrams as (
     select
         context_id as member_id,
         word_id,
-        cast(_lmdb.steps(greatest(log10_prob, -99)) as bigint) as steps
+        cast(_lmdb.fixed_point(greatest(log10_prob, -99)) as bigint) as fixed_log10
     from {{ storage }}.ngrams
     where n = 1
 ),
@@ -34,7 +34,7 @@ gains as (
     select
         counted.text_id,
         seen.member_id,
-        sum(counted.times * (seen.steps - unseen.steps)) as steps
+        sum(counted.times * (seen.fixed_log10 - unseen.fixed_log10)) as fixed_log10
     from counted
     inner join unigrams as seen on counted.word_id = seen.word_id
     inner join unseen on seen.member_id = unseen.member_id
@@ -63,7 +63,8 @@ shortlists as (
         -- The id breaks ties, so that the choice does not depend on the number of threads.
         arg_max(
             member_id,
-            (texts.words * unseen.steps + coalesce(gains.steps, 0)) * {{ most_labels }} - member_id,
+            (texts.words * unseen.fixed_log10 + coalesce(gains.fixed_log10, 0))
+            * {{ most_labels }} - member_id,
             $nearest
         ) filter (where member_id <> texts.true_id) as nearest
     from texts

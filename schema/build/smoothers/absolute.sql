@@ -10,6 +10,6 @@ from counts_of_counts;
 
 select
     *,
-    greatest(weight - d1, 0) / total as share,
-    d1 * types / total as leftover
+    greatest(weight - d1, 0) / total as discounted_prob,
+    d1 * types / total as interpolation_weight
 from in_context;

@@ -10,5 +10,5 @@ cross join settings;
 
 select
     *,
-    (weight - d1) / (total - d1 * round(1 / uniform_prob)) as share
+    (weight - d1) / (total - d1 * round(1 / uniform_prob)) as discounted_prob
 from in_context;

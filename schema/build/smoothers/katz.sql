@@ -37,5 +37,5 @@ select
         else (weight - case weight
             when 1 then d1 when 2 then d2 when 3 then d3 when 4 then d4 when 5 then d5 else 0
         end) / total
-    end as share
+    end as discounted_prob
 from in_context;

@@ -1,5 +1,5 @@
 -- Interpolated modified Kneser-Ney (Chen and Goodman 1998), as KenLM estimates it.
--- Every smoother is two selects: its discounts, and its shares.
+-- Every smoother is two selects: its discounts, and its discounted probabilities.
 
 -- In:  counts_of_counts, and settings, whose fallback is 0.5, 1 and 1.5 by default.
 -- Out: the first three columns below, with any of d1 to d5 and is_fallback, and nothing else.
@@ -26,11 +26,13 @@ from estimated
 cross join settings;
 
 -- In:  in_context, as build/estimation/with_context.sql gives it.
--- Out: the same rows, each with its own share of its context, and what that context leaves over.
+-- Out: the same rows, each with its discounted probability and its context's interpolation weight.
 select
     *,
     -- (a(h w) - D(a(h w))) / a(h•)
-    (weight - case weight when 0 then 0 when 1 then d1 when 2 then d2 else d3 end) / total as share,
+    (weight - case weight when 0 then 0 when 1 then d1 when 2 then d2 else d3 end)
+    / total as discounted_prob,
     -- (D1 N1(h•) + D2 N2(h•) + D3 N3+(h•)) / a(h•)
-    (d1 * seen_once + d2 * seen_twice + d3 * (types - seen_once - seen_twice)) / total as leftover
+    (d1 * seen_once + d2 * seen_twice + d3 * (types - seen_once - seen_twice))
+    / total as interpolation_weight
 from in_context;

@@ -8,5 +8,5 @@ from counts_of_counts;
 
 select
     *,
-    weight / total as share
+    weight / total as discounted_prob
 from in_context;

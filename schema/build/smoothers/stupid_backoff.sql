@@ -9,7 +9,7 @@ from counts_of_counts;
 
 select
     *,
-    0.4e0 as leftover,
+    0.4e0 as interpolation_weight,
     -- A word that was never seen scores as a word seen once, backed off one step further.
-    case when weight = 0 then leftover else weight end / total as share
+    case when weight = 0 then interpolation_weight else weight end / total as discounted_prob
 from in_context;

@@ -9,6 +9,6 @@ from counts_of_counts;
 
 select
     *,
-    weight / (total + types) as share,
-    types / (total + types) as leftover
+    weight / (total + types) as discounted_prob,
+    types / (total + types) as interpolation_weight
 from in_context;

@@ -32,7 +32,7 @@ left join _lm_found as found on texts._lm_k >= found.rank
 order by found.rank asc;
 
 -- The likeliest label, as a scalar. The text is cut into runs as in query/score.sql, and each
--- hands up one list: its words, lettered and oov, and then the steps of each member. Even at
+-- hands up one list: its words, lettered and oov, and then each member's score. Even at
 -- order 1, it brings the token before it, for `likelihoods`.
 create or replace macro {{ storage }}.label_of(_text, _uniform) as (
     with _lm_sums as (
@@ -46,7 +46,7 @@ create or replace macro {{ storage }}.label_of(_text, _uniform) as (
 
                     select
                         [max(words), max(lettered), max(oov)]
-                        || list(steps order by member_id asc)
+                        || list(fixed_log10 order by member_id asc)
                     from {{ storage }}.likelihoods('_lm_tokens')
                 )))
                 from _lmdb.runs(_lm_medium.run, _lm_medium.skipped, 32, {{ order }})
@@ -65,7 +65,7 @@ create or replace macro {{ storage }}.label_of(_text, _uniform) as (
             sums[2] as lettered,
             sums[3] as oov,
             generate_subscripts(sums[4:], 1) as member_id,
-            unnest(sums[4:]) as steps
+            unnest(sums[4:]) as fixed_log10
         from _lm_sums
     ),
 

@@ -1,5 +1,5 @@
 -- In:  _tokens, as query/steps/tokens.sql gives them, by name. Their member does not matter.
--- Out: a row per text and member, with the sum of the factors of the text's `words`, in steps.
+-- Out: a row per text and member, with the sum of the factors of its `words`, in fixed point.
 --      Those are the tokens that the group knows: an unknown one would only favour the member that
 --      has seen least. Nor does </s> count, since a text need not be a whole sentence. But after a
 --      letter it ends a word, so a model of characters is asked about a space there. That does not
@@ -48,7 +48,8 @@ _lm_sums as (
     select
         text_id,
         member_id,
-        sum(case when word_id > {{ UNK }} then _lmdb.steps(log10_prob) else 0 end) as steps
+        sum(case when word_id > {{ UNK }} then _lmdb.fixed_point(log10_prob) else 0 end)
+            as fixed_log10
     from {{ storage }}.factors('_lm_asked_of_all')
     group by text_id, member_id
 ),
@@ -81,7 +82,7 @@ with _lm_joint as (
         calibration.prior_weight,
         case when _uniform then 1 else members.documents end as documents,
         _lmdb.trust(texts.words, calibration.scale, calibration.exponent, calibration.longest)
-        * texts.steps / 1e7
+        * texts.fixed_log10 / 1e7
         + case when _uniform then 0 else log10(members.documents) end as log10_joint
     from query_table(_likelihoods) as texts
     inner join {{ storage }}.members as members on texts.member_id = members.member_id

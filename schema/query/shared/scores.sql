@@ -7,8 +7,8 @@ create or replace macro _lmdb.backed_off(word_id, matched_log10_prob, weights) a
     else cast(matched_log10_prob + coalesce(weights, 0) as double)
 end;
 
--- The weight that makes a context sum to 1, as in build/estimation/backoff_weights.sql, from what its
--- stored words have after it and after the shorter context.
+-- The weight that makes a context sum to 1, as in build/estimation/backoff_weights.sql, from what
+-- its stored words have after it and after the shorter context.
 create or replace macro _lmdb.backoff_weight(stored, shorter) as
 case when shorter > 1 - 1e-9 then 1 else greatest(1 - stored, 1e-12) / (1 - shorter) end;
 
@@ -17,7 +17,7 @@ pow(10, -log10_prob / nullif(tokens, 0));
 
 -- A factor as a whole multiple of 1e-7. Sums of those are exact, so the number of threads cannot
 -- change even the last digit of a score. A factor without an estimate counts as impossible.
-create or replace macro _lmdb.steps(log10_prob) as
+create or replace macro _lmdb.fixed_point(log10_prob) as
 coalesce(round(log10_prob * 1e7), cast('-inf' as double));
 
 -- A fixed-point number has no minus infinity, so a very low one stands for it.

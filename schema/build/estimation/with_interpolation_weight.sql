@@ -2,7 +2,7 @@
 -- Out: the same rows, with what that context leaves over: all, if pruning kept nothing after it.
 select
     given.*,
-    coalesce(leftovers.leftover, 1) as leftover
+    coalesce(interpolation_weights.interpolation_weight, 1) as interpolation_weight
 from {{ rows }} as given
-left join leftovers_{{ n }} as leftovers
-    on {{ matching('given', key, 'leftovers', context_key(n)) }}
+left join interpolation_weights_{{ n }} as interpolation_weights
+    on {{ matching('given', key, 'interpolation_weights', context_key(n)) }}

@@ -1,8 +1,8 @@
 -- In:  the kept n-grams of order n, of a model that interpolates.
--- Out: a row per context, with the weight of its shorter context: whatever their shares leave.
+-- Out: a row per context, with the weight of its shorter context: all that the discounts free.
 select
     {% for column in context_key(n) %}{{ column }}, {% endfor %}
-    greatest(1 - sum(share), 0) as leftover
+    greatest(1 - sum(discounted_prob), 0) as interpolation_weight
 from kept_{{ n }}
 where raw_count > 0
 group by all
