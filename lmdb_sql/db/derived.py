@@ -97,7 +97,7 @@ def install_model(session: Session, model: ModelRecord) -> None:
     install_lookup(session, model)
     files = ["build/model/wide", "query/groups/members" if model.is_group else "query/single"]
     files += [f"query/{name}" for name in [*_QUESTIONS, "public"]]
-    files += [f"build/groups/{name}" for name in _CLASSIFYING] * model.is_group
+    files += [f"query/groups/{name}" for name in _CLASSIFYING] * model.is_group
     install(session, files, public=session.schema(f"lm_{model.name}"), **template_names(model))
 
 
