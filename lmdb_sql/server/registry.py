@@ -84,7 +84,8 @@ class ModelRegistry:
     def model(self, name: str, label: str | None = None) -> LoadedModel:
         if (entry := self.entries.get(name.lower())) is None:
             names = ", ".join(one.record.name for one in self.entries.values()) or "none"
-            raise NotFoundError(f"There is no model {name}. The server has: {names}.")
+            holder = "store" if self.is_store else "file"
+            raise NotFoundError(f"There is no model {name}. The {holder} has: {names}.")
         if entry.model is None or entry.member is None:
             raise StoreError(entry.problem)
         return entry.model if label is None else entry.member(label)
