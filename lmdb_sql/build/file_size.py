@@ -50,9 +50,9 @@ def file_sizer(session: Session, model: ModelRecord) -> Callable[[str], int]:
             render("build/model/file_counts.sql", ngrams=ngrams, order=model.order)
         )
         trie = [8 * (counts.ids + counts.contexts + 2), 4 * (int(1.6 * counts.indexed) + 1)]
-        trie.append(8 * counts.extremes)
+        trie += [8 * counts.extremes, 40 * counts.summed_contexts]
         if model.is_trained:
-            trie += [counts.ids, 16 * counts.large_counts, 40 * counts.summed_contexts]
+            trie += [counts.ids, 16 * counts.large_counts]
         columns: list[int] = [*vocabulary, *tables, discounts, *trie]
         return frame + sum(size + -size % 8 for size in columns)
 

@@ -39,7 +39,7 @@ def assert_sizes_are_those_of_the_files(store, folder):
     models = [row for row in store.info().to_pylist() if row["kind"] == "model"]
     excess = {m["name"]: m["file_bytes"] - compiled_size(store, m["name"], folder) for m in models}
     assert excess
-    assert all(0 <= one < 300 for one in excess.values()), excess
+    assert all(0 <= one < 300 for one in excess.values()), str(excess)
 
 
 def test_info_gives_the_size_of_every_kind_of_model(filled, tmp_path, write):
