@@ -201,3 +201,14 @@ def test_a_store_without_a_model_says_so_until_it_has_one(browser, path):
             store.train()
         expect(page.locator(".marked bdi")).to_have_text("I", timeout=15_000)
         page.close()
+
+
+def test_a_model_file_has_no_lines_of_a_corpus(page, server, tmp_path):
+    lmdb_sql.load(server.path, "books").compile(tmp_path / "books.lm")
+    with serving(tmp_path / "books.lm") as client:
+        page.goto(client.address)
+        page.locator(".text").fill("We saw the white")
+        page.locator(".token", has_text="white").click()
+        expect(page.locator(".ladder .bar")).to_have_count(3)
+        expect(page.locator(".factor")).not_to_contain_text("In the corpus")
+        expect(page.locator(".error")).to_be_hidden()

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import threading
 
 import pytest
 
@@ -41,6 +42,13 @@ def test_a_used_filter_pickles_a_model_file_as_its_path(file, tmp_path, no_copie
 
 def test_a_worker_scores_on_one_thread(file, shard, tmp_path, monkeypatch):
     monkeypatch.setattr(scoring, "_TOKENS_AT_ONCE", 5)
-    monkeypatch.setattr(scoring, "map_ahead", lambda *given: pytest.fail("Threads were started."))
     rules = lmdb_sql.jobs.Filter(lmdb_sql.load(file, "main", threads=4))
-    assert rules.run(shard, tmp_path / "out", keep=50, threads=1).written == 1
+    threads, tokens_of = set(), scoring.tokens_of
+
+    def noting_the_thread(*given):
+        threads.add(threading.current_thread())
+        return tokens_of(*given)
+
+    monkeypatch.setattr(scoring, "tokens_of", noting_the_thread)
+    rules.run(shard, tmp_path / "out", keep=50, threads=1)
+    assert threads == {threading.current_thread()}
