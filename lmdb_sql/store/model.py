@@ -10,7 +10,6 @@ import numpy as np
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import MOST_THREADS, StrPath, check_integer
 from lmdb_sql.core.records import Label, warn_if_stale
-from lmdb_sql.db.catalog import find_model
 from lmdb_sql.store.backend import Backend
 from lmdb_sql.store.group_methods import GroupMethods
 from lmdb_sql.store.methods import QueryMethods
@@ -69,6 +68,7 @@ class Model(QueryMethods, GroupMethods):
     def export_arpa(self, file: StrPath) -> None:
         """Writes the model as an ARPA file, compressed if the extension says so."""
         from lmdb_sql.build.arpa_writing import check_arpa_name, export_arpa
+        from lmdb_sql.db.catalog import find_model
         from lmdb_sql.files.writing import whole_file
 
         target = self.backend.guarded(file)
