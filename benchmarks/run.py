@@ -21,6 +21,7 @@ import grouping
 import questions
 import searching
 import serving
+import sharing
 
 from lmdb_sql.core.parallel import usable_cores
 
@@ -82,6 +83,7 @@ def main(
                 cleaning.filter_shards(setup)
             if "memory" not in skip:
                 building.flat_memory(setup)
+                sharing.share_a_model(setup)
             if "ten-times" not in skip:
                 building.ten_times(setup, once)
         if "generate" not in skip:

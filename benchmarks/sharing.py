@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from building import Setup
-from measuring import ours, row, size
+from measuring import row, size
 
 import lmdb_sql
 from lmdb_sql.jobs import filter_workers
@@ -68,8 +68,7 @@ def compare(file: Path, text: Path) -> None:
 
 
 def share_a_model(setup: Setup) -> None:
-    ours("compile", setup.store, file := setup.folder / "shared.lm")
-    compare(file, setup.test)
+    compare(setup.model_file, setup.test)
 
 
 if __name__ == "__main__":
