@@ -7,7 +7,6 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.core.errors import Error, UsageError
@@ -161,9 +160,4 @@ def _loaded(model: Model | LoadedModel | None) -> LoadedModel | None:
     if not isinstance(model, Model | LoadedModel):
         raise UsageError(f"Expected a model, as `store.model` gives it, not {model!r}.")
     require_perplexity(model.backend)
-    if isinstance(model, LoadedModel):
-        return model
-    # Once glibc has freed a block so large, it keeps smaller ones for reuse (see mallopt(3)).
-    # That takes 60 MB, and a sixth off the time of loading.
-    np.empty(30_000_000, np.uint8)
-    return model.load()
+    return model.load() if isinstance(model, Model) else model

@@ -56,6 +56,9 @@ def in_memory(database: Database, model: ModelRecord) -> Allocate:
 def read_arrays(stored: ModelData, zeros: Allocate) -> ModelData:
     from lmdb_sql.query.compiled import entry_point
 
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse (see mallopt(3)),
+    # which takes a sixth off the time of loading.
+    np.empty(30_000_000, np.uint8)
     vocabulary = stored.vocabulary
     trie, words = _read_trie(stored.trie, zeros), vocabulary.packed()
     probes, word_probes = entry_point(arrays.fill_indexes, trie, words)(trie, words)
