@@ -30,6 +30,7 @@ def generate(setup: Setup) -> None:
         # A new Model for each sentence, so that nothing is in memory yet.
         stored = _per_word(lambda seed: store.model().generate(seed=seed), 30)
         loaded = store.model().load()
+    loaded.generate(seed=0)  # As for markovify, preparing the model is not timed.
     row("`generate`, for each word", stored, "markovify", theirs)
     row(
         "The same, loaded",

@@ -56,7 +56,7 @@ def ask(setup: Setup, building_seconds: float) -> None:
 
 
 def _load(setup: Setup, building_seconds: float) -> None:
-    imports = "import sys, lmdb_sql.store, lmdb_sql.query.compiled, pandas"
+    imports = "import sys, lmdb_sql.store.store, lmdb_sql.query.compiled, pandas"
     idle = process(sys.executable, "-c", imports)
     loads = [
         process(sys.executable, "-c", f"{imports}; lmdb_sql.load(sys.argv[1])", setup.store)
