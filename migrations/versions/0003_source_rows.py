@@ -104,7 +104,9 @@ create table _lmdb.documents (
     words bigint not null,
     -- Equal for documents with the same sentences.
     words_hash hugeint,
-    imported_at timestamp not null
+    imported_at timestamp not null,
+    -- How many times the document counts. Its sentences and words are those of one copy.
+    weight bigint not null
 );
 """
 
@@ -171,7 +173,7 @@ select distinct source_id, 0 as document_id from holders
 where not is_whole and was_updated is not true;
 
 insert into _lmdb.documents by name
-select documents.* exclude (row_digest), words_hash, imported_at
+select documents.* exclude (row_digest), words_hash, imported_at, 1 as weight
 from _lmdb.old_documents as documents
 inner join imports using (source_id)
 left join (

@@ -5,7 +5,8 @@ select
     $corpus_id as corpus_id,
     documents.*,
     sums.words_hash,
-    make_timestamp(epoch_us(now())) as imported_at
+    make_timestamp(epoch_us(now())) as imported_at,
+    1 as weight
 from (
     select
         source_id,

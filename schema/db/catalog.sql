@@ -62,7 +62,8 @@ select
     documents.metadata,
     documents.sentences,
     documents.words,
-    documents.imported_at
+    documents.imported_at,
+    documents.weight
 from _lmdb.documents as documents
 inner join _lmdb.sources as sources on documents.source_id = sources.source_id
 inner join _lmdb.corpora as corpora on documents.corpus_id = corpora.corpus_id;
