@@ -29,7 +29,7 @@ SLOWEST = [
         "lifetime",
         "reference",
         "held_out",
-        "ownership",
+        "shared_connection",
         "training",
         "splitters",
     )

@@ -4,23 +4,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from lmdb_sql.build.arpa_sections import Lines
+from lmdb_sql.build.arpa_sections import SectionLines
 from lmdb_sql.core.templates import ngram_key
 
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 
 
-def fields_of(n: int, runs: list[Lines], spellings: pa.Array | None) -> pa.Table:
-    """The input of `build/arpa/parse.sql`. Words become their places among `spellings`, from 1."""
-    table = pa.concat_tables(map(_cut, runs or [Lines(n, 1, "")]))
-    if spellings is None:
+def fields_of(n: int, runs: list[SectionLines], file_words: pa.Array | None) -> pa.Table:
+    """The input of `build/arpa/parse.sql`. Words become their places among `file_words`, from 1."""
+    table = pa.concat_tables(map(_cut, runs or [SectionLines(n, 1, "")]))
+    if file_words is None:
         return table
     key, size = ngram_key(n), len(table)
     # One call for all columns, because each call hashes the vocabulary.
     words = pa.chunked_array(
         [chunk for name in key for chunk in table[name].chunks], pa.large_string()
     )
-    ids = pc.add(pc.index_in(words, spellings), pa.scalar(1, pa.int32()))
+    ids = pc.add(pc.index_in(words, file_words), pa.scalar(1, pa.int32()))
     table = table.drop_columns(key)
     for place, name in enumerate(key):
         table = table.append_column(name, ids.slice(place * size, size))
@@ -32,7 +32,7 @@ def _columns(n: int) -> dict[str, pa.DataType]:
     return {"stated_prob": pa.float64(), **words, "stated_backoff": pa.float64()}
 
 
-def _cut(run: Lines) -> pa.Table:
+def _cut(run: SectionLines) -> pa.Table:
     # Bytes are replaced several times faster than characters.
     text = run.text.encode().replace(b"\t", b" ")
     table = _cut_uniform(run.n, text) or _cut_ragged(run.n, text)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from lmdb_sql.build.arpa_fields import fields_of
-from lmdb_sql.build.arpa_sections import Lines, Sections
+from lmdb_sql.build.arpa_sections import SectionLines, Sections
 from lmdb_sql.build.storing import claim_name, new_storage, store_views
 from lmdb_sql.core.parallel import in_batches, map_ahead
 from lmdb_sql.core.records import ModelRecord
@@ -78,21 +78,21 @@ def import_arpa(
         store_views(session, model)
 
 
-def _tables(session: Session, n: int, runs: Iterable[Lines]) -> Iterator[pa.Table]:
+def _tables(session: Session, n: int, runs: Iterable[SectionLines]) -> Iterator[pa.Table]:
     """The fields of each batch, cut a little ahead of the caller."""
-    spellings, limit = None, _BATCH_CHARACTERS
+    file_words, limit = None, _BATCH_CHARACTERS
     if n > 1:  # Unigrams stay words, because they make the vocabulary that encodes the rest.
-        words = session.arrow("select spelling from model_words order by word_id")["spelling"]
-        spellings = words.cast(pa.large_string()).combine_chunks()
-        limit = max(limit, 8 * spellings.nbytes)  # Each batch hashes the vocabulary.
+        words = session.arrow("select file_word from model_words order by word_id")["file_word"]
+        file_words = words.cast(pa.large_string()).combine_chunks()
+        limit = max(limit, 8 * file_words.nbytes)  # Each batch hashes the vocabulary.
     workers = min(session.setting("threads"), _MOST_WORKERS)
-    cut = partial(fields_of, n, spellings=spellings)
+    cut = partial(fields_of, n, file_words=file_words)
     return map_ahead(
         cut, in_batches(runs, lambda run: len(run.text), limit), workers, ahead=workers
     )
 
 
-def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[Lines]) -> _Summary:
+def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[SectionLines]) -> _Summary:
     for fields in _tables(session, n, runs):
         with session.holding("_lm_fields", fields):
             session.add_to(f"fields_{n}", "from _lm_fields")

@@ -12,7 +12,7 @@ _IRSTLM = re.compile(r"\s*([iq]{1,2}ARPA)\b")
 _COUNT = re.compile(r"ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})", re.IGNORECASE)
 
 
-class Lines(NamedTuple):
+class SectionLines(NamedTuple):
     n: int
     first_number: int
     text: str
@@ -51,7 +51,7 @@ class Sections:
     def fault(self, number: int, what: str) -> InputError:
         return InputError(f"Line {number:,} of {self._name} {what}. Nothing was stored.")
 
-    def __iter__(self) -> Iterator[Lines]:
+    def __iter__(self) -> Iterator[SectionLines]:
         n = 0
         # The last \data\ so far, with its lines. A preamble may quote one, with no real counts.
         header: list[tuple[int, str]] | None = None
@@ -67,7 +67,7 @@ class Sections:
                         "something else. Convert it with `compile-lm --text=yes IN OUT`."
                     )
                 if n and text and not text.isspace():
-                    yield Lines(n, number, text)
+                    yield SectionLines(n, number, text)
                 elif not n and header is not None and len(header) < 1000:
                     lines = enumerate(map(str.strip, text.split("\n")), number)
                     header += [(at, line) for at, line in lines if line]

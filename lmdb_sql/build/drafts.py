@@ -35,7 +35,7 @@ def draft_sql(stage: str, order: int, **names: object) -> str:
 
 
 def add_prefixes(session: Session, order: int, adds_suffixes: bool = False) -> None:
-    """Completes the table `wanted`, and defines the view `numbered` over it."""
+    """Completes the table `chosen_ngrams`, and defines the view `numbered` over it."""
     session.run(draft_sql("add_prefixes", order, adds_suffixes=adds_suffixes))
 
 

@@ -47,8 +47,8 @@ def plan(training: Training, tokens: int) -> Iterator[Step]:
     order, orders = training.order, range(1, training.order + 1)
     sql = partial(_sql, training, order=order, count_type=integer_type(tokens))
 
-    ranking = "marker_id nulls last, is_wanted desc, frequency desc, word"
-    yield Step("judged_words", sql("judged_words"), "Ranking words", numbered_by=ranking)
+    ranking = "marker_id nulls last, is_eligible desc, frequency desc, word"
+    yield Step("word_frequencies", sql("word_frequencies"), "Ranking words", numbered_by=ranking)
     yield Step("word_map", sql("word_map"))
     yield Step("model_words", sql("vocabulary"), "Ranking words")
     nearest = "prev_1" if order > 1 else None

@@ -58,10 +58,10 @@ def store_pruned(
     order, max_size = source.order, limit.get("max_size")
     entropy = limit["entropy"] if max_size is None else 0.0
     session.run(drafts.draft_sql("copy_model", order, storage=source.schema))
-    _draft_wanted(session, source)
+    _draft_chosen(session, source)
 
-    session.run("delete from wanted where n > 1")
-    session.run("create temporary table rises as select *, 0::double as rise from wanted limit 0")
+    session.run("delete from chosen_ngrams where n > 1")
+    session.run("create temporary table rises as select *, 0::double as rise from chosen_ngrams limit 0")
     session.run("create temporary table joint_0 as select 1 as joint")
     for n in range(2, order + 1):
         drafts.define_shorter_probs(session, source, n)
@@ -73,9 +73,9 @@ def store_pruned(
     if max_size is not None:
         options |= {"entropy": _fitting_threshold(session, pruned, max_size), "max_size": max_size}
     staying = "select * exclude (rise) from rises where rise >= $threshold"
-    session.run(f"insert into wanted {staying}", threshold=options["entropy"])
+    session.run(f"insert into chosen_ngrams {staying}", threshold=options["entropy"])
     session.run("drop table rises")
-    _draft_wanted(session, source)
+    _draft_chosen(session, source)
 
     pruned = replace(pruned, storage=storage, options=options)
     drafts.store_draft(session, pruned, [source])
@@ -118,7 +118,7 @@ def _fitting_threshold(session: Session, model: ModelRecord, max_size: int) -> f
     return best
 
 
-def _draft_wanted(session: Session, source: ModelRecord) -> None:
+def _draft_chosen(session: Session, source: ModelRecord) -> None:
     drafts.add_prefixes(session, source.order)
     session.run(
         f"create or replace temporary table probs as {drafts.lookup_sql(source, 'numbered')}"

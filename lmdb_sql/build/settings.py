@@ -136,7 +136,7 @@ class Training:
         } | {"fallback_1": 0.5, "fallback_2": 1.0, "fallback_3": 1.5}
 
     def words(self, session: Session, tokenizer: Tokenizer, store: Path | None) -> list[str]:
-        """Those that the user lists, as the tokenizer spells them."""
+        """Those that the user lists, as the tokenizer normalises them."""
         if self.vocab_file is None:
             return []
         if isinstance(self.vocab_file, KnownWords):

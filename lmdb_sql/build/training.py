@@ -87,7 +87,7 @@ def estimate(
             finish_model(session, model)
             if calibration:
                 groups.store_calibration(session, model, calibration)
-            steps = ["neighbours", "spellings", "spacings", "prefixes"]
+            steps = ["neighbours", "truecasing", "spacings", "prefixes"]
             for step in steps if model.tokenizer.is_prose else []:
                 session.run(render(f"build/writing/{step}.sql", storage=model.schema))
             register_model(session, model)

@@ -8,11 +8,11 @@ from lmdb_sql.files.streams import shown, text_chunks
 # What a decoding graph needs beside words: epsilon, and the symbols that keep its paths apart.
 _GRAPH_SYMBOL = re.compile(r"<eps>|#[0-9]+|#nonterm.*")
 
-Lines = dict[int, list[str]]
+FieldsByLine = dict[int, list[str]]
 """The fields of each line that has any, by its number."""
 
 
-def fields_in(name: str, encoding: str) -> Lines:
+def fields_in(name: str, encoding: str) -> FieldsByLine:
     lines = "".join(text_chunks(name, encoding)).split("\n")
     split = (re.findall(r"[^ \t]+", line) for line in lines)
     if found := {number: fields for number, fields in enumerate(split, 1) if fields}:
@@ -42,7 +42,7 @@ def _is_symbol(fields: list[str]) -> bool:
     return len(fields) == 2 and fields[1].isdecimal()
 
 
-def _words_of_symbol_table(lines: Lines, name: str) -> list[str]:
+def _words_of_symbol_table(lines: FieldsByLine, name: str) -> list[str]:
     line_of_id: dict[str, int] = {}
     for number, fields in lines.items():
         if not _is_symbol(fields):

@@ -25,7 +25,7 @@ from lmdb_sql.cli import (
     serving,
     words,
 )
-from lmdb_sql.cli.flag_names import spelled
+from lmdb_sql.cli.flag_names import with_flag_names
 from lmdb_sql.cli.parameters import WRITERS
 from lmdb_sql.cli.terminal import printable, say, show_notices
 from lmdb_sql.cli.wildcards import expanding_paths
@@ -117,7 +117,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # As after `| head`; click leaves quietly.
         except (Error, OSError) as error:
-            raise click.ClickException(printable(spelled(str(error), ctx), keep="\n")) from None
+            raise click.ClickException(printable(with_flag_names(str(error), ctx), keep="\n")) from None
         except MemoryError:
             raise click.ClickException("Out of memory. Give less text at once.") from None
         except KeyboardInterrupt:

@@ -20,7 +20,7 @@ _PHRASES = {
 }
 
 
-def spelled(message: str, ctx: click.Context) -> str:
+def with_flag_names(message: str, ctx: click.Context) -> str:
     """`ctx` is that of the group. The flags of the command that is running come first."""
     assert isinstance(ctx.command, click.Group)
     commands = sorted(ctx.command.commands.items(), key=lambda x: x[0] == ctx.invoked_subcommand)

@@ -106,7 +106,7 @@ def rescore(
 @command()
 @parameters.store_argument
 @_top_option
-@click.option("--order", default=3, metavar="N", help="Of the models that judge.")
+@click.option("--order", default=3, metavar="N", help="Of the models that score.")
 @parameters.corpus_job_options
 def outliers(store: StoreArgument, output: Output, **options: Any) -> None:
     """Find the junk in a corpus.

@@ -11,7 +11,7 @@ import click
 
 import lmdb_sql
 from lmdb_sql.cli import parameters
-from lmdb_sql.cli.flag_names import spelled
+from lmdb_sql.cli.flag_names import with_flag_names
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import StoreArgument
 from lmdb_sql.cli.sections import command
@@ -136,7 +136,7 @@ def check(store: StoreArgument, output: Output) -> None:
         with store.read() as opened:
             checks = opened.check()
     ctx = click.get_current_context().find_root()
-    output.rows(Check._fields, [one._replace(detail=spelled(one.detail, ctx)) for one in checks])
+    output.rows(Check._fields, [one._replace(detail=with_flag_names(one.detail, ctx)) for one in checks])
     if failed := sum(not one.ok for one in checks):
         raise StoreError(
             f"{counted(failed, 'check')} failed. Train a damaged model again, and restore a "

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import click
 
-from lmdb_sql.cli.flag_names import spelled
+from lmdb_sql.cli.flag_names import with_flag_names
 from lmdb_sql.core.reporting import Progress, log, no_progress
 
 # Control characters, and those that reverse the direction of what follows.
@@ -32,7 +32,7 @@ def show_notices(ctx: click.Context) -> Iterator[None]:
 
         def emit(self, record: logging.LogRecord) -> None:
             if (message := record.getMessage()) != self.last:
-                say(f"Note: {spelled(message, ctx)}")
+                say(f"Note: {with_flag_names(message, ctx)}")
             self.last = message
 
     handler, level = Notices(), log.level

@@ -1,7 +1,7 @@
 """Every error that lmdb-sql raises. Each message gives the cause and the remedy.
 
 Errors and notices are written for Python. They mention a parameter as `encoding=` or
-`replace=True`, and a method as `store.train()`; any other interface spells those its own way.
+`replace=True`, and a method as `store.train()`; any other interface has its own names for those.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""What one `connect` holds: a share in the file's owner, and the sessions that it lends."""
+"""What one `connect` holds: its use of the shared connection, and the sessions that it lends."""
 
 import re
 from collections.abc import Iterator

@@ -130,7 +130,7 @@ def uninstall_model(session: Session, model: ModelRecord) -> None:
 
 
 def install(session: Session, files: list[str], **names: object) -> None:
-    """Runs files, and marks their internal macros and views. Asking the catalog takes 40 ms."""
+    """Runs files, and marks their internal macros and views. A catalog query takes 40 ms."""
     definitions = "".join(render(f"{file}.sql", **names) for file in files)
     comments = (
         f"comment on {kind}{table} {name} is 'Internal to lmdb-sql; may change in any release.';"

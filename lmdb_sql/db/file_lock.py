@@ -23,7 +23,7 @@ HAS_OPEN_FILE_LOCKS = sys.platform == "linux"
 _HEADER_BYTES = 3 * 4096
 
 
-class State(NamedTuple):
+class FileState(NamedTuple):
     headers: bytes = b""
     logged_bytes: int = 0
 
@@ -35,8 +35,8 @@ class NoLock:
 
     def close(self) -> None: ...
 
-    def state(self) -> State:
-        return State()
+    def state(self) -> FileState:
+        return FileState()
 
     def is_at(self, path: Path | None) -> bool:
         return True
@@ -67,12 +67,12 @@ class FileLock(NoLock):
             self._set_first_byte(fcntl.F_UNLCK)  # A child that was just forked shares the file.
         self.file.close()
 
-    def state(self) -> State:
+    def state(self) -> FileState:
         logged = 0
         for log in [] if self._is_shared else self._logs:
             with suppress(FileNotFoundError):
                 logged += log.stat().st_size
-        return State(os.pread(self.file.fileno(), _HEADER_BYTES, 0), logged)
+        return FileState(os.pread(self.file.fileno(), _HEADER_BYTES, 0), logged)
 
     def is_at(self, path: Path | None) -> bool:
         try:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from lmdb_sql.core.errors import StoreError
 
-# A job that is inside may depend on a thread that wants in, so the gate shuts only in spells.
+# A holder of the lock may depend on a thread that waits for it, so others are kept out only
+# for a short time, and then let in again.
 _SECONDS_SHUT, _SECONDS_OPEN = 0.5, 1.5
 
 
-class _Visit(NamedTuple):
+class _Holder(NamedTuple):
     thread: int
     is_open_ended: bool
 
@@ -21,19 +22,19 @@ class ReadWriteLock:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._shut_by: int | None = None
-        self.visits: list[_Visit] = []
+        self.holders: list[_Holder] = []
 
     @contextmanager
     def together(self, is_open_ended: bool = False) -> Iterator[None]:
         """A user's own connection is open-ended: waiting for it may be waiting for ever."""
-        visit = _Visit(threading.get_ident(), is_open_ended)
+        holder = _Holder(threading.get_ident(), is_open_ended)
         with self._changed:
-            self._changed.wait_for(lambda: self._shut_by in (None, visit.thread))
-            self.visits.append(visit)
+            self._changed.wait_for(lambda: self._shut_by in (None, holder.thread))
+            self.holders.append(holder)
         try:
             yield
         finally:
-            self.visits.remove(visit)
+            self.holders.remove(holder)
             if self._shut_by is not None:
                 with self._changed:
                     self._changed.notify_all()
@@ -43,9 +44,9 @@ class ReadWriteLock:
         me, deadline = threading.get_ident(), time.monotonic() + patience
         try:
             while not self._empties(me):
-                visits = list(self.visits)
-                is_stuck = time.monotonic() > deadline and any(v.is_open_ended for v in visits)
-                if is_stuck or any(visit.thread == me for visit in visits):
+                holders = list(self.holders)
+                is_stuck = time.monotonic() > deadline and any(h.is_open_ended for h in holders)
+                if is_stuck or any(holder.thread == me for holder in holders):
                     raise StoreError(
                         "This needs the store to itself. Close the connections taken from "
                         "store.engine first, and do not call it from within another call."
@@ -60,7 +61,7 @@ class ReadWriteLock:
         with self._changed:
             self._changed.wait_for(lambda: self._shut_by is None)
             self._shut_by = me
-            return self._changed.wait_for(lambda: not self.visits, _SECONDS_SHUT)
+            return self._changed.wait_for(lambda: not self.holders, _SECONDS_SHUT)
 
     def _open(self, me: int) -> None:
         with self._changed:

@@ -1,7 +1,7 @@
 """Readers that come uninvited, such as a server, and so must never make a writer fail.
 
-A visitor holds a shared lock on the store's folder. A writer that finds the store in use, and sees
-that lock, waits for the visit to end however little it was to wait.
+A lease is a shared lock on the store's folder. A writer that finds the store in use, and sees that
+lock, waits for the lease to end, even if its own time limit is shorter.
 """
 
 import os
@@ -16,9 +16,9 @@ from lmdb_sql.core.errors import StoreLockedError
 
 Result = TypeVar("Result")
 PAUSE = 0.025
-"""The seconds that a visitor leaves between two visits, in which a writer gets in."""
+"""The seconds that a reader leaves between two leases, in which a writer gets in."""
 _GLANCE = 0.002
-# A visitor may have been stopped.
+# A writer waits no longer than this, because the reader may have been stopped.
 _LONGEST_LEASE = 600
 
 
@@ -58,7 +58,7 @@ def _is_leased(store: Path) -> bool:
 
 
 def after_leases(store: Path | None, attempt: Callable[[], Result]) -> Result:
-    """A failure must come twice with no visitor in sight, because one may just have left."""
+    """A failure must come twice with no lease in sight, because one may just have ended."""
     deadline, failures = time.monotonic() + _LONGEST_LEASE, 0
     while True:
         try:

@@ -1,4 +1,4 @@
-"""The one owner of a store's file in a process: its DuckDB, its lock and its settings."""
+"""The connection to a store's file that a whole process shares: its DuckDB, its lock and its settings."""
 
 import ctypes
 import os
@@ -25,7 +25,7 @@ from lmdb_sql.db.failures import (
     translated_errors,
     why_not_opened,
 )
-from lmdb_sql.db.file_lock import FileLock, NoLock, State
+from lmdb_sql.db.file_lock import FileLock, NoLock, FileState
 from lmdb_sql.db.read_write_lock import ReadWriteLock
 from lmdb_sql.db.reader_leases import after_leases
 from lmdb_sql.db.settings import CONFIG, Limits, Settings, confine
@@ -37,7 +37,7 @@ OPENING = threading.RLock()
 
 
 def shared_connection_to(user: object, path: Path | None, settings: Settings) -> "SharedConnection":
-    """The file's owner, made if there is none yet. `user` must `leave` it in the end."""
+    """The file's shared connection, made if there is none yet. `user` must `leave` it in the end."""
 
     def attempt() -> SharedConnection:
         with OPENING:
@@ -75,7 +75,7 @@ class SharedConnection:
         self.path, self.settings = path, settings
         self.users: WeakSet[object] = WeakSet()
         self.access = ReadWriteLock()
-        # Our own writes take turns. They are inside the gate first.
+        # Our own writes take turns. Each first holds the read-write lock.
         self.turn = threading.RLock()
         # Where the store is written anew: on its disk, so that the result can be moved in.
         self.workbench = scratch.new_name(path)
@@ -87,7 +87,7 @@ class SharedConnection:
         self._watching, self._checkpointing = threading.RLock(), threading.RLock()
         self._cursors: WeakSet[DuckDBPyConnection] = WeakSet()
         self._root: DuckDBPyConnection | None = None
-        self._address, self.known = "", State()
+        self._address, self.known = "", FileState()
         self._open()
         self._found = self.known
         self.has_old_log = False
@@ -120,7 +120,7 @@ class SharedConnection:
             undoing.pop_all()
 
     def admits(self, settings: Settings) -> bool:
-        """Whether a new connection can share this owner. If not, it steps out of the way."""
+        """Whether a new connection can share this one. If not, this one is given up."""
         both_read = settings.read_only and self.settings.read_only
         if self.is_inherited:
             if not both_read:
@@ -272,7 +272,7 @@ class SharedConnection:
 
     def _detach_inherited(self) -> None:
         """DuckDB refuses a path that it has open in the process, as the parent's seems to be."""
-        if self.access.visits:
+        if self.access.holders:
             raise StoreError(
                 f"This process was forked while its parent was busy with {self.path}, and cannot "
                 "open it. Start workers with the method `spawn` or `forkserver`."
@@ -284,7 +284,7 @@ class SharedConnection:
 
 
 def _addresses(path: Path | None) -> Iterator[str]:
-    """Different spellings. Without the prefix, DuckDB would take a store x.csv for a table."""
+    """Gives different forms of one path. Without the prefix, DuckDB would take a store x.csv for a table."""
     for dots in count():
         yield f"duckdb:{os.path.join(path.parent, *'.' * dots, path.name)}" if path else ":memory:"
 

@@ -193,8 +193,8 @@ class Query:
             for value in values:
                 secrets += [value] if _SECRET_NAME.search(key) else _SECRET_PART.findall(value)
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
-            for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
-                message = message.replace(spelling, "***")
+            for form in (secret, quote(secret, safe=""), quote_plus(secret)):
+                message = message.replace(form, "***")
         # After an & in a password, the rest passes for an option, which the driver then quotes.
         for key in list(dropwhile(lambda key: not _SECRET_NAME.search(key), self._url.query))[1:]:
             message = re.sub(f"(?<=[\"']){re.escape(key)}(?=[\"'])", "***", message)

@@ -23,7 +23,7 @@ _SENTENCE = re.compile(r"[A-Z]\S* [a-z].*[.!?][\"'”’)]*")
 
 
 def refuse_lookalikes(lines: list[str], name: str) -> None:
-    """Judges a file by its first lines."""
+    """Examines a file by its first lines."""
     sample = [line.strip() for line in lines[:SAMPLE_LINES] if line.strip()]
     text, file = "\n".join(sample), PurePath(unpacked_name(name)).name
     if _ARPA_HEADER.search(text):

@@ -37,7 +37,7 @@ _ITEM = re.compile(
 
 
 class WrappedProse:
-    """Judges one document, and remembers its margin from one window of lines to the next."""
+    """Examines one document, and remembers its margin from one window of lines to the next."""
 
     def __init__(self) -> None:
         self._margin: float | None = None

@@ -45,13 +45,13 @@ def write_delimited(write: Write, form: str, columns: Sequence[str], rows: Rows,
 
 
 def csv_writer(write: Write, separator: str, ending: str = "\n") -> Any:
-    class Lines:
+    class LineEndings:
         """The writer quotes a lone \\r only if its lines end in one, so that comes off here."""
 
         def write(self, line: str) -> None:
             write(line.removesuffix("\r\n") + ending)
 
-    return csv.writer(Lines(), delimiter=separator)
+    return csv.writer(LineEndings(), delimiter=separator)
 
 
 def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> None:

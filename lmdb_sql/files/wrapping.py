@@ -29,7 +29,7 @@ def has_wrapped_lines(lines: Iterator[str]) -> bool:
 
 
 def unwrapped_cells(runs: Iterable[Passages], mode: str, name: str) -> Iterator[Passages]:
-    """The rows of a table, each judged by itself."""
+    """The rows of a table, each examined by itself."""
     unwrapper = Unwrapper(mode, name)
     for run in runs:
         if mode != "unwrapped":

@@ -26,7 +26,7 @@ def compare(
     backends = list(filter(None, map(backend_of, models)))
     if not backends:
         raise UsageError("Give at least one model to compare.")
-    ways = [
+    options = [
         score_options_of(backend.record, True, True, cache, cache_weights) for backend in backends
     ]
-    return perplexities(backends, backends[0].passages(paths, ReadOptions.of(reading)), ways[0])
+    return perplexities(backends, backends[0].passages(paths, ReadOptions.of(reading)), options[0])

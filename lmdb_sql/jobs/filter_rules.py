@@ -79,7 +79,7 @@ class Rules:
 
     def _fails(self, rule: str, scores: pa.Table) -> Any:
         if rule == "label":
-            return ~scores["is_judged"].to_numpy()
+            return ~scores["is_scored"].to_numpy()
         if rule in ("blank", "exclude"):
             return scores["is_blank" if rule == "blank" else "is_leak"].to_numpy()
         limit = self.limits[rule]

@@ -109,7 +109,7 @@ class Scorer:
         for place, label in enumerate(labels):
             places_of[label].append(place)
         totals, logs = np.zeros((5, len(texts))), np.zeros(len(texts))
-        is_judged, oov_share = np.zeros(len(texts), bool), np.zeros(len(texts))
+        is_scored, oov_share = np.zeros(len(texts), bool), np.zeros(len(texts))
         ratios = np.full(len(texts), np.nan)
         for label, places in places_of.items():
             own, adjusted = [texts[place] for place in places], list[scoring.Scores]()
@@ -117,13 +117,13 @@ class Scorer:
                 scores = scoring.scores(predictor, own, bos=True, eos=True, threads=threads)
                 adjusted.append(adjustment.of(own, scores))
                 if len(adjusted) == 1:
-                    totals[:, places], is_judged[places] = scores, True
+                    totals[:, places], is_scored[places] = scores, True
                     logs[places] = quality.mean_logs(adjusted[0])
                     oov_share[places] = quality.oov_shares(adjusted[0])
                 else:
                     ratios[places] = quality.log10_ratios(own, *adjusted)
         log10_prob, _, tokens, oov, sentences = totals
-        words, has_no_rank = np.maximum(tokens - np.maximum(sentences, 1), 0), is_blank | ~is_judged
+        words, has_no_rank = np.maximum(tokens - np.maximum(sentences, 1), 0), is_blank | ~is_scored
         plain = quality.as_perplexities(log10_prob / np.maximum(tokens, 1))
         return {
             "log10_prob": pa.array(log10_prob, mask=tokens == 0),
@@ -134,7 +134,7 @@ class Scorer:
             "log10_ratio": pa.array(ratios, mask=np.isnan(ratios)),
             "oov_share": pa.array(oov_share, mask=has_no_rank),
             "words": pa.array(words.astype(np.int64)),
-            "is_judged": pa.array(is_judged),
+            "is_scored": pa.array(is_scored),
         }
 
     def _models_for(self, label: str | None) -> list[tuple[Predictor, quality.Adjustment]]:

@@ -63,7 +63,7 @@ class Shard:
                 if is_first and labels and not any(labels):
                     raise InputError(
                         f"{self.file.name} has no {by!r} in its first rows, by which the group "
-                        "would judge them. To judge all by one member, give `label=`."
+                        "would score them. To score all by one member, give `label=`."
                     )
                 is_first = is_first and not labels
             yield Part(run.texts, labels, lines, run.original, head, run is _NO_ROWS)
@@ -90,7 +90,7 @@ class Shard:
         refuse_lookalikes(first, self.file.name)
         if has_wrapped_lines(iter(first)):
             log.warning(
-                "%s has hard-wrapped lines, but each line is judged alone, and a test item that "
+                "%s has hard-wrapped lines, but each line is scored alone, and a test item that "
                 "runs over two is missed. Put each document on one line, or in JSON Lines.",
                 self.file.name,
             )

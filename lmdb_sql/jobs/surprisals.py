@@ -104,15 +104,15 @@ def _page(predictor: Predictor, text: str, how: ScoreOptions) -> str:
     likeliest = {history: next_words(lookup, list(history), _ALTERNATIVES) for history in histories}
     factors = [factor for factor, _ in rows]
     factors = explained(factors, how.cache_weights) if how.cache_weights else factors
-    spell = partial(_spelled, predictor.codec)
+    written = partial(_as_written, predictor.codec)
     return page(
         predictor.model.name,
-        [one._replace(word=spell(one.word), context=spell(one.context)) for one in factors],
-        [[(spell(word), p) for word, p, *_ in likeliest[tuple(history)]] for _, history in rows],
+        [one._replace(word=written(one.word), context=written(one.context)) for one in factors],
+        [[(written(word), p) for word, p, *_ in likeliest[tuple(history)]] for _, history in rows],
     )
 
 
-def _spelled(codec: Codec, tokens: str) -> str:
+def _as_written(codec: Codec, tokens: str) -> str:
     """Sub-words as text, except for markers, spaces and parts of a character."""
     decoded = ((token, codec.join([token]).strip()) for token in tokens.split(" "))
     return " ".join(text if text and "\ufffd" not in text else token for token, text in decoded)

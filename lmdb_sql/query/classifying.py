@@ -179,5 +179,5 @@ def _as_words(gains: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
     """Characters, joined between their spaces."""
     for is_gap, run in groupby(gains, lambda pair: pair[0] in ("", "▁")):
         if not is_gap:
-            letters, steps = zip(*run, strict=True)
-            yield "".join(letters), sum(steps)
+            letters, logs = zip(*run, strict=True)
+            yield "".join(letters), sum(logs)

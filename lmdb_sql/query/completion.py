@@ -50,11 +50,11 @@ def complete(
     completions = []
     # Equal probabilities of two levels can differ in their last bits.
     for word in sorted(probs, key=lambda word: (-float(f"{probs[word]:.10e}"), word))[:k]:
-        spelling = predictor.writer.spelled(word, before)
+        cased = predictor.writer.truecased(word, before)
         if weights and lookup.vocabulary.id_of(word) == UNK:
-            spelling = _as_typed(word, text, spelling)
-        spelling = _like(letters, spelling, predictor.model.tokenizer.keep_case)
-        completions.append(Completion(spelling, min(probs[word] / total, 1)))
+            cased = _as_typed(word, text, cased)
+        cased = _like(letters, cased, predictor.model.tokenizer.keep_case)
+        completions.append(Completion(cased, min(probs[word] / total, 1)))
     return completions
 
 
@@ -66,13 +66,13 @@ def _typed(predictor: Predictor, text: str) -> tuple[Sentences, str]:
     return sentences, sentences[-1].pop()[:-1]
 
 
-def _like(letters: str, spelling: str, keeps_case: bool) -> str:
+def _like(letters: str, cased: str, keeps_case: bool) -> str:
     """With the capitals and the apostrophe of the letters that were typed."""
     if not keeps_case and letters == letters.upper() and letters[1:] != letters[1:].lower():
-        spelling = spelling.upper()
+        cased = cased.upper()
     elif not keeps_case and letters[:1] != letters[:1].lower():
-        spelling = capitalised(spelling)
-    return spelling.replace("'", "’") if "’" in letters else spelling
+        cased = capitalised(cased)
+    return cased.replace("'", "’") if "’" in letters else cased
 
 
 def _remembered(predictor: Predictor, lookup: Lookup, lines: str) -> list[str]:

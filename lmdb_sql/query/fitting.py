@@ -1,4 +1,4 @@
-"""The words with some prefix: the likeliest, and what all have together, without visiting each."""
+"""The words with some prefix: the likeliest, and what all have together, without reading each."""
 
 import math
 from typing import Any

@@ -27,7 +27,7 @@ class Adjustment:
         probs, self._id_of = lookup.unigram_probs[1:], lookup.vocabulary.id_of
         unknown, rarest = int(probs[UNK - 1]), int(probs[probs > _NOTHING].min())
         self._floor = min(unknown / SCALE, rarest / SCALE, RARE)
-        self._share = 0 if unknown == ABSENT else self._floor - unknown / SCALE
+        self._correction = 0 if unknown == ABSENT else self._floor - unknown / SCALE
 
     def _is_known(self, word: str) -> bool:
         return self._id_of(word) != UNK
@@ -37,9 +37,9 @@ class Adjustment:
         more = np.zeros(len(texts), np.int64)
         if self._codec.joins_without_spaces:
             for place in scores.oov.nonzero()[0]:
-                unspelled = self._codec.unspelled(texts[place] or "", self._is_known)
-                more[place] = max(unspelled - scores.oov[place], 0)
-        log10_prob = scores.log10_prob + self._share * scores.oov + self._floor * more
+                unknown_characters = self._codec.unknown_characters(texts[place] or "", self._is_known)
+                more[place] = max(unknown_characters - scores.oov[place], 0)
+        log10_prob = scores.log10_prob + self._correction * scores.oov + self._floor * more
         return scores._replace(
             log10_prob=log10_prob, tokens=scores.tokens + more, oov=scores.oov + more
         )

@@ -27,7 +27,7 @@ COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 # A thread's arrays for so many stay in the processor's cache.
 _TOKENS_AT_ONCE = 40_000
 # What Python adds to the look-up of a token, in seconds.
-_SPELLING, _EXPLAINING = 5e-7, 2e-5
+_FACTOR_SECONDS, _EXPLANATION_SECONDS = 5e-7, 2e-5
 _FACTOR_TYPES = "int64 string string double double double int32 bool int64 int64"
 
 
@@ -70,7 +70,7 @@ def scores(
 
 def factors(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> pa.Table:
     """A row for each token, in order: text_id, word, log10_prob and is_oov."""
-    if (data := predictor.route(likely_tokens(predictor, texts), _SPELLING)) is None:
+    if (data := predictor.route(likely_tokens(predictor, texts), _FACTOR_SECONDS)) is None:
         select = "select text_id, word, log10_prob, is_oov from MODEL.explained('_lm_batch')"
         return _in_sql(predictor, f"{select} order by text_id, position", texts, bos, eos)
     words, tokens = words_of(predictor, data.vocabulary.id_of, texts, bos, eos)
@@ -111,7 +111,7 @@ def explain(
     predictor: Predictor, texts: Texts, bos: bool, eos: bool
 ) -> list[tuple[Any, ...]] | pa.Table:
     """A row for each token: the place of its text, the columns of `Factor`, and its history."""
-    if (data := predictor.route(likely_tokens(predictor, texts), _EXPLAINING)) is None:
+    if (data := predictor.route(likely_tokens(predictor, texts), _EXPLANATION_SECONDS)) is None:
         select = "from MODEL.explained_with_counts('_lm_batch') order by text_id, position"
         return _in_sql(predictor, select, texts, bos, eos)
     lookup = predictor.lookup(data=data)

@@ -12,7 +12,7 @@ from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.ranking import likeliest
 
 # What Python adds to the look-up of a token, in seconds.
-_ASKING = 2e-6
+_SECONDS_PER_WORD = 2e-6
 
 
 def last_sentence(sentences: list[list[str]]) -> list[str]:
@@ -37,7 +37,7 @@ def _histories(predictor: Predictor, contexts: list[str]) -> list[list[str]]:
 
 def prob_many(predictor: Predictor, words: list[str], contexts: list[str]) -> list[WordProb]:
     tokens = len(words) + (predictor.model.order - 1) * len(set(contexts))
-    if (data := predictor.route(tokens, _ASKING if len(words) > 1 else None)) is None:
+    if (data := predictor.route(tokens, _SECONDS_PER_WORD if len(words) > 1 else None)) is None:
         answers = _in_sql(predictor, words, contexts)
     else:
         answers = _looked_up(predictor, predictor.lookup(data=data), words, contexts)

@@ -78,7 +78,7 @@ def sequences_of(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> It
 def words_of(
     predictor: Predictor, id_of: Callable[[str], int], texts: Texts, bos: bool, eos: bool
 ) -> tuple[list[str], Tokens]:
-    """For a caller who needs the spelling of unknown words too."""
+    """For a caller who needs the text of unknown words too."""
     words, bounds, sentences = list[str](), [0], []
     for sequences in sequences_of(predictor, texts, bos, eos):
         for sequence in sequences:

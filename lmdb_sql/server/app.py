@@ -24,7 +24,7 @@ from lmdb_sql.store.model import LoadedModel
 # Each method, with its arguments and its result, or the type of a row of that.
 _METHODS: dict[str, tuple[type[bodies.Body], Any]] = {
     "prob": (bodies.Prob, float | None),
-    "next_words": (bodies.NextWords, NextWord),
+    "next_words": (bodies.NextWordsBody, NextWord),
     "complete": (bodies.Complete, Completion),
     "score": (bodies.Score, float | None),
     "explain": (bodies.Score, Factor),
@@ -58,7 +58,7 @@ def app_for(registry: ModelRegistry) -> FastAPI:
             name=method,
             description=getattr(LoadedModel, method).__doc__,
             response_model=_described(method, result),
-        )(_asking(registry, method, body))
+        )(_endpoint(registry, method, body))
 
     @app.post("/api/models/{name}/find", response_model=_described("find", list[dict[str, Any]]))
     def find(name: str, body: bodies.Find) -> Response:
@@ -95,7 +95,7 @@ def app_for(registry: ModelRegistry) -> FastAPI:
     return app
 
 
-def _asking(registry: ModelRegistry, method: str, kind: type[bodies.Body]) -> Callable[..., Any]:
+def _endpoint(registry: ModelRegistry, method: str, kind: type[bodies.Body]) -> Callable[..., Any]:
     def answer(name: str, body: bodies.Body) -> Response:
         arguments = dict(vars(body))
         label = arguments.pop("label", None)

@@ -30,7 +30,7 @@ class Prob(_OfMember):
     context: Text = ""
 
 
-class NextWords(_OfMember):
+class NextWordsBody(_OfMember):
     context: Text = ""
     k: Top = 10
     prefix: Short = ""

@@ -318,8 +318,8 @@ class Pane {
 
   showLadder(place, word, known, used) {
     const contexts = [...known.keys(), known.length].map((start) => known.slice(start));
-    const asking = contexts.map((tokens) => this.ask("prob", { word, context: this.joined(tokens) }));
-    this.latest("ladder", Promise.all(asking), (probs) => {
+    const requests = contexts.map((tokens) => this.ask("prob", { word, context: this.joined(tokens) }));
+    this.latest("ladder", Promise.all(requests), (probs) => {
       const label = (tokens) => (tokens.length ? this.joined(tokens.map(named)) : "no context");
       place.append(...bars(contexts.map((tokens, at) => ({ label: label(tokens), prob: probs[at], isDim: tokens.length > used }))));
     });

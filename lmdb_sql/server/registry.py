@@ -91,7 +91,7 @@ class ModelRegistry:
         return entry.model if label is None else entry.member(label)
 
     def refresh(self) -> None:
-        """Loads what is new, a model a visit."""
+        """Loads the models that are new, each under a reader lease of its own."""
         if not self.is_store:
             self._load_file()
             return

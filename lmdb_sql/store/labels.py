@@ -61,7 +61,7 @@ def _report(model: ModelRecord, pairs: Counter[tuple[Any, str | None]]) -> None:
 def classified(
     backend: Backend, runs: Iterable[Passages], how: ClassifyOptions
 ) -> Iterator[pa.Table]:
-    """Tables of `row`, which numbers the texts from 0, `text` and the wanted columns."""
+    """Tables of `row`, which numbers the texts from 0, `text` and the columns of the options."""
     record, done = backend.record, 0
     require_group(record)
     for texts in batches(runs, record.tokenizer, order=1):

@@ -27,7 +27,7 @@ class Codec:
     def join(self, words: list[str]) -> str:
         return " ".join(words)
 
-    def unspelled(self, text: str, is_known: Callable[[str], bool]) -> int:
+    def unknown_characters(self, text: str, is_known: Callable[[str], bool]) -> int:
         """Counts the characters that the tokenizer lacks, of which a whole run is one token.
 
         A run is left out if `is_known` says that the model has it as a word.

@@ -8,7 +8,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from lmdb_sql.text import dfa_loops
-from lmdb_sql.text.dfa_loops import Numbers
+from lmdb_sql.text.dfa_loops import IntArray
 from lmdb_sql.text.dfa_runner import DfaRunner
 
 
@@ -28,14 +28,14 @@ class CompiledRunner(DfaRunner):
         self._join_matches = _compiled(dfa_loops.join_matches)
         self._break_matches = _compiled(dfa_loops.break_matches)
 
-    def codes(self, text: str) -> Numbers:
+    def codes(self, text: str) -> IntArray:
         # numba would compile each loop a second time for a read-only array.
         return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
 
-    def _numbers(self, data: Any, kind: Any) -> Numbers:
+    def _numbers(self, data: Any, kind: Any) -> IntArray:
         return np.frombuffer(data, kind)
 
-    def _empty(self, size: int) -> Numbers:
+    def _empty(self, size: int) -> IntArray:
         return np.empty(size, np.uint32)
 
 

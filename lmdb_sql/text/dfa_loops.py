@@ -9,12 +9,12 @@ longer match is possible, and that row holds the first state after a character o
 from typing import Any
 
 # A memoryview in plain Python, and a numpy array when compiled.
-Numbers = Any
+IntArray = Any
 
 _NEWLINE = ord("\n")
 
 
-def match_end(classes: Numbers, transitions: Numbers, codes: Numbers, start: int) -> int:
+def match_end(classes: IntArray, transitions: IntArray, codes: IntArray, start: int) -> int:
     """Where the match that begins at `start` ends, or 0 if there is none."""
     entry = transitions[classes[codes[start - 1]] if start else 0]
     end, at = 0, start
@@ -27,12 +27,12 @@ def match_end(classes: Numbers, transitions: Numbers, codes: Numbers, start: int
 
 
 def join_matches(
-    classes: Numbers,
-    transitions: Numbers,
-    shifts: Numbers,
+    classes: IntArray,
+    transitions: IntArray,
+    shifts: IntArray,
     separator: int,
-    codes: Numbers,
-    out: Numbers,
+    codes: IntArray,
+    out: IntArray,
 ) -> int:
     """Copies all matches, each code point plus its shift, and returns the length of the copy.
 
@@ -60,12 +60,12 @@ def join_matches(
 
 
 def break_matches(
-    classes: Numbers,
-    transitions: Numbers,
-    tail_classes: Numbers,
-    tail_transitions: Numbers,
-    codes: Numbers,
-    out: Numbers,
+    classes: IntArray,
+    transitions: IntArray,
+    tail_classes: IntArray,
+    tail_transitions: IntArray,
+    codes: IntArray,
+    out: IntArray,
 ) -> int:
     """Copies the texts with a line break in each match, and returns the length of the copy.
 

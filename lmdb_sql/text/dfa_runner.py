@@ -9,7 +9,7 @@ from typing import Any
 from zlib import decompress
 
 from lmdb_sql.text import dfa_loops
-from lmdb_sql.text.dfa_loops import Numbers
+from lmdb_sql.text.dfa_loops import IntArray
 from lmdb_sql.text.patterns import UNICODE_END, lower_case, table
 
 # Plain Python splits so many characters in the time that it takes to import numba and load the
@@ -27,26 +27,26 @@ class DfaRunner:
         self.automaton = cache(self._automaton)
         self.shifts = cache(self._shifts)
 
-    def codes(self, text: str) -> Numbers:
+    def codes(self, text: str) -> IntArray:
         return self._numbers(text.encode("utf-32-le", "surrogatepass"), "I")
 
-    def text(self, codes: Numbers) -> str:
+    def text(self, codes: IntArray) -> str:
         return str(codes, "utf-32-le", "surrogatepass")
 
-    def joined(self, codes: Numbers, automaton: Any, shifts: Numbers, separator: str) -> Numbers:
+    def joined(self, codes: IntArray, automaton: Any, shifts: IntArray, separator: str) -> IntArray:
         out = self._empty(2 * len(codes))
         return out[: self._join_matches(*automaton, shifts, ord(separator), codes, out)]
 
-    def broken(self, codes: Numbers, automaton: Any, tail: Any) -> Numbers:
+    def broken(self, codes: IntArray, automaton: Any, tail: Any) -> IntArray:
         out = self._empty(2 * len(codes))
         return out[: self._break_matches(*automaton, *tail, codes, out)]
 
-    def _automaton(self, macros: str, name: str) -> tuple[Numbers, Numbers]:
+    def _automaton(self, macros: str, name: str) -> tuple[IntArray, IntArray]:
         stored = table(macros)["automata"][name]
         classes, transitions = (decompress(b64decode(part)) for part in stored)
         return self._numbers(classes, "B"), self._numbers(transitions, "I")
 
-    def _shifts(self, straightens: bool, lowers: bool) -> Numbers:
+    def _shifts(self, straightens: bool, lowers: bool) -> IntArray:
         """What to add to each code point to straighten quotes, or to get lower case."""
         shifts = array("i", [0]) * UNICODE_END
         changes = (STRAIGHT_QUOTES if straightens else {}) | (lower_case() if lowers else {})
@@ -54,10 +54,10 @@ class DfaRunner:
             shifts[code] = changed - code
         return self._numbers(shifts, "i")
 
-    def _numbers(self, data: Any, kind: Any) -> Numbers:
+    def _numbers(self, data: Any, kind: Any) -> IntArray:
         return memoryview(data).cast("B").cast(kind)
 
-    def _empty(self, size: int) -> Numbers:
+    def _empty(self, size: int) -> IntArray:
         return memoryview(bytearray(4 * size)).cast("I")
 
 

@@ -66,25 +66,25 @@ class PieceCodec(Codec):
 
     def _piece_named(self, word: str) -> str:
         """A piece as the tokenizer spells it, or text that becomes a single piece."""
-        spelled = self._spelled
+        known_piece = self._known_piece
         if word in MARKERS:
             return word
         # SentencePiece marks the start of a word, which is what people mean by one.
-        if self._marks_starts and word[:1].isalnum() and spelled(f"▁{word}"):
+        if self._marks_starts and word[:1].isalnum() and known_piece(f"▁{word}"):
             return f"▁{word}"
         bare = word.removeprefix("##") if self._marks_starts else word
-        if known := spelled(word) or spelled(bare):
+        if known := known_piece(word) or known_piece(bare):
             return known
         if self._library.spells_unknown and self._pieces([bare])[0][-1:] == [bare]:
             return bare
         return self._marked(word)
 
-    def _spelled(self, piece: str) -> str | None:
+    def _known_piece(self, piece: str) -> str | None:
         if piece not in self._library.ids:
             return None
         return "<unk>" if piece in self._unknown else piece
 
-    def unspelled(self, text: str, is_known: Callable[[str], bool]) -> int:
+    def unknown_characters(self, text: str, is_known: Callable[[str], bool]) -> int:
         if not self._marks_starts:
             return 0
         known = self._library.ids

@@ -15,9 +15,9 @@ _CURLY = {"“": "“”", "”": "“”", "‘": "‘’", "’": "‘’"}
 
 class Writer:
     def __init__(self, spellings: list[Any], spacings: list[Any], keeps_case: bool) -> None:
-        self._spellings: dict[tuple[str | None, ...], str] = {row[:3]: row[3] for row in spellings}
+        self._cases: dict[tuple[str | None, ...], str] = {row[:3]: row[3] for row in spellings}
         self._spacings: dict[tuple[str | None, ...], bool] = {row[:2]: row[2] for row in spacings}
-        self._has_capitals = not (keeps_case or (None, "<s>", None) in self._spellings)
+        self._has_capitals = not (keeps_case or (None, "<s>", None) in self._cases)
         self._sequels: dict[str, list[str]] = {}
         for first, second, _ in spacings:
             if first and first.endswith(" </s>"):
@@ -30,9 +30,9 @@ class Writer:
     def is_only_a_sequel(self, word: str) -> bool:
         return (f"<s> {word}", None) in self._spacings
 
-    def spelled(self, word: str, before: str, after: str | None = None) -> str:
-        """`before` is the last spelling, or <s> until a sentence has a word."""
-        known = self._spellings.get
+    def truecased(self, word: str, before: str, after: str | None = None) -> str:
+        """`before` is the last word as it was written, or <s> until a sentence has a word."""
+        known = self._cases.get
         usual = known((word, None, None), word)
         if before == "<s>":
             return known((word, before, None), capitalised(usual) if self._has_capitals else usual)
@@ -45,28 +45,28 @@ class Writer:
     def forms(self, words: Sequence[str], typed: Mapping[int, str]) -> list[str]:
         """The tokens of one sentence as they would be written, each with any space before it.
 
-        `typed` has the spellings that are given, by their places.
+        `typed` has the written words that are given, by their places.
         """
         forms, before, is_open = list[str](), "<s>", dict[str, bool]()
         last: str | None = None  # A token, or the bracket that a quote acts as.
         gaps = self._known_gaps(words)
         for place, (word, after) in enumerate(zip(words, [*words[1:], "</s>"], strict=False)):
-            spelling, role = typed.get(place) or self.spelled(word, before, after), word
+            cased, role = typed.get(place) or self.truecased(word, before, after), word
             has_space, starts_speech = gaps[place], False
             if word in PAIRED:
                 opens = not is_open.get(word) and self._opens(word, last, after)
                 if None not in (has_space, gaps[place + 1]) and has_space != gaps[place + 1]:
                     opens = bool(has_space)
                 starts_speech = opens and word not in is_open and last in (",", ":")
-                spelling, role, is_open[word] = self._quote(word, opens), ")("[opens], opens
+                cased, role, is_open[word] = self._quote(word, opens), ")("[opens], opens
                 if has_space is False and gaps[place + 1] is False and is_wordlike(after):
                     is_open[word] = False  # It joins two words, as in user_one.
             if has_space is None:
                 has_space = last is not None and self._has_space(last, role)
-            forms.append(" " * has_space + spelling)
+            forms.append(" " * has_space + cased)
             last = role
             has_no_word = before == "<s>" and not is_wordlike(word)
-            before = "<s>" if starts_speech or has_no_word else spelling
+            before = "<s>" if starts_speech or has_no_word else cased
         return forms
 
     def _known_gaps(self, words: Sequence[str]) -> list[bool | None]:
@@ -85,9 +85,9 @@ class Writer:
 
     def _quote(self, quote: str, opens: bool) -> str:
         """As the corpus has it at the start or the end of a sentence."""
-        usual = self.spelled(quote, "")
+        usual = self.truecased(quote, "")
         key = (quote, "<s>", None) if opens else (quote, None, "</s>")
-        return self._spellings.get(key) or _CURLY.get(usual, 2 * usual)[not opens]
+        return self._cases.get(key) or _CURLY.get(usual, 2 * usual)[not opens]
 
 
 def _sign(word: str) -> str | None:

@@ -65,7 +65,7 @@ _lm_tries as materialized (
     where tokens.position <> 1 or anchors.rarest[2]
 ),
 
-_lm_wanted as materialized (
+_lm_sought as materialized (
     select
         tries.phrase_id,
         tries.token_id as try_id,
@@ -84,23 +84,23 @@ _lm_wanted as materialized (
 -- Where no sentence can end in between, the token's id is known, which finds it much faster.
 _lm_found as (
     {% for key, condition in [
-        ('tokens.token_id = wanted.nearest_id', 'not wanted.may_cross'),
-        ('tokens.token_id - 2 * tokens.sentence_id = wanted.slot', 'wanted.may_cross'),
+        ('tokens.token_id = sought.nearest_id', 'not sought.may_cross'),
+        ('tokens.token_id - 2 * tokens.sentence_id = sought.slot', 'sought.may_cross'),
     ] %}
         select
-            wanted.phrase_id,
-            wanted.try_id,
+            sought.phrase_id,
+            sought.try_id,
             tokens.token_id,
             tokens.sentence_id,
             tokens.position
         from query_table(_tokens) as tokens
-        inner join _lm_wanted as wanted on {{ key }} and {{ condition }}
+        inner join _lm_sought as sought on {{ key }} and {{ condition }}
         where case
-            when tokens.document_id <> wanted.document_id then false
-            when tokens.token_id - 2 * tokens.sentence_id <> wanted.slot then false
-            when tokens.position = 1 and not wanted.may_open_sentence then false
-            when wanted.is_wildcard then tokens.word_id >= {{ UNK }}
-            else tokens.word_id = wanted.word_id
+            when tokens.document_id <> sought.document_id then false
+            when tokens.token_id - 2 * tokens.sentence_id <> sought.slot then false
+            when tokens.position = 1 and not sought.may_open_sentence then false
+            when sought.is_wildcard then tokens.word_id >= {{ UNK }}
+            else tokens.word_id = sought.word_id
         end
         {{ between(loop, 'union all') }}
     {% endfor %}

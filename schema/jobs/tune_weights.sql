@@ -1,6 +1,6 @@
 -- The α and β that give _lm_hypotheses the fewest word errors, on a grid. Recognisers score on any
 -- scale, so α is tried around the value at which both scores vary alike within a list.
--- Errors move in steps, and a lone low point is luck: each point is judged with its neighbours.
+-- Errors move in steps, and a lone low point is luck: each point is averaged with its neighbours.
 -- Out: a row per fold, with the weights that are best without its errors, and a row whose
 --      `held_out` is NULL, with those that are best for all.
 with spreads as (
@@ -72,7 +72,7 @@ totals as (
     group by all
 ),
 
-judged as (
+smoothed as (
     select
         point.held_out,
         point.across,
@@ -95,5 +95,5 @@ select
     held_out,
     alpha,
     beta
-from judged
+from smoothed
 qualify row_number() over (partition by held_out order by loss, abs(down), across, down) = 1

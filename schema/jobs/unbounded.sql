@@ -45,7 +45,7 @@ _lm_anchor as (
     having count(word_id) = count(*)
 ),
 
-_lm_wanted as materialized (
+_lm_sought as materialized (
     select
         places.*,
         tokens.token_id + anchor.back as next_id,
@@ -57,15 +57,15 @@ _lm_wanted as materialized (
 
 _lm_matches as materialized (
     select
-        max(case when wanted.back = 0 then tokens.word_id end) as word_id,
+        max(case when sought.back = 0 then tokens.word_id end) as word_id,
         coalesce(min(case
-            when wanted.back > 0 and tokens.word_id is distinct from wanted.word_id
-                then wanted.back - 1
-        end), max(wanted.back)) as length
+            when sought.back > 0 and tokens.word_id is distinct from sought.word_id
+                then sought.back - 1
+        end), max(sought.back)) as length
     from query_table(_tokens) as tokens
-    inner join _lm_wanted as wanted on tokens.token_id = wanted.token_id
-    group by wanted.next_id
-    having min(wanted.back) = 0
+    inner join _lm_sought as sought on tokens.token_id = sought.token_id
+    group by sought.next_id
+    having min(sought.back) = 0
 ),
 
 _lm_counts as materialized (

@@ -1,5 +1,5 @@
 -- In:  the start of a text, as someone has typed it so far.
--- Out: a row for each of the _k likeliest words that fit its end, spelled as they would be there.
+-- Out: a row for each of the _k likeliest words that fit its end, truecased as they would be there.
 --      `prob` is among the words that fit. query/completion.py takes the same steps.
 create or replace macro {{ storage }}.complete(_text, _k, _label) as table
 with _lm_arguments as (
@@ -61,7 +61,7 @@ _lm_place as (
     from _lmdb.histories('_lm_contexts')
 ),
 
-_lm_spelled as (
+_lm_truecased as (
     select
         fitting.* exclude (word),
         place.letters,
@@ -85,5 +85,5 @@ _lm_spelled as (
 select
     case when contains(letters, '’') then replace(cased, '''', '’') else cased end as word,
     prob
-from _lm_spelled
+from _lm_truecased
 order by rank asc;

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from lmdb_sql.build.arpa_fields import fields_of
-from lmdb_sql.build.arpa_sections import Lines
+from lmdb_sql.build.arpa_sections import SectionLines
 
 NUMBERS = ["-1.5", "-.25", "0", "+1", "-5E-01", "-99", "-inf", "7"]
 WORDS = ["a", "7", '"', "'a", "a,b", "\\", "NULL", "nan", "é", "a\u00a0b", "\x0b", "\ufeff"]
@@ -27,7 +27,7 @@ def test_uniform_and_ragged_lines_give_the_same_fields(n):
             lines.append("" if rng.random() < blanks else rng.choice(gaps).join(fields))
         text = "\n".join(lines) + rng.choice(["", "\n"])
 
-        found = fields_of(n, [Lines(n, 10, text)], None).to_pylist()
+        found = fields_of(n, [SectionLines(n, 10, text)], None).to_pylist()
 
         assert [list(row.values()) for row in found] == [
             [number, *read_by_splitting(n, line)] for number, line in enumerate(lines, 10) if line

@@ -13,7 +13,7 @@ import pytest
 import lmdb_sql
 from lmdb_sql import jobs
 from lmdb_sql.cli import cli as commands
-from lmdb_sql.cli.flag_names import spelled
+from lmdb_sql.cli.flag_names import with_flag_names
 from lmdb_sql.core.errors import PARAMETER
 
 PACKAGE = Path(lmdb_sql.__file__).parent
@@ -37,7 +37,7 @@ def test_the_command_line_can_spell_every_mention():
     mentions = {found for text in STRINGS for found in re.findall(r"`\w+(?:=|\.\w+\()[^`]*`", text)}
     assert len(mentions) > 40
     for mention in mentions:
-        said = spelled(mention, click.Context(commands))
+        said = with_flag_names(mention, click.Context(commands))
         assert said.startswith("-") or said.split()[-1].strip("`") in [
             *commands.commands,
             "--file",
@@ -54,7 +54,7 @@ def test_one_error_in_both_languages(path, write, cli):
     assert "with --encoding, such as" in cli.error("import", path, file)
 
 
-def test_a_flag_is_spelled_as_its_own_command_has_it(path, cli):
+def test_a_flag_is_named_as_its_own_command_has_it(path, cli):
     cli("import", path, "-", stdin="a b")
     assert "--k belongs to --smoothing add-k" in cli.error("train", path, "--k", 1)
     cli("train", path)

@@ -50,17 +50,17 @@ def test_tables_without_names_never_replace_each_other(store):
 
 
 def test_a_file_that_came_without_ids_is_not_doubled(store, write):
-    file, twin = (write(name, "id,text\n1,one\n2,two\n") for name in ("rows.csv", "twin.csv"))
+    file, duplicate = (write(name, "id,text\n1,one\n2,two\n") for name in ("rows.csv", "duplicate.csv"))
     store.import_files(file)
     store.import_files([write("rows.csv", "id,text\n2,deux\n3,trois\n")] * 2, id_column="id")
     assert sentences(store) == ["one", "deux", "trois"]
     copy = write("copy.csv", file.read_text())
     assert store.import_files(copy, id_column="id").skipped == [str(copy)]
     assert store.import_files(file).skipped == [str(file)]
-    both = write("both.csv", twin.read_text())
-    store.import_files([twin, both], corpus="twins")
-    store.import_files(write("twin.csv", "id,text\n1,un\n"), id_column="id", corpus="twins")
-    assert sentences(store, "twins") == ["one", "two", "un"]
+    both = write("both.csv", duplicate.read_text())
+    store.import_files([duplicate, both], corpus="duplicates")
+    store.import_files(write("duplicate.csv", "id,text\n1,un\n"), id_column="id", corpus="duplicates")
+    assert sentences(store, "duplicates") == ["one", "two", "un"]
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def test_a_paragraph_may_span_windows(texts_of):
     assert texts_of("a.txt", textwrap.fill(paragraph, 70)) == [paragraph]
 
 
-def test_each_cell_is_judged_by_itself(texts_of):
+def test_each_cell_is_examined_by_itself(texts_of):
     verse = "\n".join(NOT_PROSE["verse"])
     cells = [textwrap.fill(SECOND, 70).replace("\n", "\r\n"), verse, None]
     table = "\n".join(map(json.dumps, cells))

@@ -54,7 +54,7 @@ def test_each_line_of_a_file_remembers_those_before_it(model, write, monkeypatch
         assert scores[number] == approx(expected_score(DOCUMENT, number), rel=1e-6), number
 
 
-def test_every_way_of_asking_agrees(stored, write, tmp_path):
+def test_every_kind_of_query_agrees(stored, write, tmp_path):
     sentences, how = DOCUMENT[:30], {"cache_weights": WEIGHTS}
     text, total = text_of(sentences), sum(expected_score(sentences, at) for at in range(30))
     file = write("document.txt", text.replace("\n", "\n\n"))

@@ -190,7 +190,7 @@ def modules_after(program, *arguments, **environment):
     return set(subprocess.check_output(command, text=True, env=os.environ | environment).split())
 
 
-def test_asking_a_file_imports_no_database(folder):
+def test_querying_a_file_imports_no_database(folder):
     program = (
         "model = lmdb_sql.load(sys.argv[1]); model.score('We sat.'); model.score_many(['é']);"
         "model.generate(); model.complete('We s'); model.explain('We sat')"

@@ -1,4 +1,4 @@
-"""On random corpora, every way of asking gives the oracle's answer."""
+"""On random corpora, every kind of query gives the oracle's answer."""
 
 import math
 import random

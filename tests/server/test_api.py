@@ -134,15 +134,15 @@ def test_on_loopback_it_answers_only_to_its_own_name(client, host, status):
 def test_writers_run_beside_it_and_their_models_are_picked_up(client, path):
     stop = threading.Event()
 
-    def keep_asking(method, **arguments):
+    def keep_querying(method, **arguments):
         statuses = set()
         while not stop.is_set():
             statuses.add(client.ask(method, **arguments)[0])
         return statuses
 
     with ThreadPoolExecutor() as pool:
-        completing = pool.submit(keep_asking, "complete", text="We s")
-        finding = pool.submit(keep_asking, "find", phrase="the")
+        completing = pool.submit(keep_querying, "complete", text="We s")
+        finding = pool.submit(keep_querying, "find", phrase="the")
         try:
             for _ in range(10):
                 time.sleep(0.05)

@@ -121,7 +121,7 @@ def test_text_stays_while_any_file_that_brought_it_is_left(path, write, how, tog
         assert sentences(store) == ["other"] * (how == "replace")
 
 
-def test_removing_a_twin_leaves_the_text_and_removing_both_takes_it(store, write):
+def test_removing_a_duplicate_leaves_the_text_and_removing_both_takes_it(store, write):
     files = [write(f"in/{name}.txt", "same text") for name in "abc"]
     store.import_files(files)
     model = store.train()
@@ -131,7 +131,7 @@ def test_removing_a_twin_leaves_the_text_and_removing_both_takes_it(store, write
     assert (sentences(store), rows(store, "from _lmdb.sources")) == ([], [])
 
 
-def test_removed_rows_stay_removed_when_a_twin_takes_over(store, write):
+def test_removed_rows_stay_removed_when_a_duplicate_takes_over(store, write):
     first, second = (write(name, "text\nshort\nmuch longer\n") for name in ["a.csv", "b.csv"])
     store.import_files([first, second])
     store.remove(corpus="main", where="words = 1")

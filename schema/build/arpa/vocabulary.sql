@@ -1,33 +1,33 @@
 -- In:  parsed_1, still in words. Out: its words with ids, the markers first.
 -- Some toolkits write <UNK>.
 create temporary table model_words as
-with spelled as (
+with listed as (
     select
-        word_id as spelling,
+        word_id as file_word,
         max(log10_prob) as log10_prob,
         case
-            when spelling = '<UNK>' and not bool_or(spelling = '<unk>') over () then '<unk>'
-            else spelling
+            when file_word = '<UNK>' and not bool_or(file_word = '<unk>') over () then '<unk>'
+            else file_word
         end as word
     from parsed_1
-    group by spelling
+    group by file_word
 ),
 
 with_markers as (
     select
-        spelled.log10_prob,
+        listed.log10_prob,
         markers.word_id as marker_id,
-        coalesce(spelled.word, markers.word) as word,
-        coalesce(spelled.spelling, markers.word) as spelling
-    from spelled
+        coalesce(listed.word, markers.word) as word,
+        coalesce(listed.file_word, markers.word) as file_word
+    from listed
     full join (
         values ('<s>', {{ BOS }}), ('</s>', {{ EOS }}), ('<unk>', {{ UNK }})
-    ) as markers (word, word_id) on spelled.word = markers.word
+    ) as markers (word, word_id) on listed.word = markers.word
 )
 
 select
     word,
-    spelling,
+    file_word,
     log10_prob,
     log10_prob is null as is_missing,
     cast(row_number() over (
@@ -47,4 +47,4 @@ select
         end) over ()
     end) as log10_prob
 from model_words as words
-left join parsed_1 as stated on words.spelling = stated.word_id;
+left join parsed_1 as stated on words.file_word = stated.word_id;

@@ -1,7 +1,7 @@
 -- Relative entropy pruning (Stolcke 1998). Dropping h w gives it p' = P(w | h') by backing off,
 -- and changes the weight of h from a to a'. That raises the entropy of the model by
 --     D = -P(h) [ p (ln p' + ln a' - ln p) + (ln a' - ln a) (1 - sum of p) ]
--- and its perplexity by the share e^D - 1. Each n-gram is judged as if it alone were dropped.
+-- and its perplexity by the share e^D - 1. Each n-gram is rated as if it alone were dropped.
 -- In:  shorter_probs, of order n, and joint_<n-1> with P(h).
 -- Out: the n-grams that reach the threshold, each with that share as its `rise`.
 insert into rises by name
@@ -22,7 +22,7 @@ weights as (
     from probs
 ),
 
-judged as (
+rated as (
     select
         weights.n,
         {{ ngram_key(order, 'weights') }},
@@ -38,5 +38,5 @@ judged as (
         on {{ matching('weights', context_key(n), 'history', ngram_key(n - 1)) }}
 )
 
-select * from judged
+select * from rated
 where rise >= $threshold

@@ -27,7 +27,7 @@ group by word;
         {{ PAD }} as part_id;
 {% endfor %}
 
-create temporary table wanted as
+create temporary table chosen_ngrams as
 {% for part in parts %}
     {% set ids = 'ids_' ~ loop.index %}
     select

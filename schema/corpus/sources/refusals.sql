@@ -1,5 +1,5 @@
 -- In:  the tables of match_rows.sql. Out: the first source that cannot be imported, and why.
-with judged as (
+with checked as (
     select
         source_id,
         case
@@ -22,9 +22,9 @@ with judged as (
 
 select
     _lm_arrivals.name,
-    judged.cause
-from judged
+    checked.cause
+from checked
 inner join _lm_arrivals using (source_id)
-where judged.cause is not null
+where checked.cause is not null
 order by source_id, cause
 limit 1

@@ -25,13 +25,13 @@ _lm_measured as (
         tokens.halves,
         tokens.place as position,
         cast(sum(tokens.halves) over so_far as bigint) as reach,
-        least(cast(sum(tokens.halves) over whole as bigint), 2 * arguments.wanted_words) as span
+        least(cast(sum(tokens.halves) over whole as bigint), 2 * arguments.ngram_words) as span
     from query_table(_item_tokens) as tokens
-    inner join _lm_originals as originals on tokens.owner = originals.item
-    cross join (select cast(_n as bigint) as wanted_words) as arguments
+    inner join _lm_originals as originals on tokens.unit_id = originals.item
+    cross join (select cast(_n as bigint) as ngram_words) as arguments
     window
-        whole as (partition by tokens.owner),
-        so_far as (partition by tokens.owner order by tokens.place asc)
+        whole as (partition by tokens.unit_id),
+        so_far as (partition by tokens.unit_id order by tokens.place asc)
 ),
 
 _lm_lengths as (
@@ -102,7 +102,7 @@ _lm_stretches as (
     window so_far as (partition by item, stretch order by reach asc)
 ),
 
-_lm_judged as (
+_lm_rated as (
     select
         *,
         max(own_in_stretch) over whole >= 2 * 8 as has_remainder,
@@ -124,5 +124,5 @@ select
     span,
     is_evidence,
     case when has_remainder then least(ngram_length, length_so_far) else ngram_length end as length
-from _lm_judged
+from _lm_rated
 where reach >= span or is_evidence;

@@ -23,7 +23,7 @@ text_tokens as (
             *,
             row_number() over along as position
         from {{ side }}_tokens
-        window along as (partition by owner order by place asc)
+        window along as (partition by unit_id order by place asc)
     ),
 {% endfor %}
 
@@ -45,16 +45,16 @@ evidence as materialized (
 {% for side in ['item', 'text'] %}
     {{ side }}_runs as (
         select
-            owner,
+            unit_id,
             position,
             list(symbol) over (
-                partition by owner, stretch order by position asc
+                partition by unit_id, stretch order by position asc
                 rows between current row and further following  -- noqa: PRS
             ) as symbols
         from (
             select
                 *,
-                position - row_number() over (partition by owner order by position asc) as stretch
+                position - row_number() over (partition by unit_id order by position asc) as stretch
             from {{ side }}_seeds
             inner join symbols using ({{ ngram_key(seed) }})
         ) as found
@@ -64,25 +64,25 @@ evidence as materialized (
     ),
 {% endfor %}
 
-wanted as materialized (
+sought as materialized (
     select
         item_runs.symbols[:evidence.length - {{ seed - 1 }}] as symbols,
         min(evidence.item) as item
     from item_runs
     inner join evidence
-        on item_runs.owner = evidence.item
+        on item_runs.unit_id = evidence.item
             and item_runs.position = evidence.position - evidence.length + {{ seed }}
     group by all
 ),
 
 holders as (
     select
-        runs.owner as document_id,
-        min(wanted.item) as item
+        runs.unit_id as document_id,
+        min(sought.item) as item
     from text_runs as runs
-    cross join (select distinct len(known.symbols) as size from wanted as known) as sizes
-    inner join wanted on runs.symbols[:sizes.size] = wanted.symbols
-    group by runs.owner
+    cross join (select distinct len(known.symbols) as size from sought as known) as sizes
+    inner join sought on runs.symbols[:sizes.size] = sought.symbols
+    group by runs.unit_id
 )
 
 select

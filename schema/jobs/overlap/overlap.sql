@@ -38,13 +38,13 @@ _lm_places as materialized (
     from (
         select
             *,
-            (owner << 32) + position as place,
-            owner as document_id
+            (unit_id << 32) + position as place,
+            unit_id as document_id
         from _lm_found_{{ seed }}
         union all by name
         select
             *,
-            position - (owner << 32) as place
+            position - (unit_id << 32) as place
         from _lm_asked
         semi join _lm_found_{{ seed }} using ({{ ngram_key(seed) }})
     ) as seeds
@@ -61,7 +61,7 @@ _lm_matches as materialized (
     {% for length in range(1, seed) %}
         union all
         select
-            asked.owner as item,
+            asked.unit_id as item,
             asked.position,
             found.document_id,
             {{ length }} as length
@@ -69,7 +69,7 @@ _lm_matches as materialized (
         inner join (
             select
                 {{ ngram_key(length) }},
-                min(owner) as document_id
+                min(unit_id) as document_id
             from {{ '_lm_text' if loop.first else '_lm_found_' ~ length }}
             group by all
         ) as found using ({{ ngram_key(length) }})

@@ -22,7 +22,7 @@ select
     case when is_exact then 2 else _lmdb.halves(word) end as halves
 from (
     select
-        item as owner,
+        item as unit_id,
         is_exact,
         generate_subscripts(words, 1) as place,
         unnest(words) as word
@@ -30,7 +30,7 @@ from (
 ) as tokens;
 
 -- In:  _tokens and _words of a corpus, and _item_tokens, by name.
--- Out: a row per word of the corpus. Its owner is its document, in which `place` gives the order,
+-- Out: a row per word of the corpus. Its unit is its document, in which `place` gives the order,
 --      across sentence ends. A word that no item has is -1.
 create or replace macro _lmdb.text_tokens(
     _tokens, _words, _item_tokens, _exact, _are_characters
@@ -117,7 +117,7 @@ _lm_by_sentence as (
 )
 
 select
-    document_id as owner,
+    document_id as unit_id,
     (token_id << 24) + part as place,
     coalesce(word_id, -1) as word_id
 from (

@@ -31,9 +31,9 @@ def test_each_rule_has_its_reason_and_its_row_in_the_summary(run, file, write, t
     reasons = ["blank", "exclude", *limits]
     rows = records(tmp_path / "out/a.jsonl") + records(tmp_path / "no/a.jsonl")
     assert [row.get("reason") for row in rows] == [None, *reasons]
-    judged = rules.judge(texts).to_pylist()
+    scored = rules.judge(texts).to_pylist()
     assert [{"reason": None} | row for row in rows] == [
-        {"text": text} | row for text, row in zip(texts, judged, strict=True)
+        {"text": text} | row for text, row in zip(texts, scored, strict=True)
     ]
     assert [row["perplexity"] for row in rows] == approx(scored["perplexity"].to_pylist())
     assert rows[3]["repeated"] == approx(35 / 36)
@@ -93,17 +93,17 @@ def test_keep_finds_one_cut_off_that_can_be_given_again(run, write, tmp_path, mo
         assert records(tmp_path / f"again/{at}.jsonl") == records(tmp_path / f"out/{at}.jsonl")
 
 
-def test_a_row_is_judged_by_the_member_of_its_own_label(file):
+def test_a_row_is_scored_by_the_member_of_its_own_label(file):
     group = lmdb_sql.load(file, "kinds")
-    judged = jobs.Filter(group, max_perplexity={"a": 99}).judge(
+    scored = jobs.Filter(group, max_perplexity={"a": 99}).judge(
         [GOOD] * 4, ["a", "b=c", "new", None]
     )
-    assert judged["log10_prob"].to_pylist() == [
+    assert scored["log10_prob"].to_pylist() == [
         *(group.member(one).score(GOOD) for one in group.labels),
         None,
         None,
     ]
-    assert judged["reason"].to_pylist() == [None, "max_perplexity", "label", "label"]
+    assert scored["reason"].to_pylist() == [None, "max_perplexity", "label", "label"]
 
 
 def test_what_would_silently_pass_or_fail_is_pointed_out(run, write):
@@ -112,4 +112,4 @@ def test_what_would_silently_pass_or_fail_is_pointed_out(run, write):
     test = write("test.csv", "question,answer\na,b\n")
     assert "with --exclude-column" in run(rows, "--exclude", test, status=1).stderr
     prose = textwrap.fill("The ship sailed far out to sea, and then it came home to port. " * 9, 70)
-    assert "each line is judged alone" in run(write("a.txt", prose), "--max-oov", 1).stderr
+    assert "each line is scored alone" in run(write("a.txt", prose), "--max-oov", 1).stderr

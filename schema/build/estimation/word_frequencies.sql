@@ -1,6 +1,6 @@
 -- In:  selected_tokens (word_id) and selected_words (word_id, word), with the corpus's ids;
 --      listed_words (word), which is empty unless the user gave a list; and settings.
--- Out: a row per word, with its frequency and whether the model wants it. The runner numbers the
+-- Out: a row per word, with its frequency and whether the model may have it. The runner numbers the
 --      rows from 1 as `place`: the markers, which so keep their ids, then the commonest wanted.
 with frequencies as (
     select
@@ -28,7 +28,7 @@ select
         when '<s>' then {{ BOS }} when '</s>' then {{ EOS }} when '<unk>' then {{ UNK }}
     end as marker_id,
     coalesce(seen.frequency, 0) >= settings.min_count
-    and (listed_words.word is not null or not settings.has_word_list) as is_wanted
+    and (listed_words.word is not null or not settings.has_word_list) as is_eligible
 from seen
 full join listed_words on seen.word = listed_words.word
 cross join settings

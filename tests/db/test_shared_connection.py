@@ -227,12 +227,12 @@ def test_threads_connect_at_the_same_moment(path, start):
     elif start == "empty file":
         path.touch()
 
-    def visit():
+    def open_and_close():
         for _ in range(3):
             with lmdb_sql.connect(path, wait=0) as store:
                 store.import_texts(["a"])
 
-    at_once(*[visit] * 4)
+    at_once(*[open_and_close] * 4)
     assert (text_of(path), list(path.parent.iterdir())) == (["a"] * 12, [path])
 
 

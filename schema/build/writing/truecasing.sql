@@ -1,5 +1,5 @@
--- In:  neighbours. Stores how a word is spelled in mid-sentence beside the most different words,
---      and any other spelling that prevails beside one, twice at least: a captain, Captain Ahab.
+-- In:  neighbours. Stores how a word is cased in mid-sentence beside the most different words,
+--      and any other casing that prevails beside one, twice at least: a captain, Captain Ahab.
 insert into {{ storage }}.spellings by name
 with tallies as (
     select
