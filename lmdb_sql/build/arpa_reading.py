@@ -92,7 +92,9 @@ def _tables(session: Session, n: int, runs: Iterable[SectionLines]) -> Iterator[
     )
 
 
-def _read_order(session: Session, sections: Sections, n: int, runs: Iterable[SectionLines]) -> _Summary:
+def _read_order(
+    session: Session, sections: Sections, n: int, runs: Iterable[SectionLines]
+) -> _Summary:
     for fields in _tables(session, n, runs):
         with session.holding("_lm_fields", fields):
             session.add_to(f"fields_{n}", "from _lm_fields")

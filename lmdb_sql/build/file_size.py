@@ -22,7 +22,7 @@ def small_table(session: Session, model: ModelRecord, table: str) -> list[Any]:
         select = "select definition from _lmdb.tokenizers where digest = $digest"
         return session.rows(select, digest=model.tokenizer.digest)
     if table == "usual_case":
-        select = f"select spelling, word_id from {model.schema}.usual_case() order by 1"
+        select = f"from {model.schema}.usual_case() order by 1"
         return session.rows(select) if model.is_group else []
     return session.rows(f"from {model.schema}.{table} order by all")
 

@@ -61,7 +61,9 @@ def store_pruned(
     _draft_chosen(session, source)
 
     session.run("delete from chosen_ngrams where n > 1")
-    session.run("create temporary table rises as select *, 0::double as rise from chosen_ngrams limit 0")
+    session.run(
+        "create temporary table rises as select *, 0::double as rise from chosen_ngrams limit 0"
+    )
     session.run("create temporary table joint_0 as select 1 as joint")
     for n in range(2, order + 1):
         drafts.define_shorter_probs(session, source, n)

@@ -117,7 +117,9 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # As after `| head`; click leaves quietly.
         except (Error, OSError) as error:
-            raise click.ClickException(printable(with_flag_names(str(error), ctx), keep="\n")) from None
+            raise click.ClickException(
+                printable(with_flag_names(str(error), ctx), keep="\n")
+            ) from None
         except MemoryError:
             raise click.ClickException("Out of memory. Give less text at once.") from None
         except KeyboardInterrupt:

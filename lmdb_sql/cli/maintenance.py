@@ -136,7 +136,9 @@ def check(store: StoreArgument, output: Output) -> None:
         with store.read() as opened:
             checks = opened.check()
     ctx = click.get_current_context().find_root()
-    output.rows(Check._fields, [one._replace(detail=with_flag_names(one.detail, ctx)) for one in checks])
+    output.rows(
+        Check._fields, [one._replace(detail=with_flag_names(one.detail, ctx)) for one in checks]
+    )
     if failed := sum(not one.ok for one in checks):
         raise StoreError(
             f"{counted(failed, 'check')} failed. Train a damaged model again, and restore a "

@@ -11,7 +11,7 @@ from lmdb_sql.core.tokenizers import TOKENIZERS
 from lmdb_sql.db.catalog import all_corpora, all_models
 from lmdb_sql.db.session import Session
 
-_STEPS = ["tokens", "walk", "counted_contexts", "factors"]
+_STEPS = ["tokens", "longest_match", "counted_contexts", "factors"]
 _QUESTIONS = ["steps/questions", "steps/distribution", "steps/explained"]
 _QUESTIONS += ["prob", "next_words", "complete", "score", "score_texts", "score_table", "explain"]
 _CLASSIFYING = ["usual_case", "likelihoods", "classify", "public"]

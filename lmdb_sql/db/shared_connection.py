@@ -1,4 +1,4 @@
-"""The connection to a store's file that a whole process shares: its DuckDB, its lock and its settings."""
+"""The one connection to a store's file in a process: its DuckDB, its lock and its settings."""
 
 import ctypes
 import os
@@ -25,7 +25,7 @@ from lmdb_sql.db.failures import (
     translated_errors,
     why_not_opened,
 )
-from lmdb_sql.db.file_lock import FileLock, NoLock, FileState
+from lmdb_sql.db.file_lock import FileLock, FileState, NoLock
 from lmdb_sql.db.read_write_lock import ReadWriteLock
 from lmdb_sql.db.reader_leases import after_leases
 from lmdb_sql.db.settings import CONFIG, Limits, Settings, confine
@@ -37,7 +37,7 @@ OPENING = threading.RLock()
 
 
 def shared_connection_to(user: object, path: Path | None, settings: Settings) -> "SharedConnection":
-    """The file's shared connection, made if there is none yet. `user` must `leave` it in the end."""
+    """Returns the file's connection, or makes one. `user` must `leave` it in the end."""
 
     def attempt() -> SharedConnection:
         with OPENING:
@@ -284,7 +284,7 @@ class SharedConnection:
 
 
 def _addresses(path: Path | None) -> Iterator[str]:
-    """Gives different forms of one path. Without the prefix, DuckDB would take a store x.csv for a table."""
+    """Forms of one path. Without the prefix, DuckDB would take a store x.csv for a table."""
     for dots in count():
         yield f"duckdb:{os.path.join(path.parent, *'.' * dots, path.name)}" if path else ":memory:"
 

@@ -37,7 +37,9 @@ class Adjustment:
         more = np.zeros(len(texts), np.int64)
         if self._codec.joins_without_spaces:
             for place in scores.oov.nonzero()[0]:
-                unknown_characters = self._codec.unknown_characters(texts[place] or "", self._is_known)
+                unknown_characters = self._codec.unknown_characters(
+                    texts[place] or "", self._is_known
+                )
                 more[place] = max(unknown_characters - scores.oov[place], 0)
         log10_prob = scores.log10_prob + self._correction * scores.oov + self._floor * more
         return scores._replace(

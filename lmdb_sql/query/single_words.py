@@ -51,8 +51,8 @@ def _looked_up(
     predictor: Predictor, lookup: Lookup, words: list[str], contexts: list[str]
 ) -> list[WordProb]:
     answers, last = [], None
-    spelled = map(predictor.splitter.spelling, predictor.codec.words(words))
-    for word, text, history in zip(spelled, contexts, _histories(predictor, contexts), strict=True):
+    tokens = map(predictor.splitter.spelling, predictor.codec.words(words))
+    for word, text, history in zip(tokens, contexts, _histories(predictor, contexts), strict=True):
         if history is not last:
             state, last = context_of(lookup, history), history
         word_id = lookup.vocabulary.id_of(word)
@@ -89,9 +89,9 @@ def _check_single_word(predictor: Predictor, word: str) -> None:
 def next_words_many(
     predictor: Predictor, contexts: list[str], k: int, prefixes: list[str], temperature: float
 ) -> list[list[NextWord]]:
-    lookup, spelling = predictor.lookup(2 * len(contexts)), predictor.splitter.spelling
+    lookup, normalised = predictor.lookup(2 * len(contexts)), predictor.splitter.spelling
     return [
-        next_words(lookup, history, k, prefix and spelling(prefix), temperature)
+        next_words(lookup, history, k, prefix and normalised(prefix), temperature)
         for history, prefix in zip(_histories(predictor, contexts), prefixes, strict=True)
     ]
 

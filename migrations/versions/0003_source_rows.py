@@ -201,10 +201,25 @@ select *, 0::double as prior_weight from "{storage}".old_calibration;
 drop table "{storage}".old_calibration;
 """
 
+# These macros are installed under new names, so the old ones would stay behind.
+DROP_RENAMED = """
+select distinct format(
+    'drop macro {} "{}".{}',
+    case when function_type = 'table_macro' then 'table' else '' end,
+    replace(schema_name, '"', '""'),
+    function_name
+)
+from duckdb_functions()
+where database_name = current_database() and starts_with(schema_name, '_lmdb')
+    and function_name in ('walk')
+"""
+
 
 def upgrade() -> None:
     connection = op.get_bind()
     for statements in (MODELS, TABLES, SOURCES):
         connection.exec_driver_sql(statements)
+    for (statement,) in connection.exec_driver_sql(DROP_RENAMED).fetchall():
+        connection.exec_driver_sql(statement)
     for (storage,) in connection.exec_driver_sql(GROUPS).fetchall():
         connection.exec_driver_sql(CALIBRATION.format(storage=storage.replace('"', '""')))

@@ -50,7 +50,9 @@ def test_tables_without_names_never_replace_each_other(store):
 
 
 def test_a_file_that_came_without_ids_is_not_doubled(store, write):
-    file, duplicate = (write(name, "id,text\n1,one\n2,two\n") for name in ("rows.csv", "duplicate.csv"))
+    file, duplicate = (
+        write(name, "id,text\n1,one\n2,two\n") for name in ("rows.csv", "duplicate.csv")
+    )
     store.import_files(file)
     store.import_files([write("rows.csv", "id,text\n2,deux\n3,trois\n")] * 2, id_column="id")
     assert sentences(store) == ["one", "deux", "trois"]
@@ -59,7 +61,9 @@ def test_a_file_that_came_without_ids_is_not_doubled(store, write):
     assert store.import_files(file).skipped == [str(file)]
     both = write("both.csv", duplicate.read_text())
     store.import_files([duplicate, both], corpus="duplicates")
-    store.import_files(write("duplicate.csv", "id,text\n1,un\n"), id_column="id", corpus="duplicates")
+    store.import_files(
+        write("duplicate.csv", "id,text\n1,un\n"), id_column="id", corpus="duplicates"
+    )
     assert sentences(store, "duplicates") == ["one", "two", "un"]
 
 

@@ -1,4 +1,5 @@
--- In:  chosen_ngrams (n, word_id, prev_1, …). Adds the contexts that it lacks, from the top order down.
+-- In:  chosen_ngrams (n, word_id, prev_1, …).
+-- Adds the contexts that it lacks, from the top order down.
 -- A context must be an n-gram itself, to carry its back-off weight. KenLM needs the suffixes too.
 {% set columns = ngram_key(order) %}
 {% for n in range(order, 2, -1) %}

@@ -37,4 +37,4 @@ union all
 select
     text_id as id,
     pow(10, _lmdb.backed_off(word_id, matched_log10_prob, list_sum(backoffs[matched_n:]))) as prob
-from {{ storage }}.walk('_lm_tokens', '{{ tables }}.ngrams')
+from {{ storage }}.longest_match('_lm_tokens', '{{ tables }}.ngrams')

@@ -1,5 +1,5 @@
 -- How a model that interpolates answers. Each family defines these three macros, and Python's
--- walker follows the same rules.
+-- look-up in Python follows the same rules.
 
 -- In:  _evidence, the name of a relation with a row per word asked about:
 --        word_id, n, raw_count          the word; the length and count of it with its context;

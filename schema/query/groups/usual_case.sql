@@ -1,7 +1,7 @@
 -- A label must not depend on how a text is capitalised, so a group classifies each token in the
 -- case that its training text has most often. Case stays evidence under `keep_case`, and where some
 -- labels are written in capitals and others are not. There, only unknown tokens are changed.
--- Out: a row per `spelling`, with the word that it is read as. A token is looked up as it is
+-- Out: a row per `form`, with the word that it is read as. A token is looked up as it is
 --      written, and then in lower case.
 create or replace macro {{ storage }}.usual_case() as table
 with _lm_words as (
@@ -50,24 +50,24 @@ _lm_totals as (
 
 _lm_readings as (
     select
-        word as spelling,
+        word as form,
         word_id,
         0 as place
     from _lm_words
     where (select keeps_case from _lm_group)
     union all
     select
-        lower(word) as spelling,
+        lower(word) as form,
         word_id,
         row_number() over (partition by lower(word) order by occurrences desc, word desc) as place
     from _lm_totals
 )
 
 select
-    spelling,
+    form,
     arg_min(word_id, place) as word_id
 from _lm_readings
-group by spelling;
+group by form;
 
 -- In:  _tokens, as query/steps/tokens.sql gives them, by name. Out: the same, in the usual case.
 create or replace macro {{ storage }}.recased(_tokens) as table
@@ -78,8 +78,8 @@ create or replace macro {{ storage }}.recased(_tokens) as table
         tokens.* exclude (written, word_id),
         coalesce(as_written.word_id, lowered.word_id, tokens.word_id) as word_id
     from query_table(_tokens) as tokens
-    left join _lm_usual as as_written on tokens.written = as_written.spelling
-    left join _lm_usual as lowered on lower(tokens.written) = lowered.spelling;
+    left join _lm_usual as as_written on tokens.written = as_written.form
+    left join _lm_usual as lowered on lower(tokens.written) = lowered.form;
 {% else %}
     select * from query_table(_tokens);
 {% endif %}

@@ -5,7 +5,7 @@
 -- is enough to take the words that one does, and the first few unigrams.
 create or replace macro {{ storage }}.distribution(_tokens, _k, _prefix) as table
 with _lm_questions as materialized (
-    select * from {{ storage }}.walk(_tokens, '{{ storage }}.ngrams')
+    select * from {{ storage }}.longest_match(_tokens, '{{ storage }}.ngrams')
 ),
 
 _lm_suffixes as materialized (

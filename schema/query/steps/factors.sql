@@ -2,7 +2,7 @@
 -- In:  _tokens, as tokens.sql gives them, by name.
 -- Out: a row per token that is asked about, with P(word | context) by the rule of its family.
 create or replace macro {{ storage }}.factors(_tokens) as table
-with _lm_walked as materialized (
+with _lm_matches as materialized (
     select
         * exclude (context_ids),
         -- The context whose counts give the answer, if any do.
@@ -10,7 +10,7 @@ with _lm_walked as materialized (
             as context_id,
         case when matched_n > 1 then context_ids[matched_n - 1] else member_id end
             as matched_context_id
-    from {{ storage }}.walk(_tokens, '{{ storage }}.ngrams')
+    from {{ storage }}.longest_match(_tokens, '{{ storage }}.ngrams')
 ),
 
 -- The count is made to depend on both sides of the join. Otherwise DuckDB 2 sums the contexts
@@ -28,7 +28,7 @@ _lm_followers as materialized (
             member_id,
             context_id,
             count(*) as questions
-        from _lm_walked
+        from _lm_matches
         where context_id is not null
         group by all
     ) as contexts on ngrams.context_id = contexts.context_id
@@ -36,14 +36,14 @@ _lm_followers as materialized (
 
 _lm_evidence as (
     select
-        walked.*,
+        matches.*,
         counted.* exclude (context_id),
         coalesce(own.raw_count, 0) as raw_count
-    from _lm_walked as walked
+    from _lm_matches as matches
     left join {{ storage }}.counted_contexts('_lm_followers') as counted
-        on walked.context_id = counted.context_id
+        on matches.context_id = counted.context_id
     left join _lm_followers as own
-        on walked.context_id = own.context_id and walked.word_id = own.word_id
+        on matches.context_id = own.context_id and matches.word_id = own.word_id
 )
 
 select

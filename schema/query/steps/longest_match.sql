@@ -1,10 +1,10 @@
--- Walks down a trie from every token, one join for each order.
+-- Finds each token's longest stored n-gram in a trie, with one join for each order.
 -- In:  _tokens, as tokens.sql gives them, and _ngrams, as build/model/tables.sql has them, by name.
 -- Out: a row per token that is asked about, with
 --        matched_n, matched_log10_prob  the longest stored n-gram that ends in it;
 --        context_ids, backoffs          the ids and weights of its last 1, 2, … words of context.
 --      Where the whole context is weighed from counts, its stored numbers are left out.
-create or replace macro {{ storage }}.walk(_tokens, _ngrams) as table
+create or replace macro {{ storage }}.longest_match(_tokens, _ngrams) as table
 with _lm_starts as (
     select
         *
