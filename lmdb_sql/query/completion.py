@@ -7,11 +7,11 @@ import numpy as np
 from lmdb_sql.core.constants import MARKERS, UNK
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.results import Completion
+from lmdb_sql.query.cache import REMEMBERED, next_token
 from lmdb_sql.query.fitting import fitting, probs_of
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.predictor import Predictor
-from lmdb_sql.query.score_options import WIDEST, after
 from lmdb_sql.query.single_words import context_of, last_sentence
 from lmdb_sql.text.patterns import is_wordlike
 from lmdb_sql.text.splitters import Sentences
@@ -33,7 +33,7 @@ def complete(
     word_ids, found, total = fitting(lookup, levels, k, prefix)
     probs = dict(zip(map(lookup.vocabulary.word, word_ids.tolist()), found.tolist(), strict=True))
     if weights:
-        own, masses = after(
+        own, masses = next_token(
             _remembered(predictor, lookup, earlier) + _ended(sentences)[:-1], weights
         )
         offered = [word for word in masses if _fits(word, prefix)]
@@ -80,7 +80,7 @@ def _remembered(predictor: Predictor, lookup: Lookup, lines: str) -> list[str]:
     if (tokens := lookup.cache.get(("typed", lines))) is None:
         tokens = []
         for line in reversed(lines.split("\n")):
-            if len(tokens) < WIDEST + 2:
+            if len(tokens) < REMEMBERED:
                 tokens[:0] = _ended(predictor.splitter.sentences(line))
         lookup.cache.keep(("typed", lines), tokens, len(lines))
     return tokens

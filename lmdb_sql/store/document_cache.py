@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
@@ -11,26 +10,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lmdb_sql.build.fitting import fitted
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.core.results import Factor
-from lmdb_sql.core.templates import render
-from lmdb_sql.db.connection import Database
-from lmdb_sql.db.session import Session
-from lmdb_sql.db.settings import Settings
-from lmdb_sql.query import scoring
-from lmdb_sql.query.score_options import WIDEST, WINDOWS
+from lmdb_sql.query import cache, scoring
 from lmdb_sql.store.backend import Backend
 from lmdb_sql.text.batches import batches
 from lmdb_sql.text.passages import Passages
 
-# The windows take about 400 bytes for each.
-_TOKENS_AT_ONCE = 500_000
+# The windows take about 400 bytes for each token, and small arrays are sorted more quickly.
+_TOKENS_AT_ONCE = 50_000
 _COLUMNS = ["document", "word", "prob", "is_new"]
 
 
 class DocumentCache:
-    """For one pass over some texts. A text file is one document, and so is any row or string."""
+    """Serves one pass over some texts. A text file is one document, and so is a row or string."""
 
     def __init__(self, weights: list[float], documents: Iterable[int] = ()) -> None:
         self._weights = weights
@@ -38,7 +31,7 @@ class DocumentCache:
         self._earlier: pa.Table | None = None
 
     def watching(self, runs: Iterable[Passages]) -> Iterator[Passages]:
-        """The runs, whose texts must then come to `mixed` in order."""
+        """Notes the document of each text. The texts must then be given to `mixed` in order."""
         last = 0
         for run in runs:
             for place in range(len(run.texts)):
@@ -47,14 +40,11 @@ class DocumentCache:
             yield run
 
     def mixed(self, factors: pa.Table, texts: int, first: int = 0) -> pa.Table:
-        """`factors` of the next so many texts, numbered from `first`, with their new numbers."""
+        """Mixes the cache into the factors of the next texts, which are numbered from `first`."""
         stream, is_kept = self._stream(factors, texts, first)
-        probs, found = stream["prob"].to_numpy().copy(), [np.zeros(0)]
-        with _workspace() as session:
-            for parts in self._parts(session, stream.filter(is_kept)):
-                select = f"select list_dot_product(probs, ?) as prob from ({parts}) order by place"
-                found.append(session.columns(select, self._weights)["prob"])
-        probs[is_kept] = np.concatenate(found)
+        probs, weights = stream["prob"].to_numpy().copy(), np.array(self._weights)[:, None]
+        found = [(weights * parts).sum(axis=0) for parts in self._parts(stream.filter(is_kept))]
+        probs[is_kept] = np.concatenate([[], *found])
         with np.errstate(divide="ignore"):
             logs = np.log10(probs)
         numbers = {"prob": probs, "log10_prob": logs, "surprisal_bits": 0 - logs / math.log10(2)}
@@ -64,7 +54,7 @@ class DocumentCache:
         return factors
 
     def _stream(self, factors: pa.Table, texts: int, first: int) -> tuple[pa.Table, Any]:
-        """Also which tokens count: a blank text adds nothing to its document."""
+        """Returns the tokens, and which of them count: a blank text adds nothing to a document."""
         documents = np.array([self._documents.popleft() for _ in range(texts)], np.int64)
         text_ids, words = factors[0].to_numpy() - first, factors["word"].cast(pa.large_string())
         has_words = np.bincount(text_ids, pc.not_equal(words, "</s>").to_numpy(), texts) > 0
@@ -72,45 +62,42 @@ class DocumentCache:
         columns = [documents[text_ids], words, 10 ** factors["log10_prob"].to_numpy(), is_new]
         return pa.table(columns, _COLUMNS), has_words[text_ids]
 
-    def _parts(self, session: Session, stream: pa.Table) -> Iterator[str]:
-        """A select for each slice. The tokens before a slice come along, at places below 0."""
-        select = render("query/cache/parts.sql", windows=WINDOWS, widest=WIDEST)
+    def _parts(self, stream: pa.Table) -> Iterator[Any]:
+        """Yields `cache.parts` for a slice at a time, each of which sees the tokens before it."""
         for start in range(0, len(stream), _TOKENS_AT_ONCE):
             own = stream.slice(start, _TOKENS_AT_ONCE)
             whole = pa.concat_tables([self._earlier, own]) if self._earlier else own
-            self._earlier = whole.slice(max(0, len(whole) - WIDEST - 2))
+            self._earlier = whole.slice(max(0, len(whole) - cache.REMEMBERED))
             codes = whole["word"].combine_chunks().dictionary_encode().indices
-            places = pa.arange(len(own) - len(whole), len(own))
-            numbered = whole.set_column(1, "word", codes).append_column("place", places)
-            with session.holding("_lm_stream", numbered):
-                yield select
+            columns = whole.set_column(1, "word", codes).columns
+            yield cache.parts(*(column.to_numpy() for column in columns))[:, -len(own) :]
 
-    def tuned(self, backend: Backend, runs: Iterable[Passages]) -> list[float]:
-        """The weights under which the texts are likeliest."""
-        record, tokens = backend.record, 0
-        with _workspace() as session:
-            for texts in batches(self.watching(runs), record.tokenizer, record.order):
-                factors = backend.ask(partial(scoring.factors, texts=texts, bos=True, eos=True))
-                stream, is_kept = self._stream(factors, len(texts), 0)
-                tokens += is_kept.sum()
-                for parts in self._parts(session, stream.filter(is_kept)):
-                    session.add_to("held_out_tokens", parts)
-            if not tokens:
-                raise InputError("There is no text to tune on: every line is blank.")
-            return fitted(session, len(WINDOWS) + 1)
+
+def tuned_weights(backend: Backend, runs: Iterable[Passages]) -> list[float]:
+    """Returns the cache's weights under which the texts are likeliest."""
+    from lmdb_sql.build.fitting import fitted
+
+    record, memory, tokens = backend.record, DocumentCache(cache.DEFAULT_WEIGHTS), 0
+    with backend.workspace() as database, database.working() as session:
+        for texts in batches(memory.watching(runs), record.tokenizer, record.order):
+            factors = backend.ask(partial(scoring.factors, texts=texts, bos=True, eos=True))
+            stream, is_kept = memory._stream(factors, len(texts), 0)
+            tokens += is_kept.sum()
+            for parts in memory._parts(stream.filter(is_kept)):
+                probs = pa.FixedSizeListArray.from_arrays(parts.T.ravel(), len(parts))
+                with session.holding("_lm_parts", pa.table({"probs": probs})):
+                    session.add_to(
+                        "held_out_tokens", "select probs::double[] as probs from _lm_parts"
+                    )
+        if not tokens:
+            raise InputError("There is no text to tune on: every line is blank.")
+        return fitted(session, len(cache.DEFAULT_WEIGHTS))
 
 
 def explained(factors: list[Factor], weights: list[float]) -> list[Factor]:
-    """Of one text."""
+    """Returns the factors of one text, mixed with its own cache."""
     if not factors:
         return []
-    cache = DocumentCache(weights, documents=[0])
     table = pa.Table.from_pylist([{"text_id": 0, **factor._asdict()} for factor in factors])
-    return [Factor(**row) for row in cache.mixed(table, 1).drop_columns("text_id").to_pylist()]
-
-
-@contextmanager
-def _workspace() -> Iterator[Session]:
-    """An empty DuckDB, because a loaded model has no store."""
-    with closing(Database(None, Settings())) as database, database.working() as session:
-        yield session
+    mixed = DocumentCache(weights, documents=[0]).mixed(table, 1)
+    return [Factor(**row) for row in mixed.drop_columns("text_id").to_pylist()]

@@ -260,10 +260,10 @@ class QueryMethods:
 
     def tune_cache(self, paths: Paths, **reading: Unpack[Reading]) -> list[float]:
         """The `cache_weights` under which these files are likeliest."""
-        from lmdb_sql.store.document_cache import DocumentCache
+        from lmdb_sql.store.document_cache import tuned_weights
 
-        cache = DocumentCache(self._score_options(True, True, True, None).cache_weights or [])
-        return cache.tuned(self.backend, self.backend.passages(paths, ReadOptions.of(reading)))
+        self._score_options(True, True, True, None)  # This refuses a model that takes no cache.
+        return tuned_weights(self.backend, self.backend.passages(paths, ReadOptions.of(reading)))
 
     @overload
     def generate(self, prompt: str = ..., *, count: None = ..., **how: Unpack[Drawing]) -> str: ...

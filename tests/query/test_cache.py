@@ -4,6 +4,9 @@ import json
 import math
 import re
 
+import duckdb
+import numpy as np
+import pyarrow as pa
 import pytest
 from helpers import random_corpus
 from oracle import KneserNey, with_cache
@@ -11,6 +14,8 @@ from pytest import approx
 
 import lmdb_sql
 from lmdb_sql import jobs
+from lmdb_sql.core.templates import render
+from lmdb_sql.query import cache
 
 TRAINING = random_corpus(1, vocabulary=20)
 ORACLE = KneserNey(TRAINING, 3)
@@ -66,6 +71,23 @@ def test_every_kind_of_query_agrees(stored, write, tmp_path):
     assert sum(rows["surprisal_bits"].to_pylist()) == approx(-total / math.log10(2))
     jobs.score_file(stored, write("rows.json", json.dumps([text])), tmp_path / "o.json", **how)
     assert json.loads((tmp_path / "o.json").read_text())[0]["log10_prob"] == approx(total)
+
+
+@pytest.mark.parametrize("sizes", [[1], [2, 1, 3], [5300, 1, 2, 400]])
+def test_python_gives_the_parts_that_sql_defines(sizes):
+    rng, size = np.random.default_rng(0), sum(sizes)
+    words = rng.zipf(1.5, size) % min(size, 300)
+    columns = {
+        "document": np.repeat(np.arange(len(sizes)), sizes),
+        "word": words,
+        "prob": rng.random(size),
+        "is_new": words % 3 == 0,
+    }
+    select = render("query/cache/parts.sql", windows=cache.WINDOWS, widest=cache.SIZES[-1])
+    with duckdb.connect() as connection:
+        connection.register("_lm_stream", pa.table(columns | {"place": np.arange(size)}))
+        expected = connection.sql(f"select probs from ({select}) order by place").fetchall()
+    assert cache.parts(*columns.values()).T.tolist() == [probs for (probs,) in expected]
 
 
 def test_the_cache_starts_empty_at_each_document(model, write):

@@ -193,7 +193,9 @@ def modules_after(program, *arguments, **environment):
 def test_querying_a_file_imports_no_database(folder):
     program = (
         "model = lmdb_sql.load(sys.argv[1]); model.score('We sat.'); model.score_many(['é']);"
-        "model.generate(); model.complete('We s'); model.explain('We sat')"
+        "model.generate(); model.complete('We s'); model.explain('We sat');"
+        "model.score('We sat.', cache=True); model.explain('We', cache=True);"
+        "model.perplexity(['We sat.'], cache=True); model.complete('We s', cache=True)"
     )
     assert not modules_after(program, folder / "prose.lm") & {"duckdb", "sqlalchemy"}
 

@@ -4,6 +4,7 @@
 -- Out: a row per token, with a list of probabilities to be mixed: the model's, and for each order n
 --      and window the share of the token among those that followed its last n - 1 tokens there.
 --      Where the window does not have that context, the model stands in.
+-- lmdb_sql/query/cache.py computes the same without a database, and a test compares the two.
 with histories as (
     select
         *,
