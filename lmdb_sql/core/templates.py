@@ -83,6 +83,8 @@ def matching(left: str, left_key: list[str | None], right: str, right_key: list[
 
 
 GLOBALS: dict[str, Any] = {
+    # Discounts are estimated for each member and order, and again for short fragments.
+    "discount_key": "member_id, n, for_fragments",
     "PAD": PAD,
     "BOS": BOS,
     "EOS": EOS,

@@ -1,9 +1,7 @@
 -- Interpolated absolute discounting (Ney, Essen and Kneser 1994): D = n1 / (n1 + 2 n2).
 -- In and out: as in kneser_ney.sql.
 select
-    member_id,
-    n,
-    for_fragments,
+    {{ discount_key }},
     n1 = 0 or n2 = 0 as is_fallback,
     case when is_fallback then 0.5e0 else n1 / (n1 + 2 * n2) end as d1
 from counts_of_counts;

@@ -1,9 +1,7 @@
 -- Add-k (Lidstone): (c(h w) + k) / (c(h•) + k V). Its one discount is -k.
 -- In and out: as in kneser_ney.sql.
 select
-    member_id,
-    n,
-    for_fragments,
+    {{ discount_key }},
     -k as d1
 from counts_of_counts
 cross join settings;

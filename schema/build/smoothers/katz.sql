@@ -14,9 +14,7 @@ with estimated as (
 )
 
 select
-    member_id,
-    n,
-    for_fragments,
+    {{ discount_key }},
     not coalesce(
         least(e1, e2, e3, e4, e5, 1 - e1, 2 - e2, 3 - e3, 4 - e4, 5 - e5) > 1e-9
         and e1 + e2 + e3 + e4 + e5 is not null,

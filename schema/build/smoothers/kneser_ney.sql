@@ -14,9 +14,7 @@ with estimated as (
 )
 
 select
-    member_id,
-    n,
-    for_fragments,
+    {{ discount_key }},
     -- No Dk can exceed k. One of 0 or less would leave unseen words without probability.
     not coalesce(e1 > 0 and e2 > 0 and e3 > 0, false) as is_fallback,
     case when is_fallback then fallback_1 else e1 end as d1,

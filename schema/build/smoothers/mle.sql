@@ -1,9 +1,6 @@
 -- Maximum likelihood: c(h w) / c(h•). It leaves nothing over, and so never backs off.
 -- In and out: as in kneser_ney.sql.
-select
-    member_id,
-    n,
-    for_fragments
+select {{ discount_key }}
 from counts_of_counts;
 
 select

@@ -1,10 +1,7 @@
 -- Stupid backoff (Brants and others 2007): the relative frequency of the longest n-gram that was
 -- seen, times 0.4 for each word of context given up. These scores do not sum to 1.
 -- In and out: as in kneser_ney.sql.
-select
-    member_id,
-    n,
-    for_fragments
+select {{ discount_key }}
 from counts_of_counts;
 
 select

@@ -1,10 +1,7 @@
 -- Interpolated Witten-Bell (Chen and Goodman 1998, section 2.5): each different word after a
 -- context counts as one more observation, of something new.
 -- In and out: as in kneser_ney.sql.
-select
-    member_id,
-    n,
-    for_fragments
+select {{ discount_key }}
 from counts_of_counts;
 
 select
