@@ -7,11 +7,11 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from lmdb_sql.core.constants import SMALL_TABLES
 from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.core.templates import render
 from lmdb_sql.db.session import Session
 
-SMALL_TABLES = ("tokenizer", "spellings", "spacings", "usual_case")
 # Arrow's own bytes and the fixed part of the description, with its numbers at their longest.
 _FRAME_BYTES = 8560
 

@@ -23,3 +23,6 @@ JOINS_LEFT = f"^[.,;:!?…%)\\]}}›»،؛؟।॥{_JOINS_BOTH}]$"
 JOINS_RIGHT = f"^[(\\[{{‹«$£€¿¡#@\"'_{_JOINS_BOTH}]$"
 # Signs that both open and close.
 PAIRED = ['"', "'", "_"]
+
+SMALL_TABLES = ("tokenizer", "spellings", "spacings", "usual_case")
+"""The tables that a model needs besides its n-grams and its vocabulary."""

@@ -43,7 +43,7 @@ def explain_files(
     weights = score_options_of(record, bos, eos, cache, cache_weights).cache_weights
     memory = DocumentCache(weights) if weights else None
     for texts in batches(memory.watching(runs) if memory else runs, record.tokenizer, record.order):
-        rows = model.backend.ask(partial(scoring.explained_table, texts=texts, bos=bos, eos=eos))
+        rows = model.backend.ask(scoring.explained_table, texts, bos, eos)
         rows = rows.set_column(0, "item", pa.array(rows["item"].to_numpy() + done + 1))
         yield memory.mixed(rows, len(texts), done + 1) if memory else rows
         done += len(texts)

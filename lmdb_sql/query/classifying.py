@@ -35,7 +35,7 @@ class ClassifyOptions(NamedTuple):
 
     @property
     def columns(self) -> list[str]:
-        return ["label", "prob"] + ["words"] * self.explain
+        return ["label", "prob", "words"] if self.explain else ["label", "prob"]
 
 
 def require_group(model: ModelRecord) -> None:

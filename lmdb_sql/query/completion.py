@@ -8,10 +8,10 @@ from lmdb_sql.core.constants import MARKERS, UNK
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.results import Completion
 from lmdb_sql.query.cache import REMEMBERED, next_token
-from lmdb_sql.query.fitting import fitting, probs_of
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.predictor import Predictor
+from lmdb_sql.query.prefixes import probs_of, with_prefix
 from lmdb_sql.query.single_words import context_of, last_sentence
 from lmdb_sql.text.patterns import is_wordlike
 from lmdb_sql.text.splitters import Sentences
@@ -30,12 +30,11 @@ def complete(
     sentences, prefix = _typed(predictor, line)
     lookup, history = predictor.lookup(2), last_sentence([[], *sentences])
     levels = levels_after(lookup, context_of(lookup, history))
-    word_ids, found, total = fitting(lookup, levels, k, prefix)
+    word_ids, found, total = with_prefix(lookup, levels, k, prefix)
     probs = dict(zip(map(lookup.vocabulary.word, word_ids.tolist()), found.tolist(), strict=True))
     if weights:
-        own, masses = next_token(
-            _remembered(predictor, lookup, earlier) + _ended(sentences)[:-1], weights
-        )
+        tokens = _remembered(predictor, lookup, earlier) + _ended(sentences)[:-1]
+        own, masses = next_token(tokens, weights)
         offered = [word for word in masses if _fits(word, prefix)]
         ids = np.fromiter(map(lookup.vocabulary.id_of, offered), np.int32)
         known = np.where(ids == UNK, 0, probs_of(lookup, levels, ids))
@@ -60,9 +59,8 @@ def complete(
 
 def _typed(predictor: Predictor, text: str) -> tuple[Sentences, str]:
     """With one more letter, the last token is the word being typed, and shows its sentence."""
-    sentences = predictor.splitter.marked_sentences(
-        text + " " * text.endswith((".", "!", "?")) + "X"
-    )
+    letter = " X" if text.endswith((".", "!", "?")) else "X"
+    sentences = predictor.splitter.marked_sentences(text + letter)
     return sentences, sentences[-1].pop()[:-1]
 
 

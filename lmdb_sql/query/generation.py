@@ -122,9 +122,8 @@ def _with_originals(
 
 def as_tokens(predictor: Predictor, prompt: str, drawn: Sentences) -> str:
     """A line for each sentence that was drawn."""
-    return "\n".join(
-        map(predictor.codec.join, [_tokens_of(predictor, prompt) + drawn[0], *drawn[1:]])
-    )
+    sentences = [_tokens_of(predictor, prompt) + drawn[0], *drawn[1:]]
+    return "\n".join(map(predictor.codec.join, sentences))
 
 
 def _split(predictor: Predictor, prompt: str) -> Sentences:

@@ -14,12 +14,13 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
+from lmdb_sql.core.constants import SMALL_TABLES
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.core.records import Member, ModelRecord
 from lmdb_sql.core.tokenizers import tokenizer_named
 from lmdb_sql.query.arrays import ArrayTrie, WordTable
 from lmdb_sql.query.lookup import ModelData
-from lmdb_sql.query.predictor import TABLES, Predictor
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.vocabulary import PackedVocabulary, WordOrders
 
 FORMAT = 1
@@ -30,7 +31,7 @@ ALWAYS_VERIFIED_BYTES = 2**24
 _TYPES = {
     **dict.fromkeys(["cells", "ngram_index", "word_index", *WordOrders._fields], "<i4"),
     **dict.fromkeys(["extremes", "large_counts", "summed_contexts", "word_starts"], "<i8"),
-    **dict.fromkeys(["counts", "word_bytes", "byte_kinds", "is_word", *TABLES], "u1"),
+    **dict.fromkeys(["counts", "word_bytes", "byte_kinds", "is_word", *SMALL_TABLES], "u1"),
     "discounts": "<f8",
 }
 _WIDTHS = {"large_counts": 2, "summed_contexts": 5, "discounts": 4}
@@ -41,7 +42,7 @@ _OPTIONS = ("by", "prune")
 def write(predictor: Predictor, sink: IO[bytes]) -> None:
     model, data, vocabulary = predictor.model, predictor.data, predictor.data.vocabulary
     fields = data.trie._asdict() | vocabulary.table._asdict() | vocabulary.orders._asdict()
-    fields |= {name: np.frombuffer(predictor.tables[name], np.uint8) for name in TABLES}
+    fields |= {name: np.frombuffer(predictor.tables[name], np.uint8) for name in SMALL_TABLES}
     fields["is_word"] = vocabulary.is_word
     arrays = {
         name: np.ravel(fields.pop(name)).astype(kind, copy=False) for name, kind in _TYPES.items()
@@ -127,7 +128,7 @@ class ModelFile:
         vocabulary = PackedVocabulary(words, orders, arrays["is_word"].view(np.bool_))
         data, tables = (
             ModelData(trie, vocabulary, given["trust"]),
-            {one: arrays[one] for one in TABLES},
+            {one: arrays[one] for one in SMALL_TABLES},
         )
         return Predictor(record.labelled(given["label"]), data, tables, threads)
 

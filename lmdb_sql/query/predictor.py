@@ -16,8 +16,6 @@ from lmdb_sql.text.writing import Writer
 if TYPE_CHECKING:
     import pyarrow as pa
 
-TABLES = ("tokenizer", "spellings", "spacings", "usual_case")
-"""The small tables that a model needs besides its n-grams."""
 FEWEST_TO_NOTICE = 3
 """An unknown name or two in a short text says nothing about the model."""
 
@@ -26,7 +24,7 @@ class Predictor:
     def __init__(
         self, model: ModelRecord, data: ModelData, tables: Mapping[str, Any], threads: int | None
     ) -> None:
-        """`tables` has the rows of each of TABLES as the bytes of JSON."""
+        """`tables` has the rows of each of SMALL_TABLES as the bytes of JSON."""
         self.model, self.data, self.tables, self.threads = model, data, tables, threads
         self._lookup: Lookup | None = None
 
@@ -76,11 +74,8 @@ class Predictor:
     @cached_property
     def short_score(self) -> Callable[[str, bool, bool], float | None]:
         """Scores a text in one compiled call, unless it is long or odd, or deserves a notice."""
-        trie, words, macros = (
-            self.lookup().trie,
-            self.data.vocabulary.table,
-            self.model.tokenizer.macros,
-        )
+        trie, words = self.lookup().trie, self.data.vocabulary.table
+        macros = self.model.tokenizer.macros
         score_short = self.data.ready(loops.score_short, trie, words, b"", True, True)
         coded, sentences = self.codec.texts, self.splitter.sentences
 

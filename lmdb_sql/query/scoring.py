@@ -51,9 +51,8 @@ def scores(
 ) -> Scores:
     size = likely_tokens(predictor, texts)
     if (data := predictor.route(size, 0)) is None:
-        found = _in_sql(
-            predictor, "from MODEL.score_texts('_lm_batch') order by 1", texts, bos, eos
-        )
+        select = "from MODEL.score_texts('_lm_batch') order by 1"
+        found = _in_sql(predictor, select, texts, bos, eos)
         return Scores(*(found[name].fill_null(0).to_numpy() for name in Scores._fields))
 
     def scored(span: tuple[int, int]) -> Any:
@@ -107,7 +106,7 @@ def as_table(texts: Texts, found: Scores, sums_to_one: bool) -> pa.Table:
     return pa.table([given, *numbers, pc.power(10.0, exponents)], COLUMNS)
 
 
-def explain(
+def _explanations(
     predictor: Predictor, texts: Texts, bos: bool, eos: bool
 ) -> list[tuple[Any, ...]] | pa.Table:
     """A row for each token: the place of its text, the columns of `Factor`, and its history."""
@@ -126,13 +125,13 @@ def explained_rows(
     predictor: Predictor, text: str, bos: bool, eos: bool
 ) -> list[tuple[Factor, list[str]]]:
     """Of one text, each with its history."""
-    found = explain(predictor, [text], bos, eos)
+    found = _explanations(predictor, [text], bos, eos)
     rows = found if isinstance(found, list) else [tuple(row.values()) for row in found.to_pylist()]
     return [(Factor._make(row[1:-1]), row[-1]) for row in rows]
 
 
 def explained_table(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> pa.Table:
-    found, names = explain(predictor, texts, bos, eos), ["item", *Factor._fields]
+    found, names = _explanations(predictor, texts, bos, eos), ["item", *Factor._fields]
     if isinstance(found, list):
         kinds = ["int64", *_FACTOR_TYPES.split()]
         columns = [pa.array([row[at] for row in found], kind) for at, kind in enumerate(kinds)]

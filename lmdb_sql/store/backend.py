@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from lmdb_sql.core.errors import Error
 from lmdb_sql.core.options import StrPath
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from lmdb_sql.files.writing import Target
     from lmdb_sql.query.model_file import ModelFile
 
-Answer = TypeVar("Answer")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class Backend:
@@ -39,9 +40,16 @@ class Backend:
         member = Predictor(group.model.labelled(label), group.data, group.tables, group.threads)
         return Backend(member, self.file)
 
-    def ask(self, question: Callable[[Predictor], Answer]) -> Answer:
+    def ask(
+        self,
+        query: Callable[Concatenate[Predictor, Arguments], Result],
+        /,
+        *arguments: Arguments.args,
+        **named: Arguments.kwargs,
+    ) -> Result:
+        """Calls a function of `lmdb_sql.query` with the predictor and the other arguments."""
         try:
-            return question(self.predictor)
+            return query(self.predictor, *arguments, **named)
         except Exception as error:
             if not isinstance(error, Error):
                 self.suspect_damage()

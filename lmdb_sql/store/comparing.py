@@ -1,7 +1,6 @@
 """Several models on the same tokens."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +31,7 @@ def perplexities(
     for texts in batches(runs, records[0].tokenizer, max(record.order for record in records)):
         found = []
         for backend, cache in zip(backends, caches, strict=True):
-            factors = backend.ask(partial(scoring.factors, texts=texts, bos=True, eos=True))
+            factors = backend.ask(scoring.factors, texts, bos=True, eos=True)
             found.append(cache.mixed(factors, len(texts)) if cache else factors)
         is_left_out = np.any([factors["is_oov"].to_numpy() for factors in found], axis=0)
         for place, factors in enumerate(found):

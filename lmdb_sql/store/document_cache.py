@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -80,7 +79,7 @@ def tuned_weights(backend: Backend, runs: Iterable[Passages]) -> list[float]:
     record, memory, tokens = backend.record, DocumentCache(cache.DEFAULT_WEIGHTS), 0
     with backend.workspace() as database, database.working() as session:
         for texts in batches(memory.watching(runs), record.tokenizer, record.order):
-            factors = backend.ask(partial(scoring.factors, texts=texts, bos=True, eos=True))
+            factors = backend.ask(scoring.factors, texts, bos=True, eos=True)
             stream, is_kept = memory._stream(factors, len(texts), 0)
             tokens += is_kept.sum()
             for parts in memory._parts(stream.filter(is_kept)):

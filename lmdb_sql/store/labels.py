@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,6 @@ _CONFUSIONS_SHOWN = 10
 
 def marked(backend: Backend, runs: Iterable[Passages], how: ClassifyOptions) -> Iterator[pa.Table]:
     record = backend.record
-    require_group(record)
     truths: deque[str | None] = deque()
     pairs: Counter[tuple[Any, str | None]] = Counter()
 
@@ -65,5 +63,5 @@ def classified(
     record, done = backend.record, 0
     require_group(record)
     for texts in batches(runs, record.tokenizer, order=1):
-        yield from backend.ask(partial(tables_of, texts=texts, first=done, how=how))
+        yield from backend.ask(tables_of, texts, done, how)
         done += len(texts)

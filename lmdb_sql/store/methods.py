@@ -1,7 +1,6 @@
 """The questions that a model answers, whether it is in a store or in memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from lmdb_sql.core.errors import UsageError
@@ -70,11 +69,7 @@ class QueryMethods:
         """`prob` for each word and its context, or for all after one context."""
         asked = _strings("A word", words)
         after = _one_each("context", contexts, "word", len(asked))
-        return (
-            self.backend.ask(lambda predictor: single_words.prob_many(predictor, asked, after))
-            if asked
-            else []
-        )
+        return self.backend.ask(single_words.prob_many, asked, after) if asked else []
 
     def next_words(
         self, context: str = "", k: int = 10, *, prefix: str = "", temperature: float = 1
@@ -94,10 +89,8 @@ class QueryMethods:
         """`next_words` for each context, with its own prefix or one for all."""
         after, k = _strings("A context", contexts), check_integer("k", k, 1)
         starts = _one_each("prefix", prefix, "context", len(after))
-        Sampling(temperature=temperature)
-        return self.backend.ask(
-            lambda predictor: single_words.next_words_many(predictor, after, k, starts, temperature)
-        )
+        Sampling(temperature=temperature)  # This checks the value.
+        return self.backend.ask(single_words.next_words_many, after, k, starts, temperature)
 
     def complete(
         self, text: str, k: int = 5, *, cache: bool = False, cache_weights: Weights | None = None
@@ -105,7 +98,7 @@ class QueryMethods:
         """The k likeliest words that finish the text's last one, or follow it after a space."""
         text, k = check_text("The text", text), check_integer("k", k, 1)
         weights = self._score_options(True, True, cache, cache_weights).cache_weights
-        return self.backend.ask(lambda predictor: completion.complete(predictor, text, k, weights))
+        return self.backend.ask(completion.complete, text, k, weights)
 
     def _score_options(
         self, bos: bool, eos: bool, cache: bool, weights: Weights | None
@@ -179,10 +172,8 @@ class QueryMethods:
 
         from lmdb_sql.store.texts import added_columns, tables
 
-        how, runs = (
-            self._score_options(bos, eos, cache, cache_weights),
-            frames.texts_in(texts, text_column),
-        )
+        how = self._score_options(bos, eos, cache, cache_weights)
+        runs = frames.texts_in(texts, text_column)
         if threads is not None:
             how = how._replace(threads=check_integer("threads", threads, 1, MOST_THREADS))
         present = frames.column_names(texts) if frames.is_frame(texts) else []
@@ -223,7 +214,7 @@ class QueryMethods:
 
         asked = check_text("The text", text)
         weights = self._score_options(bos, eos, cache, cache_weights).cache_weights
-        rows = self.backend.ask(partial(scoring.explained_rows, text=asked, bos=bos, eos=eos))
+        rows = self.backend.ask(scoring.explained_rows, asked, bos, eos)
         factors = [factor for factor, _ in rows]
         if weights:
             from lmdb_sql.store.document_cache import explained
@@ -310,7 +301,7 @@ class QueryMethods:
     def detokenize(self, tokens: Sequence[str]) -> str:
         """The tokens of one sentence, written as `generate` would write them."""
         words = list(filter(None, _strings("A token", tokens)))
-        return self.backend.ask(lambda predictor: generation.as_text(predictor, "", [], [words]))
+        return self.backend.ask(generation.as_text, "", [], [words])
 
 
 def backend_of(model: QueryMethods | None) -> Backend | None:

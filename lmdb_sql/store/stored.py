@@ -7,9 +7,10 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate
 
 from lmdb_sql.build.file_size import small_table
+from lmdb_sql.core.constants import SMALL_TABLES
 from lmdb_sql.core.errors import QueryError
 from lmdb_sql.core.options import Paths, StrPath
 from lmdb_sql.core.records import Label, ModelRecord
@@ -20,9 +21,9 @@ from lmdb_sql.db.connection import Database
 from lmdb_sql.files.reading import input_files
 from lmdb_sql.files.writing import Target
 from lmdb_sql.query.lookup import ModelData
-from lmdb_sql.query.predictor import TABLES, Predictor
+from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.store import loading
-from lmdb_sql.store.backend import Answer, Backend
+from lmdb_sql.store.backend import Arguments, Backend, Result
 from lmdb_sql.store.stored_trie import StoredTrie, read_vocabulary
 from lmdb_sql.store.training_text import with_notices
 from lmdb_sql.text.passages import Passages, ReadOptions
@@ -83,7 +84,7 @@ class StoredPredictor(Predictor):
         return self._loaded or loading.read_arrays(self.data, zeros)
 
     def loaded(self, threads: int | None, zeros: loading.Allocate | None = None) -> Predictor:
-        tables = {name: json.dumps(self.rows(name)).encode() for name in TABLES}
+        tables = {name: json.dumps(self.rows(name)).encode() for name in SMALL_TABLES}
         return Predictor(self.model, self._in_arrays(zeros), tables, threads)
 
     def rows(self, table: str) -> list[Any]:
@@ -121,14 +122,21 @@ class StoredBackend(Backend):
         self.predictor.model, self._version = record, version
         return self.predictor
 
-    def ask(self, question: Callable[[StoredPredictor], Answer]) -> Answer:
+    def ask(
+        self,
+        query: Callable[Concatenate[StoredPredictor, Arguments], Result],
+        /,
+        *arguments: Arguments.args,
+        **named: Arguments.kwargs,
+    ) -> Result:
+        """Starts again if the model was trained anew while the query ran."""
         while True:
             is_current = self._version == self.database.version()
             stored = self.predictor if is_current else self._look_again()
             try:
-                return question(stored)
+                return query(stored, *arguments, **named)
             except QueryError:
-                if self._look_again() is stored:  # Or it was trained again in mid-question.
+                if self._look_again() is stored:
                     raise
 
     @property

@@ -65,12 +65,8 @@ class StoredTrie:
         return place if place < len(run.ids) and run.word_ids[place] == word else NONE
 
     def _row(self, run: _Run, place: int) -> Found:
-        return (
-            run.ids.item(place),
-            run.ids.item(place),
-            run.probs.item(place),
-            run.backoffs.item(place),
-        )
+        ngram = run.ids.item(place)  # An n-gram's id is also its key as a context.
+        return ngram, ngram, run.probs.item(place), run.backoffs.item(place)
 
     def unigram(self, word: int) -> Found:
         run = self._run(ROOT)

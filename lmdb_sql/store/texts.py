@@ -1,7 +1,6 @@
 """Scores any amount of text, batch by batch, with one notice if most of its words are unknown."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -30,12 +29,10 @@ def scored(
         cache = DocumentCache(how.cache_weights)
     for texts in batches(cache.watching(runs) if cache else runs, record.tokenizer, record.order):
         if cache:
-            factors = backend.ask(partial(scoring.factors, texts=texts, bos=how.bos, eos=how.eos))
+            factors = backend.ask(scoring.factors, texts, how.bos, how.eos)
             scores = scoring.summed(cache.mixed(factors, len(texts)), len(texts), how.eos)
         else:
-            scores = backend.ask(
-                partial(scoring.scores, texts=texts, bos=how.bos, eos=how.eos, threads=how.threads)
-            )
+            scores = backend.ask(scoring.scores, texts, how.bos, how.eos, how.threads)
         unknown.add_scores(texts, scores, how.eos)
         yield texts, scores
     if tally is None and unknown.deserve_notice:
@@ -63,7 +60,7 @@ def tables(
         table = scoring.as_table(texts, scores, backend.record.sums_to_one)
         adjusted = adjustment.of(texts, scores) if adjustment else scores
         if against and rival_adjustment:
-            theirs = against.ask(partial(scoring.scores, texts=texts, bos=how.bos, eos=how.eos))
+            theirs = against.ask(scoring.scores, texts, how.bos, how.eos)
             ratios = quality.log10_ratios(texts, adjusted, rival_adjustment.of(texts, theirs))
             table = table.append_column("log10_ratio", pa.array(ratios, mask=np.isnan(ratios)))
         if ranks:
@@ -72,7 +69,7 @@ def tables(
 
 
 def added_columns(has_rival: bool) -> list[str]:
-    return scoring.COLUMNS[1:] + ["log10_ratio"] * has_rival
+    return [*scoring.COLUMNS[1:], "log10_ratio"] if has_rival else scoring.COLUMNS[1:]
 
 
 def require_perplexity(backend: Backend) -> None:

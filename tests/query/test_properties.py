@@ -161,7 +161,7 @@ def test_next_words_equal_brute_force(case, k, prefix):
 
 
 def test_completions_equal_brute_force(case, monkeypatch):
-    monkeypatch.setattr("lmdb_sql.query.fitting.FEW_WORDS", 5)  # So both ways are taken.
+    monkeypatch.setattr("lmdb_sql.query.prefixes.FEW_WORDS", 5)  # So both ways are taken.
     for context in case.contexts:
         history = ["<s>", *(word for word in context if word != "<s>")]
         words = [word for word in case.oracle.vocabulary if word[0] != "<"]

@@ -15,7 +15,7 @@ from lmdb_sql.query.ranking import likeliest
 FEW_WORDS = 1500
 
 
-def fitting(lookup: Lookup, levels: list[Level], k: int, prefix: str) -> tuple[Any, Any, float]:
+def with_prefix(lookup: Lookup, levels: list[Level], k: int, prefix: str) -> tuple[Any, Any, float]:
     """The ids and probabilities of at least the best k words that have any, and the sum of all."""
     places = lookup.vocabulary.beginning_with(prefix)
     if len(places) > FEW_WORDS:
