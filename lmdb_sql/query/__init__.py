@@ -1,4 +1,4 @@
-"""Answers from the numbers that SQL stored, wherever they are: in a store, in memory or in a file.
+"""Answers queries from the numbers that SQL stored, in a store, in memory or in a file.
 
 Logarithms are fixed-point, as they are stored, so their sums are exactly those of SQL.
 """
@@ -10,6 +10,6 @@ SCALE = 1e7
 LOWEST = IMPOSSIBLE / 2 * SCALE
 """A sum below this has the stored logarithm of 0 in it."""
 ABSENT = 2**31 - 1
-"""In place of the probability of an n-gram that is not stored, or only leads to longer ones."""
+"""Stands for the probability of an n-gram that is not stored, or only leads to longer ones."""
 NONE = -1
-"""In place of the id of an n-gram that is not stored."""
+"""Stands for the id of an n-gram that is not stored."""

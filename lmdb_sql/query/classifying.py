@@ -21,7 +21,7 @@ from lmdb_sql.query.tokens import Texts, Tokens, likely_tokens, tokens_of, words
 from lmdb_sql.text.arrow import strings
 from lmdb_sql.text.patterns import compiled, lower
 
-# Arrays of so many factors stay in the processor's cache.
+# Arrays of this many factors stay in the processor's cache.
 _FACTORS_AT_ONCE = 2**16
 _MOST_SCORES = 2**21
 _FEWEST_FOR_THREADS = 5000
@@ -56,7 +56,7 @@ def tables_of(
     per_token = model.tokenizer.characters_per_token
 
     def recased(word: str) -> int:
-        """As `recased` in `query/groups/usual_case.sql`."""
+        """Finds a word's id as `recased` does in `query/groups/usual_case.sql`."""
         return usual.get(word) or usual.get(lower(word)) or data.vocabulary.id_of(word)
 
     for part in in_batches(
@@ -79,7 +79,7 @@ class _Group:
         self._threads = threads
 
     def ranked(self, tokens: Tokens, how: ClassifyOptions) -> tuple[Any, dict[str, pa.Array]]:
-        """The text of each row, by its place, and the rows' columns."""
+        """Returns the place of each result row's text, and the columns of those rows."""
         members = self._model.members
         joint = self._log10_joint(tokens, how.uniform)
         has_label = self._has_evidence(tokens) & np.isfinite(joint).any(axis=1)
@@ -109,7 +109,7 @@ class _Group:
         return rows, columns
 
     def _log10_joint(self, tokens: Tokens, is_uniform: bool) -> Any:
-        """A row for each text, and a column for each member."""
+        """Returns log10 P(text, member), with a row for each text and a column for each member."""
         asked, (scale, exponent, longest) = self._asked(tokens), self._data.trust[:3]
         counts, members = asked.word_ids > UNK, range(1, len(self._model.members) + 1)
 
@@ -126,6 +126,7 @@ class _Group:
         return trust[:, None] * np.column_stack(sums) + priors
 
     def _asked(self, tokens: Tokens) -> Tokens:
+        """In a model of characters, reads a sentence's end after a letter as a space."""
         if not self._model.tokenizer.has_characters:
             return tokens
         ends = np.flatnonzero(tokens.word_ids == EOS)
@@ -146,7 +147,7 @@ class _Group:
         return (lettered > 0) | ((known > 0) & (oov == 0))
 
     def _deciding(self, tokens: Tokens, row: int, place: int, rival: int) -> list[str]:
-        """The words of one text that most favour a member over its rival."""
+        """Returns the words of one text that most favour a member over its rival."""
         start, end = tokens.bounds[row : row + 2]
         text = Tokens(tokens.word_ids[start:end], np.array([0, end - start], np.int64), None)
         ours, theirs = (text.logs(self._data, one + 1).clip(LOWEST) for one in (place, rival))
@@ -161,7 +162,7 @@ class _Group:
 
 
 def _counted(tokens: Tokens, flags: Any) -> Any:
-    """For each text, how many of its tokens are flagged."""
+    """Counts the flagged tokens of each text."""
     return np.diff(np.append(0, np.cumsum(flags))[tokens.bounds])
 
 
@@ -176,7 +177,7 @@ def _is_spaced_letter(character: str) -> bool:
 
 
 def _as_words(gains: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """Characters, joined between their spaces."""
+    """Joins the characters between spaces into words, and adds up their gains."""
     for is_gap, run in groupby(gains, lambda pair: pair[0] in ("", "▁")):
         if not is_gap:
             letters, logs = zip(*run, strict=True)

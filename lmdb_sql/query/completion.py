@@ -58,14 +58,17 @@ def complete(
 
 
 def _typed(predictor: Predictor, text: str) -> tuple[Sentences, str]:
-    """With one more letter, the last token is the word being typed, and shows its sentence."""
+    """Returns the sentences before the word that is being typed, and its letters so far.
+
+    A letter is appended before splitting, so that the last token is always that word.
+    """
     letter = " X" if text.endswith((".", "!", "?")) else "X"
     sentences = predictor.splitter.marked_sentences(text + letter)
     return sentences, sentences[-1].pop()[:-1]
 
 
 def _like(letters: str, cased: str, keeps_case: bool) -> str:
-    """With the capitals and the apostrophe of the letters that were typed."""
+    """Gives a word the capitals and the apostrophe of the letters that were typed."""
     if not keeps_case and letters == letters.upper() and letters[1:] != letters[1:].lower():
         cased = cased.upper()
     elif not keeps_case and letters[:1] != letters[:1].lower():
@@ -74,7 +77,7 @@ def _like(letters: str, cased: str, keeps_case: bool) -> str:
 
 
 def _remembered(predictor: Predictor, lookup: Lookup, lines: str) -> list[str]:
-    """Enough of their last tokens for the cache. From one keystroke to the next, they stay."""
+    """Returns enough of the lines' last tokens for the cache. They are kept between keystrokes."""
     if (tokens := lookup.cache.get(("typed", lines))) is None:
         tokens = []
         for line in reversed(lines.split("\n")):

@@ -42,7 +42,7 @@ class Sampling:
 
 
 class Sampler:
-    """Draws words in one way. The state moves past each."""
+    """Draws words with fixed settings, and moves the state past each word."""
 
     def __init__(self, lookup: Lookup, sampling: Sampling) -> None:
         self._lookup, self._sampling = lookup, sampling
@@ -52,7 +52,7 @@ class Sampler:
             self._propose = lookup.cache.get(key) or _proposer(lookup, key)
 
     def draw(self, state: State, rng: Random) -> int | None:
-        """None if no word can follow."""
+        """Returns the id of a random next word, or None if no word can follow."""
         for _ in range(_MOST_PROPOSALS if self._propose else 0):
             if (proposed := self._propose(state, rng.random(), rng.random())) != NONE:
                 return int(proposed)
@@ -76,7 +76,7 @@ def _proposer(lookup: Lookup, key: tuple[str, float]) -> Any:
 
 
 class _SumsInPython(NamedTuple):
-    """As `RunningSums`, for a trie whose runs come from the store."""
+    """Does the work of `RunningSums` for a trie whose runs come from the store."""
 
     lookup: Lookup
     temperature: float
@@ -96,7 +96,7 @@ class _SumsInPython(NamedTuple):
 def tempered(
     lookup: Lookup, levels: list[Level], log10_probs: list[float], temperature: float
 ) -> list[float]:
-    """The logarithms of the probabilities with which `draw` would take some words."""
+    """Returns the log probabilities with which `draw` would take some words."""
     scores = _all_scores(lookup, levels)
     log_total = math.log10(_weights(scores, scores[0], temperature).sum())
     gaps = (round(float(scores[0]) - log * SCALE, 3) / SCALE for log in log10_probs)
@@ -109,7 +109,7 @@ def _weights(scores: Any, best: float, temperature: float) -> Any:
 
 
 def _by_rank(lookup: Lookup, levels: list[Level], sampling: Sampling, rng: Random) -> int | None:
-    """Among the top k, and then the fewest of those that hold top p of their mass."""
+    """Keeps the top k words, then the fewest of those that hold top p of their mass, and draws."""
     temperature, k, top_p = sampling.temperature or 1, sampling.top_k, sampling.top_p
     if not sampling.temperature:
         k = 1
@@ -124,7 +124,7 @@ def _by_rank(lookup: Lookup, levels: list[Level], sampling: Sampling, rng: Rando
 
 
 def _all_scores(lookup: Lookup, levels: list[Level]) -> Any:
-    """Of the words that can be drawn, best first."""
+    """Returns the scores of all words that can be drawn, best first."""
     scores = np.full(len(lookup.vocabulary.places), LOWEST)
     for level in reversed(levels):
         scores[level.word_ids] = level.scores + np.float64(level.shift)
@@ -133,6 +133,6 @@ def _all_scores(lookup: Lookup, levels: list[Level]) -> Any:
 
 
 def _nucleus(scores: Any, temperature: float, top_p: float) -> Any:
-    """The running sums of the weights of the first scores, up to top p of their mass."""
+    """Returns the running sums of the scores' weights, as far as top p of their mass."""
     running = np.cumsum(_weights(scores, scores.max(initial=LOWEST), temperature))
     return running[: running.searchsorted(top_p * running.max(initial=0) * (1 - 1e-12)) + 1]

@@ -17,7 +17,7 @@ from lmdb_sql.text.splitters import Sentences
 from lmdb_sql.text.writing import Writer
 
 _USUAL_WORDS = 20
-# The corpus is searched once a round, for so many tries of each sentence.
+# The corpus is searched once a round, for this many tries of each sentence.
 _ROUNDS, _TRIES = 5, 20
 
 
@@ -25,7 +25,7 @@ _ROUNDS, _TRIES = 5, 20
 class _Text:
     rng: Random
     sentences: Sentences = field(default_factory=list)
-    """What was drawn. The first goes on from the prompt."""
+    """The sentences drawn so far. The first one continues the prompt."""
 
 
 def generate(
@@ -36,13 +36,13 @@ def generate(
     sampling: Sampling,
     original: bool,
 ) -> tuple[list[str], list[Sentences]]:
-    """The last sentence of the prompt, and what each text adds."""
+    """Returns the last sentence of the prompt, and the sentences that each text adds."""
     split = _split(predictor, prompt)
     has_ended = not split or prompt.rstrip(" \t").endswith(("\n", "\r"))
     history = last_sentence([[], [] if has_ended else split[-1]])  # A prompt starts a sentence.
     lookup = predictor.lookup(count * sentences * min(sampling.max_words, _USUAL_WORDS))
     seed = Random().random() if sampling.seed is None else sampling.seed
-    # A generator each, so that a text does not depend on how many are asked for.
+    # Each text has its own generator, so that it does not depend on how many are asked for.
     texts = [_Text(Random(f"{seed} {number}")) for number in range(count)]
 
     writer = predictor.writer if predictor.model.tokenizer.is_prose else None
@@ -56,7 +56,7 @@ def generate(
         words = sentence(["<s>"] if text.sentences else history, text.rng)
         if words or text.sentences or is_wordlike(history[-1]):
             return [words]
-        return [[], sentence(["<s>"], text.rng)]  # The prompt was a whole one.
+        return [[], sentence(["<s>"], text.rng)]  # The prompt was a whole sentence.
 
     for _ in range(sentences):
         if original:
@@ -93,7 +93,10 @@ def _drawn(lookup: Lookup, history: list[str], sampling: Sampling, rng: Random) 
 def _drawn_as_written(
     lookup: Lookup, writer: Writer, history: list[str], sampling: Sampling, rng: Random
 ) -> list[str]:
-    """The tokenizer makes two sentences of "type !roll now". Neither is drawn by itself."""
+    """Draws a sentence whole, even if the tokenizer cut it in two, as it cuts "type !roll now".
+
+    The second part is called a sequel, and is never drawn by itself.
+    """
     for _ in range(_TRIES):
         words = _drawn(lookup, history, sampling, rng)
         if history != ["<s>"] or not words or not writer.is_only_a_sequel(words[0]):
@@ -107,7 +110,10 @@ def _drawn_as_written(
 def _with_originals(
     predictor: Predictor, texts: list[_Text], next_sentence: Callable[[_Text], Sentences]
 ) -> list[_Text]:
-    """Those that got one more sentence, of which no run of over half stands in the corpus."""
+    """Adds a sentence to each text, and returns the texts for which an original one was found.
+
+    A sentence is original if no run of more than half of it occurs in the corpus.
+    """
     waiting = dict(enumerate(texts))
     for _ in range(_ROUNDS):
         tries = [(at, next_sentence(text)) for at, text in waiting.items() for _ in range(_TRIES)]
@@ -121,7 +127,7 @@ def _with_originals(
 
 
 def as_tokens(predictor: Predictor, prompt: str, drawn: Sentences) -> str:
-    """A line for each sentence that was drawn."""
+    """Writes the tokens of the prompt and of what was drawn, with a line for each sentence."""
     sentences = [_tokens_of(predictor, prompt) + drawn[0], *drawn[1:]]
     return "\n".join(map(predictor.codec.join, sentences))
 
@@ -136,7 +142,7 @@ def _tokens_of(predictor: Predictor, prompt: str) -> list[str]:
 
 
 def as_text(predictor: Predictor, prompt: str, begun: list[str], drawn: Sentences) -> str:
-    """The prompt as it was typed, less any markers, and then what was drawn."""
+    """Writes the prompt as it was typed, without markers, and then what was drawn."""
     typed = re.sub(r"</?s> ?", "", prompt)
     if predictor.model.tokenizer.is_prose:
         writer = predictor.writer

@@ -1,4 +1,4 @@
-"""The distribution after a context, as the runs of its suffixes, without touching every word."""
+"""Describes the distribution after a context by levels: the stored words after each suffix."""
 
 import math
 from collections.abc import Hashable
@@ -27,7 +27,7 @@ class Level(NamedTuple):
 
 
 def levels_after(lookup: Lookup, state: State) -> list[Level]:
-    """From the longest context to the shortest."""
+    """Returns the levels after a context, from its longest suffix to its shortest."""
     if not state[backoff.IS_COUNTED]:
         return _stored(lookup, state, state[backoff.SUFFIXES], 0)
     if (levels := lookup.cache.get(key := ("counted", backoff.identity(state)))) is None:
@@ -72,7 +72,7 @@ def _counted(lookup: Lookup, state: State, name: Hashable) -> list[Level]:
 
 
 def _alike(lookup: Lookup, prob: float) -> list[Level]:
-    """A last level in which all words have one probability, unless that is 0 or missing."""
+    """Returns a last level that gives all words one probability, unless that is 0 or missing."""
     word_ids = lookup.vocabulary.ids_by_alphabet
     scores = np.broadcast_to(0, len(word_ids))
     return [Level("alike", word_ids, scores, math.log10(prob) * SCALE, True)] if prob > 0 else []

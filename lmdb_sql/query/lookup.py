@@ -1,4 +1,4 @@
-"""One model, ready to be asked about word ids."""
+"""Looks up probabilities and counts in one model, by word ids."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -29,7 +29,7 @@ class Run(NamedTuple):
 
 
 class ModelData:
-    """What SQL stored of a model. The members of a group share it."""
+    """Holds a model's trie and vocabulary. The members of a group share them."""
 
     def __init__(self, trie: Any, vocabulary: Vocabulary, trust: list[float]) -> None:
         self.trie, self.vocabulary = trie, vocabulary
@@ -42,8 +42,8 @@ class ModelData:
         return ModelData, (self.trie, self.vocabulary, self.trust)
 
     def ready(self, function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
-        """A function of `loops.py`, compiled if the model is in arrays. Its arguments must always
-        have the types that they have the first time.
+        """Returns a function of `loops.py`, compiled if the model is in arrays. Its arguments must
+        always have the types that they have the first time.
         """
         if self.is_compiled and function not in self._ready:
             from lmdb_sql.query.compiled import entry_point
@@ -63,7 +63,7 @@ class Lookup:
 
     @cached_property
     def advance(self) -> Callable[[State, int], tuple[float, int, float]]:
-        """`backoff.predict`, which also moves the state past the word."""
+        """A function like `backoff.predict` that also moves the state past the word."""
         return partial(self.data.ready(loops.advance, self.trie, backoff.new_state(), 0), self.trie)
 
     def context(self, word_ids: Sequence[int]) -> State:
@@ -85,7 +85,7 @@ class Lookup:
         return Answer(10**log10_prob if self.model.backs_off else prob, log10_prob, matched)
 
     def count(self, word_ids: Sequence[int]) -> int:
-        """How often the training text has these in a row. The empty run precedes each token."""
+        """Counts these words in a row in the training text. No words at all count every token."""
         if not word_ids:
             return self._tokens
         *before, last = [EOS] if list(word_ids) == [BOS] else word_ids
@@ -100,7 +100,7 @@ class Lookup:
         return int(self.trie.followers(ROOT)[0])
 
     def run(self, key: int) -> Run:
-        """Without the rows that only lead to longer n-grams."""
+        """Returns the words after a context, without those that only lead to longer n-grams."""
         if (run := self.cache.get(key)) is None:
             word_ids, probs = self.trie.run(key)
             if self.trie.has_gaps:
@@ -110,7 +110,7 @@ class Lookup:
 
     @cached_property
     def unigram_probs(self) -> Any:
-        """By word id. In a group, PAD has that of the words that the member never saw."""
+        """The log probability of each word id. Words that a member never saw get that of PAD."""
         word_ids, probs = self.trie.run(ROOT)
         spread = np.full(len(self.vocabulary) + 1, probs[PAD])
         spread[word_ids] = probs
@@ -118,7 +118,7 @@ class Lookup:
 
     @cached_property
     def ranked_unigrams(self) -> Run:
-        """Likeliest first, and ties by the alphabet."""
+        """All words, with the likeliest first and ties in alphabetical order."""
         word_ids, probs = self.vocabulary.ids_by_prob, self.unigram_probs
         if self.model.is_group and self.model.backs_off:  # Its vocabulary is ranked for no member.
             word_ids = word_ids[np.argsort(-probs[word_ids], kind="stable")]

@@ -1,4 +1,4 @@
-"""A model as its questions see it. This one is in arrays; `stored.py` has that of a store."""
+"""Holds what a query needs from a loaded model. `store/stored.py` does so for a stored one."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -35,8 +35,8 @@ class Predictor:
         return list(map(tuple, json.loads(bytes(self.tables[table]))))
 
     def route(self, tokens: int, seconds_in_python: float | None = None) -> ModelData | None:
-        """Where so many tokens are looked up. None means that the store answers in one statement,
-        which only a caller who gives its own cost for each token can be told.
+        """Returns the data in which to look up this many tokens, or None if one SQL statement would
+        be quicker. Only a caller who gives Python's cost for each token can get None.
         """
         return self.data
 
@@ -47,7 +47,7 @@ class Predictor:
         raise UsageError("`original=True` searches the corpus. Ask the model in its store.")
 
     def lookup(self, tokens: int = 1, data: ModelData | None = None) -> Lookup:
-        """For so many tokens, unless their route has been chosen."""
+        """Returns a look-up in `data`, or else in the data that suits this many tokens."""
         lookup, data = self._lookup, data or self.route(tokens) or self.data
         if lookup is None or lookup.data is not data:
             lookup = self._lookup = Lookup(self.model, data)
@@ -68,7 +68,7 @@ class Predictor:
 
     @cached_property
     def usual_case(self) -> dict[str, int]:
-        """The rows of `query/groups/usual_case.sql`."""
+        """Maps a written form to the word that a group reads it as. See `groups/usual_case.sql`."""
         return dict(self.rows("usual_case"))
 
     @cached_property

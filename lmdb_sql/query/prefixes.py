@@ -1,4 +1,4 @@
-"""The words with some prefix: the likeliest, and what all have together, without reading each."""
+"""Finds the likeliest words with a prefix, and the total probability of all that have it."""
 
 import math
 from typing import Any
@@ -11,12 +11,12 @@ from lmdb_sql.query.levels import Level
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.ranking import likeliest
 
-# Looking up so many is quicker than ranking and summing level by level.
+# Looking up this many words is quicker than ranking and summing level by level.
 FEW_WORDS = 1500
 
 
 def with_prefix(lookup: Lookup, levels: list[Level], k: int, prefix: str) -> tuple[Any, Any, float]:
-    """The ids and probabilities of at least the best k words that have any, and the sum of all."""
+    """Returns the ids and probabilities of at least the best k possible words, and the total."""
     places = lookup.vocabulary.beginning_with(prefix)
     if len(places) > FEW_WORDS:
         word_ids, scores = likeliest(lookup, levels, k, prefix, only_words=True)
@@ -28,7 +28,7 @@ def with_prefix(lookup: Lookup, levels: list[Level], k: int, prefix: str) -> tup
 
 
 def probs_of(lookup: Lookup, levels: list[Level], word_ids: Any) -> Any:
-    """Of any words, each from the first level that has it."""
+    """Returns the probabilities of some words, each from the first level that has it."""
     scores = np.full(len(word_ids), -np.inf)
     for level in reversed(levels):
         if level.is_last:
@@ -41,9 +41,10 @@ def probs_of(lookup: Lookup, levels: list[Level], word_ids: Any) -> Any:
 
 
 def _mass(lookup: Lookup, levels: list[Level], places: range) -> float:
-    """The words of the first level, and those of the rest less what the rest give the first's.
+    """Returns the total probability of the words at some places of the alphabet.
 
-    Apart from its shift, that depends only on the first level, so common contexts are remembered.
+    It is the first level's sum, plus what the other levels give to the words that the first lacks.
+    Apart from the shift, that depends only on the first level, so it is cached by that level's key.
     """
     if not levels:
         return 0
@@ -65,7 +66,7 @@ def _mass(lookup: Lookup, levels: list[Level], places: range) -> float:
 
 
 def _words_at(lookup: Lookup, places: range) -> Any:
-    """At these places of the alphabet, without signs and markers."""
+    """Returns the ids at these places of the alphabet, without punctuation and markers."""
     word_ids = lookup.vocabulary.ids_by_alphabet[places.start : places.stop]
     return word_ids[lookup.vocabulary.is_word[word_ids]]
 

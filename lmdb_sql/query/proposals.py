@@ -1,7 +1,7 @@
 """Draws a word by rejection. Like the back-off rule, this runs as it is or compiled.
 
-Any word of any end of the context is proposed by its weight there, and accepted if that is where
-the back-off rule finds it. That is exact, and needs only sums that do not depend on the context.
+A word is proposed from some suffix of the context, by its weight there. It is accepted if the
+back-off rule finds it at that suffix. That is exact, and each suffix's sum can be used again.
 """
 
 import math
@@ -18,15 +18,15 @@ class Unigrams(NamedTuple):
     sums: Any
     """The running sums of their weights, relative to the best."""
     peak: float
-    """The best's fixed-point log probability."""
+    """The likeliest word's fixed-point log probability."""
     temperature: float
 
 
 class RunningSums(NamedTuple):
-    """Those of an `ArrayTrie`'s long runs, each filled in when it is first needed."""
+    """Holds running sums for an `ArrayTrie`'s long runs, each filled in when first needed."""
 
     starts: Any
-    """Where those of each of the trie's summed contexts begin."""
+    """The place in `values` at which each of the trie's summed contexts begins."""
     values: Any
     """For each run, its peak and then its sums."""
     temperature: float
@@ -43,7 +43,7 @@ class RunningSums(NamedTuple):
         return peak
 
     def mass(self, trie: ArrayTrie, key: int) -> tuple[float, float]:
-        """A run's best log probability, and the sum of its weights relative to that."""
+        """Returns a run's best log probability, and the sum of its weights relative to that."""
         (first, end), start, total = trie.children(key), 0, 0.0
         if end - first > MOST_SUMMED:
             start = self.starts[place_in(trie.summed_contexts, key)]
@@ -57,7 +57,7 @@ class RunningSums(NamedTuple):
         return peak, total
 
     def pick(self, trie: ArrayTrie, key: int, peak: float, target: float) -> int:
-        """The word at which the running sum passes the target."""
+        """Returns the word at which the running sum passes the target."""
         (ngram, end), total = trie.children(key), 0.0
         if end - ngram > MOST_SUMMED:
             start = self.starts[place_in(trie.summed_contexts, key)] + 1
@@ -73,7 +73,7 @@ def tempered(log_ratio: float, temperature: float) -> float:
 
 
 def passing(sums: Any, low: int, end: int, target: float) -> int:
-    """The first place whose running sum is above the target, or else the last."""
+    """Returns the first place whose running sum is above the target, or else the last."""
     high = end - 1
     while low < high:
         middle = (low + high) // 2
@@ -84,7 +84,7 @@ def passing(sums: Any, low: int, end: int, target: float) -> int:
 def propose(
     trie: Trie, runs: Any, unigrams: Unigrams, state: State, first: float, second: float
 ) -> int:
-    """From two uniform numbers, a word, past which the state then moves; or NONE if rejected."""
+    """Proposes a word from two uniform numbers, and moves the state past it. NONE is a refusal."""
     longest = state[backoff.SUFFIXES] if trie.backs_off else state[backoff.WORDS]
     peaks, totals, sums = loops.short_logs(), loops.short_logs(), loops.short_logs()
     best, size = LOWEST, len(unigrams.sums)

@@ -1,4 +1,4 @@
-"""The scores by which documents are ranked, under which junk does not pass for good text."""
+"""Adjusts the scores by which documents are ranked, so that junk does not pass for good text."""
 
 from typing import Any
 
@@ -18,8 +18,8 @@ _NOTHING = -99 * SCALE
 
 
 class Adjustment:
-    """An unknown word gets so much of P(<unk>) that, as a unigram, it is no likelier than the
-    rarest known word, nor than RARE. `jobs/fold_scores.sql` has the same rule.
+    """Lowers the probability of an unknown word until, as a unigram, it is no likelier than the
+    rarest known word or than RARE. `jobs/fold_scores.sql` has the same rule.
     """
 
     def __init__(self, predictor: Predictor) -> None:
@@ -33,7 +33,7 @@ class Adjustment:
         return self._id_of(word) != UNK
 
     def of(self, texts: list[str | None], scores: Scores) -> Scores:
-        """Where one <unk> stands for a run of characters, each is an unknown word."""
+        """Adjusts scores. Where one <unk> stands for several characters, each counts as unknown."""
         more = np.zeros(len(texts), np.int64)
         if self._codec.joins_without_spaces:
             for place in scores.oov.nonzero()[0]:
@@ -48,7 +48,7 @@ class Adjustment:
 
 
 def are_blank(texts: list[str | None]) -> Any:
-    """A model may love a row of dashes, so that is blank too."""
+    """Flags texts without words. A row of dashes is one, because a model may score it well."""
     return np.array(
         [not (text and (any(map(str.isalnum, text)) or is_wordlike(text))) for text in texts], bool
     )

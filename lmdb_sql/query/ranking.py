@@ -1,4 +1,4 @@
-"""The likeliest words after a context, exactly."""
+"""Finds exactly the likeliest words after a context, without scoring every word."""
 
 from typing import Any
 
@@ -18,10 +18,10 @@ _ROUNDING = 1e-3
 def likeliest(
     lookup: Lookup, levels: list[Level], k: int, prefix: str = "", only_words: bool = False
 ) -> tuple[Any, Any]:
-    """The ids and scores of the best k words, and of a few that tie with the last, in no order."""
+    """Returns the ids and scores of the best k words and of any ties with the last, unordered."""
     places = lookup.vocabulary.beginning_with(prefix) if prefix else None
     word_ids, scores, floor = np.zeros(0, np.int32), np.zeros(0), _LEAST
-    # So many of a level are enough, even if all that are not offered and all earlier words lead.
+    # This many words of a level are enough, even if those that must be skipped are its likeliest.
     depth = k + (lookup.vocabulary.signs if only_words and not prefix[:1].isalpha() else 2)
     for number, level in enumerate(levels):
         ids, own = _leading(lookup, level, depth, floor - level.shift, places)
@@ -43,14 +43,14 @@ def likeliest(
 
 
 def in_order(lookup: Lookup, word_ids: Any, scores: Any) -> Any:
-    """Best first, and ties by the alphabet."""
+    """Returns the order that puts the best first, and breaks ties by the alphabet."""
     return np.lexsort((lookup.vocabulary.places[word_ids], -scores))
 
 
 def _leading(
     lookup: Lookup, level: Level, depth: int, floor: float, places: range | None
 ) -> tuple[Any, Any]:
-    """The words of a level with the prefix that reach the floor: the best `depth`, and ties."""
+    """Returns a level's best `depth` words, and ties, that have the prefix and reach the floor."""
     word_ids, scores = level.word_ids, level.scores
     if level.is_last and places is None:
         word_ids, scores = word_ids[:depth], scores[:depth]

@@ -1,16 +1,16 @@
-"""Remembers arrays, up to a number of their rows."""
+"""A cache of arrays that is limited by their total number of rows."""
 
 from collections.abc import Hashable
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
 MOST_ROWS = 2_000_000
-# What the objects around even an empty array weigh.
+# The Python objects around even an empty array take as much memory as this many rows.
 _OVERHEAD_ROWS = 40
 
 
 class RowCache(Generic[Value]):
-    """It starts afresh when it is full. That needs no lock, so threads and forks may share it."""
+    """It is emptied when it is full. That needs no lock, so threads and forks may share it."""
 
     def __init__(self) -> None:
         self._values: dict[Hashable, Value] = {}

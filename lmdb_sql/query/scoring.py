@@ -1,4 +1,4 @@
-"""Questions about texts. They are scored a batch at a time, by the look-up or by one statement."""
+"""Scores and explains a batch of texts, by the look-up in Python or by one SQL statement."""
 
 import math
 from collections.abc import Iterator
@@ -24,15 +24,15 @@ from lmdb_sql.text.splitters import Sentences
 
 COLUMNS = ["text", "log10_prob", "tokens", "oov", "perplexity"]
 
-# A thread's arrays for so many stay in the processor's cache.
+# A thread's arrays for this many tokens stay in the processor's cache.
 _TOKENS_AT_ONCE = 40_000
-# What Python adds to the look-up of a token, in seconds.
+# Python adds this many seconds to the look-up of a token, for a factor and for an explanation.
 _FACTOR_SECONDS, _EXPLANATION_SECONDS = 5e-7, 2e-5
 _FACTOR_TYPES = "int64 string string double double double int32 bool int64 int64"
 
 
 class Scores(NamedTuple):
-    """Arrays with a number for each text; 0 for None."""
+    """Each field is an array with a number for each text, which is 0 if the text is None."""
 
     log10_prob: Any
     log10_prob_without_oov: Any
@@ -68,7 +68,7 @@ def scores(
 
 
 def factors(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> pa.Table:
-    """A row for each token, in order: text_id, word, log10_prob and is_oov."""
+    """Returns a row for each token, in order: text_id, word, log10_prob and is_oov."""
     if (data := predictor.route(likely_tokens(predictor, texts), _FACTOR_SECONDS)) is None:
         select = "select text_id, word, log10_prob, is_oov from MODEL.explained('_lm_batch')"
         return _in_sql(predictor, f"{select} order by text_id, position", texts, bos, eos)
@@ -83,7 +83,7 @@ def factors(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> pa.Tabl
 
 
 def summed(factors: pa.Table, texts: int, eos: bool) -> Scores:
-    """The scores of so many texts, from their `factors`."""
+    """Adds up the `factors` of this many texts into their scores."""
     text_ids, logs, is_oov = (factors[c].to_numpy() for c in ("text_id", "log10_prob", "is_oov"))
     is_end = pc.equal(factors["word"], "</s>").to_numpy()
     total, known, tokens, oov, ends = (
@@ -95,7 +95,7 @@ def summed(factors: pa.Table, texts: int, eos: bool) -> Scores:
 
 
 def as_table(texts: Texts, found: Scores, sums_to_one: bool) -> pa.Table:
-    """COLUMNS."""
+    """Returns the texts and their scores as a table with the columns COLUMNS."""
     given = strings(texts).cast(pa.string())
     is_null = given.is_null().to_numpy(zero_copy_only=False)
     numbers = [
@@ -109,7 +109,7 @@ def as_table(texts: Texts, found: Scores, sums_to_one: bool) -> pa.Table:
 def _explanations(
     predictor: Predictor, texts: Texts, bos: bool, eos: bool
 ) -> list[tuple[Any, ...]] | pa.Table:
-    """A row for each token: the place of its text, the columns of `Factor`, and its history."""
+    """Returns a row for each token: its text's place, the columns of `Factor`, and its history."""
     if (data := predictor.route(likely_tokens(predictor, texts), _EXPLANATION_SECONDS)) is None:
         select = "from MODEL.explained_with_counts('_lm_batch') order by text_id, position"
         return _in_sql(predictor, select, texts, bos, eos)
@@ -124,7 +124,7 @@ def _explanations(
 def explained_rows(
     predictor: Predictor, text: str, bos: bool, eos: bool
 ) -> list[tuple[Factor, list[str]]]:
-    """Of one text, each with its history."""
+    """Returns the factors of one text, each with the words before it."""
     found = _explanations(predictor, [text], bos, eos)
     rows = found if isinstance(found, list) else [tuple(row.values()) for row in found.to_pylist()]
     return [(Factor._make(row[1:-1]), row[-1]) for row in rows]
@@ -164,7 +164,7 @@ def _counts(lookup: Lookup, ngram: list[int], matched: int) -> tuple[int | None,
 
 
 def totals(found: Scores) -> Scores:
-    """The sums behind a perplexity, without blank texts."""
+    """Adds up the scores for a perplexity, and leaves out blank texts."""
     has_words = found.sentences > 0
     logs = (math.fsum(column[has_words].tolist()) for column in found[:2])
     return Scores(*logs, *(int(column[has_words].sum()) for column in found[2:]))

@@ -1,4 +1,4 @@
-"""Questions about one word: how likely it is, and which are likeliest."""
+"""Finds how likely a word is after a context, and which words are likeliest there."""
 
 from lmdb_sql.core.constants import UNK
 from lmdb_sql.core.errors import UsageError
@@ -11,12 +11,12 @@ from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.ranking import likeliest
 
-# What Python adds to the look-up of a token, in seconds.
+# Python adds this much to the look-up of each token.
 _SECONDS_PER_WORD = 2e-6
 
 
 def last_sentence(sentences: list[list[str]]) -> list[str]:
-    """What counts of a context, as in `query/shared/histories.sql`."""
+    """Returns the part of a context that counts, as in `query/shared/histories.sql`."""
     words = ["<s>"] * (len(sentences) > 1) + (sentences[-1] if sentences else [])
     for place in reversed(range(len(words))):
         if words[place] in ("<s>", "</s>"):
@@ -74,7 +74,7 @@ def _in_sql(predictor: Predictor, words: list[str], contexts: list[str]) -> list
 
 
 def _check_single_word(predictor: Predictor, word: str) -> None:
-    """Two words, or none, would otherwise pass as one unknown word."""
+    """Refuses two words, or none, which would otherwise pass as one unknown word."""
     sentences = predictor.splitter.marked_sentences(predictor.codec.words([word])[0])
     tokens = [token for sentence in sentences for token in sentence]
     if not tokens:

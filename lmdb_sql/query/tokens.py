@@ -1,4 +1,4 @@
-"""Texts as one row of word ids."""
+"""Turns a batch of texts into one array of word ids."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -15,22 +15,22 @@ Texts = list[str | None]
 
 
 class Tokens(NamedTuple):
-    """Those of some texts in one row, with their markers."""
+    """Holds the tokens of several texts end to end, with their sentence markers."""
 
     word_ids: Any
     bounds: Any
-    """Where each text begins, and the last one ends."""
+    """The place where each text begins, followed by the place where the last one ends."""
     sentences: Any
-    """How many each text has."""
+    """The number of sentences in each text."""
 
     def logs(self, data: ModelData, member_id: int) -> Any:
-        """The fixed-point factor of each token; 0 for <s>."""
+        """Returns the fixed-point log probability of each token, which is 0 for <s>."""
         logs = np.empty(len(self.word_ids))
         data.call(loops.score_texts, data.trie.of_member(member_id), *self[:2], logs)
         return logs
 
     def sums(self, data: ModelData, logs: Any) -> Any:
-        """The four rows of `loops.sum_texts`."""
+        """Adds up `logs` for each text, and returns the four rows of `loops.sum_texts`."""
         sums = np.empty((4, len(self.sentences)))
         data.call(loops.sum_texts, *self[:2], logs, sums)
         return sums
@@ -54,7 +54,7 @@ def tokens_of(predictor: Predictor, data: ModelData, texts: Texts, bos: bool, eo
     is_null = (
         np.array([one is None for one in texts]) if packed.null_count else np.zeros(size, bool)
     )
-    # At worst, each other byte is a sentence.
+    # At worst, every second byte is a sentence of one word, which takes three ids.
     word_ids = np.empty(3 * (len(text) + size) // 2 + 2 * size, np.int32)
     tokens = word_ids, np.zeros(size + 1, np.int64), np.zeros(size, np.int64)
     markers = bool(bos), bool(eos)
@@ -63,7 +63,7 @@ def tokens_of(predictor: Predictor, data: ModelData, texts: Texts, bos: bool, eo
 
 
 def sequences_of(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> Iterator[Sentences]:
-    """The same tokens as words. An empty text is one empty sentence, and None has none."""
+    """Yields each text's tokens as words. An empty text is one empty sentence; None has none."""
     for text in _coded(predictor, texts):
         whole = text if text is None or text.isascii() else whole_characters(text)
         sentences = [] if whole is None else predictor.splitter.sentences(whole) or [[]]
@@ -78,7 +78,7 @@ def sequences_of(predictor: Predictor, texts: Texts, bos: bool, eos: bool) -> It
 def words_of(
     predictor: Predictor, id_of: Callable[[str], int], texts: Texts, bos: bool, eos: bool
 ) -> tuple[list[str], Tokens]:
-    """For a caller who needs the text of unknown words too."""
+    """Returns the tokens both as words and as ids, for a caller who needs the unknown words."""
     words, bounds, sentences = list[str](), [0], []
     for sequences in sequences_of(predictor, texts, bos, eos):
         for sequence in sequences:

@@ -19,7 +19,7 @@ def _joined_pieces(text: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    """Not in other scripts: any model of an alphabet knows its single letters."""
+    """Spaces out East Asian text. Alphabets are left alone, as any model knows their letters."""
     return re.sub(f"[{UNSPACED}{CJK}{HANGUL}]", r"\g<0> ", text)
 
 
@@ -33,7 +33,7 @@ _CAUSES: dict[str, Callable[[str], str]] = {
 
 
 class UnknownWords:
-    """A tally over the batches of one call."""
+    """Counts the known and unknown words over all the batches of one call."""
 
     def __init__(self) -> None:
         self.words = self.unknown = 0
@@ -47,7 +47,7 @@ class UnknownWords:
             self._sample = [text[:_SAMPLE_CHARACTERS] for text in first]
 
     def add_scores(self, texts: list[str | None], scores: scoring.Scores, eos: bool) -> None:
-        """Their tokens include the ends of sentences."""
+        """Counts the words behind some scores, whose tokens also include the ends of sentences."""
         has_text = scores.tokens > 0
         ends = (scores.sentences[has_text].clip(min=1) - (not eos)).sum()
         self.add(texts, int(scores.tokens.sum() - ends), int(scores.oov.sum()))
@@ -61,7 +61,7 @@ class UnknownWords:
         return self.are_most and self.unknown >= FEWEST_TO_NOTICE
 
     def cause(self, predictor: Predictor) -> str | None:
-        """The first cause without which at most half as many words would be unknown."""
+        """Returns the first cause without which at most half as many words would be unknown."""
 
         def unknown_share(texts: list[str]) -> float:
             found = scoring.totals(scoring.scores(predictor, [*texts], True, True))

@@ -17,11 +17,11 @@ class WordOrders(NamedTuple):
     ids_by_alphabet: Any
     ids_by_prob: Any
     places: Any
-    """Of each id, in the alphabet."""
+    """The place of each word id in alphabetical order."""
 
 
 class Vocabulary:
-    """As it is read from a store: a list of the words, by their ids."""
+    """Holds the words as they are read from a store, in a list that is indexed by their ids."""
 
     def __init__(self, words: list[str], orders: WordOrders, has_pieces: bool) -> None:
         self.word: Callable[[int], str] = words.__getitem__
@@ -44,11 +44,11 @@ class Vocabulary:
 
     @property
     def table(self) -> Any:
-        """What `loops.py` finds words in."""
+        """The object in which the functions of `loops.py` look words up."""
         return self
 
     def packed(self) -> WordTable:
-        """Its index is yet to be filled."""
+        """Returns the words as arrays of bytes, with a hash index that is still empty."""
         words = [b"", *(self.word(word_id).encode() for word_id in range(1, len(self) + 1))]
         data, starts = np.frombuffer(b"".join(words), np.uint8), np.cumsum([0, *map(len, words)])
         return WordTable(data, starts, np.zeros(3 * len(words), np.int32), self.byte_kinds, 0)
@@ -61,11 +61,14 @@ class Vocabulary:
 
     @cached_property
     def signs(self) -> int:
-        """How many ids are no words."""
+        """The number of ids that are punctuation or markers."""
         return int(np.count_nonzero(~self.is_word))
 
     def beginning_with(self, prefix: str) -> range:
-        """Their places. As in `_lmdb.begins_with`, a last ς also stands for σ, which follows it."""
+        """Returns the alphabetical places of the words with a prefix.
+
+        As in `_lmdb.begins_with`, a last ς also stands for σ, which follows it in the alphabet.
+        """
         last = prefix[:-1] + "σ" if prefix.endswith("ς") else prefix
         word_ids, word = self.ids_by_alphabet.data, self.word
         end = bisect_right(word_ids, last, key=lambda word_id: word(word_id)[: len(last)])
@@ -73,7 +76,7 @@ class Vocabulary:
 
 
 class PackedVocabulary(Vocabulary):
-    """In arrays, so that opening a model file reads no word."""
+    """Holds the words in arrays, so that opening a model file reads none of them."""
 
     def __init__(self, table: WordTable, orders: WordOrders, is_word: Any) -> None:
         self._table, self.is_word = table, is_word

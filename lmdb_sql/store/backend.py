@@ -1,4 +1,4 @@
-"""Where a loaded model's answers come from: memory, or a model file."""
+"""Runs the queries of a loaded model, whose numbers are in memory or in a model file."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
@@ -56,7 +56,7 @@ class Backend:
             raise
 
     def suspect_damage(self) -> None:
-        """After an unexpected error: raises a clear one instead, if the file is the cause."""
+        """Raises a clear error if the model file is damaged. Call it after an unexpected error."""
         if self.file:
             self.file.verify()
 
@@ -80,7 +80,7 @@ class Backend:
         return guarded(output, None, [*names_in(inputs), *filter(None, [self.path])])
 
     def workspace(self) -> AbstractContextManager["Database"]:
-        """For a job that runs SQL over the model's scores."""
+        """Opens an empty database, for a job that runs SQL over the model's scores."""
         from lmdb_sql.db.connection import Database
         from lmdb_sql.db.settings import Settings
 

@@ -1,4 +1,4 @@
-"""Several models on the same tokens."""
+"""Compares the perplexities of several models on the same tokens."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,7 +19,7 @@ from lmdb_sql.text.passages import Passages
 def perplexities(
     backends: Sequence[Backend], runs: Iterable[Passages], how: ScoreOptions
 ) -> pa.Table:
-    """A row for each model. `perplexity_common` is over the tokens that all of them know."""
+    """Returns a row for each model. `perplexity_common` covers the tokens that all models know."""
     records = [backend.record for backend in backends]
     require_alike(records)
     caches = [DocumentCache(how.cache_weights) if how.cache_weights else None for _ in backends]

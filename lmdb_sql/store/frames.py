@@ -1,4 +1,4 @@
-"""The caller's pandas, Polars or Arrow table: its texts, and itself again with more columns."""
+"""Reads the texts of a pandas, Polars or Arrow table, and gives it back with more columns."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ def column_names(frame: Any) -> list[str]:
 
 
 def texts_in(given: Any, text_column: str | None) -> Iterator[Passages]:
-    """Of a table, or of any strings."""
+    """Reads the text column of a table, or else any iterable of strings."""
     if not is_frame(given):
         if text_column is not None:
             raise UsageError("`text_column=` goes with a pandas, Polars or Arrow table.")
@@ -46,7 +46,7 @@ def named_apart(added: Sequence[str], present: Sequence[str], prefix: str) -> li
 
 
 def with_columns(frame: Any, added: "pa.Table", rows: Any = None) -> Any:
-    """`rows` are the places in the frame that the added rows belong to, unless one to one."""
+    """Appends columns. If `rows` is given, it names the frame's row for each added row."""
     match _library(frame):
         case "pandas":
             frame = frame if rows is None else frame.iloc[rows]
@@ -65,7 +65,7 @@ def with_columns(frame: Any, added: "pa.Table", rows: Any = None) -> Any:
 
 
 def _library(frame: Any) -> str:
-    """Also of a subclass, and without importing any."""
+    """Names the library that a table or its base class comes from, without importing any."""
     homes = [kind.__module__.partition(".")[0] for kind in type(frame).__mro__]
     if known := [home for home in homes if home in ("pandas", "polars", "pyarrow")]:
         return known[0]

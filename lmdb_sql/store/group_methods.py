@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def usual_prefix(added: Sequence[str], present: Sequence[str]) -> str:
-    """Labelled data has a column `label` of its own, more often than not."""
+    """Returns a prefix for new columns if their names are taken, as `label` usually is."""
     return "predicted_" if set(added) & {name.casefold() for name in present} else ""
 
 

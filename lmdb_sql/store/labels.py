@@ -1,4 +1,4 @@
-"""Sets the labels that a group chooses against those that the rows of a file have."""
+"""Classifies texts in batches, and compares the chosen labels with those that a file gives."""
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -19,6 +19,7 @@ _CONFUSIONS_SHOWN = 10
 
 
 def marked(backend: Backend, runs: Iterable[Passages], how: ClassifyOptions) -> Iterator[pa.Table]:
+    """Yields the tables of `classified`, and then reports the accuracy if the rows had labels."""
     record = backend.record
     truths: deque[str | None] = deque()
     pairs: Counter[tuple[Any, str | None]] = Counter()
@@ -59,7 +60,7 @@ def _report(model: ModelRecord, pairs: Counter[tuple[Any, str | None]]) -> None:
 def classified(
     backend: Backend, runs: Iterable[Passages], how: ClassifyOptions
 ) -> Iterator[pa.Table]:
-    """Tables of `row`, which numbers the texts from 0, `text` and the columns of the options."""
+    """Yields tables with `row`, which numbers the texts from 0, `text` and `how.columns`."""
     record, done = backend.record, 0
     require_group(record)
     for texts in batches(runs, record.tokenizer, order=1):

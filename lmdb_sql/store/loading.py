@@ -20,13 +20,13 @@ from lmdb_sql.store.stored_trie import StoredTrie, fixed_point
 _ROWS_AT_ONCE = 2**19
 _MOST_WORKERS = 4
 _MOST_NGRAMS = 2**31 - 3
-# Slots of the index for each of its entries.
+# The hash index has this many slots for each of its entries.
 _SLOTS = 1.6
-# A word, with its places in the arrays and the index of the vocabulary.
+# A word takes about this much, with its places in the arrays and in the vocabulary's index.
 _BYTES_PER_WORD = 45
 
 Allocate = Callable[[int, Any], Any]
-"""Gives an array of so many zeros of a type."""
+"""Returns an array of zeros, given its length and its type."""
 
 
 class TooLargeError(UsageError):
@@ -34,7 +34,7 @@ class TooLargeError(UsageError):
 
 
 def in_memory(database: Database, model: ModelRecord) -> Allocate:
-    """Raises unless there is room."""
+    """Returns a function that allocates in memory. Raises if the model would not fit there."""
     needed = 17 * sum(model.ngrams) + _BYTES_PER_WORD * model.ngrams[0]
     too_large = f"The model {model.name} needs {needed / 1e6:,.0f} MB in memory, which is more than"
     remedy = "prune it, ask it in the store, or map the file that `model.compile()` writes."
@@ -82,6 +82,7 @@ def _read_trie(stored: StoredTrie, zeros: Allocate) -> ArrayTrie:
     counts, firsts = zeros(size if model.is_trained else 0, np.uint8), rows[:, FIRST_CHILD]
 
     def read_part(first: int) -> tuple[int, Any, Any, list[tuple[Any, Any, Any]]]:
+        """Fills in a range of rows, and returns what cannot be written from several threads."""
         with database.reading() as session:
             select = f"select * exclude (n) from {model.schema}.ngrams where id between ? and ?"
             found = session.columns(select, first, first + _ROWS_AT_ONCE - 1)
@@ -90,6 +91,7 @@ def _read_trie(stored: StoredTrie, zeros: Allocate) -> ArrayTrie:
             order = ids.argsort()
             ids, columns = ids[order], [column[order] for column in columns]
         word_ids, probs, backoffs, raw_counts = columns
+        # The n-grams that can be contexts come first, and have wider rows than the longest ones.
         upper, probs = rows[first:contexts][: len(ids)], fixed_point(probs)
         lower = longest.reshape(-1, 2)[max(first - contexts, 0) :][: len(ids) - len(upper)]
         upper[:, WORD], lower[:, WORD] = np.split(word_ids, [len(upper)])
@@ -107,12 +109,14 @@ def _read_trie(stored: StoredTrie, zeros: Allocate) -> ArrayTrie:
         lowest, large_ones = context_ids.min(), np.column_stack([ids[large], raw_counts[large]])
         return lowest, np.bincount(context_ids - lowest), large_ones, extremes
 
+    # At first `firsts` counts each context's children. Running sums then make positions of those.
     large_counts, places_of = [], dict[int, int]()
     parts = map_ahead(read_part, range(1, size, _ROWS_AT_ONCE), workers, workers)
     for lowest, sizes, large_ones, extremes in parts:
         firsts[lowest + 1 : lowest + 1 + len(sizes)] += sizes
         large_counts.append(large_ones)
         for column, places, values in extremes:
+            # A logarithm that does not fit in a cell is replaced by its place in a table.
             coded = [places_of.setdefault(value, len(places_of)) for value in values.tolist()]
             column[places] = EXTREME - 1 - np.array(coded, np.int64)
     [long_runs] = (firsts[1:] > arrays.MOST_SCANNED).nonzero()

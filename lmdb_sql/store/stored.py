@@ -1,4 +1,4 @@
-"""A model that is asked in its store, where it may be trained again at any time."""
+"""Runs the queries of a model in its store, where it may be trained again at any time."""
 
 import json
 import sys
@@ -31,7 +31,7 @@ from lmdb_sql.text.passages import Passages, ReadOptions
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# Measured, in seconds. Only their ratios matter.
+# These are the measured costs of the three routes, in seconds. Only their ratios matter.
 QUERY = 6e-4
 STATEMENT, STATEMENT_PER_NGRAM, STATEMENT_PER_TOKEN = 0.06, 2e-8, 8e-7
 LOADING, LOADING_PER_NGRAM, IMPORTING_NUMBA = 0.03, 8e-8, 0.5
@@ -59,7 +59,7 @@ class StoredPredictor(Predictor):
         return ModelData(StoredTrie(self.database, self.model), vocabulary, trust)
 
     def route(self, tokens: int, seconds_in_python: float | None = None) -> ModelData | None:
-        """Small queries, one statement or the loaded model, whichever is cheapest.
+        """Chooses the cheapest of small queries, one statement and the loaded model.
 
         The model is loaded once the other two would have cost more than that, all questions so far
         included. It then stays loaded.
@@ -72,7 +72,7 @@ class StoredPredictor(Predictor):
             self._seconds_spent += min(queries, statement) - in_python
             loads = LOADING + ngrams * LOADING_PER_NGRAM
             if self._seconds_spent > loads + IMPORTING_NUMBA * ("numba" not in sys.modules):
-                self._seconds_spent = -inf  # If it is too large, it stays so.
+                self._seconds_spent = -inf  # A model that is too large is not tried again.
                 with suppress(loading.TooLargeError):
                     self._loaded = self._in_arrays(None)
         if in_python < statement and self._loaded:
@@ -92,7 +92,7 @@ class StoredPredictor(Predictor):
             return small_table(session, self.model, table)
 
     def statement(self, select: str, batch: "pa.Table") -> "pa.Table":
-        """The select reads the table `_lm_batch`."""
+        """Runs a select that reads the batch under the name `_lm_batch`."""
         with self.database.reading() as session, session.holding("_lm_batch", batch):
             return session.arrow(select)
 
@@ -144,7 +144,7 @@ class StoredBackend(Backend):
         return self.database.path
 
     def passages(self, paths: Paths, options: ReadOptions) -> Iterator[Passages]:
-        """With a notice for any file that the model was trained on."""
+        """Reads the files, and gives a notice for any that the model was trained on."""
         record = self.record
         files = input_files(paths, options, record.tokenizer.is_prose, self.database.path)
         return with_notices(self.database, record.name, files)

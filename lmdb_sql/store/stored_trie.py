@@ -25,7 +25,7 @@ class _Run(NamedTuple):
 
 
 def fixed_point(logarithms: Any) -> Any:
-    """From a column as DuckDB hands it over, in which NULL is masked."""
+    """Converts a column of DuckDB's logarithms to fixed point. A masked NULL becomes ABSENT."""
     return np.rint(np.ma.filled(logarithms, ABSENT / SCALE) * SCALE).astype(np.int64)
 
 
@@ -77,7 +77,7 @@ class StoredTrie:
         return (NONE, NONE, ABSENT, self.unseen_weight) if place == NONE else self._row(run, place)
 
     def warm(self, word_ids: Any, start: int, end: int) -> None:
-        """A query gains nothing from knowing the next ones."""
+        """Does nothing, because a query gains nothing from knowing the next words."""
 
     def raw_count(self, context: int, word: int) -> int:
         place = self._place(run := self._run(context), word)

@@ -20,7 +20,7 @@ from lmdb_sql.text.passages import Passages
 def scored(
     backend: Backend, runs: Iterable[Passages], how: ScoreOptions, tally: UnknownWords | None = None
 ) -> Iterator[tuple[list[str | None], scoring.Scores]]:
-    """A caller who gives the tally of unknown words also deals with it."""
+    """Yields each batch with its scores. A caller who passes a `tally` gives its own notice."""
     record, unknown = backend.record, tally or UnknownWords()
     cache = None
     if how.cache_weights:
@@ -47,8 +47,8 @@ def tables(
     against: Backend | None = None,
     ranks: bool = False,
 ) -> Iterator[pa.Table]:
-    """`against` adds Moore and Lewis's (2010) difference of cross-entropies, as `log10_ratio`, and
-    `ranks` the columns of `quality`.
+    """Yields a table of scores for each batch. `against` adds Moore and Lewis's (2010) difference
+    of cross-entropies as `log10_ratio`, and `ranks` adds the columns of `quality`.
     """
     if against:
         require_alike([backend.record, against.record])

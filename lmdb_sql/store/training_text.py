@@ -1,4 +1,4 @@
-"""A model flatters its own training text, so scoring that is pointed out."""
+"""Warns when a model scores its own training text, because those scores are too good."""
 
 from collections.abc import Iterable, Iterator
 
