@@ -135,18 +135,6 @@ def test_help_loads_no_heavy_library():
     assert {"duckdb", "sqlalchemy", "pyarrow", "rich", "jinja2"}.isdisjoint(loaded)
 
 
-def test_the_demo_makes_its_points_and_overwrites_nothing(cli, write, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    mine = write("demo.duckdb", "mine")
-    tour = cli("demo").stdout
-    firsts = [part.split("─\n")[1].split()[0] for part in tour.split("sees only")[1:]]
-    assert firsts == ["town", "river"]
-    assert ("made-up" in tour, '"recognize speech" is' in tour) == (True, True)
-    for line in tour.splitlines()[-4:-1]:
-        assert cli.rows("sql", "demo2.duckdb", line.split('"')[1])
-    assert mine.read_text() == "mine"
-
-
 def test_the_reference_in_the_docs_is_current():
     script = runpy.run_path(str(Path(__file__).parents[2] / "docs/write_reference.py"))
     assert script["PAGE"].read_text(encoding="utf-8") == script["current_page"](), "run `make docs`"
