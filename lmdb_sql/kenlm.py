@@ -101,6 +101,12 @@ class Model:
     def __init__(
         self, path: StrPath | bytes | os.PathLike[bytes], config: Config | None = None
     ) -> None:
+        """Opens a model.
+
+        Args:
+            path: A model's file, a store with one model, or `STORE#NAME`.
+            config: The limits on memory and on other files.
+        """
         self.path = os.path.abspath(os.fsencode(path))
         self._config = config or Config()
         try:
@@ -129,32 +135,70 @@ class Model:
         self._id = 1 + zlib.crc32(repr(lookup.model.ngrams).encode() + lookup.trie.sample())
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
-        """Of the words, after <s> if `bos`, and with </s> if `eos`."""
+        """Returns the log10 probability of a sentence.
+
+        Args:
+            sentence: Words with spaces between them. They are not tokenised further.
+            bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+            eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+
+        Examples:
+            >>> model.compile("whale.lm")
+            >>> score = lmdb_sql.kenlm.Model("whale.lm").score("the whale sank .")
+            >>> round(score, 3), round(model.score("The whale sank."), 3)
+            (-2.646, -2.646)
+        """
         try:
             return self._sentence(sentence.encode(), bos, eos)  # type: ignore[no-any-return, union-attr]
         except (AttributeError, UnicodeError, IndexError):
             return self._checked(self._sentence, _encoded(sentence), bos, eos)  # type: ignore[no-any-return]
 
     def perplexity(self, sentence: str | bytes) -> float:
-        """Of one whole sentence, whose </s> counts as a word."""
+        """Returns the perplexity of one whole sentence, whose `</s>` counts as a word.
+
+        Args:
+            sentence: Words with spaces between them. They are not tokenised further.
+        """
         return power_of_ten(-self.score(sentence) / (len(_encoded(sentence).split()) + 1))
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[tuple[float, int, bool]]:
-        """For each word: its score, the length of the n-gram that had it, and if it is unknown."""
+        """Yields each word's score, the length of its longest n-gram, and whether it is unknown.
+
+        Args:
+            sentence: Words with spaces between them. They are not tokenised further.
+            bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+            eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+        """
         state = self._start[:] if bos else new_state()
         for word in _encoded(sentence).split() + ([b"</s>"] if eos else []):
             yield self._checked(self._step, state, word, state)
 
     def BeginSentenceWrite(self, state: State) -> None:
+        """Sets a state to the start of a sentence.
+
+        Args:
+            state: The state to overwrite.
+        """
         state._model, state._state[:] = self._id, self._start
 
     def NullContextWrite(self, state: State) -> None:
+        """Sets a state to the empty context.
+
+        Args:
+            state: The state to overwrite.
+        """
         state._model, state._state[backoff.SUFFIXES] = self._id, 0
 
     def BaseScore(self, in_state: State, word: str | bytes, out_state: State) -> float:
-        """The score of the word after one state. Writes the next, which may be the same object."""
+        """Returns the log10 probability of a word after a state.
+
+        Args:
+            in_state: The state that holds the words before.
+            word: One word.
+            out_state: Receives the state after the word. It may be the same object as `in_state`.
+        """
         if in_state._model == self._id:
             try:
                 out_state._model = self._id
@@ -166,6 +210,13 @@ class Model:
     def BaseFullScore(
         self, in_state: State, word: str | bytes, out_state: State
     ) -> FullScoreReturn:
+        """Returns what `BaseScore` does, with the n-gram's length and whether the word is unknown.
+
+        Args:
+            in_state: The state that holds the words before.
+            word: One word.
+            out_state: Receives the state after the word. It may be the same object as `in_state`.
+        """
         if in_state._model != self._id and in_state._state[backoff.SUFFIXES]:
             raise UsageError("This State was written by another model, whose words differ.")
         out_state._model = self._id

@@ -22,7 +22,16 @@ def compare(
     cache_weights: Weights | None = None,
     **reading: Unpack[Reading],
 ) -> pa.Table:
-    """Each model's perplexity on the files, also over the tokens that all of them know."""
+    """Returns each model's perplexity on some files, also over the tokens that all know.
+
+    Args:
+        models: The models, which must have the same tokenizer.
+        paths: A file or a folder, or a list of them. "-" is standard input.
+        cache: Whether to mix the model with the n-grams of the document so far.
+        cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
+    """
     backends = list(filter(None, map(backend_of, models)))
     if not backends:
         raise UsageError("Give at least one model to compare.")

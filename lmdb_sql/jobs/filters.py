@@ -65,6 +65,20 @@ class Filter:
         exclude_column: str | None = None,
         n: int = 13,
     ) -> None:
+        """Sets the rules. With a group, a limit may be a dictionary from labels to numbers.
+
+        Args:
+            model: The model that scores the rows. `max_repeated` and `exclude` need none.
+            max_perplexity: A row with a higher adjusted perplexity fails.
+            min_perplexity: A row with a lower adjusted perplexity fails.
+            max_oov: A row with a higher share of unknown words fails.
+            max_repeated: A row with a higher share of repeated 5-grams fails.
+            against: A second model, for `min_ratio`.
+            min_ratio: A row with a lower `log10_ratio` of the two models fails.
+            exclude: Files of test items. A row that holds one fails.
+            exclude_column: The column of those files that has the items.
+            n: A row holds an item if it has so many of its words in a row.
+        """
         if against and not model:
             raise UsageError("`against=` needs a first model.")
         exclusion = None
@@ -81,9 +95,17 @@ class Filter:
     def judge(
         self, texts: Any, labels: Sequence[Label | None] | None = None, *, lines: str = "auto"
     ) -> pa.Table:
-        """A row for each text: its scores, and the `reason` that it fails, or NULL if it passes.
+        """Returns a row for each text: its scores, and the `reason` that it fails, or NULL.
 
-        A group needs the texts' `labels`. Wrapped lines are joined as those of a file's rows are.
+        Args:
+            texts: The texts.
+            labels: The label of each text, which a group needs.
+            lines: Whether to join hard-wrapped lines: "auto", "wrapped" or "unwrapped".
+
+        Examples:
+            >>> rules = lmdb_sql.jobs.Filter(model, max_oov=0.5)
+            >>> rules.judge(["The ship rose.", "Lorem ipsum dolor."])["reason"].to_pylist()
+            [None, 'max_oov']
         """
         scorer, unwrapper = self._rules.scorer, Unwrapper(self._lines(lines), "")
         given = [text and unwrapper.text(text) for run in read_strings(texts) for text in run.texts]
@@ -111,9 +133,19 @@ class Filter:
         progress: Progress = no_progress,
         **reading: Unpack[Reading],
     ) -> Filtered:
-        """Writes each shard again in the folder `output`, with only the rows that pass.
+        """Writes a copy of each shard with only the rows that pass, and returns a summary.
 
-        `keep` adds the cut-off that so many percent of all rows meet. `threads` are processes.
+        Args:
+            inputs: The shards, as files or folders.
+            output: The folder for the copies.
+            keep: A percentage. It adds the cut-off that this share of all rows meets.
+            scores: Whether to add the scores to the rows.
+            rejected: A folder for the rows that fail.
+            column_prefix: Put before the names of the new columns, in case those are taken.
+            threads: How many worker processes to use. The default is one for each core.
+            progress: Called with a description of the step and the share of the job that is done.
+            **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+                `sheet`.
         """
         rules, options, names = self._rules, ReadOptions.of(reading), names_in(inputs)
         self._check_keep(keep)

@@ -40,7 +40,18 @@ def study(
     progress: Progress = no_progress,
     **reading: Unpack[Reading],
 ) -> pa.Table:
-    """A row for each order: how sparse it is, and its perplexity on `test` or a held-out tenth."""
+    """Returns a row for each order, with its share of unseen n-grams and its perplexity.
+
+    Args:
+        store: An open store.
+        test: Files of held-out text. Without them, a tenth of the corpus is held out.
+        max_order: The highest order to try.
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
+        progress: Called with a description of the step and the share of the job that is done.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
+    """
     training = Training(check_integer("max_order", max_order, 1, MAX_ORDER))
     options = ReadOptions.of(reading)
     with text_of(store.database, corpus, where) as text:
@@ -74,7 +85,16 @@ def outliers(
     where: str | None = None,
     progress: Progress = no_progress,
 ) -> pa.Table:
-    """The rows of tables, and sentences of text files, that the rest of a corpus predicts worst."""
+    """Returns the rows and sentences of a corpus that the rest of it predicts worst.
+
+    Args:
+        store: An open store.
+        top: How many rows to give, or None for all.
+        order: The order of the models that score them.
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
+        progress: Called with a description of the step and the share of the job that is done.
+    """
     training = Training(order)
     limit = None if top is None else check_integer("top", top, 1)
     with text_of(store.database, corpus, where) as text:

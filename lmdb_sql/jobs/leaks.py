@@ -35,10 +35,16 @@ def overlap(
     corpus: str | None = None,
     where: str | None = None,
 ) -> pa.Table:
-    """For each text, the share of its n-grams that the corpus has, and its longest match.
+    """Returns for each text the share of its n-grams that a corpus has, and its longest match.
 
-    `exact` matches the corpus's tokens, not bare words. `documents` gives a row for each document
-    that holds an item instead.
+    Args:
+        store: An open store.
+        texts: The test items.
+        n: How many words each n-gram has.
+        exact: Whether to compare the corpus's own tokens, punctuation included, and not bare words.
+        documents: Whether to give a row for each document that holds an item instead.
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
     """
     with text_of(store.database, corpus, where) as text:
         return _overlap(text, read_strings(texts), n, exact, documents)
@@ -55,7 +61,19 @@ def overlap_of_files(
     where: str | None = None,
     **reading: Unpack[Reading],
 ) -> pa.Table:
-    """`overlap` for the lines, paragraphs or rows of files. Rows keep their other columns."""
+    """Returns `overlap` for the lines, paragraphs or rows of files, with their other columns.
+
+    Args:
+        store: An open store.
+        paths: A file or a folder, or a list of them. "-" is standard input.
+        n: How many words each n-gram has.
+        exact: Whether to compare the corpus's own tokens, punctuation included, and not bare words.
+        documents: Whether to give a row for each document that holds an item instead.
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
+    """
     with text_of(store.database, corpus, where) as text:
         is_prose = text.corpus.tokenizer.is_prose
         runs = read_files(paths, ReadOptions.of(reading), store.path, is_prose)

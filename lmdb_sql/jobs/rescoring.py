@@ -56,11 +56,24 @@ def rescore(
     reference_column: str | None = None,
     **reading: Unpack[Reading],
 ) -> Rescoring:
-    """Ranks each list by acoustic score + alpha · ln P(text) + beta · words.
+    """Ranks each n-best list by its acoustic score + alpha · ln P(text) + beta · words.
 
-    Give `alpha`, or lists with references to `tune` on. Without either, the file's own references
-    serve: each list is ranked by weights tuned on others, so `wer_after` is held out, and the
-    weights returned are tuned on all.
+    Give either `alpha` or `tune`. Without both, the file's own references are used. Each list is
+    then ranked by weights that were tuned on other lists, so that `wer_after` is a fair estimate,
+    and the weights that are returned are tuned on all lists.
+
+    Args:
+        model: A model, in a store or loaded.
+        file: The file of n-best lists.
+        alpha: The weight of the language model.
+        beta: What each word adds. With `alpha`, the default is 0.
+        tune: A file of lists with references, to fit both weights to.
+        list_size: How many rows each list has, if the rows have no ids.
+        id_column: The column that says which list a row belongs to.
+        score_column: The column of acoustic scores, in which higher is better.
+        reference_column: The column with what was really said.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
     """
     given = _given_weights(alpha, beta, tune)
     columns = {"id": id_column, "score": score_column, "reference": reference_column}

@@ -40,7 +40,25 @@ def score_file(
     raw: bool = False,
     **reading: Unpack[Reading],
 ) -> int:
-    """Writes the file to `output`, with score columns added. Returns the number of rows."""
+    """Writes a copy of a file with the scores added, and returns the number of rows.
+
+    Args:
+        model: A model, in a store or loaded.
+        file: The file to score.
+        output: The file to write. Its extension chooses the format.
+        buckets: Two percentiles, such as `[30, 60]`, that divide the rows into head, middle and
+            tail.
+        column_prefix: Put before the names of the new columns, in case those are taken.
+        bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+        eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+        cache: Whether to mix the model with the n-grams of the document so far.
+        cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+        against: A second model. It adds `log10_ratio`, which is above 0 where the first fits
+            better.
+        raw: Whether to leave unescaped the cells of CSV that a spreadsheet would take for formulas.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
+    """
     how = score_options_of(model.backend.record, bos, eos, cache, cache_weights)
     cuts = None if buckets is None else _percentiles(model, buckets)
     added = added_columns(against is not None) + [*quality.COLUMNS, "bucket"] * bool(cuts)
@@ -64,7 +82,20 @@ def classify_file(
     raw: bool = False,
     **reading: Unpack[Reading],
 ) -> int:
-    """Writes the file to `output`, with label and prob added. Returns the number of rows."""
+    """Writes a copy of a file with `label` and `prob` added, and returns the number of rows.
+
+    Args:
+        model: A group.
+        file: The file to classify.
+        output: The file to write. Its extension chooses the format.
+        uniform: Whether to take all labels as equally common.
+        all: Whether to give every label, likeliest first, and not only the likeliest.
+        explain: Whether to add `words`, the words that most favoured the label.
+        column_prefix: Put before the names of the new columns, in case those are taken.
+        raw: Whether to leave unescaped the cells of CSV that a spreadsheet would take for formulas.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
+    """
     how = ClassifyOptions(uniform, all, explain)
     added = how.columns
     with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):

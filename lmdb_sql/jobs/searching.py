@@ -18,7 +18,20 @@ def find(
     corpus: str | None = None,
     where: str | None = None,
 ) -> pa.Table:
-    """A row for each place where the phrase occurs. `*` stands for any one word."""
+    """Returns a row for each place where a phrase occurs in a corpus.
+
+    Args:
+        store: An open store.
+        phrase: The phrase, in which `*` stands for any one word.
+        width: How many words to show on each side.
+        limit: The most rows to give, or None for all.
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
+
+    Examples:
+        >>> lmdb_sql.jobs.find(store, "* sank")["match"].to_pylist()
+        ['whale sank', 'ship sank']
+    """
     return concordance(store.database, phrase, width, limit, corpus, where)
 
 
@@ -31,7 +44,16 @@ def next_unbounded(
     corpus: str | None = None,
     where: str | None = None,
 ) -> pa.Table:
-    """The k commonest words after the longest suffix of the context that occurs in the corpus."""
+    """Returns the commonest words after the longest suffix of a context that a corpus has.
+
+    Args:
+        store: An open store.
+        context: The words before. Begin with `<s>` to mean the start of a sentence.
+        k: How many words to give.
+        prefix: Only words that begin with this are given.
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
+    """
     with text_of(store.database, corpus, where) as text:
         [context] = text.codec.contexts([check_text("The context", context)])
         [(sentences, prefix)] = text.session.rows(

@@ -23,7 +23,17 @@ def collocations(
     corpus: str | None = None,
     where: str | None = None,
 ) -> pa.Table:
-    """Pairs of words that stand together more often than by chance, best first."""
+    """Returns the pairs of words that stand together more often than by chance, best first.
+
+    Args:
+        store: An open store.
+        by: What to rank them by: "log-likelihood" or "pmi".
+        top: How many rows to give, or None for all.
+        min_count: What occurs less often than this is left out.
+        all: Whether to include punctuation.
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
+    """
     check_choice("by", str(by).replace("_", "-"), MEASURES)
     with text_of(store.database, corpus, where) as text:
         order = f"{by.replace('-', '_')} desc, count desc, first, second"
@@ -41,7 +51,18 @@ def keywords(
     corpus: str | None = None,
     where: str | None = None,
 ) -> pa.Table:
-    """Words that are commoner in a corpus than in another, or in the rest beside `where`."""
+    """Returns the words that are commoner in a corpus than in some other text.
+
+    Args:
+        store: An open store.
+        against: The corpus to compare with. Without it, the documents that meet `where` are
+            compared with the others.
+        top: How many rows to give, or None for all.
+        min_count: What occurs less often than this is left out.
+        all: Whether to include punctuation.
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
+    """
     with text_of(store.database, corpus, where) as text:
         others = [other for other in all_corpora(text.session) if other != text.corpus]
         if against is not None:
@@ -83,7 +104,15 @@ def trend(
     corpus: str | None = None,
     where: str | None = None,
 ) -> pa.Table:
-    """How often each phrase occurs per million tokens, by a field of the metadata."""
+    """Returns how often each phrase occurs per million tokens, for each value of a field.
+
+    Args:
+        store: An open store.
+        phrases: The phrases, in which `*` stands for any one word.
+        by: A field of the documents' metadata, such as "year".
+        corpus: The name of the corpus. It may be left out if the store has only one.
+        where: A SQL condition on the view `documents`. Only the documents that meet it are used.
+    """
     given = [phrases] if isinstance(phrases, str) else phrases
     asked = list(dict.fromkeys(check_text("A phrase", phrase) for phrase in given))
     if not asked:

@@ -37,7 +37,20 @@ def explain_files(
     cache_weights: Weights | None = None,
     **reading: Unpack[Reading],
 ) -> Iterator[pa.Table]:
-    """The columns of `explain`, after `item`: the number of the line, paragraph or row."""
+    """Yields tables with a row for each token of some files.
+
+    The first column, `item`, numbers the line, paragraph or row. Those of `explain` follow.
+
+    Args:
+        model: A model, in a store or loaded.
+        paths: A file or a folder, or a list of them. "-" is standard input.
+        bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+        eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+        cache: Whether to mix the model with the n-grams of the document so far.
+        cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
+    """
     done, record = 0, model.backend.record
     runs = model.backend.passages(paths, ReadOptions.of(reading))
     weights = score_options_of(record, bos, eos, cache, cache_weights).cache_weights
@@ -61,7 +74,20 @@ def explain_file(
     raw: bool = False,
     **reading: Unpack[Reading],
 ) -> None:
-    """Writes `explain_files` to `output`."""
+    """Writes the rows of `explain_files` to a file.
+
+    Args:
+        model: A model, in a store or loaded.
+        file: The file to explain.
+        output: The file to write. Its extension chooses the format.
+        bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+        eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+        cache: Whether to mix the model with the n-grams of the document so far.
+        cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+        raw: Whether to leave unescaped the cells of CSV that a spreadsheet would take for formulas.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
+    """
     file = names_in(file)
     output_format(output)
     target = model.backend.guarded(output, file)
@@ -81,7 +107,17 @@ def explain_html(
     cache: bool = False,
     cache_weights: Weights | None = None,
 ) -> None:
-    """Writes one self-contained page, with the text shaded by surprisal."""
+    """Writes one self-contained page, with the text shaded by surprisal.
+
+    Args:
+        model: A model, in a store or loaded.
+        text: The text, which may have several sentences.
+        file: The HTML file to write.
+        bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+        eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+        cache: Whether to mix the model with the n-grams of the document so far.
+        cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+    """
     target = model.backend.guarded(file)
     how = score_options_of(model.backend.record, bos, eos, cache, cache_weights)
     html = model.backend.ask(partial(_page, text=check_text("The text", text), how=how))

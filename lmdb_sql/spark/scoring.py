@@ -43,7 +43,17 @@ def score(
     column_prefix: str = "",
     memory_limit: str = "1GB",
 ) -> DataFrame:
-    """Adds log10_prob, tokens, oov and perplexity. `memory_limit` bounds the rows of a task."""
+    """Returns a data frame with `log10_prob`, `tokens`, `oov` and `perplexity` added.
+
+    Args:
+        dataframe: A Spark data frame.
+        model: A model, in a store or loaded.
+        text_column: The text, as the name of a column or as a `Column`.
+        bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+        eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+        column_prefix: Put before the names of the new columns, in case those are taken.
+        memory_limit: It bounds the rows that a task scores at once.
+    """
     text = _text(dataframe, text_column)
     with connect(memory_limit=memory_limit) as empty:
         limit = bytes_in(empty.sql("select current_setting('memory_limit')")[0][0].as_py())

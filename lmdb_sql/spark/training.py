@@ -77,7 +77,31 @@ def train(
     replace: bool = False,
     progress: Progress = no_progress,
 ) -> Model:
-    """Estimates a model from files, as `Store.train` does from a corpus."""
+    """Estimates a model from files on Spark, saves it in the store, and returns it.
+
+    Args:
+        store: An open store.
+        spark: Your `SparkSession`.
+        input: Files, folders or patterns of text, JSON Lines or Parquet.
+        work_dir: A folder that all machines can reach, for the results of each step.
+        model: The name of the model.
+        order: The length of the longest n-gram, from 1 to 32.
+        smoothing: "kneser-ney", "witten-bell", "absolute", "katz", "stupid-backoff", "add-k" or
+            "mle".
+        k: What "add-k" adds to each count. The default is 1.
+        prune: For each order, the highest count to drop, such as `[0, 0, 1]`.
+        min_count: Words that occur less often than this become `<unk>`.
+        max_vocab: Only so many of the commonest words are kept. The others become `<unk>`.
+        vocab_file: A file that lists the vocabulary exactly, with a word on each line.
+        external: Whether the model stays in `work_dir`, and is not copied into the store.
+        tokenizer: The tokenizer, as for `Store.import_files`.
+        keep_case: Whether the tokenizer "words" keeps capitals.
+        text_column: The column of a table that has the text, if it is not called "text".
+        input_format: The format of the files, if their extensions do not say it.
+        lines: Whether to join hard-wrapped lines: "auto", "wrapped" or "unwrapped".
+        replace: Whether to overwrite a model of that name.
+        progress: Called with a description of the step and the share of the job that is done.
+    """
     training = Training(order, smoothing, k, prune, min_count, max_vocab, vocab_file)
     work = absolute(work_dir)
     _check_work_dir(store, work, external)

@@ -15,9 +15,15 @@ CATALOG = "lmdb_store"
 def attach(
     connection: duckdb.DuckDBPyConnection, path: StrPath, *, wait: float = DEFAULT_WAIT
 ) -> None:
-    """Attaches a store read-only, as `lmdb_store`. The connection's own names come first.
+    """Makes a store's views and macros work on your own DuckDB connection.
 
-    A macro looks its tables up by their schemas, so all of those join the search path.
+    The store is attached read-only, as `lmdb_store`. A macro looks its tables up by their schemas,
+    so all of those join the search path, after the connection's own.
+
+    Args:
+        connection: Your connection.
+        path: The store's file.
+        wait: How many seconds to wait if another process has the store locked.
     """
     file = absolute(path)
     attached = _attached(connection)
@@ -44,7 +50,11 @@ def attach(
 
 
 def detach(connection: duckdb.DuckDBPyConnection) -> None:
-    """Undoes `attach`, so that the store can be written again."""
+    """Undoes `attach`, so that the store can be written again.
+
+    Args:
+        connection: The connection that has the store attached.
+    """
     if _attached(connection):
         connection.execute("set search_path = ?", [_own_path(connection)])
         connection.execute(f"detach {CATALOG}")

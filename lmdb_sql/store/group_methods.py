@@ -23,12 +23,12 @@ class GroupMethods:
 
     @property
     def labels(self) -> list[str]:
-        """Those of a group, in order. Any other model has none."""
+        """The labels of a group, in order. Any other model has none."""
         return [member.label for member in self.backend.record.members]
 
     @property
     def label(self) -> str | None:
-        """That of the member, if this is one."""
+        """The model's label if it is a member of a group, and otherwise None."""
         member = self.backend.record.member
         return member.label if member else None
 
@@ -43,9 +43,20 @@ class GroupMethods:
     def classify(
         self, text: str, *, uniform: bool = False, all: bool = False, explain: bool = False
     ) -> Classification | list[Classification]:
-        """The likeliest label of a text, or with `all`, each. Without evidence, the label is None.
+        """Returns the likeliest label of a text. The label is None if no word gives evidence.
 
-        `uniform` leaves out the labels' priors, and `explain` adds the words that decided.
+        Args:
+            text: The text, which may have several sentences.
+            uniform: Whether to take all labels as equally common.
+            all: Whether to give every label, likeliest first, and not only the likeliest.
+            explain: Whether to add `words`, the words that most favoured the label.
+
+        Examples:
+            >>> import pyarrow as pa
+            >>> rows = pa.table({"text": ["A fine day.", "A grim night."], "mood": ["glad", "sad"]})
+            >>> _ = store.import_table(rows, corpus="moods")
+            >>> store.train("moods", by="mood", order=1).classify("So grim.").label
+            'sad'
         """
         texts = [check_text("The text", text)]
         table = self.classify_many(texts, uniform=uniform, all=all, explain=explain)
@@ -62,7 +73,20 @@ class GroupMethods:
         explain: bool = False,
         column_prefix: str | None = None,
     ) -> Any:
-        """An Arrow table of text, label and prob. A table comes back with the last two added."""
+        """Classifies many texts at once.
+
+        For strings, it returns an Arrow table of `text`, `label` and `prob`. A table comes back as
+        its own kind, with the last two added.
+
+        Args:
+            texts: Strings, or a pandas, Polars or Arrow table.
+            text_column: The column of a table that has the text, if it is not called "text".
+            uniform: Whether to take all labels as equally common.
+            all: Whether to give every label, likeliest first, and not only the likeliest.
+            explain: Whether to add `words`, the words that most favoured the label.
+            column_prefix: Put before the names of the new columns. By default it is "predicted_" if
+                one of those names is taken.
+        """
         import pyarrow as pa
 
         from lmdb_sql.query.classifying import ClassifyOptions
@@ -87,8 +111,18 @@ class GroupMethods:
         explain: bool = False,
         **reading: Unpack[Reading],
     ) -> Iterator["pa.Table"]:
-        """`classify_many` for files, a table at a time. If they have the field that the model was
-        trained by, a notice gives the accuracy and the confusions.
+        """Classifies the lines, paragraphs or rows of files, and yields tables.
+
+        If the rows have the field that the group was trained by, a notice gives the accuracy and
+        the commonest confusions.
+
+        Args:
+            paths: A file or a folder, or a list of them. "-" is standard input.
+            uniform: Whether to take all labels as equally common.
+            all: Whether to give every label, likeliest first, and not only the likeliest.
+            explain: Whether to add `words`, the words that most favoured the label.
+            **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+                `sheet`.
         """
         from lmdb_sql.query.classifying import ClassifyOptions
         from lmdb_sql.store.labels import marked

@@ -38,14 +38,17 @@ class QueryMethods:
 
     @property
     def order(self) -> int:
+        """The length of the model's longest n-grams."""
         return self.backend.record.order
 
     @property
     def smoothing(self) -> str:
+        """The name of the smoother, or "imported", "mixed" or "pruned"."""
         return self.backend.record.smoothing
 
     @property
     def tokenizer(self) -> str:
+        """The name of the tokenizer that splits the texts that the model is asked about."""
         return self.backend.record.tokenizer.name
 
     @property
@@ -62,11 +65,25 @@ class QueryMethods:
         return f"<{type(self).__name__} {self.name}>"
 
     def prob(self, word: str, context: str = "") -> float | None:
-        """P(word | context), or None where an `mle` model has never seen the context."""
+        """Returns P(word | context), or None if an `mle` model has never seen the context.
+
+        Args:
+            word: Exactly one token. If the model does not know it, the answer is that for `<unk>`.
+            context: The words before. Begin with `<s>` to mean the start of a sentence.
+
+        Examples:
+            >>> round(model.prob("whale", context="the"), 3)
+            0.591
+        """
         return self.prob_many([word], [context])[0].prob
 
     def prob_many(self, words: Sequence[str], contexts: Sequence[str] | str = "") -> list[WordProb]:
-        """`prob` for each word and its context, or for all after one context."""
+        """Returns a row for each word, with its probability after its context.
+
+        Args:
+            words: The words.
+            contexts: A context for each word, or one string for all.
+        """
         asked = _strings("A word", words)
         after = _one_each("context", contexts, "word", len(asked))
         return self.backend.ask(single_words.prob_many, asked, after) if asked else []
@@ -74,7 +91,18 @@ class QueryMethods:
     def next_words(
         self, context: str = "", k: int = 10, *, prefix: str = "", temperature: float = 1
     ) -> NextWords:
-        """The k likeliest words after the context, among those that begin with the prefix."""
+        """Returns the likeliest words after a context, with their probabilities.
+
+        Args:
+            context: The words before. Begin with `<s>` to mean the start of a sentence.
+            k: How many words to give.
+            prefix: Only words that begin with this are given.
+            temperature: Below 1 favours the likely words, and above 1 evens them out.
+
+        Examples:
+            >>> [(row.word, round(row.prob, 2)) for row in model.next_words("the", k=2)]
+            [('whale', 0.59), ('ship', 0.18)]
+        """
         [words] = self.next_words_many([context], k, prefix=prefix, temperature=temperature)
         return NextWords(words, self.backend.record.sums_to_one or temperature != 1)
 
@@ -86,7 +114,14 @@ class QueryMethods:
         prefix: Sequence[str] | str = "",
         temperature: float = 1,
     ) -> list[list[NextWord]]:
-        """`next_words` for each context, with its own prefix or one for all."""
+        """Returns the result of `next_words` for each of several contexts.
+
+        Args:
+            contexts: The contexts.
+            k: How many words to give.
+            prefix: How the words must begin: a string for each context, or one for all.
+            temperature: Below 1 favours the likely words, and above 1 evens them out.
+        """
         after, k = _strings("A context", contexts), check_integer("k", k, 1)
         starts = _one_each("prefix", prefix, "context", len(after))
         Sampling(temperature=temperature)  # This checks the value.
@@ -95,7 +130,18 @@ class QueryMethods:
     def complete(
         self, text: str, k: int = 5, *, cache: bool = False, cache_weights: Weights | None = None
     ) -> list[Completion]:
-        """The k likeliest words that finish the text's last one, or follow it after a space."""
+        """Returns the likeliest ways to finish the word that is being typed.
+
+        Args:
+            text: All that has been typed. If it ends in a space, the answers are next words.
+            k: How many words to give.
+            cache: Whether to mix the model with the n-grams of the document so far.
+            cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+
+        Examples:
+            >>> model.complete("The wh")[0].word
+            'whale'
+        """
         text, k = check_text("The text", text), check_integer("k", k, 1)
         weights = self._score_options(True, True, cache, cache_weights).cache_weights
         return self.backend.ask(completion.complete, text, k, weights)
@@ -134,9 +180,18 @@ class QueryMethods:
         cache: bool = False,
         cache_weights: Weights | None = None,
     ) -> float | None:
-        """log10 P(text). `bos=False` drops the first <s>, and `eos=False` the last </s>.
+        """Returns log10 P(text). The higher it is, the likelier the text.
 
-        `cache` mixes the model with the n-grams of the text so far.
+        Args:
+            text: The text, which may have several sentences. None gives None.
+            bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+            eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+            cache: Whether to mix the model with the n-grams of the document so far.
+            cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+
+        Examples:
+            >>> model.score("The whale sank.") > model.score("Sank whale the.")
+            True
         """
         if text is None:
             return None
@@ -163,10 +218,26 @@ class QueryMethods:
         column_prefix: str = "",
         threads: int | None = None,
     ) -> Any:
-        """An Arrow table with a row for each text: text, log10_prob, tokens, oov and perplexity.
+        """Scores many texts at once.
 
-        A pandas, Polars or Arrow table comes back as its own kind, with the scores added.
-        `against` adds log10_ratio: by how much this model prefers the text, for each token.
+        For strings, it returns an Arrow table of `text`, `log10_prob`, `tokens`, `oov` and
+        `perplexity`. A table comes back as its own kind, with the scores added.
+
+        Args:
+            texts: Strings, or a pandas, Polars or Arrow table.
+            text_column: The column of a table that has the text, if it is not called "text".
+            bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+            eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+            cache: Whether to mix the model with the n-grams of the document so far.
+            cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+            against: A second model. It adds `log10_ratio`, which is above 0 where the first fits
+                better.
+            column_prefix: Put before the names of the new columns, in case those are taken.
+            threads: How many threads to use. The default is one for each core.
+
+        Examples:
+            >>> model.score_many(["The whale sank.", "The squid rose."])["oov"].to_pylist()
+            [0, 1]
         """
         import pyarrow as pa
 
@@ -193,7 +264,19 @@ class QueryMethods:
         against: "QueryMethods | None" = None,
         **reading: Unpack[Reading],
     ) -> Iterator["pa.Table"]:
-        """`score_many` for the lines, paragraphs or rows of files, a table at a time."""
+        """Scores the lines, paragraphs or rows of files, and yields tables as of `score_many`.
+
+        Args:
+            paths: A file or a folder, or a list of them. "-" is standard input.
+            bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+            eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+            cache: Whether to mix the model with the n-grams of the document so far.
+            cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+            against: A second model. It adds `log10_ratio`, which is above 0 where the first fits
+                better.
+            **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+                `sheet`.
+        """
         from lmdb_sql.store.texts import tables
 
         runs = self.backend.passages(paths, ReadOptions.of(reading))
@@ -209,7 +292,19 @@ class QueryMethods:
         cache: bool = False,
         cache_weights: Weights | None = None,
     ) -> Explanation:
-        """The factors of `score`, each with the context that it really used."""
+        """Returns the factors of `score`: a row for each token, with the context that it used.
+
+        Args:
+            text: The text, which may have several sentences.
+            bos: Whether the text begins a sentence, so that its first word follows `<s>`.
+            eos: Whether the text ends a sentence, so that its last `</s>` is scored.
+            cache: Whether to mix the model with the n-grams of the document so far.
+            cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+
+        Examples:
+            >>> [(row.context, row.word) for row in model.explain("The ship rose", eos=False)]
+            [('<s>', 'the'), ('the', 'ship'), ('', 'rose')]
+        """
         from lmdb_sql.query import scoring
 
         asked = check_text("The text", text)
@@ -229,7 +324,18 @@ class QueryMethods:
         cache: bool = False,
         cache_weights: Weights | None = None,
     ) -> Perplexity:
-        """The perplexity of all the texts together. Blank ones are left out."""
+        """Measures how well the model predicts some texts, taken together. Lower is better.
+
+        Args:
+            texts: The texts. Blank ones are left out.
+            cache: Whether to mix the model with the n-grams of the document so far.
+            cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+
+        Examples:
+            >>> result = model.perplexity(["The ship rose."])
+            >>> result.tokens, result.perplexity == 10 ** (-result.log10_prob / result.tokens)
+            (5, True)
+        """
         from lmdb_sql.store.texts import perplexity
 
         how = self._score_options(True, True, cache, cache_weights)
@@ -243,14 +349,28 @@ class QueryMethods:
         cache_weights: Weights | None = None,
         **reading: Unpack[Reading],
     ) -> Perplexity:
-        """`perplexity` for files, read as `score_files` reads them."""
+        """Returns the `perplexity` of the text in files.
+
+        Args:
+            paths: A file or a folder, or a list of them. "-" is standard input.
+            cache: Whether to mix the model with the n-grams of the document so far.
+            cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
+            **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+                `sheet`.
+        """
         from lmdb_sql.store.texts import perplexity
 
         runs = self.backend.passages(paths, ReadOptions.of(reading))
         return perplexity(self.backend, runs, self._score_options(True, True, cache, cache_weights))
 
     def tune_cache(self, paths: Paths, **reading: Unpack[Reading]) -> list[float]:
-        """The `cache_weights` under which these files are likeliest."""
+        """Returns the `cache_weights` under which the text in some files is likeliest.
+
+        Args:
+            paths: A file or a folder, or a list of them. "-" is standard input.
+            **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+                `sheet`.
+        """
         from lmdb_sql.store.document_cache import tuned_weights
 
         self._score_options(True, True, True, None)  # This refuses a model that takes no cache.
@@ -274,10 +394,24 @@ class QueryMethods:
         original: bool = False,
         tokens: bool = False,
     ) -> str | list[str]:
-        """Random text that begins with the prompt, or a list of `count` such texts.
+        """Draws random text from the model.
 
-        A temperature of 0 always takes the likeliest word. `max_words` holds for each sentence.
-        `original` rejects those that mostly copy the corpus, and `tokens` leaves them unjoined.
+        Args:
+            prompt: The words that the text begins with.
+            count: How many texts to return, as a list. Without it, the result is one string.
+            seed: The same seed gives the same text.
+            temperature: Below 1 favours the likely words, and 0 always takes the likeliest.
+            top_k: Each word is drawn from only so many of the likeliest.
+            top_p: Each word is drawn from the fewest words that together have this probability.
+            max_words: The most tokens to draw for each sentence.
+            sentences: How many sentences each text has.
+            original: Whether to reject sentences that mostly copy the corpus. It needs the store.
+            tokens: Whether to write the tokens as the model sees them, and not as prose.
+
+        Examples:
+            >>> counts = store.train(model="counts", smoothing="mle")
+            >>> counts.generate("The ship", seed=1)
+            'The ship sank.'
         """
         check_text("The prompt", prompt)
         size = 1 if count is None else check_integer("count", count, 1)
@@ -294,12 +428,28 @@ class QueryMethods:
         return found[0] if count is None else found
 
     def tokenize(self, text: str) -> list[list[str]]:
-        """The sentences of a text, each as the tokens that the model sees."""
+        """Returns the sentences of a text, each as the tokens that the model sees.
+
+        Args:
+            text: The text, which may have several sentences.
+
+        Examples:
+            >>> model.tokenize("The whale sank. It rose!")
+            [['the', 'whale', 'sank', '.'], ['it', 'rose', '!']]
+        """
         texts: list[str | None] = [check_text("The text", text)]
         return self.backend.ask(lambda one: one.splitter.sentences(one.codec.texts(texts)[0] or ""))
 
     def detokenize(self, tokens: Sequence[str]) -> str:
-        """The tokens of one sentence, written as `generate` would write them."""
+        """Writes tokens as prose, as `generate` would.
+
+        Args:
+            tokens: The tokens of one sentence.
+
+        Examples:
+            >>> model.detokenize(["the", "whale", "sank", "."])
+            'The whale sank.'
+        """
         words = list(filter(None, _strings("A token", tokens)))
         return self.backend.ask(generation.as_text, "", [], [words])
 

@@ -24,11 +24,19 @@ class LoadedModel(QueryMethods, GroupMethods):
     """A model in memory or in a model file. It serves threads and forks, and can be pickled."""
 
     def member(self, label: Label) -> "LoadedModel":
-        """One model of a group. It shares the group's memory."""
+        """Returns one member of a group, which shares the group's memory.
+
+        Args:
+            label: The member's label.
+        """
         return LoadedModel(self.backend.member(label))
 
     def compile(self, file: StrPath) -> None:
-        """Writes the model as a model file, which `lmdb_sql.load` maps."""
+        """Writes the model as a model file, which `lmdb_sql.load` opens at once.
+
+        Args:
+            file: The file to write, such as "model.lm".
+        """
         self.backend.suspect_damage()
         _write(self.backend.predictor, _model_file(self.backend, file))
 
@@ -39,17 +47,33 @@ class Model(QueryMethods, GroupMethods):
     backend: "StoredBackend"
 
     def member(self, label: Label) -> "Model":
-        """One model of a group."""
+        """Returns one member of a group.
+
+        Args:
+            label: The member's label.
+        """
         return Model(type(self.backend)(self.backend.database, self.name, label))
 
     def load(self, *, threads: int | None = None) -> LoadedModel:
-        """The model as it is now, in memory. Its batches use all cores, or so many `threads`."""
+        """Reads the model into memory, where it answers faster, and returns that snapshot.
+
+        Args:
+            threads: How many threads its batches use. The default is one for each core.
+
+        Examples:
+            >>> model.load().next_words("the", k=1)[0].word
+            'whale'
+        """
         predictor = self.backend.ask(lambda stored: stored.loaded(checked_threads(threads)))
         warn_if_stale(predictor.model)
         return LoadedModel(Backend(predictor))
 
     def compile(self, file: StrPath) -> None:
-        """Writes the model, without its corpus, as a model file, which `lmdb_sql.load` maps."""
+        """Writes the model, without its corpus, as a model file, which `lmdb_sql.load` opens.
+
+        Args:
+            file: The file to write, such as "model.lm".
+        """
         from lmdb_sql.store.loading import TooLargeError
 
         target = _model_file(self.backend, file)
@@ -66,7 +90,11 @@ class Model(QueryMethods, GroupMethods):
             _write(self.backend.ask(lambda stored: stored.loaded(None, on_disk)), target)
 
     def export_arpa(self, file: StrPath) -> None:
-        """Writes the model as an ARPA file, compressed if the extension says so."""
+        """Writes the model as an ARPA file.
+
+        Args:
+            file: The file to write. It is compressed if its extension says so.
+        """
         from lmdb_sql.build.arpa_writing import check_arpa_name, export_arpa
         from lmdb_sql.db.catalog import find_model
         from lmdb_sql.files.writing import whole_file

@@ -50,9 +50,21 @@ def load(
     memory_limit: str | None = None,
     allow_path: StrPath | Iterable[StrPath] = (),
 ) -> LoadedModel:
-    """Maps a model file, or reads an ARPA file or a store's model into memory.
+    """Opens a model for fast answers, and holds no lock afterwards.
 
-    A store is open only while it is read. Batches use all cores, or so many `threads`.
+    Args:
+        path: A model file, which is mapped, or a store or an ARPA file, which is read into memory.
+        model: The name of the model, if the store has several.
+        label: The label of one member of a group.
+        threads: How many threads to use. The default is one for each core.
+        wait: How many seconds to wait if another process has the store locked.
+        memory_limit: A model that needs more memory than this, such as "4GB", is refused.
+        allow_path: The folder of an external model.
+
+    Examples:
+        >>> model.compile("whale.lm")
+        >>> round(lmdb_sql.load("whale.lm").prob("whale", context="the"), 3)
+        0.591
     """
     file = Path(path).expanduser()
     if (kind := kind_of(file)) is Kind.MODEL_FILE:

@@ -45,10 +45,23 @@ def connect(
     temp_dir: StrPath | None = None,
     allow_path: StrPath | Iterable[StrPath] = (),
 ) -> "Store":
-    """Opens a store, or one in memory if there is no path.
+    """Opens a store, which is one DuckDB file of corpora and models.
 
-    A writer creates the file unless `create=False`, and upgrades an older one. `wait` is how
-    many seconds to wait for another process's lock. Queries reach no file but `allow_path`.
+    Args:
+        path: The file. Without one, the store lives in memory.
+        read_only: Whether to open it only for reading, which other readers may do at the same time.
+            Otherwise a store of an older format is upgraded.
+        create: Whether to create the file if it is missing.
+        wait: How many seconds to wait if another process has the store locked.
+        memory_limit: The most memory to use, such as "4GB".
+        threads: How many threads to use. The default is one for each core.
+        temp_dir: The folder for work in progress. By default that is kept beside the store.
+        allow_path: Files or folders that queries may read and write. They can reach no others.
+
+    Examples:
+        >>> with lmdb_sql.connect("sea.duckdb") as sea:
+        ...     sea.import_texts(["The ship sailed."]).words
+        4
     """
     settings = Settings.of(read_only, wait, memory_limit, threads, temp_dir, allow_path)
     file = None if path in (None, ":memory:") else absolute(path or "")
@@ -78,13 +91,16 @@ class Store:
 
     @property
     def engine(self) -> "Engine":
+        """A SQLAlchemy engine for the store, as pandas takes it."""
         return self.database.engine
 
     @property
     def path(self) -> Path | None:
+        """The store's file, or None if it lives in memory."""
         return self.database.path
 
     def close(self) -> None:
+        """Closes the store, as the end of a `with` block does."""
         self.database.close()
 
     def __enter__(self) -> Self:
@@ -109,9 +125,27 @@ class Store:
         progress: Progress = no_progress,
         **reading: Unpack[Reading],
     ) -> ImportSummary:
-        """Adds files, folders and standard input (`-`) to a corpus.
+        """Adds the text of files to a corpus, and returns a summary of what was added.
 
-        With `id_column`, a table that comes again adds its new rows, and replaces its changed ones.
+        Args:
+            paths: A file or a folder, or a list of them. "-" is standard input.
+            corpus: The corpus to add to. By default it is the only one, or a new one called "main".
+            tokenizer: "words", "whitespace", "chars", "hf:NAME_OR_PATH" or "sp:FILE". A new corpus
+                has "words" by default, and keeps its tokenizer.
+            keep_case: Whether the tokenizer "words" keeps capitals.
+            replace: Whether the new text takes the place of what the same source gave before.
+            append: Whether to add all the text, even if its source was imported before.
+            id_column: The column of ids. A later import then adds new rows, and replaces changed
+                ones.
+            progress: Called with a description of the step and the share of the job that is done.
+            **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+                `sheet`.
+
+        Examples:
+            >>> with open("log.txt", "w") as file:
+            ...     print("The ship rose. The whale sailed.", file=file)
+            >>> store.import_files("log.txt", corpus="log").sentences
+            2
         """
         from lmdb_sql.corpus import importing
 
@@ -130,7 +164,20 @@ class Store:
         keep_case: bool | None = None,
         lines: str = "auto",
     ) -> ImportSummary:
-        """Adds each string to a corpus as a document. `lines` is as for a file."""
+        """Adds each string to a corpus as a document, and returns a summary of what was added.
+
+        Args:
+            texts: The strings.
+            corpus: The corpus to add to. By default it is the only one, or a new one called "main".
+            tokenizer: "words", "whitespace", "chars", "hf:NAME_OR_PATH" or "sp:FILE". A new corpus
+                has "words" by default, and keeps its tokenizer.
+            keep_case: Whether the tokenizer "words" keeps capitals.
+            lines: Whether to join hard-wrapped lines: "auto", "wrapped" or "unwrapped".
+
+        Examples:
+            >>> store.import_texts(["The ship rose.", "It sailed."]).documents
+            2
+        """
         from lmdb_sql.corpus import importing
 
         destination = importing.Destination(corpus, tokenizer, keep_case)
@@ -151,9 +198,21 @@ class Store:
         replace: bool = False,
         append: bool = False,
     ) -> ImportSummary:
-        """Adds each row of a pandas, Polars or Arrow table to a corpus as a document.
+        """Adds each row of a table to a corpus as a document, and returns a summary.
 
-        A table with a `name` is known again, as a file is, and its ids are its own.
+        Args:
+            table: A pandas, Polars or Arrow table. Its other columns become the metadata.
+            corpus: The corpus to add to. By default it is the only one, or a new one called "main".
+            text_column: The column of a table that has the text, if it is not called "text".
+            tokenizer: "words", "whitespace", "chars", "hf:NAME_OR_PATH" or "sp:FILE". A new corpus
+                has "words" by default, and keeps its tokenizer.
+            keep_case: Whether the tokenizer "words" keeps capitals.
+            lines: Whether to join hard-wrapped lines: "auto", "wrapped" or "unwrapped".
+            name: A name by which the table is recognised when it is imported again.
+            id_column: The column of ids. A later import then adds new rows, and replaces changed
+                ones.
+            replace: Whether the new text takes the place of what the same source gave before.
+            append: Whether to add all the text, even if its source was imported before.
         """
         from lmdb_sql.corpus import importing
         from lmdb_sql.files.arrow_tables import read_frame
@@ -183,9 +242,23 @@ class Store:
         append: bool = False,
         progress: Progress = no_progress,
     ) -> ImportSummary:
-        """Adds the rows of a query on a DuckDB file, or on the database at a SQLAlchemy URL.
+        """Adds each row of a query's result to a corpus as a document, and returns a summary.
 
-        A query is known again, as a file is. Different ones with the same `name` count as one.
+        Args:
+            source: A DuckDB file, or the SQLAlchemy URL of a database.
+            query: The SQL that selects the rows.
+            corpus: The corpus to add to. By default it is the only one, or a new one called "main".
+            text_column: The column of a table that has the text, if it is not called "text".
+            tokenizer: "words", "whitespace", "chars", "hf:NAME_OR_PATH" or "sp:FILE". A new corpus
+                has "words" by default, and keeps its tokenizer.
+            keep_case: Whether the tokenizer "words" keeps capitals.
+            lines: Whether to join hard-wrapped lines: "auto", "wrapped" or "unwrapped".
+            name: Queries with the same name count as one source, even if their text differs.
+            id_column: The column of ids. A later import then adds new rows, and replaces changed
+                ones.
+            replace: Whether the new text takes the place of what the same source gave before.
+            append: Whether to add all the text, even if its source was imported before.
+            progress: Called with a description of the step and the share of the job that is done.
         """
         from lmdb_sql.corpus import importing
         from lmdb_sql.files.databases import Query
@@ -224,10 +297,33 @@ class Store:
         threads: int | None = None,
         progress: Progress = no_progress,
     ) -> Model:
-        """Estimates a model, which is named after the corpus unless `model` names it.
+        """Estimates a model from a corpus, saves it in the store, and returns it.
 
-        `by` makes a member for each value of that field. `order` is 3, or with `by`, the one that
-        classifies held-out documents best.
+        Args:
+            corpus: The name of the corpus. It may be left out if the store has only one.
+            model: The name of the model. By default it is that of the corpus.
+            order: The length of the longest n-gram, from 1 to 32. The default is 3, or with `by`,
+                the order that classifies held-out documents best.
+            smoothing: "kneser-ney", "witten-bell", "absolute", "katz", "stupid-backoff", "add-k" or
+                "mle".
+            k: What "add-k" adds to each count. The default is 1.
+            prune: For each order, the highest count to drop, such as `[0, 0, 1]`.
+            min_count: Words that occur less often than this become `<unk>`.
+            max_vocab: Only so many of the commonest words are kept. The others become `<unk>`.
+            vocab_file: A file that lists the vocabulary exactly, with a word on each line.
+            where: A SQL condition on the view `documents`. Only the documents that meet it are
+                used.
+            by: A field of the metadata, or "source". It makes a group, with a member for each
+                value.
+            replace: Whether to overwrite a model of that name that has other settings.
+            memory_limit: The most memory to use, such as "4GB".
+            threads: How many threads to use. The default is one for each core.
+            progress: Called with a description of the step and the share of the job that is done.
+
+        Examples:
+            >>> counts = store.train(model="counts", order=2, smoothing="mle")
+            >>> round(counts.prob("whale", context="the"), 3)
+            0.667
         """
         from lmdb_sql.build import training
         from lmdb_sql.build.settings import Training
@@ -239,7 +335,11 @@ class Store:
         return self.model(name)
 
     def refresh(self, *, progress: Progress = no_progress) -> list[str]:
-        """Makes every stale model again with its own settings, and returns their names."""
+        """Makes every stale model again with its own settings, and returns their names.
+
+        Args:
+            progress: Called with a description of the step and the share of the job that is done.
+        """
         from lmdb_sql.build.refreshing import refresh
 
         return refresh(self.database, progress)
@@ -254,7 +354,17 @@ class Store:
         replace: bool = False,
         **reading: Unpack[Reading],
     ) -> Model:
-        """Mixes models by the given weights, or by those that fit the files `tune` best."""
+        """Makes one model that is a weighted sum of several, and returns it.
+
+        Args:
+            models: The names of the models, which must have the same tokenizer.
+            into: The name of the new model.
+            weights: A weight for each model.
+            tune: Files of held-out text to fit the weights to, in place of `weights`.
+            replace: Whether to overwrite a model of that name.
+            **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+                `sheet`.
+        """
         from lmdb_sql.build import mixing
 
         with self.database.writing() as session:
@@ -272,9 +382,16 @@ class Store:
         max_size: int | str | None = None,
         replace: bool = False,
     ) -> Model:
-        """Copies a model without the n-grams that raise its perplexity by under `entropy`.
+        """Makes a smaller copy of a model, and returns it.
 
-        `max_size`, in bytes or such as "50MB", finds the `entropy` at which its model file fits.
+        Args:
+            model: The name of the model. It may be left out if the store has only one.
+            into: The name of the new model.
+            entropy: An n-gram is dropped if that raises the model's perplexity by less than this
+                share.
+            max_size: In place of `entropy`, the size that the model file must fit, in bytes or as a
+                string such as "50MB".
+            replace: Whether to overwrite a model of that name.
         """
         from lmdb_sql.build import pruning
 
@@ -293,7 +410,17 @@ class Store:
         replace: bool = False,
         progress: Progress = no_progress,
     ) -> Model:
-        """Reads a model from an ARPA file. The tokenizer splits what it is asked about."""
+        """Reads a model from an ARPA file into the store, and returns it.
+
+        Args:
+            file: The ARPA file, which may be compressed.
+            model: The name to give the model.
+            tokenizer: The tokenizer that splits the texts that the model is asked about.
+            keep_case: Whether the tokenizer "words" keeps capitals.
+            encoding: The encoding of the file.
+            replace: Whether to overwrite a model of that name.
+            progress: Called with a description of the step and the share of the job that is done.
+        """
         from lmdb_sql.build import arpa_reading
 
         name, splitter = os.fspath(file), tokenizer_named(tokenizer, keep_case)
@@ -303,11 +430,27 @@ class Store:
         return self.model(model)
 
     def model(self, name: str | None = None, *, label: Label | None = None) -> Model:
-        """The model of that name, or the only one. `label` picks one member of a group."""
+        """Returns a model of the store.
+
+        Args:
+            name: Its name. It may be left out if the store has only one model.
+            label: The label of one member of a group.
+        """
         return Model(StoredBackend(self.database, name, label))
 
     def count(self, phrase: str, *, corpus: str | None = None, where: str | None = None) -> int:
-        """How often the phrase occurs in the corpus."""
+        """Returns how often a phrase occurs in a corpus.
+
+        Args:
+            phrase: The phrase, in which `*` stands for any one word.
+            corpus: The name of the corpus. It may be left out if the store has only one.
+            where: A SQL condition on the view `documents`. Only the documents that meet it are
+                used.
+
+        Examples:
+            >>> store.count("the whale"), store.count("the * sank")
+            (2, 2)
+        """
         with self.database.working() as session:
             return counting.count_phrase(session, phrase, corpus, where)
 
@@ -320,7 +463,20 @@ class Store:
         corpus: str | None = None,
         where: str | None = None,
     ) -> "pa.Table":
-        """The commonest n-grams of a corpus; those with markers or punctuation only with `all`."""
+        """Returns a table of the commonest n-grams of a corpus.
+
+        Args:
+            n: How many tokens each n-gram has.
+            top: How many rows to give, or None for all.
+            all: Whether to include n-grams with punctuation, `<s>` or `</s>`.
+            corpus: The name of the corpus. It may be left out if the store has only one.
+            where: A SQL condition on the view `documents`. Only the documents that meet it are
+                used.
+
+        Examples:
+            >>> store.ngrams(2, top=1).select(["context", "word", "count"]).to_pylist()
+            [{'context': 'the', 'word': 'whale', 'count': 2}]
+        """
         with self.database.working() as session:
             return counting.top_ngrams(session, n, top, all, corpus, where)
 
@@ -335,7 +491,20 @@ class Store:
         where: str | None = None,
         raw: bool = False,
     ) -> None:
-        """Writes `ngrams` as a table or, to `.counts` or `.txt`, in SRILM's format."""
+        """Writes the n-grams of a corpus to a file, with their counts.
+
+        Args:
+            file: The file. Its extension chooses the kind of table, and `.counts` or `.txt` chooses
+                SRILM's format.
+            n: How many tokens each n-gram has.
+            top: How many rows to give, or None for all.
+            all: Whether to include n-grams with punctuation, `<s>` or `</s>`.
+            corpus: The name of the corpus. It may be left out if the store has only one.
+            where: A SQL condition on the view `documents`. Only the documents that meet it are
+                used.
+            raw: Whether to leave unescaped the cells of CSV that a spreadsheet would take for
+                formulas.
+        """
         from lmdb_sql.corpus.count_files import write_counts
 
         ngrams_of = partial(self.ngrams, top=top, all=all, corpus=corpus, where=where)
@@ -344,12 +513,21 @@ class Store:
     def sql(
         self, query: str, parameters: Mapping[str, Any] | Sequence[Any] | None = None
     ) -> "pa.Table":
-        """Runs a query, with `$name` or `?` for the parameters."""
+        """Runs SQL on the store, and returns the result as an Arrow table.
+
+        Args:
+            query: The SQL, with `$name` or `?` in place of each value.
+            parameters: The values: a dictionary for `$name`, or a list for `?`.
+
+        Examples:
+            >>> store.sql("select count from vocabulary where word = ?", ["whale"]).to_pylist()
+            [{'count': 2}]
+        """
         values = dict(parameters) if isinstance(parameters, Mapping) else tuple(parameters or ())
         return self.database.run_users_sql(check_text("The query", query), values)
 
     def info(self) -> "pa.Table":
-        """A row for each corpus and each model. `file_bytes` is a model's size as a model file."""
+        """Returns a table with a row for each corpus and each model."""
         with self.database.reading() as session:
             return session.arrow(render("db/info.sql"))
 
@@ -365,10 +543,19 @@ class Store:
         confirm: Callable[[Removal], bool] | None = None,
         progress: Progress = no_progress,
     ) -> Removal | None:
-        """Removes a model, a corpus, or the documents of a corpus that `source` or `where` picks.
+        """Removes a model, a corpus or some documents, and returns what was removed.
 
-        The models of removed documents are made again, unless `keep_models`. `confirm` sees what
-        would go. If it returns False, nothing does, and the result is None.
+        Args:
+            model: The name of a model to remove.
+            corpus: The corpus to remove or, with `source` or `where`, to remove documents from.
+            source: The file, folder or named source whose documents are removed.
+            sheet: One sheet of that source.
+            where: A SQL condition on the view `documents`. The documents that meet it are removed.
+            keep_models: Whether to leave the models of those documents stale, and not make them
+                again.
+            confirm: Called first with what would be removed. If it returns False, nothing is
+                removed, and the result is None.
+            progress: Called with a description of the step and the share of the job that is done.
         """
         from lmdb_sql.store import removing
 
@@ -397,13 +584,21 @@ class Store:
         return compact(self.database)
 
     def upgrade(self, model: str) -> None:
-        """Writes the files of an external model of an older format anew, beside the old ones."""
+        """Writes the files of an external model of an older format anew, beside the old ones.
+
+        Args:
+            model: The name of the model.
+        """
         from lmdb_sql.store.upgrading import upgrade_external
 
         upgrade_external(self.database, model)
 
     def backup(self, path: StrPath) -> None:
-        """Writes a whole, checked copy of the store to a new file."""
+        """Writes a whole, checked copy of the store.
+
+        Args:
+            path: The file for the copy, which must not exist yet.
+        """
         from lmdb_sql.store.backing_up import back_up
 
         back_up(self.database, absolute(path))

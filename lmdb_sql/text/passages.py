@@ -16,7 +16,15 @@ HEADER_SEARCH_ROWS = 50
 
 
 class Reading(TypedDict, total=False):
-    """The keyword arguments of all that reads files."""
+    """The keyword arguments of every function that reads files.
+
+    Attributes:
+        lines: Whether to join hard-wrapped lines: "auto", "wrapped" or "unwrapped".
+        encoding: The encoding of the files. The default is UTF-8.
+        input_format: The format, such as "text" or "csv", if the extensions do not say it.
+        text_column: The column of a table that has the text, or a path such as "post.body".
+        sheet: The sheet of a workbook.
+    """
 
     lines: str | None
     encoding: str | None
