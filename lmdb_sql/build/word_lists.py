@@ -12,7 +12,7 @@ FieldsByLine = dict[int, list[str]]
 """The fields of each line that has any, by its number."""
 
 
-def fields_in(name: str, encoding: str) -> FieldsByLine:
+def fields_in(name: str, encoding: str | None) -> FieldsByLine:
     lines = "".join(text_chunks(name, encoding)).split("\n")
     split = (re.findall(r"[^ \t]+", line) for line in lines)
     if found := {number: fields for number, fields in enumerate(split, 1) if fields}:
@@ -21,12 +21,7 @@ def fields_in(name: str, encoding: str) -> FieldsByLine:
 
 
 def vocabulary_in(name: str) -> list[str]:
-    try:
-        lines = fields_in(name, "utf-8")
-    except InputError as error:  # `encoding` is not about this file.
-        raise InputError(
-            re.sub(r"(Name its encoding|If it is UTF-16).*", "Save it as UTF-8.", str(error))
-        ) from None
+    lines = fields_in(name, None)
     if _is_symbol(next(iter(lines.values()))):
         return _words_of_symbol_table(lines, shown(name))
     for number, fields in lines.items():

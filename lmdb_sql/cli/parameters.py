@@ -276,7 +276,7 @@ def plot_target(
 def text_or_stdin(argument: str) -> str:
     from lmdb_sql.files.streams import STDIN, text_chunks
 
-    return "".join(text_chunks(STDIN, "utf-8")) if argument == STDIN else argument
+    return "".join(text_chunks(STDIN, None)) if argument == STDIN else argument
 
 
 def text_options(verb: str, added: str) -> Decorator:

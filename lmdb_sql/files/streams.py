@@ -1,9 +1,9 @@
 """Opens a file, unpacks it and decodes it, and says what is wrong if it is not text."""
 
 import codecs
+import errno
 import gzip
 import io
-import lzma
 import os
 import re
 import shutil
@@ -13,6 +13,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
+
+import xz
 
 from lmdb_sql.core.errors import InputError, UsageError
 from lmdb_sql.core.options import StrPath
@@ -24,6 +26,7 @@ USUAL_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 COMPRESSION_SUFFIXES = (*USUAL_COMPRESSION_SUFFIXES, ".gzip", ".bgz", ".bzip2", ".zstd")
 _CHUNK = 2**20
 _HEAD = 4096
+_NAME_THE_ENCODING = "Name its encoding with `encoding=`, such as cp1252, latin-1 or utf-16-le."
 
 
 class NotTextError(InputError):
@@ -52,34 +55,18 @@ def _open_zstd(stream: IO[bytes]) -> Iterator[Any]:
         raise OSError(error) from None
 
 
-class _XzStreams(io.RawIOBase):
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self._unpacker = lzma.LZMADecompressor()
-
-    def readinto(self, buffer: Any) -> int:
-        data = b""
-        while not data:
-            packed = b""
-            if self._unpacker.eof:
-                packed = self._unpacker.unused_data
-                while not (packed := packed.lstrip(b"\0")):  # Padding may lie between streams.
-                    if not (packed := self._stream.read(_CHUNK)):
-                        return 0
-                self._unpacker = lzma.LZMADecompressor()
-            elif self._unpacker.needs_input and not (packed := self._stream.read(_CHUNK)):
-                raise EOFError("it ends in mid-stream")
-            data = self._unpacker.decompress(packed, len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-
-# bz2.open and lzma.open would end, without a word, at a later stream that is damaged.
+# bz2.open and lzma.open, and so xopen, end without an error at a later stream that is damaged.
 _UNPACKERS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
     ".gz": (rb"\x1f\x8b", gzip.open),
     ".bz2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", _open_bz2),
-    ".xz": (rb"\xfd7zXZ\x00", _XzStreams),
+    ".xz": (rb"\xfd7zXZ\x00", xz.open),
     ".zst": (rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _open_zstd),
+}
+# The little-endian mark of UTF-32 begins with that of UTF-16, so it comes first.
+_BYTE_ORDER_MARKS = {
+    "utf-8-sig": (codecs.BOM_UTF8,),
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
 }
 _NOT_TEXT = {
     rb"%PDF-": "a PDF. Extract its text first, for example with pdftotext",
@@ -102,13 +89,15 @@ def open_bytes(name: str) -> Iterator[io.BufferedReader]:
         with ExitStack() as stack:
             file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
             stream = _peekable(file)
-            head = stream.peek()
-            for signature, unpack in _UNPACKERS.values():
-                if re.match(signature, head):
-                    stream = _peekable(stack.enter_context(unpack(stream)))
+            if suffix := _compression(stream.peek()):
+                packed: IO[bytes] = stream
+                if suffix == ".xz":  # Its reader seeks, to start from the index at the end.
+                    packed = file if file.seekable() else stack.enter_context(_copied(stream))
+                stream = _peekable(stack.enter_context(_UNPACKERS[suffix][1](packed)))
             yield stream
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        if isinstance(error, OSError) and error.errno:
+    except (EOFError, OSError, xz.XZError, zlib.error) as error:
+        # A damaged xz index leads to a place before the start of the file.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise unreadable(name, error) from None
         raise InputError(
             f"{shown(name)} is truncated or damaged ({error}). Get a whole copy of it."
@@ -118,21 +107,28 @@ def open_bytes(name: str) -> Iterator[io.BufferedReader]:
 def compression_of(name: str) -> str:
     """As its usual extension, or empty."""
     with open(name, "rb") as file:
-        head = file.read(_HEAD)
+        return _compression(file.read(_HEAD))
+
+
+def _compression(head: bytes) -> str:
     return next((suffix for suffix, (sign, _) in _UNPACKERS.items() if re.match(sign, head)), "")
 
 
 @contextmanager
 def open_seekable(name: str) -> Iterator[IO[bytes]]:
     """For formats that keep their index at the end. A pipe or a packed file is copied first."""
-    with open_bytes(name) as stream, ExitStack() as stack:
-        if os.path.isfile(name) and not name.lower().endswith(COMPRESSION_SUFFIXES):
-            yield stack.enter_context(open(name, "rb"))
-        else:
-            copy = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, copy)
-            copy.seek(0)
-            yield copy
+    with open_bytes(name) as stream:
+        is_plain = os.path.isfile(name) and not name.lower().endswith(COMPRESSION_SUFFIXES)
+        with open(name, "rb") if is_plain else _copied(stream) as file:
+            yield file
+
+
+@contextmanager
+def _copied(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield copy
 
 
 class _WholeReads(io.RawIOBase):
@@ -189,83 +185,76 @@ def whole_text(
     return "".join(chunks)
 
 
-def text_chunks(name: str, encoding: str, *, newline: str | None = None) -> Iterator[str]:
+def text_chunks(name: str, encoding: str | None, *, newline: str | None = None) -> Iterator[str]:
     """The decoded text, in pieces that end at line ends, which become \\n unless `newline=""`."""
     return (chunk for _, chunk in numbered_chunks(name, encoding, newline=newline))
 
 
 def numbered_chunks(
-    name: str, encoding: str, *, newline: str | None = None
+    name: str, encoding: str | None, *, newline: str | None = None
 ) -> Iterator[tuple[int, str]]:
-    """The same pieces, each with the number of its first line."""
-    codec = _codec(encoding)
+    """The same pieces, each with the number of its first line.
+
+    `encoding` is None for a file that has no such option, and is therefore UTF-8.
+    """
     with open_bytes(name) as stream:
+        head = stream.peek()
+        codec = codec_of(head, encoding or "utf-8")
         for signature, kind in _NOT_TEXT.items():
-            if re.match(signature, stream.peek(), re.DOTALL):
+            if re.match(signature, head, re.DOTALL):
                 raise NotTextError(f"{shown(name)} is not text but {kind}.")
-        if stream.peek().startswith(codecs.BOM_UTF8) and not codec.startswith("utf-8"):
-            raise InputError(f"{shown(name)} is marked as UTF-8. Leave out `encoding=` for it.")
-        # Bad bytes pass as surrogates for now, so that their line can be named.
-        text = io.TextIOWrapper(stream, codec, "surrogateescape", newline)
-        lines_before = 0
-        try:
-            while chunk := text.read(_CHUNK):
-                _check_decoded(chunk, name, encoding, lines_before)
-                number = lines_before + 1
-                lines_before += chunk.count("\n")
-                started = len(chunk) - max(chunk.rfind("\n"), chunk.rfind("\r"))
-                rest = text.readline(MAX_LINE_LENGTH - started + 2)
-                if started + len(rest.rstrip("\r\n")) > MAX_LINE_LENGTH + 1:
-                    raise too_long(f"Line {lines_before + 1:,} of {shown(name)}")
-                _check_decoded(rest, name, encoding, lines_before)
-                lines_before += 1
-                # Files joined with `cat` bring a BOM each.
-                yield number, (chunk + rest).removeprefix("\ufeff").replace("\n\ufeff", "\n")
-        except UnicodeError as error:
-            raise InputError(
-                f"{shown(name)} is not valid {encoding} after line {lines_before:,} ({error}). "
-                "Name its encoding with `encoding=`."
-            ) from None
+        remedy = _NAME_THE_ENCODING if encoding and codec == encoding else "Save it as UTF-8."
+        if b"\0" in head and b"\0" not in "\n".encode(codec):
+            raise NotTextError(
+                f"{shown(name)} has NUL bytes, so it is a binary file, or UTF-16 without a BOM. "
+                f"{remedy}"
+            )
+        decoder = io.IncrementalNewlineDecoder(
+            codecs.getincrementaldecoder(codec)(), newline is None
+        )
+        number, rest, is_last = 1, "", False
+        while not is_last:
+            block = stream.read(_CHUNK)
+            is_last = not stream.peek()
+            try:
+                text = decoder.decode(block, is_last)
+            except UnicodeError as error:
+                cause = f"{codec.removesuffix('-sig')}: {_undecodable(error, number)}"
+                raise InputError(f"{shown(name)} is not {cause}. {remedy}") from None
+            if "\0" in text:
+                number += text.count("\n", 0, text.index("\0"))
+                raise InputError(f"Line {number:,} of {shown(name)} has a NUL. It may be damaged.")
+            if len(rest) + len(text.partition("\n")[0].partition("\r")[0]) > MAX_LINE_LENGTH:
+                raise too_long(f"Line {number:,} of {shown(name)}")
+            end = len(text) if is_last else max(text.rfind("\n"), text.rfind("\r")) + 1
+            if end or is_last:
+                chunk, rest = rest + text[:end], ""
+                if chunk:  # Files joined with `cat` bring a BOM each.
+                    yield number, chunk.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+                number += chunk.count("\n")
+            rest += text[end:]
 
 
-def unreadable(name: str, error: OSError) -> InputError:
-    return InputError(f"Cannot read {shown(name)}: {error.strerror}.")
-
-
-def _codec(encoding: str) -> str:
+def codec_of(head: bytes, encoding: str) -> str:
+    """The encoding that the BOM at the start of a file names, or else the given one."""
     try:
         "".encode(encoding)
-        return codecs.lookup(encoding).name
     except LookupError:
         raise UsageError(
             f"{encoding!r} is not an encoding. Common ones are utf-8, cp1252, latin-1 and utf-16."
         ) from None
+    marked = (codec for codec, marks in _BYTE_ORDER_MARKS.items() if head.startswith(marks))
+    return next(marked, encoding)
 
 
-def _check_decoded(text: str, name: str, encoding: str, lines_before: int) -> None:
-    def line_of(index: int) -> str:
-        breaks = text.count("\n", 0, index)
-        return f"line {lines_before + breaks + 1:,}"
+def _undecodable(error: UnicodeError, first_line: int) -> str:
+    if not isinstance(error, UnicodeDecodeError):
+        return str(error)
+    lines = error.object[: error.start].decode(error.encoding, "replace").split("\n")
+    after = f" after {lines[-1][-30:]!r}" if lines[-1] else ""
+    byte = error.object[error.start]
+    return f"line {first_line + len(lines) - 1:,} has the byte 0x{byte:02x}{after}"
 
-    if "\0" in text:
-        # UTF-16 has a NUL beside nearly every Latin letter; it must not be skipped as a binary.
-        head = text[:200]
-        is_utf16 = head.startswith(("\udcff\udcfe", "\udcfe\udcff")) or any(
-            set(head[start::2]) == {"\0"} and head[1 - start :: 2].isascii() for start in (0, 1)
-        )
-        advice = "If it is UTF-16, as Windows saves it, give `encoding='utf-16'`."
-        raise (InputError if is_utf16 or lines_before else NotTextError)(
-            f"{shown(name)} has a NUL byte at {line_of(text.index(chr(0)))}, so it is not "
-            f"{encoding} text. {'It may be damaged.' if lines_before else advice}"
-        )
-    if text.isascii():
-        return
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        before = text[max(error.start - 30, 0) : error.start].rpartition("\n")[2]
-        raise InputError(
-            f"{shown(name)} is not {encoding}: {line_of(error.start)} has the byte "
-            f"0x{ord(text[error.start]) & 0xFF:02x}{f' after {before!r}' if before else ''}. "
-            "Name its encoding with `encoding=`, such as cp1252, latin-1 or utf-16."
-        ) from None
+
+def unreadable(name: str, error: OSError) -> InputError:
+    return InputError(f"Cannot read {shown(name)}: {error.strerror}.")

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.files.delimited import separator_in
-from lmdb_sql.files.streams import open_bytes
+from lmdb_sql.files.streams import codec_of, open_bytes
 from lmdb_sql.files.text_rows import as_json, as_text, csv_writer, rows_of
 from lmdb_sql.jobs.filter_parquet_files import parquet_writer
 from lmdb_sql.jobs.filter_shards import Part, Shard
@@ -32,11 +32,9 @@ def writer(shard: Shard, sink: IO[bytes]) -> Iterator[Write]:
 
             yield write_table
         return
-    encode = codecs.getincrementalencoder(shard.file.options.encoding)("backslashreplace").encode
-    with open_bytes(shard.file.name) as stream:
-        # Excel needs its mark. Reading took it off, unless the encoding is one that writes it.
-        if stream.peek().startswith(codecs.BOM_UTF8) and not encode(""):
-            sink.write(codecs.BOM_UTF8)
+    with open_bytes(shard.file.name) as stream:  # A BOM is written again, because Excel needs it.
+        codec = codec_of(stream.peek(), shard.file.options.encoding)
+    encode = codecs.getincrementalencoder(codec)("backslashreplace").encode
     extenders = {"jsonl": _records_with} | dict.fromkeys(["text", "kaldi", "fasttext"], _lines_with)
     extended = extenders.get(shard.format) or _Cells(shard)
 

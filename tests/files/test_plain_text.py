@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import os
 import subprocess
 import sys
 import textwrap
@@ -12,6 +13,7 @@ import pytest
 from helpers import rows, sentences
 
 import lmdb_sql
+from lmdb_sql.files import streams
 from lmdb_sql.files.reading import input_files
 from lmdb_sql.text.passages import MAX_LINE_LENGTH, ReadOptions
 
@@ -59,17 +61,57 @@ def test_padding_between_xz_streams(write):
     assert read(write("a.xz", lzma.compress(b"a\n") + bytes(8) + lzma.compress(b"b"))) == ["a", "b"]
 
 
+def test_xz_is_refused_wherever_it_is_cut_or_changed(write):
+    packed = lzma.compress(CLEAN.encode())
+    for place in range(6, len(packed)):
+        changed = packed[:place] + bytes([packed[place] ^ 0x55]) + packed[place + 1 :]
+        for damaged in [packed[:place], changed]:
+            with pytest.raises(lmdb_sql.InputError, match="truncated or damaged"):
+                read(write("a.xz", damaged))
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_compressed_text_from_a_pipe(monkeypatch, suffix):
+    source, sink = os.pipe()
+    os.write(sink, PACKERS[suffix](CLEAN.encode()))
+    os.close(sink)
+    with open(source) as pipe:
+        monkeypatch.setattr(sys, "stdin", pipe)
+        assert read("-") == CLEAN.splitlines()
+
+
 def test_other_encodings_are_named_not_guessed(write):
     latin = write("latin.txt", b"fine\n" * 300_000 + b"caf\xe9\n")
     with pytest.raises(lmdb_sql.InputError, match=r"latin.txt.*line 300,001.*0xe9.*`encoding=`"):
         read(latin)
     assert read(latin, encoding="latin-1")[-1] == "café"
-    wide = write("wide.txt", CLEAN.encode("utf-16"))
-    with pytest.raises(lmdb_sql.InputError, match="`encoding='utf-16'`"):
-        read(wide)
-    assert read(wide, encoding="utf-16") == CLEAN.splitlines()
     with pytest.raises(lmdb_sql.UsageError, match="not an encoding"):
-        read(wide, encoding="zip")
+        read(latin, encoding="zip")
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("size", [3, 2**20])
+def test_a_bom_names_the_encoding(write, monkeypatch, codec, size):
+    monkeypatch.setattr(streams, "_CHUNK", size)
+    marked = ("\ufeff" + CLEAN.replace("\n", "\r\n")).encode(codec)
+    for encoding in ["utf-8", "cp1252", codec]:
+        assert read(write("a.txt", marked * 2), encoding=encoding) == CLEAN.splitlines() * 2
+    with pytest.raises(lmdb_sql.InputError, match="line 3 has the byte"):
+        read(write("cut.txt", marked + "é".encode(codec)[:-1]))
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_wide_text_without_a_bom_needs_its_encoding(write, codec):
+    wide = write("wide.txt", CLEAN.encode(codec))
+    for wrong in ["utf-8", "latin-1", "utf-16"]:
+        with pytest.raises(lmdb_sql.InputError, match=r"`encoding=`.*utf-16-le"):
+            read(wide, encoding=wrong)
+    assert read(wide, encoding=codec) == CLEAN.splitlines()
+
+
+def test_a_late_nul_is_refused_with_its_line(write):
+    with pytest.raises(lmdb_sql.InputError, match=r"Line 2,001 .* NUL"):
+        read(write("a.txt", b"fine\n" * 2000 + b"\0\n"))
 
 
 @pytest.mark.parametrize(
