@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.core.errors import InputError
-from lmdb_sql.files.arrow_tables import take_rows
 from lmdb_sql.files.streams import open_bytes, open_seekable
+from lmdb_sql.jobs.added_columns import rows_at, table_with
 
 _ROW_GROUP_BYTES = 2**25
 _COPY = """
@@ -54,9 +54,7 @@ class _ArrowWriter(ExitStack):
         self._writer: Any = None
 
     def write(self, rows: pa.Table, is_chosen: list[bool], added: pa.Table) -> None:
-        table = take_rows(rows, np.flatnonzero(is_chosen))
-        for name in added.column_names:
-            table = table.append_column(name, added[name])
+        table = table_with(rows_at(rows, np.flatnonzero(is_chosen)), added)
         if self._writer is None:
             self._writer = self.enter_context(self._opened(table.schema))
             self.callback(self._flush)

@@ -13,6 +13,7 @@ from lmdb_sql.core.errors import InputError
 from lmdb_sql.files.delimited import separator_in
 from lmdb_sql.files.streams import codec_of, open_bytes
 from lmdb_sql.files.text_rows import as_json, as_text, csv_writer, rows_of
+from lmdb_sql.jobs.added_columns import cells_with, names_of
 from lmdb_sql.jobs.filter_parquet_files import parquet_writer
 from lmdb_sql.jobs.filter_shards import Part, Shard
 from lmdb_sql.store.frames import named_apart
@@ -48,11 +49,7 @@ def writer(shard: Shard, sink: IO[bytes]) -> Iterator[Write]:
 
 
 def _check_names(part: Part, added: pa.Table) -> None:
-    rows = part.original
-    present = (
-        {name for row in rows for name in row} if isinstance(rows, list) else rows.schema.names
-    )
-    named_apart(added.column_names, list(present), "")
+    named_apart(added.column_names, names_of(part.original), "")
 
 
 def _records_with(part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
@@ -93,12 +90,13 @@ class _Cells:
                 rows.append("\t".join(cells) + ending)
 
         if not self._columns:
-            self._columns = list(dict.fromkeys(name for row in part.original for name in row))
+            self._columns = names_of(part.original)
             write_row([*self._columns, *added.column_names])
-        for row, values in zip(compress(part.original, is_chosen), rows_of([added]), strict=True):
-            if row.keys() - self._columns:
-                raise InputError(f"{self._file.name} has a column without a name. Give it one.")
-            write_row(map(as_text, [*map(row.get, self._columns), *values]))
+        chosen = list(compress(part.original, is_chosen))
+        if set(names_of(chosen)).difference(self._columns):
+            raise InputError(f"{self._file.name} has a column without a name. Give it one.")
+        for cells in cells_with(chosen, self._columns, added):
+            write_row(map(as_text, cells))
         yield from rows
 
     @cached_property

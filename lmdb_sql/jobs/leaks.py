@@ -10,6 +10,7 @@ from lmdb_sql.core.options import Paths, check_integer
 from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.selected_text import DOCUMENTS, Text, text_of
 from lmdb_sql.files.reading import read_files
+from lmdb_sql.jobs.added_columns import names_of
 from lmdb_sql.jobs.filter_exclusion import report_instructions
 from lmdb_sql.jobs.waiting_rows import column_of
 from lmdb_sql.store.store import Store
@@ -114,7 +115,7 @@ def _overlap(
 
 def _with_others(table: pa.Table, others: list[dict[str, Any]]) -> pa.Table:
     rows = [others[item - 1] for item in table["item"].to_pylist()]
-    for name in dict.fromkeys(name for row in others for name in row):
+    for name in names_of(others):
         column = column_of([row.get(name) for row in rows])
         while name.casefold() in map(str.casefold, table.column_names):
             name = f"item_{name}"

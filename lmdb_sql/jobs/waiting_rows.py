@@ -5,22 +5,21 @@ They wait in a scratch file, because buckets, and the columns of JSON, are known
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from lmdb_sql.core.errors import InputError
-from lmdb_sql.files.arrow_tables import python_rows, take_rows
+from lmdb_sql.files.arrow_tables import python_rows
 from lmdb_sql.files.spool import Spool
 from lmdb_sql.files.table_writers import output_format, write_rows, write_tables
-from lmdb_sql.files.text_rows import as_text, rows_of
+from lmdb_sql.files.text_rows import as_text
 from lmdb_sql.files.writing import Target
+from lmdb_sql.jobs.added_columns import Rows, cells_with, names_of, rows_at, table_with
 from lmdb_sql.store.frames import named_apart
 from lmdb_sql.text.arrow import strings
 from lmdb_sql.text.passages import Passages
-
-Part: TypeAlias = pa.Table | list[dict[str, Any]]
 
 
 class WaitingRows:
@@ -40,9 +39,9 @@ class WaitingRows:
             self._parts.add(part)
             yield run
 
-    def _note_columns(self, part: Part) -> None:
+    def _note_columns(self, part: Rows) -> None:
         if isinstance(part, list):
-            names = dict.fromkeys(name for row in part for name in row)
+            names = names_of(part)
             found = {
                 name: _type_of(_column(part, name)) if self._needs_types else None for name in names
             }
@@ -60,40 +59,33 @@ class WaitingRows:
             raise InputError("There are no rows in the input. Nothing was written.")
         parts = self._beside(added, np.arange(len(added)) if places is None else places)
         if self._needs_types:
-            write_tables(self._target, self._tables(parts, added.schema), raw)
+            write_tables(self._target, self._tables(parts, added[:0]), raw)
         else:
-            write_rows(self._target, [*self.types, *added.column_names], self._rows(parts), raw)
+            rows = (row for part, more in parts for row in cells_with(part, self.types, more))
+            write_rows(self._target, [*self.types, *added.column_names], rows, raw)
 
-    def _beside(self, added: pa.Table, places: Any) -> Iterator[tuple[Part, pa.Table]]:
+    def _beside(self, added: pa.Table, places: Any) -> Iterator[tuple[Rows, pa.Table]]:
         done = 0
         for part in self._parts:
             start, end = places.searchsorted([done, done + len(part)])
             own, done = places[start:end] - done, done + len(part)
-            if len(own) > len(part):
-                part = [part[at] for at in own] if isinstance(part, list) else take_rows(part, own)
-            yield part, added[start:end]
-
-    def _rows(self, parts: Iterable[tuple[Part, pa.Table]]) -> Iterator[list[Any]]:
-        for part, added in parts:
-            rows = part if isinstance(part, list) else python_rows(part)
-            for row, more in zip(rows, rows_of([added]), strict=True):
-                yield [*map(row.get, self.types), *more]
+            yield rows_at(part, own) if len(own) > len(part) else part, added[start:end]
 
     def _tables(
-        self, parts: Iterable[tuple[Part, pa.Table]], more: pa.Schema
+        self, parts: Iterable[tuple[Rows, pa.Table]], empty: pa.Table
     ) -> Iterator[pa.Table]:
         fields = [
             pa.field(name, pa.large_string() if kind is None else kind)
             for name, kind in self.types.items()
         ]
-        schema = pa.schema([*fields, *more], self._metadata)
-        yield schema.empty_table()
+        schema = pa.schema(fields, self._metadata)
+        yield table_with(schema.empty_table(), empty)
         for part, added in parts:
             columns = [_typed(part, name, kind) for name, kind in self.types.items()]
-            yield pa.table([*columns, *added.columns], schema)
+            yield table_with(pa.table(columns, schema), added)
 
 
-def _column(part: Part, name: str) -> list[Any]:
+def _column(part: Rows, name: str) -> list[Any]:
     if not isinstance(part, list):
         part = python_rows(part.select([name])) if name in part.column_names else [{}] * len(part)
     return [row.get(name) for row in part]
@@ -122,7 +114,7 @@ def _common_type(one: pa.DataType | None, other: pa.DataType | None) -> pa.DataT
         return None
 
 
-def _typed(part: Part, name: str, kind: pa.DataType | None) -> Any:
+def _typed(part: Rows, name: str, kind: pa.DataType | None) -> Any:
     if not isinstance(part, list) and name in part.column_names and part[name].type == kind:
         return part[name]
     return _as_array(_column(part, name), kind)
