@@ -83,11 +83,12 @@ def _in_buckets(
     **how: Any,
 ) -> "pa.Table":
     from lmdb_sql.jobs.scored_files import in_buckets
+    from lmdb_sql.query.score_options import score_options_of
     from lmdb_sql.text.passages import ReadOptions
     from lmdb_sql.text.strings import read_strings
 
     runs = model.backend.passages(files, ReadOptions.of(reading)) if files else read_strings(texts)
-    options = model._score_options(how["bos"], how["eos"], how["cache"], how["cache_weights"])
+    options = score_options_of(model.backend.record, **how)
     return in_buckets(model, runs, buckets, against, options)
 
 
