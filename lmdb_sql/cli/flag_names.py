@@ -1,4 +1,7 @@
-"""The API's messages as the command line has them: with its flags and its commands."""
+"""The API's messages as the command line has them: with its flags and its commands.
+
+They are reworded here, so that the API needs to know nothing of the command line.
+"""
 
 import re
 

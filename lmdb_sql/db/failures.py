@@ -1,4 +1,7 @@
-"""DuckDB's errors as ours, each with its remedy."""
+"""DuckDB's errors as ours, each with its remedy.
+
+The messages are searched, because DuckDB gives the cause, the path and the process only as text.
+"""
 
 import re
 import time

@@ -265,6 +265,7 @@ class SharedConnection:
             "The store was opened before this process was forked, so only the parent can use it. "
             "Connect again here."
         )
+        # Python clears even its globals at exit, so only a leaked reference prevents that.
         for kept in (self, self._root, *self._cursors):
             ctypes.pythonapi.Py_IncRef(ctypes.py_object(kept))
         if isinstance(self.lock, FileLock):

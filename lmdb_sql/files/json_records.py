@@ -19,14 +19,17 @@ _NEXT_VALUE = re.compile(r"\S")
 
 def read_json_lines(name: str, options: ReadOptions) -> Iterator[Passages]:
     lines = chain.from_iterable(line_runs(name, options.encoding))
-    return parse_json_lines(lines, shown(name), options)
+    remedy = " For one list of records, give `input_format='json'`."
+    return parse_json_lines(lines, shown(name), options, remedy)
 
 
-def parse_json_lines(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator[Passages]:
+def parse_json_lines(
+    lines: Iterable[str], name: str, options: ReadOptions, remedy: str = ""
+) -> Iterator[Passages]:
     rows = (
         _row(value, number, name, options)
         for number, line in enumerate(lines, 1)
-        for value in _values(line, name, number)
+        for value in _values(line, name, number, remedy)
     )
     return passages(rows, name, options)
 
@@ -40,7 +43,7 @@ def read_json(name: str, options: ReadOptions) -> Iterator[Passages]:
     yield from passages(rows, shown(name), options)
 
 
-def _values(text: str, name: str, first_line: int) -> Iterator[Any]:
+def _values(text: str, name: str, first_line: int, remedy: str = "") -> Iterator[Any]:
     end = 0
     while start := _NEXT_VALUE.search(text, end):
         try:
@@ -48,8 +51,7 @@ def _values(text: str, name: str, first_line: int) -> Iterator[Any]:
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{name} is not valid JSON at line {first_line + error.lineno - 1:,}, column "
-                f"{error.colno:,}: {error.msg}. In JSON Lines, each record is on one line; for "
-                "one list of records, give `input_format='json'`."
+                f"{error.colno:,}: {error.msg}. In JSON Lines, each record is on one line.{remedy}"
             ) from None
         except RecursionError:
             raise _too_deep(name) from None

@@ -60,7 +60,7 @@ def spark_errors(what: str) -> Iterator[None]:
     try:
         yield
     except (PySparkException, Py4JError) as error:
-        message = str(error)
+        message = str(error)  # An executor's error arrives only as text, inside a Java trace.
         if ours := re.findall(f"{BAD_INPUT}(.*)", message):
             raise InputError(ours[-1].partition(" SQLSTATE")[0]) from None
         if "No module named 'lmdb_sql" in message:

@@ -173,9 +173,7 @@ def _texts(runs: Iterable[Passages]) -> Iterator[pa.RecordBatch]:
         for run in runs:
             yield pa.record_batch({"text": strings(run.texts).cast(pa.string())})
     except InputError as error:
-        raise InputError(
-            BAD_INPUT + re.sub("; for one list of records.*", ".", str(error))
-        ) from None
+        raise InputError(f"{BAD_INPUT}{error}") from None
 
 
 def _lines(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFrame:
