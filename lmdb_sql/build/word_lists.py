@@ -3,7 +3,7 @@
 import re
 
 from lmdb_sql.core.errors import InputError
-from lmdb_sql.files.streams import shown, text_chunks
+from lmdb_sql.files.streams import shown, text_lines
 
 # What a decoding graph needs beside words: epsilon, and the symbols that keep its paths apart.
 _GRAPH_SYMBOL = re.compile(r"<eps>|#[0-9]+|#nonterm.*")
@@ -13,8 +13,7 @@ FieldsByLine = dict[int, list[str]]
 
 
 def fields_in(name: str, encoding: str | None) -> FieldsByLine:
-    lines = "".join(text_chunks(name, encoding)).split("\n")
-    split = (re.findall(r"[^ \t]+", line) for line in lines)
+    split = (re.findall(r"[^ \t]+", line) for line in text_lines(name, encoding))
     if found := {number: fields for number, fields in enumerate(split, 1) if fields}:
         return found
     raise InputError(f"{shown(name)} lists no words.")

@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from lmdb_sql.core.errors import UsageError
-from lmdb_sql.core.options import DEFAULT_WAIT, StrPath, check_integer
+from lmdb_sql.core.options import DEFAULT_WAIT, MOST_THREADS, StrPath, check_integer
 from lmdb_sql.core.parallel import usable_cores
 
 # The oldest DuckDB whose clients can open a store.
@@ -132,7 +132,7 @@ class Limits:
 def _asked(memory_limit: str | None, threads: int | None) -> dict[str, object]:
     asked: dict[str, object] = {} if memory_limit is None else {"memory_limit": str(memory_limit)}
     if threads is not None:
-        asked["threads"] = check_integer("threads", threads, 1, 4096)
+        asked["threads"] = check_integer("threads", threads, 1, MOST_THREADS)
     return asked
 
 

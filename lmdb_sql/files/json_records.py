@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.core.reporting import log
 from lmdb_sql.files.nested import is_chat
-from lmdb_sql.files.streams import line_runs, shown, whole_text
+from lmdb_sql.files.streams import shown, text_lines, whole_text
 from lmdb_sql.files.tables import names_text, passages
 from lmdb_sql.text.passages import MAX_LINE_LENGTH, MAX_NESTING, Passages, ReadOptions, Row
 
@@ -18,7 +17,7 @@ _NEXT_VALUE = re.compile(r"\S")
 
 
 def read_json_lines(name: str, options: ReadOptions) -> Iterator[Passages]:
-    lines = chain.from_iterable(line_runs(name, options.encoding))
+    lines = text_lines(name, options.encoding)
     remedy = " For one list of records, give `input_format='json'`."
     return parse_json_lines(lines, shown(name), options, remedy)
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 
-from lmdb_sql.files.streams import line_runs, shown
+from lmdb_sql.files.streams import shown, text_lines
 from lmdb_sql.files.tables import passages
 from lmdb_sql.text.passages import Passages, ReadOptions, Row
 
 
 def read(name: str, options: ReadOptions) -> Iterator[Passages]:
-    lines = chain.from_iterable(line_runs(name, options.encoding))
+    lines = text_lines(name, options.encoding)
     rows = (
         Row(number, {"id": fields[0], "text": fields[1].rstrip() if fields[1:] else None})
         for number, line in enumerate(lines, 1)

@@ -165,8 +165,12 @@ def unpacked_name(name: str) -> str:
     return stem if suffix in COMPRESSION_SUFFIXES else stem + suffix
 
 
-def line_runs(name: str, encoding: str) -> Iterator[list[str]]:
+def line_runs(name: str, encoding: str | None) -> Iterator[list[str]]:
     return (chunk.removesuffix("\n").split("\n") for chunk in text_chunks(name, encoding))
+
+
+def text_lines(name: str, encoding: str | None) -> Iterator[str]:
+    return (line for run in line_runs(name, encoding) for line in run)
 
 
 def whole_text(

@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import groupby
 
 import conllu
 from conllu.exceptions import ParseException
 from conllu.models import TokenList
 
 from lmdb_sql.core.errors import InputError
-from lmdb_sql.files.streams import line_runs, shown
+from lmdb_sql.files.streams import shown, text_lines
 from lmdb_sql.text.passages import MAX_MARKUP_LENGTH, Passages, ReadOptions, in_runs
 
 _COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 
 
 def read(name: str, options: ReadOptions) -> Iterator[Passages]:
-    lines = enumerate(chain.from_iterable(line_runs(name, options.encoding)), 1)
+    lines = enumerate(text_lines(name, options.encoding), 1)
     blocks = (
         block for is_text, block in groupby(lines, lambda line: bool(line[1].strip())) if is_text
     )

@@ -18,14 +18,17 @@ def names_of(rows: Rows) -> list[str]:
     return list(rows.column_names)
 
 
+def records_of(rows: Rows) -> list[dict[str, Any]]:
+    return rows if isinstance(rows, list) else python_rows(rows)
+
+
 def rows_at(rows: Rows, places: Any) -> Any:
     return [rows[at] for at in places] if isinstance(rows, list) else take_rows(rows, places)
 
 
 def cells_with(rows: Rows, columns: Iterable[str], added: pa.Table) -> Iterator[list[Any]]:
     """Yields each row's values for `columns`, followed by its added ones."""
-    records = rows if isinstance(rows, list) else python_rows(rows)
-    for record, more in zip(records, rows_of([added]), strict=True):
+    for record, more in zip(records_of(rows), rows_of([added]), strict=True):
         yield [*map(record.get, columns), *more]
 
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from lmdb_sql.core.errors import InputError, UsageError
 from lmdb_sql.core.options import Paths, check_integer
 from lmdb_sql.core.reporting import counted, log
-from lmdb_sql.files.arrow_tables import python_rows
 from lmdb_sql.files.formats import INPUT_FORMATS
 from lmdb_sql.files.reading import InputFile, input_files
 from lmdb_sql.files.tables import names_text
 from lmdb_sql.jobs import nbest_lines
+from lmdb_sql.jobs.added_columns import records_of
 from lmdb_sql.text.passages import ReadOptions
 
 _USUAL_NAMES = {
@@ -80,8 +80,7 @@ def _cells_of(file: InputFile, has_list_size: bool) -> nbest_lines.Rows:
         yield from nbest_lines.read_rows(file.name, file.options.encoding, has_list_size)
         return
     for run in file.read():
-        rows = run.original if isinstance(run.original, list) else python_rows(run.original)
-        yield from zip(run.row_numbers or [], rows, strict=True)
+        yield from zip(run.row_numbers or [], records_of(run.original), strict=True)
 
 
 def _has_named_columns(file: InputFile, has_list_size: bool) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.core.reporting import log
-from lmdb_sql.files.streams import shown, text_chunks
+from lmdb_sql.files.streams import shown, text_lines
 
 Lines = Iterator[tuple[int, str]]
 Rows = Iterator[tuple[int, dict[str, Any]]]
@@ -24,8 +24,7 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 def lines_of(name: str, encoding: str) -> Lines:
     """Those that are not blank, with their numbers."""
-    chunks = text_chunks(name, encoding)
-    lines = (line for chunk in chunks for line in chunk.removesuffix("\n").split("\n"))
+    lines = text_lines(name, encoding)
     return ((number, line) for number, line in enumerate(lines, 1) if line.strip(" \t;,"))
 
 
