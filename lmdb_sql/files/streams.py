@@ -56,7 +56,7 @@ def _open_zstd(stream: IO[bytes]) -> Iterator[Any]:
 
 
 # bz2.open and lzma.open, and so xopen, end without an error at a later stream that is damaged.
-_UNPACKERS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
+_UNPACKERS: dict[str, tuple[bytes, Callable[..., Any]]] = {
     ".gz": (rb"\x1f\x8b", gzip.open),
     ".bz2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", _open_bz2),
     ".xz": (rb"\xfd7zXZ\x00", xz.open),
