@@ -17,7 +17,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from helpers import rows
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from oracle import KneserNey
@@ -141,6 +141,9 @@ class Lifetime(RuleBasedStateMachine):
             is_superseded = "id_column" in options and row[0] in self.tables[name]
             if options.get("replace") or (is_superseded and row not in arriving):
                 del own[row]
+                # An input that has not changed is skipped, so what `append` kept may stay.
+                if name in self.appended_to and "Skipped" in said and not options.get("replace"):
+                    own[row] = UNSURE
         for row in arriving:
             was_removed = any(table.get(row, PRESENT) != PRESENT for table in others)
             own.setdefault(row, UNSURE if was_removed and not options.get("replace") else PRESENT)
@@ -214,4 +217,5 @@ TestLifetime.settings = settings(
     deadline=None,
     derandomize=True,
     database=None,
+    phases=[Phase.generate],  # Shrinking a history takes many minutes.
 )
