@@ -24,6 +24,7 @@ STDIN = "-"
 USUAL_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 """Those that are also written."""
 COMPRESSION_SUFFIXES = (*USUAL_COMPRESSION_SUFFIXES, ".gzip", ".bgz", ".bzip2", ".zstd")
+_TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".md", ".html", ".srt")
 _CHUNK = 2**20
 _HEAD = 4096
 _NAME_THE_ENCODING = "Name its encoding with `encoding=`, such as cp1252, latin-1 or utf-16-le."
@@ -209,7 +210,9 @@ def numbered_chunks(
                 raise NotTextError(f"{shown(name)} is not text but {kind}.")
         remedy = _NAME_THE_ENCODING if encoding and codec == encoding else "Save it as UTF-8."
         if b"\0" in head and b"\0" not in "\n".encode(codec):
-            raise NotTextError(
+            # A folder's import skips a binary file, but must not skip one that is named as text.
+            is_named_text = unpacked_name(name).endswith(_TEXT_SUFFIXES)
+            raise (InputError if is_named_text else NotTextError)(
                 f"{shown(name)} has NUL bytes, so it is a binary file, or UTF-16 without a BOM. "
                 f"{remedy}"
             )
