@@ -1,4 +1,4 @@
-"""`books` on separate executor processes, some of which die. LMDB_SQL_SPARK=1 runs these."""
+"""`books` on separate executor processes, some of which die."""
 
 import gzip
 import json
@@ -14,7 +14,8 @@ from pytest import approx
 
 import lmdb_sql
 
-pytestmark = pytest.mark.skipif(not os.environ.get("LMDB_SQL_SPARK"), reason="takes minutes")
+# At order 5, each model takes minutes.
+ORDER = 5 if os.environ.get("LMDB_SQL_SPARK") else 2
 MASTER = "local-cluster[2,1,2048]"
 
 
@@ -23,7 +24,7 @@ def books(shared, tmp_path_factory):
     path = tmp_path_factory.mktemp("cluster") / "books.duckdb"
     with lmdb_sql.connect(path) as store:
         store.import_files(shared / "data/corpora/books.train.txt.gz", tokenizer="whitespace")
-        store.train(model="near", order=5)
+        store.train(model="near", order=ORDER)
     return path
 
 
@@ -33,7 +34,7 @@ def start(shared, books, quick):
         text = shared / "data/corpora/books.train.txt.gz"
         command = [sys.executable, "-m", "lmdb_sql", "train", books, "--model", model, *options]
         command += ["--engine", "spark", "--master", MASTER, "--work-dir", books.with_name(model)]
-        command += ["--input", text, "--tokenizer", "whitespace", "--order", "5"]
+        command += ["--input", text, "--tokenizer", "whitespace", "--order", str(ORDER)]
         command += [f"--conf={name}={value}" for name, value in quick.items()]
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
@@ -47,7 +48,7 @@ def verify(shared, books, differences):
         [expected] = [
             row
             for row in models
-            if (row["corpus"], row["order"], row.get("prune")) == ("books", 5, None)
+            if (row["corpus"], row["order"], row.get("prune")) == ("books", ORDER, None)
         ]
         with lmdb_sql.connect(books, read_only=True, allow_path=books.with_name(name)) as store:
             assert differences(store, name, "near") == (0, approx(0, abs=1e-6))
@@ -65,7 +66,7 @@ def wait_until_writing(process, work, step):
 
 def test_killing_an_executor_changes_nothing(start, verify, books):
     with start("copied") as process:
-        wait_until_writing(process, books.with_name("copied"), "counts_4")
+        wait_until_writing(process, books.with_name("copied"), f"counts_{ORDER}")
         executors = [
             child
             for child in psutil.Process(process.pid).children(recursive=True)
@@ -80,11 +81,12 @@ def test_killing_an_executor_changes_nothing(start, verify, books):
 def test_a_killed_driver_resumes(start, verify, books):
     before, work = books.read_bytes(), books.with_name("external")
     with start("external", "--external") as process:
-        wait_until_writing(process, work, "probabilities_3")
+        wait_until_writing(process, work, f"probabilities_{ORDER}")
         os.killpg(process.pid, signal.SIGKILL)
     assert books.read_bytes() == before
     with start("external", "--external") as process:
-        assert "Resuming: 18 of" in process.communicate()[1]
+        # Six steps come once and three for each order, of which the last was not finished.
+        assert f"Resuming: {6 + 3 * ORDER - 1} of" in process.communicate()[1]
     verify("external")
 
 

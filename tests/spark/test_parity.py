@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import random
 import re
 import textwrap
 from pathlib import Path
@@ -31,6 +32,7 @@ KINDS = [
     {"order": 1, "vocab_file": "words.txt"},
     {"order": 4, "prune": "0,0,1"},
 ]
+FEW = [KINDS[0], *random.Random(0).sample(KINDS[1:], 3)]
 
 
 @pytest.fixture(scope="module")
@@ -103,9 +105,7 @@ def test_an_external_model_from_all_formats(spark, differences, cli, path, write
         store.remove(model="far")
 
 
-@pytest.mark.parametrize(
-    "settings", KINDS if os.environ.get("LMDB_SQL_SPARK") else KINDS[:1], ids=str
-)
+@pytest.mark.parametrize("settings", KINDS if os.environ.get("LMDB_SQL_SPARK") else FEW, ids=str)
 def test_a_copied_model(spark, differences, store, write, tmp_path, monkeypatch, settings):
     monkeypatch.chdir(tmp_path)
     file = write("text.txt", "\n".join([*LINES, "<s> w1 <unk> </s> w2 </s>"]))
