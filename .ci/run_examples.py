@@ -1,6 +1,7 @@
 """Builds a wheel, installs it outside the checkout, and runs each `sh`, `python` and `sql` block.
 
 The README runs first. Each page of docs/ then starts from a copy of the files that it left.
+In the README, a `text` block right after an example must be what that example prints.
 """
 
 import gzip
@@ -14,7 +15,9 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-BLOCK = re.compile(r"^```(sh|python|sql)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(
+    r"^```(sh|python|sql)\n(.*?)^```(?:\s*^```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE
+)
 BARE_CLIENT = """
 import duckdb, sys
 connection = duckdb.connect("books.duckdb", read_only=True)
@@ -35,7 +38,11 @@ def install(folder: Path) -> Path:
     return programs
 
 
-def run_page(page: Path, folder: Path, programs: Path) -> None:
+def lines_of(output: str) -> list[str]:
+    return [line.rstrip() for line in output.splitlines()]
+
+
+def run_page(page: Path, folder: Path, programs: Path, *, checks_output: bool = False) -> None:
     environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
     environment |= {"HF_DATASETS_CACHE": str(folder / ".cache"), "HF_HUB_OFFLINE": "1"}
     interpreters = {
@@ -44,13 +51,15 @@ def run_page(page: Path, folder: Path, programs: Path) -> None:
         "sql": [str(programs / "python"), "-c", BARE_CLIENT],
     }
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
-    for language, code in blocks:
+    for language, code, shown in blocks:
         command = [*interpreters[language], code]
         result = subprocess.run(
             command, cwd=folder, env=environment, capture_output=True, text=True
         )
         if result.returncode:
             sys.exit(f"An example of {page.name} failed:\n{code}\n{result.stderr}")
+        if checks_output and shown and lines_of(result.stdout) != lines_of(shown):
+            sys.exit(f"{page.name} shows:\n{shown}\nBut its example printed:\n{result.stdout}")
     print(f"{page.name}: {len(blocks)} examples ran")
 
 
@@ -65,7 +74,7 @@ def main(data: Path) -> None:
             shutil.copy(data / "nbest" / lists, start)
         speeches = gzip.decompress((data / "prose/inaugural.jsonl.gz").read_bytes())
         (start / "speeches.jsonl").write_bytes(speeches)
-        run_page(ROOT / "README.md", start, programs)
+        run_page(ROOT / "README.md", start, programs, checks_output=True)
         for page in sorted(ROOT.glob("docs/*.md")):
             run_page(page, Path(shutil.copytree(start, Path(name) / page.stem)), programs)
 
