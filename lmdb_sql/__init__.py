@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from lmdb_sql.store.opening import load
     from lmdb_sql.store.store import Store, connect
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Check",
     "Classification",

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,9 @@ gc.set_threshold(50_000)
 # The tests start hundreds of processes, and without bytecode each would compile the libraries.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+if os.name != "posix":
+    # These import `victim`, which forks and limits the size of files.
+    collect_ignore = ["jobs/filtering/test_runs.py", "store/test_faults.py"]
 SLOWEST = [
     f"test_{name}"
     for name in (
@@ -36,6 +40,20 @@ SLOWEST = [
 ]
 
 
+def mark_slow(items):
+    """Leaves to `make test-all` the tests on real data, and all but one case of each test."""
+    sampled = set()
+    for item in items:
+        if item.get_closest_marker("slow"):
+            continue
+        test = item.parent, item.originalname
+        is_extra = test in sampled and not item.get_closest_marker("every_case")
+        if is_extra or "shared" in item.fixturenames:
+            item.add_marker("slow")
+        sampled.add(test)
+
+
+@pytest.hookimpl(tryfirst=True)  # The markers must be there before `-m` selects by them.
 def pytest_collection_modifyitems(items):
     def applies(item):
         mark = item.get_closest_marker("cases")
@@ -43,6 +61,7 @@ def pytest_collection_modifyitems(items):
 
     # The slowest files first, or one worker would end with them while the other waits.
     items[:] = sorted(filter(applies, items), key=lambda item: item.path.stem not in SLOWEST)
+    mark_slow(items)
 
 
 @pytest.fixture(scope="session")
@@ -52,6 +71,14 @@ def shared():
     if not folder:
         pytest.skip("LMDB_SQL_DATA does not name the folder of real data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def real_kenlm():
+    """KenLM's own module. It needs a compiler, so only CI insists on it."""
+    if os.environ.get("LMDB_SQL_NEEDS_KENLM"):
+        return import_module("kenlm")
+    return pytest.importorskip("kenlm", reason="KenLM's own module is not installed")
 
 
 @pytest.fixture

@@ -113,6 +113,7 @@ def test_markers_as_words(paper):
     ]
 
 
+@pytest.mark.slow
 def test_capital_unk_overrides_the_other(write):
     model = kenlm.Model(write("both.arpa", ARPA.replace("\ta", "\t<UNK>").replace(" a", " <UNK>")))
     assert "<UNK>" not in model
@@ -149,6 +150,7 @@ def test_a_copied_state_goes_its_own_way(paper, clone):
     assert other != state
 
 
+@pytest.mark.slow
 def test_a_state_of_another_model_is_refused(folder, paper, trained):
     state = state_after(trained, "w0 w1")
     with pytest.raises(lmdb_sql.UsageError, match="another model"):
@@ -158,6 +160,7 @@ def test_a_state_of_another_model_is_refused(folder, paper, trained):
     assert paper.BaseScore(kenlm.State(), "a", state) == -1.25
 
 
+@pytest.mark.slow
 def test_a_long_sentence_is_the_sum_of_its_words(trained):
     line = " ".join(LINES)
     assert trained.score(line) == approx(sum(score for score, _, _ in trained.full_scores(line)))
@@ -170,6 +173,7 @@ def test_a_store_scores_as_its_arpa_file(folder, trained):
     assert trained.score("<s>", bos=False, eos=False) == 0
 
 
+@pytest.mark.slow
 def test_a_relative_compressed_file_with_a_hash_in_its_name(write, tmp_path, monkeypatch):
     write("lm", "The longer name comes first.")
     file = write("lm#1", gzip.compress(ARPA.encode()))
@@ -206,6 +210,7 @@ def test_what_cannot_be_read_is_an_oserror(folder, name, cause):
     assert isinstance(caught.value, lmdb_sql.Error)
 
 
+@pytest.mark.slow
 def test_the_module_is_imported_on_first_use():
     program = (
         "import sys, lmdb_sql; print('numpy' in sys.modules, lmdb_sql.kenlm.Model.__module__,"
@@ -215,14 +220,15 @@ def test_the_module_is_imported_on_first_use():
     assert printed.split() == ["False", "lmdb_sql.kenlm", "False"]
 
 
-def test_kenlm_itself_agrees(folder, trained):
-    real = pytest.importorskip("kenlm", reason="KenLM's own module is not installed")
-    theirs = real.Model(str(folder / "full.arpa"))
+def test_kenlm_itself_agrees(folder, trained, real_kenlm):
+    theirs = real_kenlm.Model(str(folder / "full.arpa"))
     for line, bos in product(UNSEEN, [True, False]):
         assert list(trained.full_scores(line, bos)) == [
             (approx(log_prob, abs=1e-5), length, oov)
             for log_prob, length, oov in theirs.full_scores(line, bos)
         ]
-    states = [(state_after(trained, line), state_after(theirs, line, real)) for line in UNSEEN]
+    states = [
+        (state_after(trained, line), state_after(theirs, line, real_kenlm)) for line in UNSEEN
+    ]
     for (our_one, their_one), (our_other, their_other) in combinations(states, 2):
         assert (our_one == our_other) == (their_one == their_other)

@@ -60,6 +60,7 @@ def test_flags_that_change_the_model(cli, allowed, monkeypatch, flags, meaning):
     assert_close(found, expected_of(Lmplz(SENTENCES, 3, **meaning)))
 
 
+@pytest.mark.slow
 def test_given_discounts_serve_where_the_counts_give_none(cli):
     text = ["a b a", "b b", "a b a", "b a b", "a b a"]
     result = cli("estimate", "--discount_fallback", 0.2, 0.7, "-o", 2, stdin="\n".join(text))
@@ -68,11 +69,13 @@ def test_given_discounts_serve_where_the_counts_give_none(cli):
     assert "(0.2, 0.7, 0.7)" in result.stderr
 
 
+@pytest.mark.slow
 def test_discounts_of_0_leave_nothing_over(cli):
     found = numbers(cli("estimate", "-o", 2, "--discount_fallback=0", stdin="a\n").stdout)
     assert (found["<unk>",][0], found["a",][1], found["a", "</s>"][0]) == (-99, -99, 0)
 
 
+@pytest.mark.slow
 def test_skipped_symbols_are_spaces_and_other_flags_change_nothing(cli, tmp_path):
     idle = "--vocab_estimate 9 --sort_block=1M --minimum_block 8K --block_count 3 --verbose_header"
     flags = ["--skip_symbols", *idle.split(), "--renumber", "-S", "20%", "-T", tmp_path / "lm"]

@@ -56,6 +56,7 @@ def test_what_toolkits_write(store, write, saved):
     assert load(store, write, saved).score("a b a b zebra") == approx(SCORE)
 
 
+@pytest.mark.slow
 def test_a_fault_in_a_later_batch_has_its_line(store, write, monkeypatch):
     monkeypatch.setattr(arpa_reading, "_BATCH_CHARACTERS", 50)
     monkeypatch.setattr(streams, "_CHUNK", 7)
@@ -64,6 +65,7 @@ def test_a_fault_in_a_later_batch_has_its_line(store, write, monkeypatch):
         load(store, write, CLEAN.replace("-0.6", "x").replace("-0.7", "+0.0"))
 
 
+@pytest.mark.slow
 def test_next_words_where_storing_lowers_a_word(store, write):
     model = load(store, write, CLEAN)
     assert model.next_words("a", 1)[0][::2] == ("b", approx(-0.85))
@@ -71,6 +73,7 @@ def test_next_words_where_storing_lowers_a_word(store, write):
 
 
 @pytest.mark.parametrize("tokenizer", ["whitespace", "words"])
+@pytest.mark.slow
 def test_a_text_may_spell_the_unknown_word_as_its_model_does(store, write, tokenizer):
     file = write("lm.arpa", CLEAN.replace("<unk>", "<UNK>").replace("a a", "a <UNK>"))
     model = store.import_arpa(file, tokenizer=tokenizer)
@@ -79,6 +82,7 @@ def test_a_text_may_spell_the_unknown_word_as_its_model_does(store, write, token
     assert model.prob("<UNK>", "b a") == approx(10**-1.5)
 
 
+@pytest.mark.slow
 def test_of_a_repeated_end_the_first_counts(store, write, caplog):
     patched = CLEAN.replace("1=5", "1=7").replace("-0.7\t", "-0.3 </s> -0.5\n0 </s>\n-0.7\t")
     assert load(store, write, patched).score("a b a b zebra") == approx(SCORE + 0.7 - 0.3)
@@ -86,6 +90,7 @@ def test_of_a_repeated_end_the_first_counts(store, write, caplog):
     assert "log probability -0.3." in caplog.text
 
 
+@pytest.mark.slow
 def test_minus_infinity_is_kept(store, write):
     model = load(store, write, CLEAN.replace("-1.5", "-inf"))
     assert (model.prob("a", "a"), model.score("a a")) == (0, -math.inf)
@@ -95,6 +100,7 @@ def test_minus_infinity_is_kept(store, write):
     ]
 
 
+@pytest.mark.slow
 def test_missing_markers_and_positive_values_load_with_a_notice(store, write, caplog):
     model = load(store, write, "\\data\\\nngram 1=1\n\\1-grams:\n0.001 yes\n\\end\\")
     assert model.score("yes no") == approx(0.001 - 100 - 100)
@@ -105,6 +111,7 @@ def test_missing_markers_and_positive_values_load_with_a_notice(store, write, ca
 @pytest.mark.parametrize(
     ("line", "typed", "number"), [("b\t0", "b 400", 11), ("b a b", "b a b 2", 18)]
 )
+@pytest.mark.slow
 def test_a_number_after_the_words_is_pointed_out(cli, path, write, line, typed, number):
     assert "Line" not in cli("import-arpa", path, write("clean.arpa", CLEAN)).stderr
     file = write("odd.arpa", CLEAN.replace(line, typed))
@@ -141,6 +148,7 @@ def test_refusals_name_the_line_and_store_nothing(store, write, content, message
     assert rows(store, "from models") == []
 
 
+@pytest.mark.slow
 def test_fuzzed_files_end_in_a_model_or_an_input_error(store, write):
     rng = random.Random(5)
     junk = ["", "\n", " ", "\\", "-", "1e999", "inf", "9" * 30, "\0", "é", "<s>", "\\end\\\n", "="]
@@ -170,6 +178,7 @@ def test_files_of_other_toolkits(shared, store):
         ], file.name
 
 
+@pytest.mark.slow
 def test_words_that_a_context_makes_rarer_give_way_to_the_next_unigrams(store, write):
     unigrams = [f"-{place} {word}" for place, word in enumerate("abcdef", 1)]
     bigrams = [f"-9 a {word}" for word in "abcde"]

@@ -45,6 +45,7 @@ def test_export_then_import_changes_no_score(store, tmp_path, suffix, monkeypatc
         assert list(map(len, sections((tmp_path / "lm.arpa").read_text()))) == model.ngram_counts
 
 
+@pytest.mark.slow
 def test_a_missing_context_or_suffix_is_filled_in(store, write):
     file = write(
         "lm.arpa",
@@ -57,6 +58,7 @@ def test_a_missing_context_or_suffix_is_filled_in(store, write):
     ]
 
 
+@pytest.mark.slow
 def test_nothing_is_written_that_kenlm_refuses(store, write):
     file = write(
         "lm.arpa",
@@ -69,6 +71,7 @@ def test_nothing_is_written_that_kenlm_refuses(store, write):
     assert bigrams == [["0", "a b"]]
 
 
+@pytest.mark.slow
 def test_the_patch_of_wav2vec2_recipes_costs_a_sentence_nothing(store, tmp_path, caplog):
     store.import_texts(["tide in", "tide out"], tokenizer="whitespace")
     model, file = store.train(order=2), tmp_path / "lm.arpa"
@@ -84,6 +87,7 @@ def test_the_patch_of_wav2vec2_recipes_costs_a_sentence_nothing(store, tmp_path,
 
 
 @pytest.mark.parametrize("smoothing", ["mle", "add-k", "stupid-backoff"])
+@pytest.mark.slow
 def test_what_arpa_cannot_express_is_refused_and_no_file_changes(store, write, smoothing):
     store.import_texts(["a b"])
     file = write("lm.arpa", "mine")
@@ -92,6 +96,7 @@ def test_what_arpa_cannot_express_is_refused_and_no_file_changes(store, write, s
     assert [other.read_text() for other in file.parent.iterdir()] == ["mine"]
 
 
+@pytest.mark.slow
 def test_the_store_is_never_overwritten(cli, path):
     cli("import", path, "-", stdin="a b")
     cli("train", path)
@@ -111,6 +116,7 @@ def test_counts_go_out_in_three_formats(cli, path):
 
 
 @pytest.mark.parametrize("name", ["m.bin", "m.arpa.KLM", "m.parquet", "m.csv.gz", "m.arpa.zstd"])
+@pytest.mark.slow
 def test_a_name_that_promises_another_format_is_refused(store, tmp_path, name):
     store.import_texts(LINES[:20])
     model = store.train(order=2)
@@ -122,6 +128,7 @@ def test_a_name_that_promises_another_format_is_refused(store, tmp_path, name):
 
 
 @pytest.mark.parametrize("order", [6, 7])
+@pytest.mark.slow
 def test_an_order_that_kenlm_rejects_gets_a_notice(store, tmp_path, caplog, order):
     store.import_texts(LINES[:20])
     store.train(order=order).export_arpa(tmp_path / "m.arpa")

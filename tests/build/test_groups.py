@@ -81,6 +81,7 @@ def about(value):
 
 
 @pytest.mark.parametrize(("smoothing", "order", "options"), CASES)
+@pytest.mark.slow
 def test_a_member_equals_the_model_of_its_documents(corpus, tmp_path, smoothing, order, options):
     rng, settings = Random(order), {"smoothing": smoothing, "order": order, "replace": True}
     texts = [sentence(rng, rng.sample([*WORDS, "zz"], 22)) for _ in range(30)]

@@ -24,6 +24,7 @@ def test_tuning_finds_the_shares_of_the_held_out_text(parts, write):
     assert json.loads(options)["weights"] == pytest.approx([0.75, 0.25], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_part_gains_nothing_by_expecting_unknown_words(parts, write):
     parts.train("b", model="ignorant", order=1, min_count=99)
     parts.mix(["a", "ignorant"], into="both", tune=write("dev.txt", "a a zebra zebra zebra"))
@@ -40,11 +41,13 @@ def test_a_derived_model_is_stale_with_the_text_behind_it(parts):
 
 
 @pytest.mark.parametrize("weights", [None, [1], [0.5, 0.6], [1, 0], "a,b", "nan,nan"])
+@pytest.mark.slow
 def test_bad_weights(parts, weights):
     with pytest.raises(lmdb_sql.UsageError, match="`weights=`"):
         parts.mix(["a", "b"], into="both", weights=weights)
 
 
+@pytest.mark.slow
 def test_models_that_cannot_be_mixed_or_pruned(parts, write):
     parts.train("a", model="counts", smoothing="mle")
     parts.import_arpa(write("lm", "\\data\\\nngram 1=1\n\\1-grams:\n-1 a\n\\end\\"), model="tenth")
@@ -61,6 +64,7 @@ def test_models_that_cannot_be_mixed_or_pruned(parts, write):
         parts.prune("a", into="B", entropy=1e-6)
 
 
+@pytest.mark.slow
 def test_stupid_backoff_has_no_perplexity(parts):
     model = parts.train("a", model="stupid", smoothing="stupid-backoff")
     assert model.score_many(["a"])["perplexity"].to_pylist() == [None]
@@ -85,6 +89,7 @@ def test_a_tuned_mix_beats_both_of_its_parts(shared, store, write):
     assert perplexities[0] < min(perplexities[1:])
 
 
+@pytest.mark.slow
 def test_unigrams_that_nearly_sum_to_one_do_so_afterwards(store, write):
     arpa = "\\data\\\nngram 1=2\n\\1-grams:\n-0.297 a\n-0.297 </s>\n\\end\\"
     store.import_arpa(write("lm", arpa))

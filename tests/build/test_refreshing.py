@@ -1,4 +1,5 @@
 import pyarrow as pa
+import pytest
 
 import lmdb_sql
 
@@ -18,6 +19,7 @@ def contents(store):
     return [models, *(store.sql(f"from lm_{name}.ngrams order by all") for name in "abyz")]
 
 
+@pytest.mark.slow
 def test_refreshing_equals_making_everything_anew(store, write):
     words = write("words.txt", "a\nb\nf\nunseen\n")
     with lmdb_sql.connect() as anew:
@@ -33,6 +35,7 @@ def test_refreshing_equals_making_everything_anew(store, write):
     assert store.refresh() == []
 
 
+@pytest.mark.slow
 def test_what_cannot_be_refreshed_is_named_and_kept(cli, path):
     with lmdb_sql.connect(path) as store:
         for corpus in ("main", "gone"):
@@ -65,6 +68,7 @@ def test_a_stale_model_says_so_when_it_is_loaded(store, caplog):
     assert (model.load().is_stale, "main is stale" in caplog.text) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_model_without_its_corpus_is_not_told_to_refresh(cli, path, write):
     cli("import", path, file := write("a.txt", "a b c"))
     cli("train", path)

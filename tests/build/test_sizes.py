@@ -42,6 +42,7 @@ def assert_sizes_are_those_of_the_files(store, folder):
     assert all(0 <= one < 300 for one in excess.values()), str(excess)
 
 
+@pytest.mark.slow
 def test_info_gives_the_size_of_every_kind_of_model(filled, tmp_path, write):
     filled.train(model="unigrams", order=1)
     filled.train(model="counted", smoothing="mle", order=2)
@@ -56,6 +57,7 @@ def test_info_gives_the_size_of_every_kind_of_model(filled, tmp_path, write):
 
 
 @pytest.mark.parametrize("name", ["0001", "0002"])
+@pytest.mark.slow
 def test_older_models_get_their_sizes(name, path, tmp_path):
     packed = Path(__file__).parents[1] / "stores" / f"{name}.duckdb.gz"
     path.write_bytes(gzip.decompress(packed.read_bytes()))
@@ -73,11 +75,13 @@ def test_a_model_is_pruned_to_just_below_a_size(filled, tmp_path, given, most):
     assert small == same
 
 
+@pytest.mark.slow
 def test_a_model_that_fits_loses_nothing(filled):
     pruned = filled.prune("main", into="all", max_size=10**9)
     assert pruned.ngram_counts == filled.model("main").ngram_counts
 
 
+@pytest.mark.slow
 def test_refresh_and_remove_fit_the_size_again(filled, tmp_path):
     filled.prune("main", into="small", max_size=60_000)
     filled.import_table(documents(3, 600), corpus="main")
@@ -97,6 +101,7 @@ def test_refresh_and_remove_fit_the_size_again(filled, tmp_path):
         ([], "Give either"),
     ],
 )
+@pytest.mark.slow
 def test_bad_sizes_are_refused(cli, made_once, path, arguments, message):
     assert message in cli.error("prune", made_once(path, fill), "--into", "small", *arguments)
     assert [row["name"] for row in cli.rows("info", path)] == ["main", "main"]

@@ -26,6 +26,7 @@ def expected():
     return trained([LINES])
 
 
+@pytest.mark.slow
 def test_the_order_of_the_text_and_appending_change_nothing(expected):
     shuffled = random.Random(0).sample(LINES, len(LINES))
     assert trained([shuffled[:100], shuffled[100:]]) == expected
@@ -38,6 +39,7 @@ def test_slices_batches_threads_and_memory_change_nothing(expected, monkeypatch,
     assert trained([LINES], threads=3, memory_limit="2GB") == expected
 
 
+@pytest.mark.slow
 def test_limits_of_one_training_do_not_outlast_it(store):
     settings = "select current_setting('threads'), list(database_name) from duckdb_databases()"
     before = rows(store, settings)
@@ -46,6 +48,7 @@ def test_limits_of_one_training_do_not_outlast_it(store):
     assert rows(store, settings) == before
 
 
+@pytest.mark.slow
 def test_no_step_has_more_rows_than_the_text_has_tokens(store):
     """Joined to each other first, the 300 contexts and 300 suffixes of `hub` give 90,000."""
     store.import_texts([f"a{i} hub b{i}" for i in range(300)] * 2, tokenizer="whitespace")
@@ -83,6 +86,7 @@ def test_the_same_settings_refresh_a_model_and_others_need_replace(store):
     assert rows(store, "select name from models") == [("Books",)]
 
 
+@pytest.mark.slow
 def test_the_fallback_discounts_are_announced(store, caplog):
     store.import_texts(["a b"])
     store.train(order=2)
@@ -121,6 +125,7 @@ def test_refusals_leave_no_model(store, bad):
 
 
 @pytest.mark.parametrize("name", ["lm_main.duckdb", "main.db", "notes.csv", "it's 100%.db"])
+@pytest.mark.slow
 def test_the_name_of_the_file_does_not_matter(tmp_path, name):
     with lmdb_sql.connect(tmp_path / name) as store:
         store.import_texts(["a b"])
@@ -132,6 +137,7 @@ def test_the_name_of_the_file_does_not_matter(tmp_path, name):
 @pytest.mark.parametrize(
     "options", [{"smoothing": "katz"}, {"smoothing": "add-k"}, {"prune": "0,1"}], ids=str
 )
+@pytest.mark.slow
 def test_slices_change_nothing_in_the_other_plans(monkeypatch, options):
     whole = trained([LINES], **options)
     monkeypatch.setattr(runner, "TOKENS_PER_SLICE", 500)
@@ -158,6 +164,7 @@ def test_other_words_become_unknown(store, write, options, expected):
     assert found == pytest.approx({word: (c + 1) / (8 + len(counts)) for word, c in counts.items()})
 
 
+@pytest.mark.slow
 def test_training_in_little_memory_spills_into_the_given_folder(path, tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("spill"), random.Random(1)
     text = (" ".join(f"w{rng.randrange(9999)}" for _ in range(50)) for _ in range(20_000))
@@ -176,6 +183,7 @@ def test_training_in_little_memory_spills_into_the_given_folder(path, tmp_path_f
     assert (beside, list(folder.iterdir())) == (set(), [])
 
 
+@pytest.mark.slow
 def test_the_share_of_unknown_words_leaves_out_the_markers(store, caplog):
     store.import_texts(["a a a b"])
     with caplog.at_level("INFO", "lmdb_sql"):
@@ -183,6 +191,7 @@ def test_the_share_of_unknown_words_leaves_out_the_markers(store, caplog):
     assert "25.0% of the words" in caplog.text
 
 
+@pytest.mark.slow
 def test_katz_sums_to_one_where_a_context_has_seen_every_word(store):
     store.import_texts(["a a b a", "a", "a c"])
     model = store.train(order=2, smoothing="katz", min_count=2)

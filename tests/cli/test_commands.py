@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
+import lmdb_sql
 from lmdb_sql.cli import cli as commands
+
+pytestmark = pytest.mark.every_case
 
 NASTY = ["=1+1", "@SUM(A1)", "-2+3", "-1.5", "+", "[bold]x[/]", "\x1b[2Jy", "it's;--", '"']
 
@@ -116,6 +119,7 @@ def test_only_import_creates_a_store(cli, path, command):
     assert not path.exists()
 
 
+@pytest.mark.slow
 def test_a_stale_model_is_announced(cli, path):
     cli("import", path, "-", stdin="one")
     cli("train", path)
@@ -151,3 +155,7 @@ def test_the_reference_in_the_docs_is_current():
 )
 def test_an_option_that_takes_one_value_is_refused_twice(cli, arguments):
     assert "given twice" in cli(*arguments.split(), status=2).stderr
+
+
+def test_the_command_and_the_package_give_one_version(cli):
+    assert cli("--version").stdout.split()[-1] == lmdb_sql.__version__

@@ -54,6 +54,7 @@ def test_one_error_in_both_languages(path, write, cli):
     assert "with --encoding, such as" in cli.error("import", path, file)
 
 
+@pytest.mark.slow
 def test_a_flag_is_named_as_its_own_command_has_it(path, cli):
     cli("import", path, "-", stdin="a b")
     assert "--k belongs to --smoothing add-k" in cli.error("train", path, "--k", 1)
@@ -83,6 +84,7 @@ def test_every_public_name_is_documented_and_typed(store):
             ), name
 
 
+@pytest.mark.slow
 def test_a_question_waits_for_no_heavy_library(path):
     with lmdb_sql.connect(path) as store:
         store.import_texts(["a b"], tokenizer="whitespace")

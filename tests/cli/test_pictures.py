@@ -57,6 +57,7 @@ def test_plots(cli, path, arguments, label):
     assert ".png, .svg" in cli.error(command, path, *rest, "--plot", "plot.gif")
 
 
+@pytest.mark.slow
 def test_the_commands_of_the_other_jobs(cli, path, write):
     assert cli("find", path, "* c7", "--width", 1).stdout.split() == [HOSTILE, "b7", "c7", "-:9"]
     assert cli.rows("overlap", path, write("test.txt", "b7 c7 new"))[0]["longest_match"] == 2
@@ -71,6 +72,7 @@ def test_the_commands_of_the_other_jobs(cli, path, write):
     ]
 
 
+@pytest.mark.slow
 def test_the_core_imports_neither_the_jobs_nor_spark():
     program = (
         "import sys, lmdb_sql; store = lmdb_sql.connect(); store.import_texts(['a']);"

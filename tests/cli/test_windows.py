@@ -34,6 +34,7 @@ def windows(monkeypatch):
     monkeypatch.setattr("lmdb_sql.cli.wildcards.sys", WINDOWS)
 
 
+@pytest.mark.slow
 def test_click_leaves_texts_as_they_were_typed(file, monkeypatch):
     monkeypatch.setenv("PRICE", "ten")
     texts = ["*", "it costs $PRICE", "~"]

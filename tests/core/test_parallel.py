@@ -37,6 +37,7 @@ def test_a_containers_quota_limits_the_cores(monkeypatch, write, tmp_path, own, 
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")
+@pytest.mark.slow
 def test_a_process_that_is_held_to_one_core_has_one_thread():
     program = """if True:
         import os, lmdb_sql

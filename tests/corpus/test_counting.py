@@ -72,6 +72,7 @@ def test_where_picks_documents(store):
     assert words == {"new", "deal", "war", "<s>", "</s>", "<unk>"}
 
 
+@pytest.mark.slow
 def test_emoji_are_listed(store):
     store.import_texts(["🎉 , ❤ , ⭐ ©"])
     assert set(store.ngrams(1)["word"].to_pylist()) == {"🎉", "❤", "⭐"}
@@ -89,6 +90,7 @@ def test_any_run_of_words_from_a_document_is_found(store, tokenizer):
             assert store.count(spelled) == 1, spelled
 
 
+@pytest.mark.slow
 def test_a_phrase_crosses_only_the_sentence_ends_that_it_could_have(store):
     store.import_texts(["It rained. We left\nat noon.", "We stayed."])
     phrases = ["rained. we", "rained . *", "left\nat", "left at", "left *", "noon. We", ". we *"]
@@ -97,6 +99,7 @@ def test_a_phrase_crosses_only_the_sentence_ends_that_it_could_have(store):
     assert hit == {"before": "It", "match": "rained. We", "after": "left"}
 
 
+@pytest.mark.slow
 def test_a_star_is_any_word_unless_escaped(store):
     store.import_texts(["a * b a <unk> b a c b"])
     assert [store.count(phrase) for phrase in ["a * b", r"a \* b", r"\*"]] == [3, 1, 1]
@@ -105,6 +108,7 @@ def test_a_star_is_any_word_unless_escaped(store):
         store.count("*")
 
 
+@pytest.mark.slow
 def test_a_missing_dot_is_pointed_out(store, caplog):
     store.import_texts(["I take vitamin C."])
     assert (store.count("vitamin C"), store.count("vitamin C.")) == (0, 1)

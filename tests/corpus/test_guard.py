@@ -65,6 +65,7 @@ def test_an_imported_arpa_file_is_spared(cli, trained, monkeypatch):
     assert "is an input" in cli.error("export-arpa", trained.with_name("second.duckdb"), file)
 
 
+@pytest.mark.slow
 def test_the_log_of_any_store_is_spared(cli, trained):
     cli("import", "other.duckdb", "corpus.csv")
     for log in [f"{trained}.wal", "other.duckdb.wal.checkpoint"]:
@@ -80,6 +81,7 @@ def test_the_log_of_any_store_is_spared(cli, trained):
         "explain store.duckdb - --html f.csv < f.csv",
     ],
 )
+@pytest.mark.slow
 def test_a_file_behind_a_standard_stream_is_spared(trained, write, command):
     file = write("f.csv", "the cat\n")
     result = subprocess.run(
@@ -90,6 +92,7 @@ def test_a_file_behind_a_standard_stream_is_spared(trained, write, command):
 
 
 @pytest.mark.parametrize("name", ["new/", "new/."])
+@pytest.mark.slow
 def test_the_name_of_a_folder_does_not_become_a_file(cli, trained, name):
     assert "Name a file in a folder" in cli("export-arpa", trained, name, status=1).stderr
     assert not os.path.exists("new")

@@ -29,11 +29,13 @@ def test_a_known_name_with_new_content_needs_a_choice(store, write):
     assert all(check.ok for check in store.check())
 
 
+@pytest.mark.slow
 def test_the_same_name_in_another_folder_is_another_file(store, write):
     store.import_files([write("a/1.txt", "one"), write("b/1.txt", "two")])
     assert sentences(store) == ["one", "two"]
 
 
+@pytest.mark.slow
 def test_a_file_is_still_known_after_moving_with_its_store(cli, tmp_path, write):
     cli("import", tmp_path / "a/s.duckdb", write("a/1.txt", "one"))
     shutil.move(tmp_path / "a", tmp_path / "b")
@@ -52,6 +54,7 @@ def test_a_folder_is_read_without_its_store_pictures_and_hidden_files(path, writ
     assert "cover.png" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_document_may_span_batches(store, write, monkeypatch):
     monkeypatch.setattr(appending, "BATCH_TOKENS", 1)
     monkeypatch.setattr(matching, "_BYTES_AT_ONCE", 1)
@@ -86,6 +89,7 @@ def test_texts_must_be_strings(store, bad):
         store.import_texts(bad)
 
 
+@pytest.mark.slow
 def test_replace_keeps_text_that_moved_to_another_file(store, write, caplog):
     store.import_files([write("a.txt", "one"), write("b.txt", "two")])
     moved = write("a.txt", "two")
@@ -96,6 +100,7 @@ def test_replace_keeps_text_that_moved_to_another_file(store, write, caplog):
     assert sentences(store) == ["three"]
 
 
+@pytest.mark.slow
 def test_removed_rows_come_back_only_with_replace(store, write):
     file = write("a.csv", "kind,text\nkeep,one\nspam,two\n")
     store.import_files(file)

@@ -25,6 +25,7 @@ def test_importing_again_leaves_the_latest_row_of_each_id(store, write):
     assert all(check.ok for check in store.check())
 
 
+@pytest.mark.slow
 def test_a_cell_that_is_run_twice_changes_nothing(store):
     frame = pd.DataFrame({"id": [1, 2], "text": ["one", "two"], "stars": [5, 4]})
     store.import_table(frame, id_column="id", name="reviews")
@@ -41,6 +42,7 @@ def test_a_cell_that_is_run_twice_changes_nothing(store):
     assert store.remove(source="others").documents == 1
 
 
+@pytest.mark.slow
 def test_tables_without_names_never_replace_each_other(store):
     for _ in range(2):
         store.import_table(pa.table({"id": [1], "text": ["one"]}), id_column="id")
@@ -49,6 +51,7 @@ def test_tables_without_names_never_replace_each_other(store):
     assert sentences(store) == ["one"]
 
 
+@pytest.mark.slow
 def test_a_file_that_came_without_ids_is_not_doubled(store, write):
     file, duplicate = (
         write(name, "id,text\n1,one\n2,two\n") for name in ("rows.csv", "duplicate.csv")
@@ -84,6 +87,7 @@ def test_a_fault_in_the_ids_imports_nothing(store, write, name, content, message
     assert rows(store, "from documents") == []
 
 
+@pytest.mark.slow
 def test_an_emptied_table_loses_its_rows_only_with_replace(store, write):
     store.import_files(write("rows.csv", "id,text\n1,one\n"), id_column="id")
     store.import_files(emptied := write("rows.csv", "id,text\n"), id_column="id")

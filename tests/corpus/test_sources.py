@@ -65,12 +65,14 @@ def test_a_copy_counts_once_and_outlasts_its_original(store, write, copy, first,
     assert text(store) == WORDS
 
 
+@pytest.mark.slow
 def test_copies_in_one_import_both_hold_the_text(store):
     store.import_files(["a.csv", "b.csv"], id_column="id")
     assert store.remove(source="a.csv").documents == 0
     assert rows(store, "select source from documents") == [("b.csv",)] * 3
 
 
+@pytest.mark.slow
 def test_standard_input_holds_the_text_that_it_was_skipped_for(cli, path):
     cli("import", path, "a.csv")
     assert "Skipped" in cli("import", path, "-", "--input-format", "csv", stdin=TABLE).stderr
@@ -80,6 +82,7 @@ def test_standard_input_holds_the_text_that_it_was_skipped_for(cli, path):
     assert cli.rows("info", path)[0]["documents"] == 3
 
 
+@pytest.mark.slow
 def test_an_older_version_under_another_name_needs_a_choice(store, write):
     store.import_files("a.csv", id_column="id")
     store.import_files(write("a.csv", TABLE.replace("three", "trois")), id_column="id")
@@ -93,6 +96,7 @@ def test_an_older_version_under_another_name_needs_a_choice(store, write):
     assert store.count("four") == 1
 
 
+@pytest.mark.slow
 def test_a_row_that_a_copy_still_has_stays_with_a_notice(store, write, caplog):
     store.import_files(["a.csv", "b.csv"], id_column="id")
     store.import_files(write("a.csv", TABLE.replace("three", "trois")), id_column="id")
@@ -112,6 +116,7 @@ def test_each_sheet_is_a_source(store):
     assert text(store) == ["hail"]
 
 
+@pytest.mark.slow
 def test_an_only_sheet_under_a_new_title_needs_a_choice(store):
     save_workbook(Jan=["snow"])
     store.import_files("book.xlsx", id_column="id")
@@ -123,6 +128,7 @@ def test_an_only_sheet_under_a_new_title_needs_a_choice(store):
 
 
 @pytest.mark.parametrize("first", ["id", None])
+@pytest.mark.slow
 def test_ids_belong_to_one_column(store, write, first):
     store.import_files("a.csv", id_column=first)
     write("a.csv", "id,user,text\n4,ann,four\n")
@@ -132,6 +138,7 @@ def test_ids_belong_to_one_column(store, write, first):
 
 
 @pytest.mark.parametrize("first", ["id", None])
+@pytest.mark.slow
 def test_the_case_of_a_header_changes_nothing(store, write, first):
     store.import_files("a.csv", id_column=first)
     model = store.train(order=1)
@@ -142,18 +149,21 @@ def test_the_case_of_a_header_changes_nothing(store, write, first):
     assert text(store) == ["deux", "one", "three"]
 
 
+@pytest.mark.slow
 def test_a_query_that_gains_an_idle_condition_adds_nothing(store):
     store.import_query(URL, QUERY, id_column="id")
     store.import_query(URL, f"{QUERY} where id > 0", id_column="id")
     assert text(store) == WORDS
 
 
+@pytest.mark.slow
 def test_a_query_that_gains_a_real_condition_needs_a_choice(store):
     store.import_query(URL, QUERY, id_column="id")
     with pytest.raises(UsageError, match=r"2 rows in common.*`name=.*`append=True`"):
         store.import_query(URL, f"{QUERY} where id > 1", id_column="id")
 
 
+@pytest.mark.slow
 def test_a_query_that_gains_a_column_is_told_how_to_go_on(store):
     store.import_query(URL, QUERY, id_column="id")
     [(name,)] = rows(store, "select distinct source from documents")
@@ -164,6 +174,7 @@ def test_a_query_that_gains_a_column_is_told_how_to_go_on(store):
     assert rows(store, "select metadata->>'stars' from documents") == [("5",)] * 3
 
 
+@pytest.mark.slow
 def test_a_database_is_the_same_however_its_path_is_typed(store):
     store.import_query(URL, QUERY)
     with closing(sqlite3.connect("shop.db", isolation_level=None)) as database:
@@ -172,6 +183,7 @@ def test_a_database_is_the_same_however_its_path_is_typed(store):
         store.import_query("sqlite:///./shop.db", QUERY)
 
 
+@pytest.mark.slow
 def test_shards_that_each_count_from_one_keep_a_row_that_is_equal_by_chance(store, write, caplog):
     other = write("c.csv", "id,user,text\n1,ann,one\n2,bob,four\n3,bob,five\n")
     store.import_files(["a.csv", other], id_column="id")
@@ -179,6 +191,7 @@ def test_shards_that_each_count_from_one_keep_a_row_that_is_equal_by_chance(stor
     assert "both count" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_table_that_has_grown_under_a_new_name_needs_a_choice(store, write):
     lines = "text\n" + "".join(f"line {number}\n" for number in range(12))
     store.import_files(write("old.csv", lines))
@@ -186,6 +199,7 @@ def test_a_table_that_has_grown_under_a_new_name_needs_a_choice(store, write):
         store.import_files(write("new.csv", f"{lines}more\n"))
 
 
+@pytest.mark.slow
 def test_an_instant_is_the_same_id_in_every_zone(store):
     times = pd.to_datetime(["2020-01-01 12:00", "2020-07-01 00:00"], utc=True)
     for zone, last, added in [("UTC", "two", 2), ("Asia/Tokyo", "two", 0), ("EST", "deux", 1)]:
@@ -196,6 +210,7 @@ def test_an_instant_is_the_same_id_in_every_zone(store):
 
 
 @pytest.mark.parametrize("options", [{"id_column": "id"}, {"append": True}])
+@pytest.mark.slow
 def test_a_removed_row_stays_removed_when_its_table_grows(store, write, caplog, options):
     store.import_files("a.csv", **options)
     store.remove(where="metadata->>'id' = '2'")
@@ -206,6 +221,7 @@ def test_a_removed_row_stays_removed_when_its_table_grows(store, write, caplog, 
     assert text(store) == ["four", *WORDS]
 
 
+@pytest.mark.slow
 def test_a_removed_row_comes_back_when_it_changes(store, write, caplog):
     store.import_files("a.csv", id_column="id")
     store.remove(where="metadata->>'id' = '2'")
@@ -215,6 +231,7 @@ def test_a_removed_row_comes_back_when_it_changes(store, write, caplog):
     assert caplog.text.count("1 had been removed, and came back") == 1
 
 
+@pytest.mark.slow
 def test_whole_numbers_that_become_floats_are_no_change(store):
     frame = pd.read_csv("a.csv")
     store.import_table(frame, name="notes", id_column="id")
@@ -223,6 +240,7 @@ def test_whole_numbers_that_become_floats_are_no_change(store):
     assert text(store) == ["one", "three"]
 
 
+@pytest.mark.slow
 def test_replace_restores_what_was_removed_from_standard_input(cli, path):
     for content in ["one", "two"]:
         cli("import", path, "-", stdin=content)
@@ -231,6 +249,7 @@ def test_replace_restores_what_was_removed_from_standard_input(cli, path):
     assert cli.rows("info", path)[0]["documents"] == 2
 
 
+@pytest.mark.slow
 def test_a_database_is_still_known_after_moving_with_its_store(cli, tmp_path, monkeypatch):
     command = ["import", "s.duckdb", "--from", URL, "--query", QUERY, "--id-column", "id"]
     cli(*command)
@@ -240,6 +259,7 @@ def test_a_database_is_still_known_after_moving_with_its_store(cli, tmp_path, mo
     assert "3 changed" in cli(*command).stderr
 
 
+@pytest.mark.slow
 def test_a_group_by_source_is_stale_when_a_source_changes_its_name(store, write):
     store.import_files(["a.csv", "b.csv", write("c.txt", "other").name])
     models = [store.train(order=1), store.train(model="by", by="source", order=1)]
@@ -251,6 +271,7 @@ def test_a_group_by_source_is_stale_when_a_source_changes_its_name(store, write)
     assert models[1].labels == ["b.csv", "c.txt"]
 
 
+@pytest.mark.slow
 def test_a_store_shows_no_path_that_was_not_typed(tmp_path, write, monkeypatch):
     write("zqxjkvw/m.arpa", "\\data\\\nngram 1=1\n\\1-grams:\n-1 a\n\\end\\\n")
     monkeypatch.chdir("zqxjkvw")
@@ -266,6 +287,7 @@ def test_a_store_shows_no_path_that_was_not_typed(tmp_path, write, monkeypatch):
         assert store.remove(corpus="main", source=Path.cwd()).documents == 3
 
 
+@pytest.mark.slow
 def test_a_later_reader_changes_nothing_until_replace(store, write, monkeypatch, caplog):
     file = write("a.html", "<p>sow")
     store.import_files(file)
@@ -281,6 +303,7 @@ def test_a_later_reader_changes_nothing_until_replace(store, write, monkeypatch,
     assert all(check.ok for check in store.check())
 
 
+@pytest.mark.slow
 def test_another_column_of_the_same_file_is_other_text(store, write):
     file = write("a.csv", "ask,answer\nwhen,may\n")
     store.import_files(file, text_column="ask")

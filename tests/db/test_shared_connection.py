@@ -74,6 +74,7 @@ def at_once(*calls):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a lock that lasts")
 @pytest.mark.parametrize("read_only", [False, True])
+@pytest.mark.slow
 def test_the_lock_outlasts_a_copy(filled, read_only):
     with lmdb_sql.connect(filled, read_only=read_only):
         shutil.copy(filled, filled.with_name("copy.duckdb"))
@@ -81,6 +82,7 @@ def test_the_lock_outlasts_a_copy(filled, read_only):
     assert write_from_outside(filled).returncode == 0
 
 
+@pytest.mark.slow
 def test_the_lock_outlasts_importing_the_folder_of_the_store(filled, write, store):
     with lmdb_sql.connect(filled) as holder:
         for importer in (holder, store):
@@ -88,6 +90,7 @@ def test_the_lock_outlasts_importing_the_folder_of_the_store(filled, write, stor
         assert "Could not set lock" in write_from_outside(filled).stderr
 
 
+@pytest.mark.slow
 def test_where_no_lock_lasts_a_write_notices_who_came_by(filled, monkeypatch):
     monkeypatch.setattr("lmdb_sql.db.file_lock.HAS_OPEN_FILE_LOCKS", False)
     with lmdb_sql.connect(filled) as store:
@@ -175,6 +178,7 @@ def count_in_worker(path):
 
 
 @pytest.mark.parametrize("read_only", [False, True])
+@pytest.mark.slow
 def test_forked_workers_wait_their_turn(filled, read_only):
     store = lmdb_sql.connect(filled, read_only=read_only)
     assert store.count("a") == 1
@@ -191,6 +195,7 @@ def test_forked_workers_wait_their_turn(filled, read_only):
 
 
 @pytest.mark.parametrize("is_busy", [False, True])
+@pytest.mark.slow
 def test_a_child_never_touches_the_store_that_it_inherits(filled, is_busy):
     program = """
         import os, sys, lmdb_sql
@@ -221,6 +226,7 @@ def test_a_child_never_touches_the_store_that_it_inherits(filled, is_busy):
 
 
 @pytest.mark.parametrize("start", ["store", "nothing", "empty file"])
+@pytest.mark.slow
 def test_threads_connect_at_the_same_moment(path, start):
     if start == "store":
         lmdb_sql.connect(path).close()
@@ -236,6 +242,7 @@ def test_threads_connect_at_the_same_moment(path, start):
     assert (text_of(path), list(path.parent.iterdir())) == (["a"] * 12, [path])
 
 
+@pytest.mark.slow
 def test_connecting_leaves_the_log_of_a_live_connection_alone(filled):
     program = """
         import os, sys, lmdb_sql
@@ -268,6 +275,7 @@ def test_a_second_connection_leaves_the_settings_of_the_first(filled, caplog):
         assert "first settings" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_limits_of_a_job_end_with_it(filled, monkeypatch):
     monkeypatch.setattr("lmdb_sql.build.runner.TOKENS_PER_SLICE", 300)
     with lmdb_sql.connect(filled, memory_limit="3GB", threads=3) as store:
@@ -295,6 +303,7 @@ def test_compact_waits_for_a_study_that_has_begun(filled):
         assert (len(study), compacting[0].result(100)[1]) == (2, filled.stat().st_size)
 
 
+@pytest.mark.slow
 def test_compact_refuses_to_wait_for_itself(filled):
     with lmdb_sql.connect(filled) as store, lmdb_sql.connect(filled) as second:
         with second.engine.connect(), pytest.raises(lmdb_sql.StoreError, match=r"store\.engine"):
@@ -304,6 +313,7 @@ def test_compact_refuses_to_wait_for_itself(filled):
         assert sentences(store) == ["a b", "c"]
 
 
+@pytest.mark.slow
 def test_a_writer_waits_for_a_reader_of_its_own_process(filled):
     with lmdb_sql.connect(filled, read_only=True) as reader:
         with pytest.raises(lmdb_sql.StoreLockedError, match="a reader in this process"):
@@ -320,6 +330,7 @@ def test_a_bare_connection_of_this_process_keeps_its_lock(filled):
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
+@pytest.mark.slow
 def test_a_store_that_is_dropped_lets_go(filled):
     lmdb_sql.connect(filled).import_texts(["c"])
     gc.collect()
@@ -327,6 +338,7 @@ def test_a_store_that_is_dropped_lets_go(filled):
 
 
 @pytest.mark.parametrize("name", ["what?.duckdb", "what?/a#b%20 [c]'.duckdb", "a?/b?/c?"])
+@pytest.mark.slow
 def test_any_sign_may_stand_in_the_path(tmp_path, cli, name):
     path = tmp_path / name
     path.parent.mkdir(parents=True, exist_ok=True)

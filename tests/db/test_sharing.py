@@ -42,6 +42,7 @@ def test_readers_run_together_and_keep_a_writer_out(filled, cli):
         assert f"PID {holder.pid}" in cli.error("train", filled, "--replace", "--wait", 0)
 
 
+@pytest.mark.slow
 def test_wait_waits(filled, cli):
     with held(filled, read_only=False) as holder:
         assert "--wait" in cli.error("info", filled, "--wait", 0.2)
@@ -49,6 +50,7 @@ def test_wait_waits(filled, cli):
         cli("info", filled, "--wait", 120)
 
 
+@pytest.mark.slow
 def test_one_store_serves_many_threads(filled):
     with lmdb_sql.connect(filled) as store, ThreadPoolExecutor(6) as pool:
         model = store.model()
@@ -129,6 +131,7 @@ def test_no_transaction_outlives_its_query(store):
     assert rows(store, "select x, 'begin' from t") == [(1, "begin")]
 
 
+@pytest.mark.slow
 def test_first_imports_take_turns(path, cli):
     with ThreadPoolExecutor(3) as pool:
 

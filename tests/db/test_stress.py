@@ -10,6 +10,7 @@ import pytest
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks, and copies the file in mid-write")
+@pytest.mark.slow
 def test_every_write_that_reported_success_is_kept(tmp_path):
     operations = os.environ.get("LMDB_SQL_OPERATIONS", "40")
     command = [sys.executable, Path(__file__).with_name("stress.py"), tmp_path, operations, "1"]

@@ -93,6 +93,7 @@ def test_a_nightly_import(cli, path, database):
         assert "s3cr" not in str(rows(store, "from _lmdb.sources"))
 
 
+@pytest.mark.slow
 def test_it_only_reads(store, database):
     source, _ = database
     for query in [
@@ -106,6 +107,7 @@ def test_it_only_reads(store, database):
     assert store.import_query(source, "select body from notes").documents == 2
 
 
+@pytest.mark.slow
 def test_queries_have_their_own_ids_unless_they_share_a_name(store, database):
     source, _ = database
     for name, word in [(None, "a"), (None, "b"), ("one", "c"), ("one", "d")]:
@@ -148,6 +150,7 @@ VALUES = {
 
 
 @pytest.mark.parametrize("drivers", [("psycopg", "psycopg2"), ("psycopg2", "psycopg")])
+@pytest.mark.slow
 def test_a_row_is_the_same_under_each_driver(store, postgres, drivers):
     columns = ", ".join(f"{value} as c{place}" for place, value in enumerate(VALUES))
     query, added = f"select 'a' as text, {columns}", []
@@ -159,6 +162,7 @@ def test_a_row_is_the_same_under_each_driver(store, postgres, drivers):
     assert added == [1, 0]
 
 
+@pytest.mark.slow
 def test_an_id_is_the_same_in_each_database(store, postgres, write, tmp_path):
     duckdb.connect(tmp_path / "duck.db").close()
     added = [
@@ -175,6 +179,7 @@ def test_an_id_is_the_same_in_each_database(store, postgres, write, tmp_path):
     assert added == [1, 0, 0, 0]
 
 
+@pytest.mark.slow
 def test_a_connection_that_drops_leaves_the_store_as_it_was(path, postgres):
     query = (
         "select n as id, 'new' as text, "
@@ -238,6 +243,7 @@ def test_no_message_or_log_has_the_password(store, postgres, caplog):
         "/ann:HUSH@127.0.0.1/shop",
     ],
 )
+@pytest.mark.slow
 def test_a_malformed_url_is_refused_before_any_connection(cli, path, monkeypatch, rest):
     monkeypatch.setattr(Query, "_engine", lambda _: pytest.fail("It connects."))
     error = cli.error("import", path, "--from", f"postgresql://{rest}", "--query", "select 1")
@@ -249,6 +255,7 @@ def test_a_malformed_url_is_refused_before_any_connection(cli, path, monkeypatch
     "source",
     ["postgresql:ann:HUSH/shop", "postgresql://127.0.0.1:1/shop?password=MUM&HUSH=MUM"],
 )
+@pytest.mark.slow
 def test_what_may_be_part_of_a_password_is_not_repeated(store, source):
     with pytest.raises(lmdb_sql.InputError) as raised:
         store.import_query(source, "select 1")
@@ -276,6 +283,7 @@ def test_a_file_of_sqlite_needs_its_url(store, tmp_path):
         store.import_query(tmp_path / "shop.db", QUERY)
 
 
+@pytest.mark.slow
 def test_a_missing_file_is_not_made(cli, path, tmp_path):
     for source in (tmp_path / "gone.db", f"sqlite:///{tmp_path}/gone.db"):
         assert "There is no file" in cli.error(
@@ -300,6 +308,7 @@ def test_a_query_shows_its_server_without_the_login():
     assert (query.name, query.file) == ("postgresql://127.0.0.1:1/shop#cba00572a461", None)
 
 
+@pytest.mark.slow
 def test_a_blob_is_text_if_it_is_utf8(store, database):
     source, _ = database
     blobs = {"sqlite": "x'{}'", "postgresql": "decode('{}', 'hex')"}
@@ -311,6 +320,7 @@ def test_a_blob_is_text_if_it_is_utf8(store, database):
 
 
 @pytest.mark.parametrize("kind", ["date", "timestamp", "timestamptz", "timestamp_ns"])
+@pytest.mark.slow
 def test_duckdbs_infinite_times_are_written_as_postgresqls_are(store, tmp_path, kind):
     duckdb.connect(tmp_path / "duck.db").close()
     query = f"select 'a' as text, 'infinity'::{kind} as x, ['-infinity'::{kind}, null] as y"
@@ -319,6 +329,7 @@ def test_duckdbs_infinite_times_are_written_as_postgresqls_are(store, tmp_path, 
     assert json.loads(metadata) == {"x": "infinity", "y": ["-infinity", None]}
 
 
+@pytest.mark.slow
 def test_a_set_has_one_form(store, write, monkeypatch):
     def connect():
         """Gives a set, as MySQL's own driver does for SET."""

@@ -9,6 +9,8 @@ from helpers import rows, sentences
 import lmdb_sql
 from lmdb_sql.files import markdown
 
+pytestmark = pytest.mark.every_case
+
 BOOK = """The Project Gutenberg eBook of Beans
 
 *** START OF THE PROJECT GUTENBERG EBOOK BEANS, AND HOW
@@ -344,6 +346,7 @@ def test_the_columns_of_conllu_plus_hold_for_the_whole_file(texts_of, words):
 
 
 @pytest.mark.parametrize(("columns", "rest"), [("FORM UPOS", "\tX"), ("FORM", "")])
+@pytest.mark.slow
 def test_a_word_of_conllu_plus_may_begin_with_a_hash(texts_of, columns, rest):
     words = "".join(f"{word}{rest}\n" for word in ["#beans", "at", "#", "4"])
     content = f"# global.columns = {columns}\n# newpar\n#sent_id=1\n{words}"
@@ -370,6 +373,7 @@ FLOWED = "text/plain; format=Flowed"
     ],
     ids=range(5),
 )
+@pytest.mark.slow
 def test_a_mail_gives_all_the_text_that_its_reader_sees(texts_of, body, expected):
     found = texts_of("a.eml", f"Content-Type: {body}\n")
     assert [text.strip() for text in found if text] == expected

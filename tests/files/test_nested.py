@@ -6,6 +6,8 @@ from helpers import rows, sentences
 
 import lmdb_sql
 
+pytestmark = pytest.mark.every_case
+
 OPENAI = [
     {
         "role": "user",
@@ -48,6 +50,7 @@ def test_a_column_called_text_wins_over_a_chat(texts_of):
     assert texts_of("a.json", json.dumps({"data": records})) == ["sow", None]
 
 
+@pytest.mark.slow
 def test_what_stands_beside_the_text_is_metadata(store):
     table = pa.Table.from_pylist([{"id": 7, "post": {"body": "sow", "year": 2031}}])
     store.import_table(table, text_column="post.body")

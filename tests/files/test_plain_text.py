@@ -43,6 +43,7 @@ def read(file, **options):
         CLEAN.replace("\n", " \n\n"),
     ],
 )
+@pytest.mark.every_case
 def test_a_file_as_people_save_it(store, write, saved):
     store.import_files(write("f[1] *.txt", saved))
     assert sentences(store) == ["café one .", "two words"]
@@ -167,6 +168,7 @@ def test_other_lines_stay_apart(write, lines):
         ("deep.jsonl.gz", b"[" * 100_000 + b"\n", b"1\n", "nested"),
     ],
 )
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused_within_a_cap_on_memory(write, name, start, filler, cause):
     member = gzip.compress(filler * (2**24 // len(filler)))
     file = write(name, gzip.compress(start) + member * (32 * MAX_LINE_LENGTH // 2**24))

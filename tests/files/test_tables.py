@@ -69,6 +69,7 @@ FORMATS = {
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.every_case
 def test_text_stays_text_and_the_rest_is_metadata(store, write, suffix):
     file = write(f"l=zz/a[1].{suffix.upper()}", FORMATS[suffix](RECORDS))
     assert read(file) == TEXTS
@@ -158,6 +159,7 @@ def test_the_format_can_be_overruled(write):
     assert read(write("a.csv", "a,b"), input_format="text") == ["a,b"]
 
 
+@pytest.mark.slow
 def test_half_an_emoji_does_not_stop_an_import(store, write):
     store.import_files(write("a.jsonl", r'{"text": "cut \ud83d", "by": "\ud83d"}'))
     assert sentences(store) == ["cut \ufffd"]
@@ -179,6 +181,7 @@ def test_the_inaugural_speeches_count_alike_in_every_format(shared, store, write
 
 
 @pytest.mark.parametrize("separator", ",;")
+@pytest.mark.slow
 def test_a_file_called_tsv_with_another_separator(store, write, separator):
     store.import_files(write("a.tsv", 'id,text\n1,"a, b"\n'.replace(",", separator)))
     assert sentences(store) == [f"a {separator} b"]
@@ -243,6 +246,7 @@ def test_escapes_in_a_workbook_are_undone_once(texts_of):
     assert texts_of("a.xlsx", with_shared_string(runs)) == ["ab"]
 
 
+@pytest.mark.slow
 def test_nanoseconds_need_no_pandas(tmp_path):
     times = pa.array([1_000_000_001], pa.timestamp("ns"))
     inner = pa.StructArray.from_arrays([pa.array([[1]], pa.list_(pa.duration("ns")))], ["laps"])
@@ -268,6 +272,7 @@ def test_nanoseconds_need_no_pandas(tmp_path):
     assert (found["at"], found["run"]) == ("1970-01-01T00:00:01.000000001", {"laps": ["1 ns"]})
 
 
+@pytest.mark.slow
 def test_sparks_times_are_right_in_any_year(store, tmp_path):
     times = [datetime(1, 1, 2), datetime(1600, 2, 3, 4, 5, 6, 7), datetime(9999, 12, 31)]
     table = pa.table({"text": ["a", "b", "c"], "at": times})

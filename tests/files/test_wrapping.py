@@ -9,6 +9,8 @@ from helpers import sentences
 import lmdb_sql
 from lmdb_sql.files.wrapping import Unwrapper
 
+pytestmark = pytest.mark.every_case
+
 FIRST = (
     "The seedlings came through the frost better than we had feared, and most of them can go into "
     "the long bed next week. Please bring gloves if you have any, because the shed has only two "

@@ -67,6 +67,7 @@ def test_different_tokenizers_are_refused(cli, file, write):
         assert "one (whitespace) and letters (chars) have different tokenizers" in error
 
 
+@pytest.mark.slow
 def test_members_are_compared_by_their_labels(cli, path, write):
     cli("import", path, write("rows.csv", "kind,text\nx,a b c\ny,d b a\n"))
     cli("train", path, "--by", "kind")

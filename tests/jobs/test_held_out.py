@@ -53,6 +53,7 @@ def test_study_equals_plain_counts_and_a_model_of_each_order(cli, path, write):
     assert sum(row["is_recommended"] for row in found) == 1
 
 
+@pytest.mark.slow
 def test_what_is_held_out_does_not_depend_on_the_order_of_the_text(store):
     lines = [" ".join(words) for words in random_corpus(3)]
     store.import_texts(lines, corpus="one")
@@ -62,6 +63,7 @@ def test_what_is_held_out_does_not_depend_on_the_order_of_the_text(store):
     assert one["unseen_ngram_rate"][2].as_py() > 0.1
 
 
+@pytest.mark.slow
 def test_too_little_text_to_hold_out(store):
     store.import_texts(["the same"] * 9)
     with pytest.raises(lmdb_sql.UsageError, match="too little"):
@@ -105,6 +107,7 @@ def test_study_reproduces_the_reference_perplexities(shared, store):
     assert {order: found[order - 1] for order in (2, 3, 5)} == expected
 
 
+@pytest.mark.slow
 def test_an_outlier_has_the_score_of_the_model_without_it(store):
     texts = ["sow the seed", "reap the corn"]
     store.import_texts(texts)

@@ -132,6 +132,7 @@ def test_exact_matches(case, n):
 
 
 @pytest.mark.parametrize("tokenizer", ["words", "whitespace", "chars"])
+@pytest.mark.slow
 def test_words_match_however_they_are_set(case, store, tokenizer):
     _, documents, items = case
     rng = Random(17)
@@ -147,6 +148,7 @@ def test_words_match_however_they_are_set(case, store, tokenizer):
     assert tuples(found, "document_id", "item") == leaks(documents, items, 13)
 
 
+@pytest.mark.slow
 def test_python_and_sql_find_the_same_words(store):
     assert loose_words(
         "Don’t pay $1,000—a <b>ΟΔΟΣ</b> to STRASSE/Straße, <!--ad--> if a < b; 我们 नमस्ते"
@@ -200,6 +202,7 @@ def shares_in_sql(store, items, n=13):
 
 @pytest.mark.parametrize("tokenizer", ["words", "whitespace", "chars"])
 @pytest.mark.parametrize("side", ["corpus", "items"])
+@pytest.mark.slow
 def test_entities_are_the_characters_that_they_stand_for(store, tokenizer, side):
     plain = [
         "Émile's naïve fiancé in Brno won't read Čapek & the sailors' logs",
@@ -220,6 +223,7 @@ def test_entities_are_the_characters_that_they_stand_for(store, tokenizer, side)
 
 
 @pytest.mark.parametrize("tokenizer", ["words", "chars"])
+@pytest.mark.slow
 def test_thai_leaks_and_repeats_but_a_common_phrase_does_neither(store, tokenizer):
     item = "นักเรียนคนหนึ่งเดินไปโรงเรียนวันละสามกิโลเมตรเขาเดินกี่กิโลเมตรในห้าวัน"
     rows = [f"โจทย์ข้อแรก{item[:21]} {item[21:]}จงตอบ", "เมื่อวานนักเรียนคนหนึ่งทำแก้วแตก"]
@@ -230,6 +234,7 @@ def test_thai_leaks_and_repeats_but_a_common_phrase_does_neither(store, tokenize
     assert repeated(loose_words("ลดราคาทุกวัน" * 30)) > 0.9 > 0.1 > repeated(loose_words(item))
 
 
+@pytest.mark.slow
 def test_an_instruction_that_items_share_is_no_leak(store, caplog):
     instruction = "Answer the next question in one short sentence and give no reasons for it."
     questions = ["Why do owls hunt at night?", "How deep is the well behind the old mill road?"]
@@ -245,6 +250,7 @@ def test_an_instruction_that_items_share_is_no_leak(store, caplog):
 
 
 @pytest.mark.parametrize("form", ["{0} {1}", "{1} {0}"])
+@pytest.mark.slow
 def test_a_question_leaks_without_its_instruction(store, form):
     instruction = "Answer the next question in one short sentence and give no reasons for it."
     questions = [
@@ -261,6 +267,7 @@ def test_a_question_leaks_without_its_instruction(store, form):
     assert shares == shares_in_sql(store, items) == [1, 1, 0]
 
 
+@pytest.mark.slow
 def test_a_cluster_is_half_a_word(store):
     place = "กรุงเทพมหานครและปริมณฑล"
     items = [f"รถไฟฟ้าใน{place}มีทั้งหมดกี่สาย", f"Which of these rivers runs through {place}?"]
@@ -273,6 +280,7 @@ def test_a_cluster_is_half_a_word(store):
     assert found["source_row"].to_pylist() == excluded(items, rows) == [3, 4]
 
 
+@pytest.mark.slow
 def test_python_and_sql_agree_on_words_mixed_with_clusters(store):
     rng = Random(8)
 
@@ -293,6 +301,7 @@ def test_python_and_sql_agree_on_words_mixed_with_clusters(store):
 
 
 @pytest.mark.parametrize("size", [4, 60])
+@pytest.mark.slow
 def test_items_made_from_templates(store, size):
     rng = Random(size)
     blocks = [[f"w{rng.randrange(99)}" for _ in range(length)] for length in (15, 14, 9, 5, 2)]
@@ -314,6 +323,7 @@ def test_items_made_from_templates(store, size):
         assert shares_in_sql(store, texts, n) == shares
 
 
+@pytest.mark.slow
 def test_repetitive_text(store):
     rng = Random(3)
 

@@ -6,6 +6,8 @@ import lmdb_sql
 from lmdb_sql.jobs.nbest import read_lists
 from lmdb_sql.text.passages import ReadOptions
 
+pytestmark = pytest.mark.every_case
+
 TEXTS = [["tide, in", 'tied "in"'], ["ebb", ""]]
 SCORES = [[-1.5, -2], [3, -4e-3]]
 ORDER = [[0, -1], [0, -1]]

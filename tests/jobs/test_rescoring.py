@@ -115,6 +115,7 @@ def test_there_is_no_default_weight(model, write, size, weights, message):
         jobs.rescore(model, file, **weights)
 
 
+@pytest.mark.slow
 def test_unknown_words_are_shown_and_stop_the_ranking_once_they_are_most(cli, path, write):
     cli("import", path, "-", "--tokenizer", "whitespace", stdin="the tide is out")
     cli("train", path)

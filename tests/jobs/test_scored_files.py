@@ -102,6 +102,7 @@ def test_a_clash_names_the_prefix(model, write):
     assert [(row["Tokens"], row["lm_tokens"]) for row in read_back(output)] == [("mine", "3")]
 
 
+@pytest.mark.slow
 def test_no_output_takes_the_place_of_an_input(cli, path, write):
     source, other = write("source.csv", "text\na b\n"), write("other.csv", "text\nb a\n")
     cli("import", path, source)
@@ -128,6 +129,7 @@ def test_every_token_of_a_file(model, write, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 def test_scoring_the_training_text_points_to_outliers(cli, path, write):
     cli("import", path, write("old.txt", "a b\n"))
     cli("train", path)
@@ -137,6 +139,7 @@ def test_scoring_the_training_text_points_to_outliers(cli, path, write):
         assert "outliers" not in cli(*command, path.with_name("new.txt")).stderr
 
 
+@pytest.mark.slow
 def test_a_cell_scores_alike_with_and_without_output(store, write):
     store.import_texts(["a b", " a"], tokenizer="chars")
     model = store.train()

@@ -188,6 +188,7 @@ def test_trend(case):
         jobs.trend(case.store, "w0", by="month", corpus="main")
 
 
+@pytest.mark.slow
 def test_characters_are_joined_again(store):
     store.import_texts(["the cat sat on the mat"], tokenizer="chars")
     assert tuples(jobs.find(store, "*at ", width=2), "before", "match", "after") == [
@@ -199,6 +200,7 @@ def test_characters_are_joined_again(store):
         assert found["longest_match"].to_pylist() == [length]
 
 
+@pytest.mark.slow
 def test_unbounded_gives_the_columns_of_next(store):
     store.import_texts(["a b c", "a b d", "x b c"])
     [row] = jobs.next_unbounded(store, "z a b", 1).to_pylist()

@@ -49,6 +49,7 @@ def expected_score(sentences, number):
     )
 
 
+@pytest.mark.slow
 def test_each_line_of_a_file_remembers_those_before_it(model, write, monkeypatch):
     monkeypatch.setattr("lmdb_sql.text.batches.BATCH_TOKENS", 2000)
     monkeypatch.setattr("lmdb_sql.store.document_cache._TOKENS_AT_ONCE", 1500)
@@ -90,6 +91,7 @@ def test_python_gives_the_parts_that_sql_defines(sizes):
     assert cache.parts(*columns.values()).T.tolist() == [probs for (probs,) in expected]
 
 
+@pytest.mark.slow
 def test_the_cache_starts_empty_at_each_document(model, write):
     text = text_of(DOCUMENT[:9])
     alone = model.score(text, cache=True)
@@ -123,6 +125,7 @@ def test_completions_equal_brute_force(model, size, prefix):
     assert model.complete(f"{text_of(sentences)} {prefix}", 4, cache_weights=WEIGHTS) == expected
 
 
+@pytest.mark.slow
 def test_a_word_that_only_the_text_has_is_offered_as_it_was_typed(store):
     store.import_texts(["We saw the whale."])
     model = store.train()
@@ -131,6 +134,7 @@ def test_a_word_that_only_the_text_has_is_offered_as_it_was_typed(store):
     assert model.complete("Quince is a quince. We saw qu", cache=True) == [("quince", 1)]
 
 
+@pytest.mark.slow
 def test_tuning_prints_weights_that_no_others_beat(cli, path, write):
     cli("import", path, "-", "--tokenizer", "whitespace", stdin=text_of(TRAINING))
     cli("train", path)

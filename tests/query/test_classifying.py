@@ -153,6 +153,7 @@ def test_a_frame_comes_back_as_its_own_kind(reviews, kind):
         member.score_many(frame)
 
 
+@pytest.mark.slow
 def test_a_missing_label_or_field_is_named(reviews, cli, file):
     group = reviews.model()
     with pytest.raises(UsageError, match=r"Say which with `label=`: .*'bad', 'good'"):
@@ -176,6 +177,7 @@ def test_a_missing_label_or_field_is_named(reviews, cli, file):
     assert cli.rows("sql", file, "from duckdb_schemas() where schema_name = 'lm_main'") == []
 
 
+@pytest.mark.slow
 def test_labels_are_text_however_they_were_typed(store, write):
     values = [1, 1.0, "\xa01\t", True, "", None, "é", "e\u0301"]
     rows = "".join(json.dumps({"a/~b": value, "text": "word"}) + "\n" for value in values)
@@ -193,6 +195,7 @@ def test_labels_are_text_however_they_were_typed(store, write):
     ]
 
 
+@pytest.mark.slow
 def test_the_order_is_chosen_on_held_out_text_and_again_on_refresh(store, caplog):
     """Both labels have the same words, and differ only in which follows which."""
     rng = Random(1)
@@ -213,6 +216,7 @@ def test_the_order_is_chosen_on_held_out_text_and_again_on_refresh(store, caplog
     assert store.model().classify("w1 w3 w5").label == "2"
 
 
+@pytest.mark.slow
 def test_prob_is_humble_where_held_out_text_shows_nothing(store):
     rng = Random(2)
     texts = [" ".join(f"w{rng.randrange(300)}" for _ in range(40)) for _ in range(700)]
@@ -221,6 +225,7 @@ def test_prob_is_humble_where_held_out_text_shows_nothing(store):
     assert probs.mean() < 0.56
 
 
+@pytest.mark.slow
 def test_a_script_without_spaces_is_not_asked_for_one(store):
     texts = {"en": "a b ab ba a b " * 20, "zh": "".join(map(chr, range(0x4E00, 0x4E80))) * 2}
     store.import_table(pa.table([[*texts], [*texts.values()]], ["is", "text"]), tokenizer="chars")
@@ -241,6 +246,7 @@ def labels_by_every_route(store, texts):
 @pytest.mark.parametrize(
     ("tokenizer", "written"), [("chars", str), ("whitespace", str), ("chars", str.upper)]
 )
+@pytest.mark.slow
 def test_capitals_change_neither_label_nor_prob(store, tokenizer, written):
     texts = {"de": "die Tür ist zu und die Küche ist leer", "en": "the door of the DIY shop is IT"}
     table = pa.table([[*texts], [*map(written, texts.values())]], ["is", "text"])
@@ -255,12 +261,14 @@ def test_capitals_change_neither_label_nor_prob(store, tokenizer, written):
     ("other", "options"),
     [("COME HERE", {"tokenizer": "whitespace"}), ("Come here", {"keep_case": True})],
 )
+@pytest.mark.slow
 def test_case_is_evidence_where_labels_differ_by_it_or_it_was_kept(store, other, options):
     store.import_table(pa.table({"is": ["a", "b"], "text": ["come here now", other]}), **options)
     store.train(by="is", order=1)
     assert labels_by_every_route(store, ["come", other[:4], "NOW"])["label"] == ["a", "b", "a"]
 
 
+@pytest.mark.slow
 def test_prob_is_calibrated_among_a_thousand_labels(store):
     """Each label has three words of its own, but half of the texts use those of another."""
     rng = Random(3)
@@ -303,6 +311,7 @@ def mislabelled():
         yield store, fill_mislabelled(store)
 
 
+@pytest.mark.slow
 def test_prob_stays_low_where_half_of_the_labels_are_wrong(mislabelled):
     store, table = mislabelled
     found = store.model().classify_many(table).to_pylist()
@@ -311,6 +320,7 @@ def test_prob_stays_low_where_half_of_the_labels_are_wrong(mislabelled):
 
 
 @pytest.mark.parametrize("uniform", [False, True])
+@pytest.mark.slow
 def test_sql_and_python_mix_in_the_same_prior(mislabelled, uniform):
     store, table = mislabelled
     texts = table["text"].to_pylist()[:20]
@@ -325,6 +335,7 @@ def test_sql_and_python_mix_in_the_same_prior(mislabelled, uniform):
     assert 0.001 < common < 0.005 if uniform else common > 0.05
 
 
+@pytest.mark.slow
 def test_a_group_of_format_0002_answers_as_it_did(path):
     stores = Path(__file__).parents[1] / "stores"
     path.write_bytes(gzip.decompress((stores / "0002_group.duckdb.gz").read_bytes()))
@@ -337,6 +348,7 @@ def test_a_group_of_format_0002_answers_as_it_did(path):
         assert all(check.ok for check in store.check())
 
 
+@pytest.mark.slow
 def test_a_text_far_longer_than_the_trials_is_no_surer(store, shared):
     with gzip.open(shared / "data/prose/inaugural.jsonl.gz") as lines:
         speeches = pd.read_json(lines, lines=True)

@@ -59,6 +59,7 @@ def answers_of_python(store):
     ]
 
 
+@pytest.mark.slow
 def test_a_users_setting_changes_nothing_that_python_does():
     with lmdb_sql.connect() as store:
         expected = answers_of_python(store)

@@ -66,6 +66,7 @@ def test_the_command(cli, path):
 
 
 @pytest.mark.parametrize("typed", ["white whale", "White Whale"])
+@pytest.mark.slow
 def test_a_name_of_two_words_follows_the_case_of_its_first(typed):
     with lmdb_sql.connect() as store:
         store.import_texts(["We saw the White Whale.", "We saw the white whale."] * 2)

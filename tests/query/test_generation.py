@@ -4,6 +4,8 @@ import pytest
 
 import lmdb_sql
 
+pytestmark = pytest.mark.every_case
+
 
 @pytest.fixture(scope="module")
 def model():

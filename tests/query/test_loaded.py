@@ -53,6 +53,7 @@ def answers(model):
     return model.prob("w1", "W0"), model.next_words("w0 w1"), model.generate(seed=1), scores
 
 
+@pytest.mark.slow
 def test_it_outlives_the_store_and_holds_no_lock(path):
     with lmdb_sql.connect(path) as store:
         store.import_texts(["a b"])
@@ -99,6 +100,7 @@ def test_a_model_that_would_not_fit_is_refused_but_still_answers(trained, monkey
         assert answers(store.model()) == expected
 
 
+@pytest.mark.slow
 def test_rows_that_only_lead_on_change_no_answer(store, write):
     model = store.import_arpa(write("gaps.arpa", GAPS))
     assert (model.ngram_counts, len(store.sql("from lm_main.ngrams"))) == ([6, 1, 1, 1], 9)
@@ -119,6 +121,7 @@ def test_rows_that_only_lead_on_change_no_answer(store, write):
 
 @pytest.mark.parametrize("smoothing", ["kneser-ney", "katz", "stupid-backoff", "add-k"])
 @pytest.mark.parametrize("temperature", [1, 0.4])
+@pytest.mark.slow
 def test_draws_follow_the_distribution_with_its_backed_off_words(store, smoothing, temperature):
     store.import_texts(LINES[:60])
     model = store.train(smoothing=smoothing).load()
@@ -130,6 +133,7 @@ def test_draws_follow_the_distribution_with_its_backed_off_words(store, smoothin
         assert abs(shares[word] - 3000 * prob) <= 1 + 4 * (3000 * prob * (1 - prob)) ** 0.5, word
 
 
+@pytest.mark.slow
 def test_a_long_line_is_scored_alike_by_the_macro(trained):
     text = ". ".join(LINES * 15) + " " + " ".join(LINES)
     with lmdb_sql.connect(trained, read_only=True, memory_limit="500MB") as store:
@@ -150,6 +154,7 @@ def test_top_p_draws_the_fewest_words_that_hold_it(trained, top_p):
 
 
 @pytest.mark.parametrize("odd", ["", "\r", "\f", "\v", "</s>"])
+@pytest.mark.slow
 def test_many_texts_are_split_as_one_is(store, odd):
     rng = random.Random(4)
     parts = ["a", "b", "é", "<unk>", " ", " ", "\t", "\n", "\xa0", "\x1c", "\x85", "\ud83d", odd]
@@ -162,6 +167,7 @@ def test_many_texts_are_split_as_one_is(store, odd):
 
 
 @pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.slow
 def test_threads_and_parts_change_no_score(trained, monkeypatch, threads):
     model = lmdb_sql.load(trained)
     expected = model.score_many([*LINES, None, ""])
@@ -170,6 +176,7 @@ def test_threads_and_parts_change_no_score(trained, monkeypatch, threads):
 
 
 @pytest.mark.parametrize("tokenizer", ["whitespace", "words", "chars"])
+@pytest.mark.slow
 def test_compiled_code_finds_the_tokens_that_sql_does(store, tokenizer):
     rng = random.Random(5)
     parts = ["a", "b.", "É", "<unk>", "<s>", "</s>", " ", " ", " ", "\t", "\n", "\r", "\0", "\x1f"]
@@ -185,6 +192,7 @@ def test_compiled_code_finds_the_tokens_that_sql_does(store, tokenizer):
         assert [model.score(text, bos=bos, eos=eos) for text in texts] == many
 
 
+@pytest.mark.slow
 def test_a_busy_model_loads_itself(trained):
     with lmdb_sql.connect(trained, read_only=True) as store:
         model = store.model()

@@ -52,6 +52,7 @@ def test_a_file_of_every_format_gives_its_answers(write, version, name):
     assert answers_of(lmdb_sql.load(file)) == expected
 
 
+@pytest.mark.slow
 def test_a_model_that_does_not_fit_in_memory_gives_the_same_file(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(loading, "_BYTES_PER_WORD", 10**12)
     with lmdb_sql.connect(folder / "store.duckdb", read_only=True) as store:
@@ -60,6 +61,7 @@ def test_a_model_that_does_not_fit_in_memory_gives_the_same_file(folder, tmp_pat
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"] if os.name == "posix" else ["spawn"])
+@pytest.mark.slow
 def test_its_pickle_is_its_path(folder, method):
     member = lmdb_sql.load(folder / "moods.lm", label="sad")
     assert len(pickle.dumps(member)) < 500
@@ -67,6 +69,7 @@ def test_its_pickle_is_its_path(folder, method):
         assert pool.apply_async(member.score, ["It sank."]).get(100) == member.score("It sank.")
 
 
+@pytest.mark.slow
 def test_a_replaced_file_leaves_its_readers_alone_and_is_not_mistaken(folder, tmp_path):
     file = shutil.copy(folder / "split.lm", tmp_path / "model.lm")
     old = lmdb_sql.load(file)
@@ -105,6 +108,7 @@ def test_a_file_of_any_name_serves_in_place_of_a_store(
     assert cli.rows(name, shutil.copy(folder / file, "nameless"), *arguments) == expected
 
 
+@pytest.mark.slow
 def test_a_file_explains_as_the_store_does(cli, folder, write):
     texts = write("texts.txt", "\n".join(LINES[:40]))
     for given in [["w0 w1 zebra"], ["--file", texts]]:
@@ -112,11 +116,13 @@ def test_a_file_explains_as_the_store_does(cli, folder, write):
         assert cli.rows("explain", folder / "split.lm", *given) == expected
 
 
+@pytest.mark.slow
 def test_files_are_compared_by_their_paths(cli, folder):
     [row] = cli.rows("score", folder / "split.lm", "w0 w1", "--against", folder / "split.arpa.gz")
     assert row["log10_ratio"] == 0
 
 
+@pytest.mark.slow
 def test_no_output_overwrites_the_file_that_is_asked(cli, folder, write):
     file = write("model.csv", (folder / "split.lm").read_bytes())
     assert "is an input" in cli.error("score", file, "--file", __file__, "--output", file)
@@ -124,10 +130,12 @@ def test_no_output_overwrites_the_file_that_is_asked(cli, folder, write):
 
 
 @pytest.mark.parametrize("name", ["model.arpa", "model.lm.gz", "-"])
+@pytest.mark.slow
 def test_a_name_that_promises_another_format_is_refused(cli, folder, name):
     assert "model.lm" in cli.error("compile", folder / "split.lm", name)
 
 
+@pytest.mark.slow
 def test_other_arrow_files_and_newer_formats_are_named(folder, tmp_path, monkeypatch):
     with pa.ipc.new_file(tmp_path / "table.arrow", pa.schema({"text": pa.string()})):
         pass
@@ -157,6 +165,7 @@ def damaged(content, rng):
 
 
 @pytest.mark.parametrize("name", ["split", "moods"])
+@pytest.mark.slow
 def test_a_damaged_file_gives_an_answer_or_a_clear_error(folder, write, monkeypatch, name):
     monkeypatch.setattr(model_file, "ALWAYS_VERIFIED_BYTES", 0)  # As for a large file.
     content, rng, outcomes = (folder / f"{name}.lm").read_bytes(), random.Random(name), set()
@@ -173,6 +182,7 @@ def test_a_damaged_file_gives_an_answer_or_a_clear_error(folder, write, monkeypa
     assert outcomes >= {"answer", "damaged"}
 
 
+@pytest.mark.slow
 def test_damage_is_found_at_once_in_a_small_file_and_by_check_in_any(
     cli, folder, write, monkeypatch
 ):
@@ -190,6 +200,7 @@ def modules_after(program, *arguments, **environment):
     return set(subprocess.check_output(command, text=True, env=os.environ | environment).split())
 
 
+@pytest.mark.slow
 def test_querying_a_file_imports_no_database(folder):
     program = (
         "model = lmdb_sql.load(sys.argv[1]); model.score('We sat.'); model.score_many(['é']);"
@@ -200,6 +211,7 @@ def test_querying_a_file_imports_no_database(folder):
     assert not modules_after(program, folder / "prose.lm") & {"duckdb", "sqlalchemy"}
 
 
+@pytest.mark.slow
 def test_a_question_to_a_store_imports_no_compiler(folder):
     program = (
         "model = lmdb_sql.connect(sys.argv[1], read_only=True).model('prose');"
@@ -208,6 +220,7 @@ def test_a_question_to_a_store_imports_no_compiler(folder):
     assert "numba" not in modules_after(program, folder / "store.duckdb")
 
 
+@pytest.mark.slow
 def test_it_needs_no_folder_for_compiled_code(folder):
     program = "assert lmdb_sql.load(sys.argv[1]).prob('w0') > 0"
     no_folder = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}

@@ -18,6 +18,7 @@ def abc():
         yield store
 
 
+@pytest.mark.slow
 def test_two_thousand_in_a_million(store):
     text = "of the river\n" * 2_000 + "of the sea\n" * 998_000
     store.import_texts([text], tokenizer="whitespace")
@@ -110,6 +111,7 @@ def test_explain_names_the_context_that_was_used(abc):
         ("qwzx we", "<unk> we"),
     ],
 )
+@pytest.mark.slow
 def test_contexts_restart_after_a_sentence_end(store, context, meaning):
     store.import_texts(["It rained. We ran. So we hid. We ran, and it rained."])
     model = store.train()
@@ -125,6 +127,7 @@ def test_a_word_must_be_one_word(abc, word):
         abc.model("kn").prob(word)
 
 
+@pytest.mark.slow
 def test_a_character_model_of_the_highest_order(store):
     text = "the quick brown fox jumps over the lazy dog"
     store.import_texts([text, text.replace("dog", "cat"), text], tokenizer="chars")
@@ -135,6 +138,7 @@ def test_a_character_model_of_the_highest_order(store):
     assert model.generate("the q", temperature=0) == text
 
 
+@pytest.mark.slow
 def test_a_context_starts_again_after_a_sentence_end(store):
     store.import_texts(["We sat. We sat. So we ran."])
     model = store.train(smoothing="mle")

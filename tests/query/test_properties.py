@@ -13,7 +13,12 @@ from pytest import approx
 import lmdb_sql
 
 KINDS = [*ORACLES, "count-pruned", "entropy-pruned", "mixed", "imported"]
-CASES = [(kind, order) for kind in KINDS for order in range(1, 9)]
+# `make test` tries every kind of model at one order.
+CASES = [
+    pytest.param((kind, order), marks=() if order == 4 else pytest.mark.slow)
+    for kind in KINDS
+    for order in range(1, 9)
+]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -116,6 +121,7 @@ def ask_everything(case):
     return [(context, {word: next(answers) for word in vocabulary}) for context in case.contexts]
 
 
+@pytest.mark.every_case
 def test_probabilities_equal_the_oracle_and_sum_to_one(case):
     for context, answers in distributions(case):
         for word, answer in answers.items():

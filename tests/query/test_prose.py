@@ -54,6 +54,7 @@ def test_a_model_writes_as_its_own_corpus_does(store, text, options):
     assert store.train(order=6).generate(temperature=0) == text
 
 
+@pytest.mark.slow
 def test_a_pair_that_was_always_written_one_way_comes_back_so(store):
     lines = [
         "ping dev_ops when ready",
@@ -71,6 +72,7 @@ def test_a_pair_that_was_always_written_one_way_comes_back_so(store):
     assert model.load().generate("use", temperature=0) == "use !help first"
 
 
+@pytest.mark.slow
 def test_a_model_without_forms_has_the_usual_rules(story, store, tmp_path):
     story.model("main").export_arpa(tmp_path / "lm")
     model = store.import_arpa(tmp_path / "lm", tokenizer="words")
@@ -107,16 +109,19 @@ def test_prose_and_tokens_are_the_same_text(story):
         ("go on", "whitespace", "go on\ngo on"),
     ],
 )
+@pytest.mark.slow
 def test_more_sentences_follow_the_first(store, text, tokenizer, expected):
     store.import_texts([text] * 2, tokenizer=tokenizer)
     assert store.train(smoothing="mle").generate(sentences=2) == expected
 
 
+@pytest.mark.slow
 def test_a_prompt_that_is_a_whole_sentence_gets_another(store):
     store.import_texts(["Go on."] * 2)
     assert store.train(smoothing="mle").generate("Go on.") == "Go on. Go on."
 
 
+@pytest.mark.slow
 def test_an_original_sentence_copies_at_most_half_of_itself(store, cli, path):
     lines = ["a b c x d e f", "g h i x j k l x m n o p"]
     store.import_texts(lines, tokenizer="whitespace")
@@ -138,6 +143,7 @@ def test_an_original_sentence_copies_at_most_half_of_itself(store, cli, path):
     assert "Found 0 original texts" in cli.error("generate", path, "--original")
 
 
+@pytest.mark.slow
 def test_words_outside_the_vocabulary_leave_no_spelling(store):
     store.import_texts(["We met Xavier Quill.", "We met Ann.", "We met Ann."])
     store.train(min_count=2)

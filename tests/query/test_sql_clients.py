@@ -48,7 +48,10 @@ def store(path):
         yield opened
 
 
-@pytest.fixture(scope="module", params=["1.4", "1.5", "2."])
+OLD_CLIENTS = [pytest.param(version, marks=pytest.mark.slow) for version in ("1.4", "1.5")]
+
+
+@pytest.fixture(scope="module", params=[*OLD_CLIENTS, "2."])
 def ask(request, path):
     environment = dict(os.environ)
     if request.param != "2.":
@@ -104,6 +107,7 @@ def test_macros_give_the_answers_of_python(ask, store, name):
 
 
 @pytest.mark.parametrize("name", ["kn", "add_k"])
+@pytest.mark.slow
 def test_a_column_of_any_name_is_the_analysts_own(ask, store, name):
     model = store.model(name)
     expected = [
@@ -117,6 +121,7 @@ def test_a_column_of_any_name_is_the_analysts_own(ask, store, name):
     assert results[1::2] == [same(expected)] * len(NAMES)
 
 
+@pytest.mark.slow
 def test_arguments_that_would_be_misread_are_errors(ask, store):
     window, in_score, listed, flag, aggregate = ask(
         "select lm_kn.prob(word, lag(word) over (order by position)) from tokens",
@@ -147,6 +152,7 @@ def test_prob_still_answers_for_one_unknown_word(ask, store):
     assert found == same([store.model("kn").prob(word, "the")] for word in sorted(words))
 
 
+@pytest.mark.slow
 def test_settings_that_change_no_answer(ask):
     changes = [f"set {setting}" for setting in HARMLESS]
     answers = ask(*QUERIES, *changes, *QUERIES)
@@ -155,6 +161,7 @@ def test_settings_that_change_no_answer(ask):
     assert answers[-len(QUERIES) :] == list(map(same, expected))
 
 
+@pytest.mark.slow
 def test_a_collation_gives_the_same_answer_or_an_error_that_names_it(ask):
     answers = ask(*QUERIES, "set default_collation = 'nocase'", *QUERIES)
     for query, before, after in zip(QUERIES, answers, answers[-len(QUERIES) :], strict=False):
@@ -202,6 +209,7 @@ def test_the_macros_of_jobs(ask, store):
     assert ask(*queries) == [same(rows(store, query)) for query in queries]
 
 
+@pytest.mark.slow
 def test_an_attached_store_never_reads_the_one_in_front(ask, path, tmp_path):
     other = shutil.copy(path, tmp_path / "other.duckdb")
     with lmdb_sql.connect(other) as store:

@@ -18,6 +18,7 @@ def test_each_sentence_scores_as_in_kenlm(store, flags):
     assert scores.to_pylist() == approx(list(map(float, RECORDED[flags].split())), rel=1e-6)
 
 
+@pytest.mark.slow
 def test_perplexity_without_oov_leaves_out_the_unknown_words(store):
     store.import_files(HERE / "train.txt", tokenizer="whitespace")
     model, text = store.train(), (HERE / "test.txt").read_text()

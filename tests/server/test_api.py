@@ -131,6 +131,7 @@ def test_on_loopback_it_answers_only_to_its_own_name(client, host, status):
     assert client.send("GET", "/api/models", Host=host)[0] == status
 
 
+@pytest.mark.slow
 def test_writers_run_beside_it_and_their_models_are_picked_up(client, path):
     stop = threading.Event()
 
@@ -161,6 +162,7 @@ def test_writers_run_beside_it_and_their_models_are_picked_up(client, path):
     assert (completing.result(), finding.result() - {503}) == ({200}, {200})
 
 
+@pytest.mark.slow
 def test_a_writer_outwaits_a_visit_but_no_other_reader(tmp_path):
     file = tmp_path / "store.duckdb"
     lmdb_sql.connect(file).close()
@@ -175,6 +177,7 @@ def test_a_writer_outwaits_a_visit_but_no_other_reader(tmp_path):
         assert b"is in use" in subprocess.run(command, capture_output=True).stderr
 
 
+@pytest.mark.slow
 def test_what_keeps_it_from_starting(cli, tmp_path):
     assert "There is no store" in cli.error("serve", tmp_path / "none.duckdb", "--port", 0)
     with socket.create_server(("127.0.0.1", 0)) as taken:

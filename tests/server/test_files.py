@@ -31,6 +31,7 @@ def test_a_model_file_is_served_and_followed(store, model, tmp_path):
         eventually(lambda: [*client.models()] == ["other"])
 
 
+@pytest.mark.slow
 def test_an_arpa_file_is_served(model, tmp_path):
     model.export_arpa(file := tmp_path / "served.arpa.gz")
     with serving(file) as client:
@@ -39,6 +40,7 @@ def test_an_arpa_file_is_served(model, tmp_path):
         assert client.ask("score", text="we sat") == (200, {"result": expected})
 
 
+@pytest.mark.slow
 def test_a_damaged_replacement_leaves_the_old_model(model, tmp_path, write):
     model.compile(file := tmp_path / "served.lm")
     (registry := ModelRegistry(file, Settings())).refresh()
@@ -49,6 +51,7 @@ def test_a_damaged_replacement_leaves_the_old_model(model, tmp_path, write):
 
 
 @pytest.mark.parametrize("by", [None, "kind"])
+@pytest.mark.slow
 def test_no_request_compiles_anything(store, model, tmp_path, by):
     store.train(model="served", by=by, order=3).compile(file := tmp_path / "served.lm")
     compiled.cache_clear()

@@ -17,6 +17,7 @@ def file(made_once, tmp_path):
     return made_once(tmp_path / "it's a store.duckdb", fill)
 
 
+@pytest.mark.slow
 def test_the_store_works_beside_tables_of_the_same_names(file):
     queries = ["from vocabulary order by all", "from bigram_counts order by all"]
     queries += ["from find('main', 'fine')", "from lm_moods.classify('dull')"]

@@ -29,6 +29,7 @@ def test_a_backup_has_everything(path, target, is_in_memory):
     assert set(path.parent.iterdir()) - {path} == {target}
 
 
+@pytest.mark.slow
 def test_a_backup_is_as_private_as_the_store(cli, path, target):
     cli("import", path, "-", stdin="a b")
     path.chmod(0o600)
@@ -36,6 +37,7 @@ def test_a_backup_is_as_private_as_the_store(cli, path, target):
     assert target.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_a_backup_has_what_a_crash_left_in_the_log(cli, path, target):
     cli("import", path, "-", stdin="a b")
     with duckdb.connect(path) as bare:
@@ -45,6 +47,7 @@ def test_a_backup_has_what_a_crash_left_in_the_log(cli, path, target):
     assert cli.rows("sql", target, "from mine") == [{"x": 7}]
 
 
+@pytest.mark.slow
 def test_backups_amid_imports_hold_whole_imports(path):
     with lmdb_sql.connect(path) as store:
         store.import_texts(["a", "b"])
@@ -59,6 +62,7 @@ def test_backups_amid_imports_hold_whole_imports(path):
 
 
 @pytest.mark.parametrize("name", ["store.duckdb", "store.duckdb.wal", "notes.txt", "."])
+@pytest.mark.slow
 def test_a_backup_overwrites_nothing(cli, path, write, name):
     cli("import", path, "-", stdin="a b")
     notes = write("notes.txt", "mine")
@@ -67,6 +71,7 @@ def test_a_backup_overwrites_nothing(cli, path, write, name):
 
 
 @pytest.mark.parametrize("damage", ["rows", "bytes"])
+@pytest.mark.slow
 def test_a_damaged_store_gives_no_backup(cli, path, target, damage):
     with lmdb_sql.connect(path) as store:
         store.import_texts(["a b"])

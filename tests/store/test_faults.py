@@ -3,6 +3,7 @@
 LMDB_SQL_KILLS is the number of kills in all.
 """
 
+import errno
 import os
 import random
 import shutil
@@ -117,6 +118,7 @@ def trial(request, tmp_path_factory, made_once):
     return Trial(tmp_path_factory.mktemp(request.param), request.param, made_once)
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments(trial):
     rng = random.Random(trial.command)
     for kill in range(KILLS):
@@ -131,6 +133,7 @@ def test_ctrl_c(trial):
     assert state(trial.path) == (trial.after if "already saved" in message else trial.before)
 
 
+@pytest.mark.slow
 def test_ctrl_c_just_after_the_commit(trial):
     status, _, message = trial.start(is_interrupted_when_written=True).finish()
     assert (status, state(trial.path)) == (130, trial.after)
@@ -150,12 +153,13 @@ def test_a_full_disk(trial, share):
         largest_file=int(trial.original.stat().st_size * share)
     ).finish()
     assert "Traceback" not in message
-    assert status == 0 or "disk" in message or "space" in message
-    is_done = status == 0 or "is saved" in message
-    assert state(trial.path) == (trial.after if is_done else trial.before)
+    assert (status, os.strerror(errno.EFBIG) in message) == (1, True), "The limit was not hit."
+    assert "disk" in message or "space" in message
+    assert state(trial.path) == (trial.after if "is saved" in message else trial.before)
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.slow
 def test_compacting_after_a_kill_in_mid_commit(path, is_committed):
     with lmdb_sql.connect(path) as store:
         store.import_texts(["a b"])

@@ -210,7 +210,7 @@ class Lifetime(RuleBasedStateMachine):
             assert model.score(f"{word} z") == pytest.approx(expected, rel=1e-5)
 
 
-TestLifetime = Lifetime.TestCase
+TestLifetime = pytest.mark.slow(Lifetime.TestCase)
 TestLifetime.settings = settings(
     max_examples=STEPS // STEPS_PER_HISTORY,
     stateful_step_count=STEPS_PER_HISTORY,

@@ -40,6 +40,7 @@ def counts(store, words=WORDS):
 
 
 @pytest.mark.parametrize("ids", [None, "id"])
+@pytest.mark.slow
 def test_unchanged_files_and_their_copies_change_nothing(store, ids):
     before = rows(store, "from documents order by document_id")
     for name in ["a.csv", "b.csv", "cut.csv", "ids.csv"]:
@@ -51,6 +52,7 @@ def test_unchanged_files_and_their_copies_change_nothing(store, ids):
     assert not store.model("main").is_stale
 
 
+@pytest.mark.slow
 def test_a_copy_keeps_the_text_and_the_models_lose_what_goes(store):
     store.import_files("b.csv")
     assert store.remove(source="a.csv").documents == 0
@@ -59,6 +61,7 @@ def test_a_copy_keeps_the_text_and_the_models_lose_what_goes(store):
     assert store.remove(source="in").documents == 1
 
 
+@pytest.mark.slow
 def test_ids_go_on_where_they_were(store, write):
     write("ids.csv", "id,text\n1,red\n2,blue\n")
     write("nightly.csv", "id,text\n1,newer\n")
@@ -70,6 +73,7 @@ def test_ids_go_on_where_they_were(store, write):
 
 
 @pytest.mark.parametrize(("name", "row"), [("a.csv", "9,1,nine"), ("ids.csv", "9,nine")])
+@pytest.mark.slow
 def test_a_grown_copy_never_doubles_rows(store, write, name, row):
     with suppress(UsageError):
         store.import_files(write("grown.csv", FILES[name] + row), id_column="id")
@@ -85,6 +89,7 @@ def test_rows_that_were_removed_do_not_come_back_unasked(store, write):
     assert counts(store, ["kept", "secret", "more", "last"]) == [1, 1, 1, 1]
 
 
+@pytest.mark.slow
 def test_another_sheet_does_not_take_the_place_of_the_first(store):
     with pytest.raises(UsageError, match="another sheet"):
         store.import_files("book.xlsx", sheet="Feb", id_column="id")
@@ -93,6 +98,7 @@ def test_another_sheet_does_not_take_the_place_of_the_first(store):
 
 
 @pytest.mark.parametrize("appends", [False, True])
+@pytest.mark.slow
 def test_a_file_that_was_read_otherwise_never_counts_twice(store, upgraded, appends):
     is_known_by_its_bytes = upgraded.name != "0001"
     with nullcontext() if is_known_by_its_bytes else pytest.raises(UsageError, match="replace"):

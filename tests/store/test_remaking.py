@@ -35,6 +35,7 @@ def schemas(store):
     return rows(store, "select schema_name from duckdb_schemas() order by 1")
 
 
+@pytest.mark.slow
 def test_the_models_equal_those_of_a_store_that_never_had_the_text(path, made_once):
     with lmdb_sql.connect() as anew:
         fill(anew, TABLE.take([0, 2, 3]))
@@ -61,6 +62,7 @@ def test_a_failure_in_the_last_model_leaves_the_text_and_all_models(path, made_o
         assert (contents(store), schemas(store)) == before
 
 
+@pytest.mark.slow
 def test_a_model_without_text_is_named_in_the_question_and_goes(cli, path, made_once):
     made_once(path, fill)
     cli("train", path, "--corpus", "main", "--model", "cards", "--where", SECRET)
@@ -87,6 +89,7 @@ def test_a_model_that_cannot_be_made_again_stops_the_removal(path, made_once):
         assert store.count("zqxjkvw", corpus="main") == 1
 
 
+@pytest.mark.slow
 def test_a_group_by_source_is_made_again_under_the_names_that_are_left(store, write):
     files = [write(name, text) for name, text in [("in/a", "one"), ("in/b", "two"), ("c", "one")]]
     store.import_files(files)

@@ -22,6 +22,7 @@ def test_a_source_is_found_by_any_path_even_if_it_is_gone(store, write, monkeypa
 
 
 @pytest.mark.parametrize("what", [{}, {"model": "main", "corpus": "main"}])
+@pytest.mark.slow
 def test_what_to_remove_is_never_guessed(store, what):
     store.import_texts(["a"])
     with pytest.raises(lmdb_sql.UsageError, match="Say what"):
@@ -37,6 +38,7 @@ def test_removal_asks_first(cli, path, write):
     assert cli.rows("info", path) == []
 
 
+@pytest.mark.slow
 def test_a_users_table_in_a_models_schema_survives(store):
     store.import_texts(["a"])
     store.train()
@@ -105,6 +107,7 @@ def test_check_finds_damage(cli, path, made_once, damage, claim):
 
 @pytest.mark.parametrize("how", ["replace", "remove"])
 @pytest.mark.parametrize("together", [True, False])
+@pytest.mark.slow
 def test_text_stays_while_any_file_that_brought_it_is_left(path, write, how, together):
     first, second = write("a.txt", "same text"), write("b.txt", "same text")
     with lmdb_sql.connect(path) as store:
@@ -121,6 +124,7 @@ def test_text_stays_while_any_file_that_brought_it_is_left(path, write, how, tog
         assert sentences(store) == ["other"] * (how == "replace")
 
 
+@pytest.mark.slow
 def test_removing_a_duplicate_leaves_the_text_and_removing_both_takes_it(store, write):
     files = [write(f"in/{name}.txt", "same text") for name in "abc"]
     store.import_files(files)
@@ -131,6 +135,7 @@ def test_removing_a_duplicate_leaves_the_text_and_removing_both_takes_it(store, 
     assert (sentences(store), rows(store, "from _lmdb.sources")) == ([], [])
 
 
+@pytest.mark.slow
 def test_removed_rows_stay_removed_when_a_duplicate_takes_over(store, write):
     first, second = (write(name, "text\nshort\nmuch longer\n") for name in ["a.csv", "b.csv"])
     store.import_files([first, second])
@@ -146,6 +151,7 @@ def test_removed_rows_stay_removed_when_a_duplicate_takes_over(store, write):
     ("name", "full", "emptied"),
     [("a.txt", "old", ""), ("a.txt", "old", " \n\n"), ("a.csv", "text\nold", "text\n")],
 )
+@pytest.mark.slow
 def test_replacing_a_file_that_was_emptied_takes_its_text_out(store, write, name, full, emptied):
     store.import_files([write(name, full), write("b.txt", "kept")])
     with pytest.raises(lmdb_sql.UsageError, match="other content"):
@@ -154,6 +160,7 @@ def test_replacing_a_file_that_was_emptied_takes_its_text_out(store, write, name
     assert sentences(store) == ["kept"]
 
 
+@pytest.mark.slow
 def test_a_file_that_a_folder_skips_is_not_taken_for_empty(store, write):
     folder = write("in/a.txt", "old").parent
     store.import_files(folder)

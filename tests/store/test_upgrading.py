@@ -38,6 +38,7 @@ def tables_of(path):
         return [bare.sql(query).fetchall() for query in queries]
 
 
+@pytest.mark.slow
 def test_every_kind_of_model_answers_as_it_did(path):
     before = tables_of(unpack(path))
     with lmdb_sql.connect(path) as store:
@@ -47,6 +48,7 @@ def test_every_kind_of_model_answers_as_it_did(path):
     assert tables_of(path) == before
 
 
+@pytest.mark.slow
 def test_what_format_0001_did_not_keep_is_not_made_up(path):
     with lmdb_sql.connect(unpack(path, "0001")) as store:
         model = store.model("prose")
@@ -59,6 +61,7 @@ def test_what_format_0001_did_not_keep_is_not_made_up(path):
         assert (hit["before"], hit["match"], hit["after"]) == ("Mr.", "lee", "sat at a table .")
 
 
+@pytest.mark.slow
 def test_a_failure_at_the_last_model_leaves_the_old_format(path, monkeypatch):
     finish = storing.finish_model
 
@@ -91,6 +94,7 @@ def make_external(path, name, folder):
         return bare.sql(f"from lm_{name}.ngrams order by all").fetchall()
 
 
+@pytest.mark.slow
 def test_an_external_model_is_upgraded_only_when_asked(path, cli):
     work = path.with_name("work")
     ngrams = make_external(unpack(path, "0001"), "prose", work / "lmdb-sql-job-0a")

@@ -25,6 +25,7 @@ def release_a_new_format(monkeypatch):
     monkeypatch.setattr(versions, "VERSION_FOLDERS", folders)
 
 
+@pytest.mark.slow
 def test_a_reader_is_told_to_upgrade_and_a_writer_does(old, monkeypatch, cli):
     release_a_new_format(monkeypatch)
     before = old.read_bytes()
@@ -36,6 +37,7 @@ def test_a_reader_is_told_to_upgrade_and_a_writer_does(old, monkeypatch, cli):
         assert rows(store, "select lm_main.prob('b', 'a')") == [(1,)]
 
 
+@pytest.mark.slow
 def test_a_failed_migration_changes_nothing(old, monkeypatch):
     with monkeypatch.context() as patch:
         release_a_new_format(patch)
@@ -47,6 +49,7 @@ def test_a_failed_migration_changes_nothing(old, monkeypatch):
 
 
 @pytest.mark.parametrize("read_only", [True, False])
+@pytest.mark.slow
 def test_a_newer_store_is_refused_untouched(old, monkeypatch, read_only):
     with monkeypatch.context() as patch:
         release_a_new_format(patch)

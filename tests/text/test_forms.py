@@ -30,6 +30,7 @@ def test_the_forms_of_a_document_are_its_text(store, monkeypatch, tokenizer, kee
     assert documents(store) == [TEXT, *texts]
 
 
+@pytest.mark.slow
 def test_a_capital_whose_small_form_is_shorter_costs_only_its_own_text_the_case(store):
     store.import_texts(["J\u030cam Tart", "Plum Pie"])
     assert documents(store) == ["\u01f0am tart", "Plum Pie"]
@@ -47,6 +48,7 @@ def test_find_shows_the_text_as_it_stood(store):
         assert store.sql("from find('main', ?)", [phrase]) == found
 
 
+@pytest.mark.slow
 def test_text_without_its_forms_gets_capitals_at_sentence_starts(store):
     store.import_texts(["Call me Ishmael."])
     store.sql("update _lmdb.tokens set form_id = null")
@@ -55,6 +57,7 @@ def test_text_without_its_forms_gets_capitals_at_sentence_starts(store):
     assert found == {"before": ["Call", "Call"], "after": ["ishmael .", "Ahab."]}
 
 
+@pytest.mark.slow
 def test_removed_text_leaves_no_form_behind(path):
     with lmdb_sql.connect(path) as store:
         store.import_texts(["A zygote.", "A ZYGOTE and Xylophones."])

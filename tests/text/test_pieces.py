@@ -59,6 +59,7 @@ def test_the_tokenizer_lives_in_the_store(path, tokenizer_file):
             store.sql("select lm_main.score('We sat')")
 
 
+@pytest.mark.slow
 def test_the_tokenizers_own_unknown_piece_is_unknown(store, tokenizer_file, caplog):
     store.import_texts(["We sat on the moon"], tokenizer=f"hf:{tokenizer_file}")
     model = store.train()
@@ -67,6 +68,7 @@ def test_the_tokenizers_own_unknown_piece_is_unknown(store, tokenizer_file, capl
     assert (store.count(" sun"), "cannot spell" in caplog.text) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_word_is_the_piece_that_begins_one(store, tokenizer_file):
     definition = json.loads(tokenizer_file.read_text())
     definition["model"]["vocab"] |= {"the": 11, "▁*": 12}

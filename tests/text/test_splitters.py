@@ -63,6 +63,7 @@ def test_on_random_text(in_sql, tokenizer, macro):
 
 
 @pytest.mark.parametrize("tokenizer", [TOKENIZERS[place] for place in (0, 2, 4, 5)], ids=str)
+@pytest.mark.slow
 def test_on_every_code_point(in_sql, tokenizer):
     """Between two letters, each shows whether it is a letter, a sign, a space or a stop."""
     texts = ["a".join(["", *CODE_POINTS[at : at + 256], ""]) for at in range(0, 0x110000, 256)]
@@ -83,17 +84,20 @@ def test_packed_texts_have_the_sentences_of_the_macro(in_sql, tokenizer):
     assert len(splitter_of(tokenizer).packed([])) == 0
 
 
+@pytest.mark.slow
 def test_packing_under_whitespace_keeps_the_texts():
     for texts in (["a  b\tc\r", None, "", "é"], ["a\0b", None]):
         assert splitter_of(TOKENIZERS[4]).packed(texts).to_pylist() == texts
 
 
 @pytest.mark.usefixtures("loops")
+@pytest.mark.slow
 def test_half_a_character_is_packed_as_the_replacement_character():
     assert splitter_of(TOKENIZERS[0]).packed(["A \ud83d b"]).to_pylist() == ["a \ufffd b"]
 
 
 @pytest.mark.parametrize("tokenizer", TOKENIZERS[:5], ids=str)
+@pytest.mark.slow
 def test_a_large_import_stores_what_a_small_one_does(monkeypatch, caplog, tokenizer):
     # The order of the last two marks depends on the version of Unicode.
     parts = [part for part in PROSE if part != "J\u030c"] + ["a\U0001e08f\u0323", "\U0001e4ec"]
@@ -111,6 +115,7 @@ def test_a_large_import_stores_what_a_small_one_does(monkeypatch, caplog, tokeni
     assert stored[0] == stored[1]
 
 
+@pytest.mark.slow
 def test_the_tables_are_what_duckdb_and_the_patterns_give():
     """If not, run `python -m lmdb_sql.text.write_tables`."""
     for name, expected in write_tables.tables(bytes).items():
@@ -134,6 +139,7 @@ words = splitter_of(TOKENIZERS[0])
     return subprocess.check_output(command, env=os.environ | variables, text=True, timeout=300)
 
 
+@pytest.mark.slow
 def test_splitting_a_little_text_imports_no_large_library():
     program = """
 assert words.sentences("ΟΔΟΣ 👍") == [["οδος", "👍"]]
@@ -143,6 +149,7 @@ print({"duckdb", "jinja2", "numba", "numpy"} & {*sys.modules})
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="This system cannot fork.")
+@pytest.mark.slow
 def test_much_text_is_split_without_a_folder_for_the_cache_and_after_a_fork():
     program = """
 assert len(words.sentences("Go on. " * 100_000)) == 100_000 and "numba" in sys.modules

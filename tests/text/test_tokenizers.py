@@ -113,17 +113,20 @@ def test_case_never_changes_the_words(texts, words_of, recase):
     assert words_of(map(recase, texts)) == words_of(texts)
 
 
+@pytest.mark.slow
 def test_printed_words_are_the_same_words_again(texts, words_of):
     words = words_of(texts)
     assert words_of(map(" ".join, words)) == words
 
 
+@pytest.mark.slow
 def test_words_do_not_depend_on_their_neighbours(texts, words_of):
     words = words_of(texts)
     joined = words_of(map(" ".join, pairwise(texts)))
     assert joined == [first + second for first, second in pairwise(words)]
 
 
+@pytest.mark.slow
 def test_a_prefix_may_end_in_sigma(store):
     store.import_texts(["κόσμος κός"])
     assert {one.word for one in store.train().next_words(prefix="ΚΌΣ")} == {"κόσμος", "κός"}
@@ -154,6 +157,7 @@ def test_markers_in_tokenised_text(store, caplog):
     assert store.train(order=1, smoothing="mle").prob("unseen") == 3 / 9
 
 
+@pytest.mark.slow
 def test_a_corpus_keeps_its_tokenizer(store):
     store.import_texts(["A bee."], keep_case=True)
     store.import_texts(["Go."])

@@ -58,6 +58,7 @@ def test_an_arpa_file_has_pieces_that_the_tokenizer_lacks(file, write):
         assert row["adjusted_perplexity"] == pytest.approx(10 ** ((0.5 + 0.25 + 0.5 + 5 + 1) / 5))
 
 
+@pytest.mark.slow
 def test_a_piece_that_no_arpa_file_could_hold_is_unknown(file):
     with lmdb_sql.connect() as store:
         store.import_texts(["a7a<s>a7\t7"], tokenizer=f"sp:{file}")
@@ -65,6 +66,7 @@ def test_a_piece_that_no_arpa_file_could_hold_is_unknown(file):
     assert words == ["▁", "a", "7", "a", "<unk>", "a", "<unk>"]
 
 
+@pytest.mark.slow
 def test_an_older_corpus_splits_as_it_did(file, monkeypatch):
     older = json.dumps({"sentencepiece": base64.b64encode(file.read_bytes()).decode()})
     with lmdb_sql.connect() as store:

@@ -59,6 +59,7 @@ def test_integers_beyond_64_signed_bits_do_not_wrap(engine):
     ]
 
 
+@pytest.mark.slow
 def test_many_rows_go_in_few_statements_and_are_all_counted(engine):
     statements = []
     sa.event.listen(engine, "before_cursor_execute", lambda *call: statements.append(call[2]))

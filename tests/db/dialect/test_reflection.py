@@ -53,6 +53,7 @@ def test_a_table_with_duckdbs_own_types_can_be_copied(connection, name, value):
     assert connection.execute(sa.select(copy.c.a, sa.func.typeof(copy.c.a))).one() == (value, name)
 
 
+@pytest.mark.slow
 def test_nested_values_can_be_indexed(connection):
     connection.exec_driver_sql("create view v as select {a: [1, 2]} as s, map {'k': 3} as m")
     view = reflect(connection, "v")

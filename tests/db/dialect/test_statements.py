@@ -30,6 +30,7 @@ def test_division_agrees_with_python(connection, a, b):
     assert float(quotient) == a / b
 
 
+@pytest.mark.slow
 def test_every_keyword_can_name_a_column(connection):
     words = connection.exec_driver_sql("select distinct keyword_name from duckdb_keywords()")
     row = {word: word for word in words.scalars()}

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 
+@pytest.mark.slow
 def test_sqlalchemys_own_dialect_suite_passes():
     # The suite's hooks and the names of its tests change between versions.
     pytest.importorskip("sqlalchemy", minversion="2.1")

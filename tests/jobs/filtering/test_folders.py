@@ -18,6 +18,7 @@ from sharding import GOOD, shards
         (os.mkfifo, "is a pipe, a socket or a device"),
     ],
 )
+@pytest.mark.slow
 def test_what_is_no_regular_file_is_named(cli, run, write, tmp_path, make, fault):
     folder, new = shards(write, 1), tmp_path / "new.duckdb"
     make(odd := folder / "1.jsonl")
@@ -47,6 +48,7 @@ def test_a_failed_run_does_not_look_finished(run, write, tmp_path, from_spark):
     assert sorted(os.listdir(tmp_path / "out")) == [".lmdb-sql", "part-0.parquet"]
 
 
+@pytest.mark.slow
 def test_the_bookkeeping_of_spark_is_no_text(run, store, write, tmp_path, from_spark):
     for name in ("_metadata", "_common_metadata"):
         parquet.write_metadata(pa.schema({"text": pa.string()}), from_spark / name)

@@ -28,6 +28,7 @@ def test_an_unknown_word_is_no_likelier_than_a_rare_one(cli, path):
 
 
 @pytest.mark.parametrize(("unknown", "adjusted"), [(-1, -7), (-9, -9)])
+@pytest.mark.slow
 def test_nor_than_the_rarest_known_one(store, write, unknown, adjusted):
     words = f"-99 <s>\n-1 </s>\n{unknown} <unk>\n-7 rare\n"
     model = store.import_arpa(
@@ -37,6 +38,7 @@ def test_nor_than_the_rarest_known_one(store, write, unknown, adjusted):
     assert row["adjusted_perplexity"] == approx(10 ** ((1 - adjusted) / 2))
 
 
+@pytest.mark.slow
 def test_outliers_are_not_fooled_by_a_corpus_full_of_unk(store):
     rng = Random(1)
     words = ["<unk>"] * 30 + [f"w{rank}" for rank in range(60) for _ in range(30 // (rank + 1) + 1)]
@@ -87,6 +89,7 @@ def test_planted_junk_is_removed(store, shared, tmp_path):
 
 
 @pytest.mark.parametrize("tokenizer", ["words", "whitespace"])
+@pytest.mark.slow
 def test_punctuation_does_not_give_gibberish_a_ratio(cli, path, tokenizer):
     with lmdb_sql.connect(path) as store:
         for name, text in [("ours", "Well, “we sow” it, don't we!"), ("theirs", "No, reap it!")]:

@@ -106,6 +106,7 @@ def test_a_row_is_scored_by_the_member_of_its_own_label(file):
     assert scored["reason"].to_pylist() == [None, "max_perplexity", "label", "label"]
 
 
+@pytest.mark.slow
 def test_what_would_silently_pass_or_fail_is_pointed_out(run, write):
     rows = write("a.jsonl", '{"text": "w0", "lang": "a"}')
     assert "has no 'kind'" in run(rows, "--keep", 50, model="kinds", status=1).stderr

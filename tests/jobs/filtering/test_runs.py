@@ -54,6 +54,7 @@ def test_a_bad_shard_is_named_after_the_others_are_done(run, write, tmp_path, ru
     assert (tmp_path / "out/0.jsonl").read_bytes() == earlier
 
 
+@pytest.mark.slow
 def test_nothing_of_the_users_is_overwritten(run, write, tmp_path):
     folder = shards(write, 1)
     write("mine/0.jsonl", "mine")
@@ -81,6 +82,7 @@ def test_another_input_of_the_same_name_is_refused_unless_it_has_only_moved(run,
     assert "Wrote 0" in run(may.parent.rename(tmp_path / "moved"), "--max-oov", 1).stderr
 
 
+@pytest.mark.slow
 def test_kept_and_rejected_rows_never_share_a_folder(run, write, tmp_path):
     shard, other = (write(f"{name}.jsonl", f'"{GOOD}"\n"{JUNK}"\n') for name in "ab")
     x, y, rule = tmp_path / "x", tmp_path / "y", ("--max-oov", 0.5)
@@ -111,6 +113,7 @@ def test_a_shard_whose_record_has_no_role_is_written_again(run, write, tmp_path)
     assert records(tmp_path / "y/a.jsonl") == [GOOD]
 
 
+@pytest.mark.slow
 def test_killed_at_random_and_run_again_it_gives_the_same_bytes(file, write, tmp_path):
     folder, rng = shards(write, 12, rows=600), Random(17)
     for shard in list(folder.iterdir())[::2]:

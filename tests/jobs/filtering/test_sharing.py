@@ -23,6 +23,7 @@ def no_copies(monkeypatch):
     monkeypatch.setattr(ModelData, "__reduce__", lambda self: pytest.fail("A model was copied."))
 
 
+@pytest.mark.slow
 def test_spawned_workers_map_a_file(file, shard, tmp_path, monkeypatch, no_copies):
     group = lmdb_sql.load(file, "kinds")
     rules = lmdb_sql.jobs.Filter(group.member("a"), against=group.member("b=c"))
@@ -33,6 +34,7 @@ def test_spawned_workers_map_a_file(file, shard, tmp_path, monkeypatch, no_copie
     assert one == two != ""
 
 
+@pytest.mark.slow
 def test_a_used_filter_pickles_a_model_file_as_its_path(file, tmp_path, no_copies):
     lmdb_sql.load(file, "main").compile(tmp_path / "main.lm")
     rules = lmdb_sql.jobs.Filter(lmdb_sql.load(tmp_path / "main.lm"), max_perplexity=9)
@@ -40,6 +42,7 @@ def test_a_used_filter_pickles_a_model_file_as_its_path(file, tmp_path, no_copie
     assert pickle.loads(pickle.dumps(rules)).judge(["w1 w2"]) == expected
 
 
+@pytest.mark.slow
 def test_a_worker_scores_on_one_thread(file, shard, tmp_path, monkeypatch):
     monkeypatch.setattr(scoring, "_TOKENS_AT_ONCE", 5)
     rules = lmdb_sql.jobs.Filter(lmdb_sql.load(file, "main", threads=4))
