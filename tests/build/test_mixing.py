@@ -32,6 +32,7 @@ def test_a_part_gains_nothing_by_expecting_unknown_words(parts, write):
     assert json.loads(options)["weights"][1] < 1e-3
 
 
+@pytest.mark.slow
 def test_a_derived_model_is_stale_with_the_text_behind_it(parts):
     derived = [parts.mix(["a", "b"], into="both", weights="0.5, 0.5")]
     derived.append(parts.prune("both", into="small", entropy=1e-6))

@@ -72,6 +72,7 @@ def test_no_step_has_more_rows_than_the_text_has_tokens(store):
             run(f"create temp {'table' if step.doing else 'view'} {step.name} as {select}")
 
 
+@pytest.mark.slow
 def test_the_same_settings_refresh_a_model_and_others_need_replace(store):
     store.import_texts(["a b"], corpus="Books")
     model = store.train(smoothing="mle")

@@ -43,12 +43,14 @@ def test_the_demo_makes_its_points_and_overwrites_nothing(cli, toured):
     assert (folder / "demo.duckdb").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_commands_that_the_demo_prints_give_its_numbers(cli, toured, tmp_path):
     names = replay(cli, toured[1], tmp_path / "again")
     questions = ["next", "next", "explain", "score", "complete"]
     assert names == ["import", *["train"] * 3, *questions, *["generate"] * 3]
 
 
+@pytest.mark.slow
 def test_the_demo_prints_how_it_read_a_file(cli, write, tmp_path):
     file = write("my $5 notes.csv", "title,body\nFirst,We sat on the café.\n".encode("latin-1"))
     with chdir(tmp_path):
@@ -58,12 +60,14 @@ def test_the_demo_prints_how_it_read_a_file(cli, write, tmp_path):
     assert "café" in tour
 
 
+@pytest.mark.slow
 def test_a_demo_without_text_leaves_no_store(cli, write, tmp_path):
     with chdir(tmp_path):
         cli("demo", write("empty.txt", "\n"), status=1)
     assert not list(tmp_path.glob("*.duckdb"))
 
 
+@pytest.mark.slow
 def test_the_tutorial_shows_what_its_commands_print(cli, toured, tmp_path):
     page = TUTORIAL.read_text(encoding="utf-8")
     examples = EXAMPLE.findall(page)

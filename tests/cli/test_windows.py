@@ -42,6 +42,7 @@ def test_click_leaves_texts_as_they_were_typed(file, monkeypatch):
     assert [row["text"] for row in json.loads(subprocess.check_output(command))] == texts
 
 
+@pytest.mark.slow
 def test_only_paths_are_expanded(cli, file, write, windows, monkeypatch):
     for name in ["b[1].txt", "a[1].txt", "a1.txt", "deep/er/c[1].txt"]:
         write(name, name)

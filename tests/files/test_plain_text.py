@@ -62,6 +62,7 @@ def test_padding_between_xz_streams(write):
     assert read(write("a.xz", lzma.compress(b"a\n") + bytes(8) + lzma.compress(b"b"))) == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_xz_is_refused_wherever_it_is_cut_or_changed(write):
     packed = lzma.compress(CLEAN.encode())
     for place in range(6, len(packed)):

@@ -31,6 +31,7 @@ def rounded(found):
 
 @pytest.mark.parametrize("setting", HARMLESS + COLLATIONS)
 @pytest.mark.parametrize("is_attached", [False, True], ids=["bare", "attached"])
+@pytest.mark.slow
 def test_a_setting_changes_no_answer(file, expected, setting, is_attached):
     different = []
     with duckdb.connect() if is_attached else duckdb.connect(file, read_only=True) as client:

@@ -80,6 +80,7 @@ def test_a_grown_copy_never_doubles_rows(store, write, name, row):
     assert counts(store) == [1] * len(WORDS)
 
 
+@pytest.mark.slow
 def test_rows_that_were_removed_do_not_come_back_unasked(store, write):
     write("cut.csv", FILES["cut.csv"] + "3,more\n")
     with pytest.raises(UsageError, match=r"an earlier release did not record.*`replace=True`"):

@@ -50,6 +50,7 @@ def test_the_models_equal_those_of_a_store_that_never_had_the_text(path, made_on
     assert (b"bank" in path.read_bytes(), b"zqxjkvw" in path.read_bytes()) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_failure_in_the_last_model_leaves_the_text_and_all_models(path, made_once):
     def fail_late(step, done):
         if "small" in step:
