@@ -111,11 +111,11 @@ def test_wide_text_without_a_bom_needs_its_encoding(write, codec):
     assert read(wide, encoding=codec) == CLEAN.splitlines()
 
 
-def test_wide_text_in_a_folder_is_not_skipped_as_binary(write, tmp_path):
+def test_wide_text_in_a_folder_is_not_skipped_as_binary(store, write, tmp_path):
     write("a.txt", CLEAN.encode())
     write("wide.txt", CLEAN.encode("utf-16-le"))
     with pytest.raises(lmdb_sql.InputError, match=r"wide.txt.*UTF-16"):
-        read(tmp_path)
+        store.import_files(tmp_path)
 
 
 def test_a_late_nul_is_refused_with_its_line(write):
