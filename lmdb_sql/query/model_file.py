@@ -87,7 +87,7 @@ class ModelFile:
         except (pa.ArrowException, OSError, LookupError, ValueError, AttributeError) as error:
             if isinstance(error, OSError) and error.errno:
                 raise InputError(f"Cannot read {path}: {os.strerror(error.errno)}.") from None
-            raise self._damaged(str(error)[:200]) from None
+            raise self._damaged(str(error)[:200].partition(". ")[0]) from None
         self.size = sum(array.nbytes for array in self._arrays.values())
         if self.size <= ALWAYS_VERIFIED_BYTES:
             self.verify()
