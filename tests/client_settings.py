@@ -32,6 +32,12 @@ QUERIES = [
     "from bigram_counts order by all asc",
     "from trigram_counts order by all asc",
     "from ngram_counts('Port', 4) order by all asc",
+    "from ngram_counts('Port', 2) order by all asc",
+    "from ngram_counts('Port', 3, context := 'the old') order by all asc",
+    "with wet as (from documents where metadata->>'sky' = 'wet')"
+    " from ngram_counts('Port', 2, slice := 'wet') order by all asc",
+    "from ngram_occurrences('Port', 3) order by all asc",
+    "from sentences order by sentence_id asc",
     "from find('Port', 'left the *')",
     "from next_unbounded('Port', 'Nobody left the')",
     "from collocations('Port', min_count := 2)",

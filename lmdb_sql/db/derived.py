@@ -17,7 +17,8 @@ _QUESTIONS += ["prob", "next_words", "complete", "score", "score_texts", "score_
 _CLASSIFYING = ["usual_case", "likelihoods", "classify", "public"]
 _SHARED = ["text/shared", "query/shared/scores", "query/shared/histories", "query/shared/runs"]
 _SHARED += ["query/shared/callers_tables", "query/shared/settings"]
-_SHARED += ["db/catalog", "db/ngram_counts", "corpus/written", "corpus/occurrences"]
+_SHARED += ["corpus/written", "corpus/occurrences"]
+_SHARED += ["db/catalog", "db/ngram_places", "db/ngram_counts"]
 _SHARED += ["jobs/shared", "jobs/find", "jobs/unbounded", "jobs/collocations", "jobs/keywords"]
 _SHARED += [
     "jobs/trend",

@@ -13,8 +13,8 @@ left join (
     select
         corpus_id,
         count(*) as documents,
-        cast(sum(sentences) as bigint) as sentences,
-        cast(sum(words) as bigint) as words
+        cast(sum(sentences * weight) as bigint) as sentences,
+        cast(sum(words * weight) as bigint) as words
     from _lmdb.documents
     group by corpus_id
 ) as sizes on corpora.corpus_id = sizes.corpus_id
@@ -74,10 +74,8 @@ select * exclude (corpus_id) from _lmdb.origins;
 comment on view {{ main }}.documents is
 'A row per document: a text file, a row of a table or a Python string.';
 
-create or replace view _lmdb.spelled_tokens as
+create or replace view {{ main }}.tokens as
 select
-    tokens.corpus_id,
-    tokens.word_id,
     corpora.name as corpus,
     tokens.document_id,
     tokens.sentence_id,
@@ -86,25 +84,35 @@ select
 from _lmdb.tokens as tokens
 inner join _lmdb.corpora as corpora on tokens.corpus_id = corpora.corpus_id
 inner join _lmdb.words as words
-    on tokens.corpus_id = words.corpus_id and tokens.word_id = words.word_id;
-
-create or replace view {{ main }}.tokens as
-select * exclude (corpus_id, word_id) from _lmdb.spelled_tokens
-where word_id not in ({{ BOS }}, {{ EOS }});
+    on tokens.corpus_id = words.corpus_id and tokens.word_id = words.word_id
+where tokens.word_id not in ({{ BOS }}, {{ EOS }});
 
 comment on view {{ main }}.tokens is
 'A row per word of the text, without <s> and </s>. Positions start at 1 in each sentence.';
 
-create or replace view {{ main }}.vocabulary as
+create or replace view {{ main }}.sentences as
 select
     corpus,
-    word,
-    count(*) as count
-from main.tokens
-where _lmdb.has_no_collation()
-group by corpus, word;
+    document_id,
+    sentence_id,
+    case
+        when tokenizer = 'chars' then replace(replace(forms, ' ', ''), '▁', ' ')
+        else _lmdb.as_text(forms)
+    end as text
+from (
+    select
+        corpora.name as corpus,
+        corpora.tokenizer,
+        tokens.document_id,
+        tokens.sentence_id,
+        string_agg(tokens.form, '' order by tokens.position asc) as forms
+    from _lmdb.written('_lmdb.tokens') as tokens
+    inner join _lmdb.corpora as corpora on tokens.corpus_id = corpora.corpus_id
+    where tokens.word_id not in ({{ BOS }}, {{ EOS }})
+    group by corpora.name, corpora.tokenizer, tokens.document_id, tokens.sentence_id
+) as joined;
 
-comment on view {{ main }}.vocabulary is 'A row per different word of a corpus, with its count.';
+comment on view {{ main }}.sentences is 'A row per sentence of the text, as it was written.';
 
 -- A model is stale if a corpus behind it has changed or is gone. Only a change calls for a refresh.
 create or replace view _lmdb.judged_models as
