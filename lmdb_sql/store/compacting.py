@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.reporting import log
-from lmdb_sql.core.templates import quote
+from lmdb_sql.core.templates import quote, render
 from lmdb_sql.db import scratch
 from lmdb_sql.db.catalog import all_models
 from lmdb_sql.db.connection import Database
@@ -22,6 +22,9 @@ def compact(database: Database) -> tuple[int, int]:
     with database.alone():
         with database.writing() as session:
             before, models = path.stat(), all_models(session)
+            if session.value(render("store/count_misplaced.sql")):
+                with session.transaction():
+                    session.run(render("store/sort_tokens.sql"))
         with rewritten(database) as copy:
             shutil.copymode(path, copy)
             if hasattr(os, "chown") and os.geteuid() == 0:
