@@ -15,7 +15,8 @@ with _lm_starts as (
     window sentence as (partition by {{ sentence_key }} order by position asc)
 ),
 
--- The n-grams that begin at each token.
+-- The n-grams that begin at each token. DuckDB reads only the parts of the trie that have the keys
+-- of a join, but only if no key is NULL. So -1 stands for a missing one.
 _lm_begun as (
     select
         ngram_1.id as id_1,
@@ -42,8 +43,11 @@ _lm_begun as (
         left join query_table(_ngrams) as ngram_{{ k }}
             on
                 ngram_{{ k }}.n = {{ k }}
-                and ngram_{{ k - 1 }}.id = ngram_{{ k }}.context_id
-                and starts.word_{{ k }} = ngram_{{ k }}.word_id
+                and ngram_{{ k }}.context_id = case
+                    when starts.word_{{ k }} is null then -1
+                    else coalesce(ngram_{{ k - 1 }}.id, -1)
+                end
+                and coalesce(starts.word_{{ k }}, -1) = ngram_{{ k }}.word_id
     {% endfor %}
 ),
 
