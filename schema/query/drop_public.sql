@@ -1,5 +1,5 @@
 -- Undoes public.sql.
-{% for name in ['prob', 'score'] %}
+{% for name in ['prob', 'score', 'tokenize'] %}
     drop macro if exists {{ public }}.{{ name }};
 {% endfor %}
 {% for name in ['next_words', 'complete', 'explain', 'score_table'] %}

@@ -4,7 +4,9 @@ create or replace macro {{ storage }}.outdated() as error(
     || 'STORE --model {{ name }}` with --allow-path ' || {{ folder }} || '.'
 );
 
-{% for signature in ["prob(word, context := '')", 'score(text, bos := true, eos := true)'] %}
+{% for signature in [
+    "prob(word, context := '')", 'score(text, bos := true, eos := true)', 'tokenize(text)'
+] %}
     create or replace macro {{ public }}.{{ signature }} as {{ storage }}.outdated();
 {% endfor %}
 
