@@ -22,6 +22,7 @@ import questions
 import searching
 import serving
 import sharing
+import sql_interface
 
 from lmdb_sql.core.parallel import usable_cores
 
@@ -29,6 +30,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PARTS = [
     "build",
     "ask",
+    "sql",
     "kenlm",
     "serve",
     "filter",
@@ -75,6 +77,8 @@ def main(
             once = building.build(setup)
             if "ask" not in skip:
                 questions.ask(setup, once)
+            if "sql" not in skip:
+                sql_interface.time_views_and_macros(setup)
             if "kenlm" not in skip and building.has_kenlm() and find_spec("kenlm"):
                 against_kenlm.compare(setup)
             if "serve" not in skip:
