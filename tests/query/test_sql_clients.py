@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pytest
 from client_settings import HARMLESS, QUERIES, fill
@@ -172,6 +173,28 @@ def test_complete(ask, store):
     texts = ["We sat on the r", "We sat. ", "on the mat. mr. ", ""]
     found = ask(*(f"from lm_kn.complete('{text}', k := 3)" for text in texts))
     assert found == [same(store.model("kn").complete(text, 3)) for text in texts]
+
+
+def test_tokenize_splits_as_the_model_does(ask, store):
+    for name in ("kn", "port"):
+        _, found = ask(
+            reviews("text"), f"select lm_{name}.tokenize(text) from reviews order by id"
+        )
+        model = store.model(name)
+        assert found == [[None if text is None else model.tokenize(text)] for text in TEXTS]
+
+
+def test_your_own_tables_beside_an_attached_store(ask, path, store, tmp_path):
+    duckdb.connect(tmp_path / "shop.duckdb").close()
+    *_, scores = ask(
+        "attach ':memory:' as own (read_write)",
+        "create table own.reviews as select 'We sat.' as body",
+        f"attach '{path}' as books (read_only)",
+        "use books",
+        "select log10_prob from lm_kn.score_table('own.reviews', 'body')",
+        file=tmp_path / "shop.duckdb",
+    )
+    assert scores == same([[store.model("kn").score("We sat.")]])
 
 
 def test_a_clashing_column_names_the_prefix(ask):
