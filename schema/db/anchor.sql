@@ -40,19 +40,27 @@ inner join (
 create or replace macro {{ anchor }}.places_of(_name, _n, _context, _slice) as table
 with _lm_documents as not materialized (select * from {{ anchor }}.slice_of(_name, _slice)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(_name))
+{% set checked_n %}
+case
+    when _n between 1 and {{ MAX_ORDER }} then _n
+    else error('An n-gram has an n from 1 to {{ MAX_ORDER }}.')
+end
+{% endset %}
+{% set relations %}'{{ anchor }}.tokens', '_lm_words', '_lm_documents'{% endset %}
 
-{% for test, source, more in [('is', 'ngram_places', ''), ('is not', 'places_after', ', _context')] %}
-    select places.*
-    from (select 1 as is_wanted where _context {{ test }} null) as _lm_branch
-    cross join _lmdb.{{ source }}(
-        '{{ anchor }}.tokens', '_lm_words', '_lm_documents',
-        case
-            when _n between 1 and {{ MAX_ORDER }} then _n
-            else error('An n-gram has an n from 1 to {{ MAX_ORDER }}.')
-        end {{ more }}
-    ) as places
-    {{ between(loop, 'union all') }}
-{% endfor %};
+select places.*
+from (
+    select 1 as is_wanted
+    where _context is null
+) as _lm_branch
+cross join _lmdb.ngram_places({{ relations }}, {{ checked_n | trim }}) as places
+union all
+select places.*
+from (
+    select 1 as is_wanted
+    where _context is not null
+) as _lm_branch
+cross join _lmdb.places_after({{ relations }}, {{ checked_n | trim }}, _context) as places;
 
 create or replace macro {{ main }}.ngram_counts(
     corpus, n, context := null, slice := null

@@ -39,9 +39,9 @@ window earlier as (
 )
 qualify tokens.position >= greatest(_n - 1, 1);
 
--- For a short n-gram, the window reads the tokens as they are stored, and so needs no sort. SQL does
--- not promise that order, so each row checks it. A join could disturb it: _tokens must be the whole
--- table, and only _documents chooses among them.
+-- For a short n-gram, the window reads the tokens as they are stored, and so needs no sort. SQL
+-- does not promise that order, so each row checks it. A join could disturb it: _tokens must be the
+-- whole table, and only _documents chooses among them.
 {% for n in [1, 2, 3] %}
     create or replace macro _lmdb.streamed_places_{{ n }}(_tokens, _words, _documents) as table
     select
@@ -53,14 +53,14 @@ qualify tokens.position >= greatest(_n - 1, 1);
         tokens.word_id,
         documents.weight,
         {% for column in context_key(n) | reverse %}
-            {{ column }}.word {{ between(loop, "|| ' ' ||") }}
+            {{ "|| ' ' ||" if not loop.first }} {{ column }}.word
         {% else %}
             ''
         {% endfor %} as context,
+        true
         {% for column in context_key(n) %}
-            {{ column }}.is_word and
-        {% endfor %}
-        true as is_context_words
+            and {{ column }}.is_word
+        {% endfor %} as is_context_words
     from (
         select
             {% for column in context_key(n) %}
