@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import duckdb
 import pyarrow as pa
 import pytest
 from client_settings import HARMLESS, QUERIES, fill
@@ -177,22 +176,19 @@ def test_complete(ask, store):
 
 def test_tokenize_splits_as_the_model_does(ask, store):
     for name in ("kn", "port"):
-        _, found = ask(
-            reviews("text"), f"select lm_{name}.tokenize(text) from reviews order by id"
-        )
+        _, found = ask(reviews("text"), f"select lm_{name}.tokenize(text) from reviews order by id")
         model = store.model(name)
         assert found == [[None if text is None else model.tokenize(text)] for text in TEXTS]
 
 
 def test_your_own_tables_beside_an_attached_store(ask, path, store, tmp_path):
-    duckdb.connect(tmp_path / "shop.duckdb").close()
+    shop = tmp_path / "shop.duckdb"
+    ask(f"attach '{shop}' (read_write)", "create table shop.reviews as select 'We sat.' as body")
     *_, scores = ask(
-        "attach ':memory:' as own (read_write)",
-        "create table own.reviews as select 'We sat.' as body",
         f"attach '{path}' as books (read_only)",
         "use books",
-        "select log10_prob from lm_kn.score_table('own.reviews', 'body')",
-        file=tmp_path / "shop.duckdb",
+        "select log10_prob from lm_kn.score_table('shop.reviews', 'body')",
+        file=shop,
     )
     assert scores == same([[store.model("kn").score("We sat.")]])
 
