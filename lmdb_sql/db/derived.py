@@ -27,6 +27,7 @@ _SHARED += [
     "jobs/overlap/sides",
     "jobs/overlap/evidence",
     "jobs/overlap/extended",
+    "jobs/overlap/coverage",
 ]
 _INTERNAL = re.compile(r'create or replace (macro|view) ("?_lmdb[\w".]+)(?:\([^)]*\) as( table)?)?')
 
@@ -38,7 +39,8 @@ def install_all(session: Session) -> None:
         files = [f"text/{tokenizer.macros}", "text/sequences"]
         install(session, files, tokenizer=tokenizer.schema, keep_case=tokenizer.keep_case)
     for seed in {tokenizer.rare_length for tokenizer in TOKENIZERS}:
-        install(session, ["jobs/overlap/seeds", "jobs/overlap/overlap"], seed=seed)
+        files = [f"jobs/overlap/{name}" for name in ("seeds", "matches", "overlap")]
+        install(session, files, seed=seed)
     install_counts(session)
     for model in all_models(session):
         if model.external and not model.is_trie:

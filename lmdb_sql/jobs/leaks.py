@@ -5,10 +5,11 @@ from typing import Any, Unpack
 
 import pyarrow as pa
 
+from lmdb_sql.core.constants import PAD
 from lmdb_sql.core.entities import unescaped
 from lmdb_sql.core.options import Paths, check_integer
 from lmdb_sql.core.templates import render
-from lmdb_sql.corpus.selected_text import DOCUMENTS, Text, text_of
+from lmdb_sql.corpus.selected_text import TOKENS, Text, text_of
 from lmdb_sql.files.reading import read_files
 from lmdb_sql.jobs.added_columns import names_of
 from lmdb_sql.jobs.filter_exclusion import report_instructions
@@ -106,11 +107,25 @@ def _overlap(
             render("jobs/overlap/holders.sql", n=n, seed=min(n, FEWEST_TO_LEAK)), asked
         )
     else:
-        job = f"_lmdb.overlap_{tokenizer.rare_length if exact else _SEED}"
-        arguments = f"{DOCUMENTS}, '_lm_items', $n, $exact, $are_characters"
-        found = session.arrow(f"from {job}({arguments})", n=n, **asked)
+        found = _coverage(text, n, tokenizer.rare_length if exact else _SEED, asked)
         found = found.add_column(1, "text", strings(texts).cast(pa.string()))
     return _with_others(found, others)
+
+
+def _coverage(text: Text, n: int, seed: int, asked: dict[str, bool]) -> pa.Table:
+    """The steps of `overlap/overlap.sql`, in a statement each, so that each frees its memory."""
+    session, options = text.session, "$exact, $are_characters"
+    sides = f"{TOKENS}, '_lm_item_tokens', '_lm_item_seeds'"
+    for table, step, values in [
+        ("_lm_item_words", f"item_words('_lm_items', {options})", asked),
+        ("_lm_item_tokens", "item_tokens('_lm_item_words')", {}),
+        ("_lm_item_seeds", f"seeds_{seed}('_lm_item_tokens', {PAD})", {}),
+        ("_lm_short_matches", f"short_matches_{seed}({sides}, {options})", asked),
+        ("_lm_matches", f"matches_{seed}('_lm_short_matches')", {}),
+    ]:
+        session.add_to(table, f"from _lmdb.{step}", **values)
+    tables = "'selected_origins', '_lm_item_words', '_lm_item_tokens', '_lm_matches'"
+    return session.arrow(f"from _lmdb.coverage({tables}, $n)", n=n)
 
 
 def _with_others(table: pa.Table, others: list[dict[str, Any]]) -> pa.Table:

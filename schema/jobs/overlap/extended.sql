@@ -1,6 +1,7 @@
 -- The longest match from each place of the items, in time n log n however the text repeats itself.
 -- In:  _places (place, symbol, document_id), by name: rows of symbols, with gaps between them.
---      Those of the items have no document. Each symbol occurs on both sides.
+--      Those of the items have no document. Each symbol occurs on both sides. A later document
+--      has higher places.
 -- Out: a row per place of an item, with the `length` of its match and the first document with one.
 create or replace macro _lmdb.extended(_places) as table
 -- Upwards: the blocks of 1, 2, 4, … symbols that both sides have. Equal blocks have the same name.
@@ -55,16 +56,15 @@ _lm_steps as (
         select
             *,
             unnest(case
-                when leader is null or first_document is null then [false]
-                when first_document = row(document_id, start) then [true, false]
+                when leader is null or first_start is null then [false]
+                when first_start = start then [true, false]
                 else [true]
             end) as moves
         from (
             select
                 steps.*,
                 min(case when blocks.is_item then steps.start end) over alike as leader,
-                min(case when not blocks.is_item then row(steps.document_id, steps.start) end)
-                    over alike as first_document
+                min(case when not blocks.is_item then steps.start end) over alike as first_start
             from _lm_steps as steps
             left join _lm_blocks as blocks
                 on steps.size = blocks.size and steps.place = blocks.place
