@@ -96,7 +96,7 @@ class State:
 
 
 class Model:
-    """A model file, an ARPA file, a store's only model or `STORE#NAME`. Scores are in log10."""
+    """A KenLM binary, a model file, an ARPA file, a store or `STORE#NAME`. Scores are in log10."""
 
     def __init__(
         self, path: StrPath | bytes | os.PathLike[bytes], config: Config | None = None

@@ -17,6 +17,7 @@ _PHRASES = {
     r"`store\.upgrade\('(\w+)'\)`": r"`lmdb-sql upgrade STORE --model \1`",
     r"`store\.import_files\(\)`": "`lmdb-sql import`",
     r"`store\.import_query\(\)`": "`lmdb-sql import --from`",
+    r"`store\.import_arpa\(\)`": "`lmdb-sql import-arpa`",
     r"`model\.next_words\(\)`": "`lmdb-sql next`",
     r"`jobs\.explain_files\(\)`": "`lmdb-sql explain --file`",
     r"`(?:store|model|jobs)\.(\w+)\(\)`": r"`lmdb-sql \1`",

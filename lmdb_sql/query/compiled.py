@@ -19,7 +19,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, overload_method, register_jitable, type_callable
 
-from lmdb_sql.query import arrays, backoff, loops
+from lmdb_sql.query import arrays, backoff, kenlm_layouts, kenlm_trie, loops
 
 _OPTIONS = {"_nrt": False, "boundscheck": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = _OPTIONS | {"forceinline": True}
@@ -121,5 +121,5 @@ def entry_point(function: Callable[..., Any], *arguments: Any) -> Any:
     return compiled(function, variant, is_long).compile(signature)
 
 
-for _module in (arrays, backoff, loops):
+for _module in (arrays, backoff, loops, kenlm_layouts, kenlm_trie):
     register(_module)

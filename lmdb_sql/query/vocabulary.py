@@ -20,16 +20,22 @@ class WordOrders(NamedTuple):
     """The place of each word id in alphabetical order."""
 
 
+def byte_kinds_of(has_pieces: bool) -> Any:
+    """Says for each byte of a packed text whether it parts words or sentences."""
+    between_words, between_sentences = (b"\x1f", b"\x1e") if has_pieces else (b" \t", b"\n\r")
+    kinds = np.full(256, loops.IN_WORD, np.uint8)
+    kinds[list(between_words)] = loops.BETWEEN_WORDS
+    kinds[list(between_sentences)] = loops.BETWEEN_SENTENCES
+    return kinds
+
+
 class Vocabulary:
     """Holds the words as they are read from a store, in a list that is indexed by their ids."""
 
     def __init__(self, words: list[str], orders: WordOrders, has_pieces: bool) -> None:
         self.word: Callable[[int], str] = words.__getitem__
         self.ids_by_alphabet, self.ids_by_prob, self.places = self.orders = orders
-        between_words, between_sentences = (b"\x1f", b"\x1e") if has_pieces else (b" \t", b"\n\r")
-        self.byte_kinds = np.full(256, loops.IN_WORD, np.uint8)
-        self.byte_kinds[list(between_words)] = loops.BETWEEN_WORDS
-        self.byte_kinds[list(between_sentences)] = loops.BETWEEN_SENTENCES
+        self.byte_kinds = byte_kinds_of(has_pieces)
 
     def __len__(self) -> int:
         return len(self.ids_by_alphabet)

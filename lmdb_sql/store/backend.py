@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lmdb_sql.core.options import Paths
     from lmdb_sql.db.connection import Database
     from lmdb_sql.files.writing import Target
+    from lmdb_sql.query.kenlm_file import KenlmFile
     from lmdb_sql.query.model_file import ModelFile
 
 Arguments = ParamSpec("Arguments")
@@ -24,7 +25,7 @@ Result = TypeVar("Result")
 class Backend:
     is_loaded = True
 
-    def __init__(self, predictor: Predictor, file: "ModelFile | None" = None) -> None:
+    def __init__(self, predictor: Predictor, file: "ModelFile | KenlmFile | None" = None) -> None:
         self.predictor, self.file = predictor, file
 
     def __reduce__(self) -> Any:

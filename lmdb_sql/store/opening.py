@@ -1,13 +1,14 @@
-"""Opens a model wherever it is: in a store, a model file or an ARPA file."""
+"""Opens a model wherever it is: in a store, a model file, a KenLM binary or an ARPA file."""
 
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from pathlib import Path
 
-from lmdb_sql.core.errors import NotFoundError
+from lmdb_sql.core.errors import NotFoundError, UsageError
 from lmdb_sql.core.options import DEFAULT_WAIT, StrPath
 from lmdb_sql.core.records import Label
+from lmdb_sql.core.tokenizers import tokenizer_named
 from lmdb_sql.files.streams import open_bytes
 from lmdb_sql.store.backend import of_file
 from lmdb_sql.store.model import LoadedModel, checked_threads
@@ -20,10 +21,11 @@ class Kind(Enum):
     STORE = auto()
     MODEL_FILE = auto()
     ARPA = auto()
+    KENLM = auto()
 
 
 def kind_of(path: Path) -> Kind:
-    """By its bytes. What is neither of the others is left to the store, to say what is wrong."""
+    """By its bytes. What is none of the others is left to the store, to say what is wrong."""
     if path.exists() and not (path.is_file() or path.is_dir()):
         return Kind.ARPA  # A pipe can be read only once.
     try:
@@ -33,6 +35,8 @@ def kind_of(path: Path) -> Kind:
         return Kind.STORE
     if head.startswith(b"ARROW1"):
         return Kind.MODEL_FILE
+    if head.startswith(b"mmap lm "):
+        return Kind.KENLM
     if head[8:] == b"DUCK":
         return Kind.STORE
     with open_bytes(str(path)) as stream:
@@ -45,6 +49,8 @@ def load(
     model: str | None = None,
     *,
     label: Label | None = None,
+    tokenizer: str | None = None,
+    keep_case: bool = False,
     threads: int | None = None,
     wait: float = DEFAULT_WAIT,
     memory_limit: str | None = None,
@@ -53,9 +59,13 @@ def load(
     """Opens a model for fast answers, and holds no lock afterwards.
 
     Args:
-        path: A model file, which is mapped, or a store or an ARPA file, which is read into memory.
+        path: A model file or a KenLM binary, which is mapped, or a store or an ARPA file, which is
+            read into memory.
         model: The name of the model, if the store has several.
         label: The label of one member of a group.
+        tokenizer: How to split text for a KenLM binary or an ARPA file, which do not say. The
+            default is `whitespace`.
+        keep_case: With the tokenizer `words`, whether to keep capital letters.
         threads: How many threads to use. The default is one for each core.
         wait: How many seconds to wait if another process has the store locked.
         memory_limit: A model that needs more memory than this, such as "4GB", is refused.
@@ -67,14 +77,24 @@ def load(
         0.591
     """
     file = Path(path).expanduser()
-    if (kind := kind_of(file)) is Kind.MODEL_FILE:
+    kind, splitting = kind_of(file), "whitespace" if tokenizer is None else tokenizer
+    if kind is Kind.KENLM:
+        from lmdb_sql.store.kenlm_backend import KenlmBackend
+
+        splitter = tokenizer_named(splitting, keep_case)
+        backend = KenlmBackend(file.resolve(), splitter, checked_threads(threads))
+        return _named(LoadedModel(backend.member(label)), model)
+    if kind is not Kind.ARPA and file.exists():
+        refuse_tokenizer(tokenizer, keep_case)
+    if kind is Kind.MODEL_FILE:
         return _named(LoadedModel(of_file(file.resolve(), label, checked_threads(threads))), model)
     from lmdb_sql.db.shared_connection import has_writer
     from lmdb_sql.store.store import connect
 
     if kind is Kind.ARPA:
         with connect(memory_limit=memory_limit) as store:
-            loaded = _named(store.import_arpa(file).load(threads=threads), model)
+            imported = store.import_arpa(file, tokenizer=splitting, keep_case=keep_case)
+            loaded = _named(imported.load(threads=threads), model)
         return loaded if label is None else loaded.member(label)
     with connect(
         path,
@@ -85,6 +105,14 @@ def load(
         allow_path=allow_path,
     ) as store:
         return store.model(model, label=label).load(threads=threads)
+
+
+def refuse_tokenizer(tokenizer: str | None, keep_case: bool) -> None:
+    if tokenizer is not None or keep_case:
+        raise UsageError(
+            "This model has its own tokenizer. `tokenizer=` and `keep_case=True` are for KenLM's "
+            "binary files and ARPA files."
+        )
 
 
 def _named(model: LoadedModel, name: str | None) -> LoadedModel:
