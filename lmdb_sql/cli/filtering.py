@@ -56,6 +56,7 @@ def _limit_option(flag: str, metavar: str, text: str) -> Decorator:
 @parameters.plot_option
 @parameters.reading_options
 @parameters.output_options
+@parameters.file_tokenizer_options
 @parameters.resource_options
 def filter_(
     store: StoreArgument,

@@ -63,6 +63,7 @@ def study(
 @parameters.asked_options
 @parameters.reading_options
 @parameters.output_options
+@parameters.file_tokenizer_options
 @parameters.resource_options
 def rescore(
     store: StoreArgument,

@@ -70,6 +70,7 @@ def prune(store: StoreArgument, **options: Any) -> None:
 @parameters.store_argument
 @click.argument("file")
 @parameters.model_option
+@parameters.file_tokenizer_options
 @parameters.resource_options
 def compile_(store: StoreArgument, file: str, model: str | None) -> None:
     """Write one model as a file that opens at once.

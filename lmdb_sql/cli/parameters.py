@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -47,6 +47,8 @@ class StoreArgument:
 
     path: Path
     settings: dict[str, Any]
+    splitting: dict[str, Any] = field(default_factory=dict)
+    """The tokenizer of a model's file that does not name one."""
 
     def read(self) -> "Store":
         return lmdb_sql.connect(self.path, read_only=True, **self.settings)
@@ -66,9 +68,11 @@ class StoreArgument:
     @contextmanager
     def models(self) -> Iterator["Models"]:
         """For a command that only asks models, which may also be in a file of their own."""
-        from lmdb_sql.store.opening import Kind, kind_of
+        from lmdb_sql.store.opening import Kind, kind_of, refuse_tokenizer
 
         with self.read() if kind_of(self.path) is Kind.STORE else nullcontext() as store:
+            if store is not None:
+                refuse_tokenizer(**self.splitting)
             yield Models(self, store)
 
     @contextmanager
@@ -95,7 +99,7 @@ class Models:
         if name and os.path.isfile(name):
             path, name = Path(name), None
         limits: Any = {key: self.argument.settings.get(key) for key in ("threads", "memory_limit")}
-        return lmdb_sql.load(path, name, label=asked.label, **limits)
+        return lmdb_sql.load(path, name, label=asked.label, **limits, **self.argument.splitting)
 
     def rival_of(self, model: "AnyModel", against: Asked) -> "AnyModel | None":
         """A label alone is that of another member of the same model."""
@@ -153,12 +157,36 @@ def _checked_plot(context: click.Context, option: click.Parameter, file: str | N
     return file
 
 
+def _store_of(
+    path: Path, file_tokenizer: str | None = None, file_keep_case: bool = False, **settings: Any
+) -> StoreArgument:
+    splitting = {"tokenizer": file_tokenizer, "keep_case": file_keep_case}
+    return StoreArgument(path.absolute(), settings, splitting)
+
+
 store_argument = stacked(
     click.argument("path", metavar="STORE", type=click.Path(path_type=Path, readable=False)),
     bundled(
         "store",
-        lambda path, **settings: StoreArgument(path.absolute(), settings),
-        ["path", "wait", "memory_limit", "threads", "temp_dir", "allow_path"],
+        _store_of,
+        [
+            *("path", "wait", "memory_limit", "threads", "temp_dir", "allow_path"),
+            *("file_tokenizer", "file_keep_case"),
+        ],
+    ),
+)
+file_tokenizer_options = stacked(
+    _store_option(
+        "--tokenizer",
+        "file_tokenizer",
+        metavar="NAME",
+        help="Splits the text, if STORE is a KenLM binary or an ARPA file.  [default: whitespace]",
+    ),
+    _store_option(
+        "--keep-case",
+        "file_keep_case",
+        is_flag=True,
+        help="With the tokenizer words, do not lower-case.",
     ),
 )
 

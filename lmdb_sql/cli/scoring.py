@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @parameters.against_options
 @parameters.reading_options
 @parameters.output_options
+@parameters.file_tokenizer_options
 @parameters.resource_options
 def score(
     store: StoreArgument,
@@ -108,6 +109,7 @@ def _notice_markers(model: "AnyModel", texts: Sequence[str]) -> None:
 @parameters.asked_options
 @parameters.reading_options
 @parameters.output_options
+@parameters.file_tokenizer_options
 @parameters.resource_options
 def explain(
     store: StoreArgument,
@@ -169,6 +171,7 @@ def explain(
 @click.option("--label", "labels", multiple=True, metavar="VALUE", help="The same, for members.")
 @parameters.reading_options
 @parameters.output_options
+@parameters.file_tokenizer_options
 @parameters.resource_options
 def perplexity(
     store: StoreArgument,

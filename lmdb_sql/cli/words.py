@@ -135,6 +135,7 @@ def complete(store: StoreArgument, text: str, model: Asked, output: Output, **ho
 @click.option("--context", default="", show_default=False, help="The words before it.")
 @parameters.asked_options
 @parameters.output_options
+@parameters.file_tokenizer_options
 @parameters.opening_options
 def prob(store: StoreArgument, word: str, context: str, model: Asked, output: Output) -> None:
     """Show the probability of a word after a context.
