@@ -62,8 +62,15 @@ def import_arpa(
         if (size := orders[n].size + len(orders[n].dropped_lines)) != declared:
             found = f"{size:,} {n}-grams, but its header says {declared:,}"
             raise sections.fault(sections.last_number, f"ends a model with {found}")
-    _report_oddities(session, shown(file), list(orders.values()), tokenizer)
+    report_words(session, shown(file), tokenizer)
+    _report_oddities(session, shown(file), list(orders.values()))
+    store_imported(session, file, name, tokenizer, len(sections.declared), progress)
 
+
+def store_imported(
+    session: Session, file: str, name: str, tokenizer: Tokenizer, order: int, progress: Progress
+) -> None:
+    """Stores the model that the session has as `model_words` and `backoff_form_<n>`."""
     progress("Storing", 0.8)
     with session.transaction():
         if tokenizer.has_pieces:
@@ -73,7 +80,6 @@ def import_arpa(
         options = {"file": storable(file)}
         if os.path.isfile(file):
             options["place"] = places_of(Path(file).resolve(), None)[0]
-        order = len(sections.declared)
         model = ModelRecord(name, new_storage(), None, tokenizer, order, IMPORTED, options)
         store_views(session, model)
 
@@ -114,12 +120,20 @@ def _read_order(
     return summary
 
 
-def _report_oddities(
-    session: Session, name: str, orders: list[_Summary], tokenizer: Tokenizer
-) -> None:
+def report_words(session: Session, name: str, tokenizer: Tokenizer) -> None:
+    """Warns of missing markers, and of words that the tokenizer never gives."""
     for (marker,) in session.rows("select word from model_words where is_missing order by word_id"):
         value = {"<s>": "-99", "</s>": "that of <unk>", "<unk>": "-100"}[marker]
         log.warning("%s has no %s. It is added, with the log probability %s.", name, marker, value)
+    if not tokenizer.keep_case and session.value(
+        "select count(*) from model_words where word <> lower(word)"
+    ):
+        log.warning(
+            "%s has capitals, which lower-cased text never matches. See `keep_case=True`.", name
+        )
+
+
+def _report_oddities(session: Session, name: str, orders: list[_Summary]) -> None:
     if repeats := orders[0].dropped_lines:
         log.warning(
             "Line %s of %s repeats </s>, as after the patch in recipes for wav2vec2. As in KenLM, "
@@ -136,10 +150,4 @@ def _report_oddities(
             "that is part of a word with a space in it, correct the file and import it again.",
             f"{min(lines):,}",
             name,
-        )
-    if not tokenizer.keep_case and session.value(
-        "select count(*) from model_words where word <> lower(word)"
-    ):
-        log.warning(
-            "%s has capitals, which lower-cased text never matches. See `keep_case=True`.", name
         )

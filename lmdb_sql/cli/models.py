@@ -98,7 +98,10 @@ def compile_(store: StoreArgument, file: str, model: str | None) -> None:
 @_replace_option
 @parameters.resource_options
 def import_arpa(store: StoreArgument, file: str, **options: Any) -> None:
-    """Read a model from an ARPA file, creating the store if need be.
+    """Read a model from an ARPA file or a KenLM binary.
+
+    The store is created if need be. A probing binary has only hashes of its n-grams, and recovering
+    them takes time that grows with the square of the vocabulary.
 
     \b
     Example:

@@ -79,7 +79,7 @@ _NOT_TEXT = {
     rb".{8}DUCK[\x40-\x60]\x00": "a DuckDB database. The store comes first, then the input files",
     rb".{257}ustar[ \x00]": "a tar archive. Unpack it and give the folder",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
-    rb"mmap lm http://kheafield": "a KenLM binary model, which is read only as a model, from a file "
+    rb"mmap lm http://kheafield": "a KenLM binary. It is read only as a model, and from a file "
     "that is not compressed",
 }
 

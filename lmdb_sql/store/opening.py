@@ -1,5 +1,6 @@
 """Opens a model wherever it is: in a store, a model file, a KenLM binary or an ARPA file."""
 
+import os
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
@@ -9,12 +10,13 @@ from lmdb_sql.core.errors import NotFoundError, UsageError
 from lmdb_sql.core.options import DEFAULT_WAIT, StrPath
 from lmdb_sql.core.records import Label
 from lmdb_sql.core.tokenizers import tokenizer_named
-from lmdb_sql.files.streams import open_bytes
+from lmdb_sql.files.streams import STDIN, open_bytes
 from lmdb_sql.store.backend import of_file
 from lmdb_sql.store.model import LoadedModel, checked_threads
 
 # Toolkits write a few lines of comments before an ARPA file's header.
 _HEAD_BYTES = 2**16
+_KENLM = b"mmap lm "
 
 
 class Kind(Enum):
@@ -35,13 +37,18 @@ def kind_of(path: Path) -> Kind:
         return Kind.STORE
     if head.startswith(b"ARROW1"):
         return Kind.MODEL_FILE
-    if head.startswith(b"mmap lm "):
+    if head.startswith(_KENLM):
         return Kind.KENLM
     if head[8:] == b"DUCK":
         return Kind.STORE
     with open_bytes(str(path)) as stream:
         is_arpa = re.search(rb"\\\0*d\0*a\0*t\0*a\0*\\|^mmap lm ", stream.read(_HEAD_BYTES))
     return Kind.ARPA if is_arpa else Kind.STORE
+
+
+def is_kenlm_binary(name: str) -> bool:
+    """A pipe or a compressed file is not, because it cannot be mapped."""
+    return name != STDIN and os.path.isfile(name) and kind_of(Path(name)) is Kind.KENLM
 
 
 def load(

@@ -410,10 +410,10 @@ class Store:
         replace: bool = False,
         progress: Progress = no_progress,
     ) -> Model:
-        """Reads a model from an ARPA file into the store, and returns it.
+        """Reads a model from an ARPA file or a KenLM binary into the store, and returns it.
 
         Args:
-            file: The ARPA file, which may be compressed.
+            file: The ARPA file, which may be compressed, or a binary that build_binary wrote.
             model: The name to give the model.
             tokenizer: The tokenizer that splits the texts that the model is asked about.
             keep_case: Whether the tokenizer "words" keeps capitals.
@@ -421,12 +421,15 @@ class Store:
             replace: Whether to overwrite a model of that name.
             progress: Called with a description of the step and the share of the job that is done.
         """
-        from lmdb_sql.build import arpa_reading
+        from lmdb_sql.build.arpa_reading import import_arpa as read
+        from lmdb_sql.store.opening import is_kenlm_binary
 
         name, splitter = os.fspath(file), tokenizer_named(tokenizer, keep_case)
         refuse_store(name, self.path)
+        if is_kenlm_binary(name):
+            from lmdb_sql.build.kenlm_reading import import_kenlm as read
         with self.database.writing() as session:
-            arpa_reading.import_arpa(session, name, model, splitter, encoding, replace, progress)
+            read(session, name, model, splitter, encoding, replace, progress)
         return self.model(model)
 
     def model(self, name: str | None = None, *, label: Label | None = None) -> Model:
