@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from lmdb_sql.core.errors import UsageError
 
 HF_PREFIX, SP_PREFIX = "hf:", "sp:"
+SENTENCEPIECE_PREFIXES = (SP_PREFIX, "ccnet:", "datatrove:")
+"""The last two normalise the text first, as `text/normalizing.py` has it."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,11 @@ TOKENIZERS = [
 
 def tokenizer_named(name: str, keep_case: bool, digest: str | None = None) -> Tokenizer:
     """Only `words` changes case, so `keep_case` means nothing to the others."""
-    if name.startswith((HF_PREFIX, SP_PREFIX)):
+    if name.startswith((HF_PREFIX, *SENTENCEPIECE_PREFIXES)):
         return replace(_PIECES, name=name, digest=digest)
     for tokenizer in TOKENIZERS:
         if tokenizer.name == name and (tokenizer.keep_case or not keep_case):
             return tokenizer
     names = ", ".join(dict.fromkeys(tokenizer.name for tokenizer in TOKENIZERS))
-    raise UsageError(f"There is no tokenizer {name!r}. Choose from: {names}, {SP_PREFIX}FILE.")
+    files = ", ".join(f"{prefix}FILE" for prefix in SENTENCEPIECE_PREFIXES)
+    raise UsageError(f"There is no tokenizer {name!r}. Choose from: {names}, {files}.")

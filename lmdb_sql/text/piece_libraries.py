@@ -9,14 +9,16 @@ from typing import Any
 
 from lmdb_sql.core.constants import MARKERS
 from lmdb_sql.core.errors import UsageError
-from lmdb_sql.core.tokenizers import HF_PREFIX, SP_PREFIX, Tokenizer
+from lmdb_sql.core.tokenizers import HF_PREFIX, SENTENCEPIECE_PREFIXES, Tokenizer
 from lmdb_sql.text.arrow import whole_characters
+from lmdb_sql.text.normalizing import NORMALIZATIONS
 
 _ENDS_ARPA_WORD = re.compile(r"[\s\x00]", re.ASCII)
 
 
 class HuggingFace:
     spells_unknown = False
+    normalize = None
 
     def __init__(self, definition: str) -> None:
         self.unknown = None
@@ -57,6 +59,7 @@ class SentencePiece:
         model = base64.b64decode(saved["sentencepiece"])
         # Earlier releases saved no such key, and their corpora have <unk> for an unknown piece.
         self.spells_unknown: bool = saved.get("spells_unknown", False)
+        self.normalize = NORMALIZATIONS.get(saved.get("normalization"))
         library = _imported("sentencepiece", "sp")
         self._processor = processor = library.SentencePieceProcessor(model_proto=model)
         self.ids = {processor.id_to_piece(at): at for at in range(processor.get_piece_size())}
@@ -92,8 +95,9 @@ def _imported(library: str, extra: str) -> Any:
 
 def download(tokenizer: Tokenizer) -> str:
     """The tokenizer's definition: the one use of the network."""
-    if tokenizer.name.startswith(SP_PREFIX):
-        return _sentencepiece_in(Path(tokenizer.name.removeprefix(SP_PREFIX)).expanduser())
+    if tokenizer.name.startswith(SENTENCEPIECE_PREFIXES):
+        prefix, _, file = tokenizer.name.partition(":")
+        return _sentencepiece_in(Path(file).expanduser(), prefix)
     name = tokenizer.name.removeprefix(HF_PREFIX)
     path = Path(name).expanduser()
     loader = _imported("tokenizers", "hf").Tokenizer
@@ -119,10 +123,11 @@ def download(tokenizer: Tokenizer) -> str:
     return json.dumps({"unknown_piece": unknown, "definition": definition})
 
 
-def _sentencepiece_in(file: Path) -> str:
+def _sentencepiece_in(file: Path, prefix: str) -> str:
+    normalization = {"normalization": prefix} if prefix in NORMALIZATIONS else {}
     try:
         model = base64.b64encode(file.read_bytes()).decode()
-        definition = json.dumps({"sentencepiece": model, "spells_unknown": True})
+        definition = json.dumps({"sentencepiece": model, "spells_unknown": True, **normalization})
         SentencePiece(definition)
     except OSError as error:
         cause = error.strerror or "it is no such model"

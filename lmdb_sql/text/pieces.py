@@ -27,12 +27,17 @@ class PieceCodec(Codec):
     def __reduce__(self) -> tuple[Any, ...]:
         return PieceCodec, (self._definition,)
 
+    def _lines(self, text: str) -> list[str]:
+        normalize = self._library.normalize
+        lines = [normalize(text)] if normalize else _LINE_BREAK.split(text)
+        return [line for line in lines if line.strip()]
+
     def _pieces(self, lines: list[str]) -> list[list[str]]:
         encoded = self._library.encode([line.replace(_BETWEEN_PIECES, " ") for line in lines])
         return [["<unk>" if piece in self._unknown else piece for piece in row] for row in encoded]
 
     def texts(self, texts: list[str | None]) -> list[str | None]:
-        split = [_lines(text or "") for text in texts]
+        split = [self._lines(text or "") for text in texts]
         packed = map(
             _BETWEEN_PIECES.join, self._pieces([line for lines in split for line in lines])
         )
@@ -42,10 +47,10 @@ class PieceCodec(Codec):
         ]
 
     def contexts(self, contexts: list[str]) -> list[str]:
-        return [_BETWEEN_SENTENCES.join(map(self._marked, _lines(text))) for text in contexts]
+        return [_BETWEEN_SENTENCES.join(map(self._marked, self._lines(text))) for text in contexts]
 
     def patterns(self, phrases: list[str]) -> list[str]:
-        return [_BETWEEN_SENTENCES.join(map(self._starred, _lines(text))) for text in phrases]
+        return [_BETWEEN_SENTENCES.join(map(self._starred, self._lines(text))) for text in phrases]
 
     def _starred(self, line: str) -> str:
         packed = (
@@ -89,7 +94,7 @@ class PieceCodec(Codec):
             return 0
         known = self._library.ids
         if self._library.spells_unknown:
-            pieces = (piece for line in self._pieces(_lines(text)) for piece in line)
+            pieces = (piece for line in self._pieces(self._lines(text)) for piece in line)
             return sum(len(piece) for piece in pieces if piece not in known and not is_known(piece))
         letters = Counter(unicodedata.normalize("NFKC", "".join(text.split())))
         return sum(
@@ -100,7 +105,3 @@ class PieceCodec(Codec):
 
     def join(self, words: list[str]) -> str:
         return self._library.decode(words)
-
-
-def _lines(text: str) -> list[str]:
-    return [line for line in _LINE_BREAK.split(text) if line.strip()]
