@@ -228,8 +228,37 @@ class Packed(NamedTuple):
         return (NONE, MISSING, SIGN) if record == NONE else self.entry(n, record)
 
     def fetch(self, words: Any, size: int) -> None:
-        for place in range(size):
+        """A search waits for memory at each step. Here all tokens take a step together."""
+        nodes, places, found = new_state(), new_state(), 0
+        for place in range(1, size):
+            nodes[found], places[found], found = words[place], place, found + 1
             prefetch(self.data, (self.fact(1, PROB) >> 6) + 2 * words[place])
+        firsts, ends, lows, highs = new_state(), new_state(), new_state(), new_state()
+        asked, guesses = new_state(), new_state()
+        for n in range(2, len(self.orders)):
+            (start, width, mask), live = self.word_field(n), 0
+            for one in range(found):
+                firsts[live], ends[live] = self.extensions(n, nodes[one])
+                lows[live], highs[live], asked[live] = 0, self.fact(1, SIZE), places[one]
+                live += (firsts[live] < ends[live]) & (places[one] + 1 >= n)
+            found = 0
+            while live:
+                for one in range(live):
+                    word, count = words[uint64(asked[one] + 1 - n)], ends[one] - firsts[one]
+                    guesses[one] = firsts[one] + guess(word, lows[one], highs[one], count)
+                    prefetch(self.data, (start + guesses[one] * width) >> 6)
+                kept = 0
+                for one in range(live):
+                    record, word = guesses[one], words[uint64(asked[one] + 1 - n)]
+                    there = whole(bits_at(self.data, start + record * width, mask))
+                    nodes[found], places[found], asked[kept] = record, asked[one], asked[one]
+                    found += there == word
+                    is_low = there < word
+                    first, low = (record + 1, there) if is_low else (firsts[one], lows[one])
+                    end, high = (ends[one], highs[one]) if is_low else (record, there)
+                    firsts[kept], ends[kept], lows[kept], highs[kept] = first, end, low, high
+                    kept += (there != word) & (first < end)
+                live = kept
 
 
 with np.errstate(over="ignore"):
