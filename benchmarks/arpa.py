@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from building import Setup, has_kenlm, import_afresh
+from kenlm_files import import_probing
 from measuring import Run, agree, medians, ours, process, row
 
 import lmdb_sql
@@ -39,3 +40,5 @@ def exchange(setup: Setup) -> None:
                 agree(f"the score of {line!r}", score, expected, 1e-3)
     row("`import-arpa`", reading, "`build_binary`", building if has_kenlm() else None)
     row("`export-arpa`", writing, "`lmplz`", estimating if has_kenlm() else None)
+    if has_kenlm():
+        import_probing(theirs, setup.folder / "other.binary", imported, setup.repeats)

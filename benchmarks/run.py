@@ -18,6 +18,7 @@ import click
 import duckdb
 import generating
 import grouping
+import kenlm_files
 import questions
 import searching
 import serving
@@ -81,6 +82,7 @@ def main(
                 sql_interface.time_views_and_macros(setup)
             if "kenlm" not in skip and building.has_kenlm() and find_spec("kenlm"):
                 against_kenlm.compare(setup)
+                kenlm_files.score_in_place(setup)
             if "serve" not in skip:
                 serving.serve(setup)
             if "filter" not in skip:
