@@ -26,6 +26,7 @@ nav:
   - Models:
       - Smoothing, pruning and mixing: models.md
       - Model files: model-files.md
+      - KenLM's binary files: kenlm-files.md
       - Groups: groups.md
       - Scaling: scaling.md
   - Tasks:
