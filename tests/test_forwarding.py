@@ -47,6 +47,7 @@ def test_it_has_kenlms_name_and_says_that_it_is_not_kenlm():
     assert "lmdb-sql, which is not installed" in run("-SP", "-c", "import kenlm").stderr
 
 
+@pytest.mark.slow
 def test_a_spawned_worker_imports_it(tmp_path, write):
     result = run(write("program.py", SPAWNING), unpacked("probing", tmp_path))
     assert result.returncode == 0, result.stderr
@@ -57,6 +58,7 @@ def test_a_spawned_worker_imports_it(tmp_path, write):
     )
 
 
+@pytest.mark.slow
 def test_datatrove_gives_what_it_gives_with_kenlm(tmp_path):
     if run("-c", "import datatrove, regex").returncode:
         pytest.skip("datatrove and regex are not installed")

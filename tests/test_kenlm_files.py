@@ -46,6 +46,7 @@ def test_the_recorded_files_have_all_six_types():
     assert [content_of(name)[96] for name in SIX_TYPES] == list(range(6))
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("name", SCORES)
 def test_every_token_is_as_in_kenlm_in_place_and_after_import(name, tmp_path, path):
     binary, expected = unpacked(name, tmp_path), np.array(SCORES[name])
@@ -93,6 +94,7 @@ def test_the_published_kinds_score_and_export_as_kenlm_has_them(shared, store, t
         lmdb_sql.load(folder / "trie_no_words.bin")
 
 
+@pytest.mark.slow
 def test_an_imported_file_is_an_ordinary_model(cli, tmp_path, path):
     cli("import-arpa", path, unpacked("probing", tmp_path), "--model", "binary")
     cli("import-arpa", path, SOURCE, "--model", "source")
@@ -105,6 +107,7 @@ def test_an_imported_file_is_an_ordinary_model(cli, tmp_path, path):
         assert lmdb_sql.load(tmp_path / "ours.lm").score(ASKED[0]) == approx(source.score(ASKED[0]))
 
 
+@pytest.mark.slow
 def test_the_commands_answer_as_from_the_arpa_file(cli, tmp_path, write):
     binary, text = unpacked("probing", tmp_path), write("text.txt", "\n".join(ASKED).upper())
     lists = write("lists.csv", "id,text,score\n1,Corpus the,-1\n1,The corpus,-1\n")
@@ -147,6 +150,7 @@ def test_a_model_with_its_own_tokenizer_refuses_another(cli, tmp_path, path):
         assert "its own tokenizer" in cli.error("score", file, "a", "--tokenizer", "words")
 
 
+@pytest.mark.slow
 def test_a_pickle_has_the_path_and_the_tokenizer(tmp_path):
     binary = unpacked("probing", tmp_path)
     model = lmdb_sql.load(binary, tokenizer="words")
@@ -196,6 +200,7 @@ def patched(name, place, new):
     return content[:place] + new + content[place + len(new) :]
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
