@@ -84,10 +84,10 @@ $(VENV)/.product: pyproject.toml $(LOCK) | $(VENV)/pyvenv.cfg
 	@touch $@
 
 # Installs everything, so that the targets above can run side by side. uv saves a minute.
-# KenLM's module, which one test compares with, needs a C++ compiler.
+# Tests compare with datatrove, and with KenLM's module, which needs a C++ compiler.
 ready: | $(VENV)/pyvenv.cfg
 	$(INSTALL) $(LOCKED) uv
-	$(UV_INSTALL) $(LOCKED) -e '.[test,spark,lint,docs]' kenlm==0.3.0
+	$(UV_INSTALL) $(LOCKED) -e '.[test,spark,lint,docs]' kenlm==0.3.0 datatrove regex
 	@touch $(VENV)/.test $(VENV)/.spark $(VENV)/.lint $(VENV)/.docs
 	$(MAKE) INSTALL='$(UV_INSTALL)' $(OLD_CLIENTS:%=$(VENV)/clients/%) $(VENV)/.ctc $(VENV)/.newest $(ACTIONLINT)
 
