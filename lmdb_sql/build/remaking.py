@@ -64,7 +64,7 @@ def fates_of(session: Session, corpus: CorpusRecord) -> Fates:
 
 
 def _has_text(session: Session, corpus: CorpusRecord, model: ModelRecord) -> bool:
-    select_text(session, corpus, model.options.get("where"))
+    select_text(session, corpus, model.options.get("where"), is_recorded=True)
     return bool(session.value(render("corpus/has_text.sql"), by=model.options.get("by", "source")))
 
 
@@ -109,7 +109,7 @@ def _trained(
     training = Training.of(session, model)
     with session.holding("_lm_kept", kept):
         session.run(render("corpus/remaining.sql"))
-    select_text(session, corpus, training.where, "_lm_remaining")
+    select_text(session, corpus, training.where, "_lm_remaining", is_recorded=True)
     tables = training.tables(session, corpus.tokenizer, database.path)
     draft = replace(model, storage=storage, tokenizer=corpus.tokenizer)
     draft = replace(draft, corpus_revisions=training.revisions_of(corpus))

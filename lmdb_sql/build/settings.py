@@ -43,6 +43,8 @@ class Training:
     by: str | None = None
     chooses_order: bool = False
     """Whether `order` is yet to be found, on held-out text."""
+    is_recorded: bool = False
+    """Whether these are the settings of a model that is being made again."""
 
     _MAY_PRUNE_WORDS: ClassVar[bool] = False
 
@@ -54,7 +56,9 @@ class Training:
         if digest := options.get("vocab_file"):
             words = session.value(f"select list(word) from {model.schema}.vocabulary")
             options["vocab_file"] = KnownWords(words, digest)
-        return Training(model.order, model.smoothing, chooses_order=chooses_order, **options)
+        return Training(
+            model.order, model.smoothing, chooses_order=chooses_order, is_recorded=True, **options
+        )
 
     def __post_init__(self) -> None:
         check_integer("order", self.order, 1, MAX_ORDER)

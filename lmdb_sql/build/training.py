@@ -48,7 +48,7 @@ def train(
         corpus_revisions=training.revisions_of(corpus),
     )
     model = with_free_name(session, model, may_replace)
-    select_text(session, corpus, training.where)
+    select_text(session, corpus, training.where, is_recorded=training.is_recorded)
     if not session.rows("from selected_tokens limit 1"):
         which = " in the documents that `where=` selects" if training.where else ""
         raise UsageError(f"The corpus {corpus.name} has no text{which}, so there is no model.")
