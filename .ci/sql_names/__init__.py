@@ -19,4 +19,4 @@ part, widest, windows = "part", 200, [(1, 200), (2, 50)]
 parts = [{"schema": "first_part", "order": 3}, {"schema": "second_part", "order": 2}]
 tokenizers, item, name, folder = TOKENIZERS[:2], "word", "books", "'folder'"
 word_files = ngram_files = "['part.parquet']"
-origins = "origins"
+origins, value = "origins", "cells.value"

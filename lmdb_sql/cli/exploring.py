@@ -64,6 +64,8 @@ def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> 
 @click.option("--top", type=int, metavar="N", help="How many.  [default: 20; all with --output]")
 @click.option("--output", "file", metavar="FILE", help="Write a table, or SRILM's .counts.")
 @click.option("--all", is_flag=True, help="Include those with markers or punctuation.")
+@click.option("--by", metavar="FIELD", help="List them for each value of a field or expression.")
+@parameters.per_option
 @parameters.corpus_option
 @parameters.where_option
 @parameters.output_options
@@ -76,6 +78,7 @@ def ngrams(
     \b
     Example:
       lmdb-sql ngrams books.duckdb -n 3 --top 10
+      lmdb-sql ngrams tweets.duckdb --by created --per month
     """
     with store.read() as opened:
         if file is None:

@@ -204,16 +204,20 @@ def collocations(store: StoreArgument, output: Output, **options: Any) -> None:
 @click.option(
     "--against", metavar="NAME", help="[default: the other corpus, or with --where the rest]"
 )
+@click.option("--by", metavar="FIELD", help="Set each value of a field or expression apart.")
+@parameters.per_option
+@click.option("-n", default=1, metavar="N", help="The length of the phrases.")
 @_top_option
 @_min_count_option
 @_all_option
 @parameters.corpus_job_options
 def keywords(store: StoreArgument, output: Output, **options: Any) -> None:
-    """List the words that set one corpus apart from another.
+    """List the words that set a corpus, or each group of documents, apart.
 
     \b
     Example:
       lmdb-sql keywords books.duckdb --corpus speeches --against books
+      lmdb-sql keywords tweets.duckdb --by created --per week -n 2
     """
     with store.read() as opened:
         output.tables([lmdb_sql.jobs.keywords(opened, **options)])
@@ -222,7 +226,8 @@ def keywords(store: StoreArgument, output: Output, **options: Any) -> None:
 @command()
 @parameters.store_argument
 @click.argument("phrases", nargs=-1, required=True, metavar="PHRASE...")
-@click.option("--by", required=True, metavar="FIELD", help="A field of the documents' metadata.")
+@click.option("--by", required=True, metavar="FIELD", help="A field, or an SQL expression.")
+@parameters.per_option
 @parameters.plot_option
 @parameters.corpus_job_options
 def trend(store: StoreArgument, plot: str | None, output: Output, **options: Any) -> None:

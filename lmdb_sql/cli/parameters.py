@@ -16,7 +16,7 @@ import lmdb_sql
 from lmdb_sql.cli.output import FORMATS, Output
 from lmdb_sql.cli.sections import Sectioned, option_under
 from lmdb_sql.core.errors import UsageError
-from lmdb_sql.core.options import DEFAULT_WAIT, LINE_MODES
+from lmdb_sql.core.options import DEFAULT_WAIT, LINE_MODES, PERIODS
 from lmdb_sql.core.reporting import log
 from lmdb_sql.files.formats import INPUT_FORMATS
 
@@ -238,7 +238,11 @@ corpus_option: Decorator = click.option(
     "--corpus", metavar="NAME", help="The corpus, if the store has several."
 )
 where_option: Decorator = click.option(
-    "--where", metavar="SQL", help="Use only the documents that meet this condition."
+    "--where", metavar="SQL", help='Use only the documents that meet this: "year > 1950".'
+)
+
+per_option: Decorator = click.option(
+    "--per", type=click.Choice(list(PERIODS)), help="Group the times of --by into such periods."
 )
 
 plot_option: Decorator = click.option(

@@ -18,6 +18,14 @@ LINE_MODES = ("auto", "wrapped", "unwrapped")
 # Begins the name of the folder of a training on Spark.
 JOB_PREFIX = "lmdb-sql-job-"
 MEASURES = ("log-likelihood", "pmi")
+# What `per` can be, and how each period is written. A week is named for its Monday.
+PERIODS = {
+    "hour": "%Y-%m-%d %H:00",
+    "day": "%Y-%m-%d",
+    "week": "%Y-%m-%d",
+    "month": "%Y-%m",
+    "year": "%Y",
+}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

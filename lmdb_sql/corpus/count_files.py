@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
+from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import MAX_ORDER, check_integer
 from lmdb_sql.files.table_writers import TABLE_FORMATS, output_format, write_tables
 from lmdb_sql.files.text_rows import rows_of
@@ -12,10 +13,14 @@ from lmdb_sql.files.writing import Target, whole_file
 _SRILM_FORMATS = ("counts", "txt")
 
 
-def write_counts(file: Target, ngrams_of: Callable[..., pa.Table], n: int, raw: bool) -> None:
+def write_counts(
+    file: Target, ngrams_of: Callable[..., pa.Table], n: int, raw: bool, has_groups: bool
+) -> None:
     if output_format(file, TABLE_FORMATS + _SRILM_FORMATS) in TABLE_FORMATS:
         write_tables(file, [ngrams_of(n)], raw)
         return
+    if has_groups:
+        raise UsageError("SRILM's format has no place for the groups of `by=`. Write a table.")
     # As `ngram-count -write` lists them: every order up to n, and <s> too.
     with whole_file(file) as sink:
         for order in range(1, check_integer("n", n, 1, MAX_ORDER) + 1):

@@ -8,6 +8,7 @@ from lmdb_sql.core.options import MAX_ORDER, check_integer, check_text
 from lmdb_sql.core.reporting import log
 from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.definitions import codec_of
+from lmdb_sql.corpus.grouping import check_grouping, select_groups, with_group_name
 from lmdb_sql.corpus.selection import select_text
 from lmdb_sql.db.catalog import find_corpus
 from lmdb_sql.db.session import Session
@@ -56,9 +57,16 @@ def top_ngrams(
     everything: bool,
     corpus_name: str | None,
     where: str | None,
+    by: str | None,
+    per: str | None,
 ) -> "pa.Table":
+    check_grouping(by, per)
     n = check_integer("n", n, 1, MAX_ORDER)
     limit = None if top is None else check_integer("top", top, 1)
-    select_text(session, find_corpus(session, corpus_name), where)
+    corpus = find_corpus(session, corpus_name)
+    select_text(session, corpus, where)
     values = {"n": n, "everything": bool(everything), "top": limit}
-    return session.arrow(render("corpus/top_ngrams.sql"), values)
+    if by is None:
+        return session.arrow(render("corpus/top_ngrams.sql"), values)
+    name = select_groups(session, corpus, by, per)
+    return with_group_name(session.arrow(render("corpus/top_ngrams_by.sql"), values), name)

@@ -465,6 +465,8 @@ class Store:
         all: bool = False,
         corpus: str | None = None,
         where: str | None = None,
+        by: str | None = None,
+        per: str | None = None,
     ) -> "pa.Table":
         """Returns a table of the commonest n-grams of a corpus.
 
@@ -475,13 +477,15 @@ class Store:
             corpus: The name of the corpus. It may be left out if the store has only one.
             where: A SQL condition on the view `documents`. Only the documents that meet it are
                 used.
+            by: A field or a SQL expression. Each of its values gets its own `top` rows.
+            per: Groups the times in `by` by the "hour", "day", "week", "month" or "year".
 
         Examples:
             >>> store.ngrams(2, top=1).select(["context", "word", "count"]).to_pylist()
             [{'context': 'the', 'word': 'whale', 'count': 2}]
         """
         with self.database.working() as session:
-            return counting.top_ngrams(session, n, top, all, corpus, where)
+            return counting.top_ngrams(session, n, top, all, corpus, where, by, per)
 
     def export_ngrams(
         self,
@@ -492,6 +496,8 @@ class Store:
         all: bool = False,
         corpus: str | None = None,
         where: str | None = None,
+        by: str | None = None,
+        per: str | None = None,
         raw: bool = False,
     ) -> None:
         """Writes the n-grams of a corpus to a file, with their counts.
@@ -505,13 +511,17 @@ class Store:
             corpus: The name of the corpus. It may be left out if the store has only one.
             where: A SQL condition on the view `documents`. Only the documents that meet it are
                 used.
+            by: A field or a SQL expression. Each of its values gets its own `top` rows.
+            per: Groups the times in `by` by the "hour", "day", "week", "month" or "year".
             raw: Whether to leave unescaped the cells of CSV that a spreadsheet would take for
                 formulas.
         """
         from lmdb_sql.corpus.count_files import write_counts
 
-        ngrams_of = partial(self.ngrams, top=top, all=all, corpus=corpus, where=where)
-        write_counts(guarded(file, self.database), ngrams_of, n, raw)
+        ngrams_of = partial(
+            self.ngrams, top=top, all=all, corpus=corpus, where=where, by=by, per=per
+        )
+        write_counts(guarded(file, self.database), ngrams_of, n, raw, by is not None)
 
     def sql(
         self, query: str, parameters: Mapping[str, Any] | Sequence[Any] | None = None

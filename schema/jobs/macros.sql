@@ -126,9 +126,10 @@ with _lm_phrases as (
 
 _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
-_lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus))
+_lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus)),
+_lm_groups as (select * from _lmdb.with_field('_lm_documents', field))
 
-select * from _lmdb.trend('_lm_tokens', '_lm_words', '_lm_documents', '_lm_phrases', field);
+select * from _lmdb.trend('_lm_tokens', '_lm_words', '_lm_groups', '_lm_phrases');
 
 comment on macro table {{ main }}.trend is
 'How often each of a list of phrases occurs per million tokens, by a field of the metadata.';

@@ -1,18 +1,24 @@
--- In:  _tokens, _words and _documents of a corpus, and _phrases (phrase_id, _lm_phrase, sentences),
---      by name; and a _field of the documents' metadata.
--- Out: a row per phrase and value of the field, also where the count is 0. Numbers sort as such.
-create or replace macro _lmdb.trend(_tokens, _words, _documents, _phrases, _field) as table
-with _lm_arguments as (select cast(_field as varchar) as _lm_field),
+-- In:  _documents of a corpus, by name. Out: its rows, each with the `value` of a _field.
+create or replace macro _lmdb.with_field(_documents, _field) as table
+select
+    documents.*,
+    -- A JSON pointer, so that a field's name may hold any character.
+    json_extract_string(metadata, '/' || replace(replace(_lm_field, '~', '~0'), '/', '~1')) as value
+from query_table(_documents) as documents
+cross join (select cast(_field as varchar) as _lm_field) as arguments;
 
--- A JSON pointer, so that a field's name may hold any character.
-_lm_values as materialized (
+-- In:  _tokens, _words and _groups (document_id, words, weight, value) of a corpus, and _phrases
+--      (phrase_id, _lm_phrase, sentences), by name.
+-- Out: a row per phrase and value, also where the count is 0. Numbers sort as such.
+create or replace macro _lmdb.trend(_tokens, _words, _groups, _phrases) as table
+with _lm_values as materialized (
     select
         document_id,
-        words,
-        json_extract_string(metadata, '/' || replace(replace(_lm_field, '~', '~0'), '/', '~1'))
-            as value
-    from query_table(_documents)
-    cross join _lm_arguments
+        weight,
+        words * weight as words,
+        value
+    from query_table(_groups)
+    where weight > 0
 ),
 
 _lm_sizes as (
@@ -31,7 +37,7 @@ _lm_counts as (
     select
         occurrences.phrase_id,
         documents.value,
-        count(*) as count
+        cast(sum(documents.weight) as bigint) as count
     from _lmdb.occurrences(_tokens, _words, _phrases) as occurrences
     inner join _lm_values as documents on occurrences.document_id = documents.document_id
     group by all

@@ -32,6 +32,7 @@ end;
 
 create or replace temporary macro clock_of(parts) as to_microseconds(cast(1e6 * case
     when parts[1] = '' then 0
+    when cast(parts[1] as integer) > 24 or parts[2] > '59' then null
     else 3600 * case parts[4]
         when '' then cast(parts[1] as integer)
         when 'am' then cast(parts[1] as integer) % 12
