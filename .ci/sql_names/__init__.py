@@ -12,7 +12,8 @@ key, weight, ranking, as_text = context_key(3), "weight", "word", "plain"
 count_type, id_type, log_type = "integer", "integer", "double"
 # In lower case, as the linter wants them.
 has_words = backs_off = has_fragments = has_fixed_weight = is_trained = "true"
-is_group = is_prose = is_recased = has_characters = "true"
+tokens, count = "weighted_tokens", "sum(weight)"
+is_weighted = is_group = is_prose = is_recased = has_characters = "true"
 sentence_key, rivals, most_labels = "sentence_id", "rivals", 10_000
 keep_case = counts_blank_lines = adds_suffixes = only_others = "true"
 part, widest, windows = "part", 200, [(1, 200), (2, 50)]

@@ -86,7 +86,7 @@ def tried_out(
     lowest = 3 if tokenizer.has_characters else 1
     orders = range(lowest, _HIGHEST_ORDER_TRIED + 1) if training.chooses_order else [training.order]
     session.run(render("build/groups/held_out.sql"))
-    if session.value("select count(*) from held_out") < _FEWEST_SENTENCES:
+    if session.value("select coalesce(sum(copies), 0) from held_out") < _FEWEST_SENTENCES:
         log.warning(
             "There is too little text to hold some out, so prob is not calibrated%s.",
             f", and the order is {lowest}" * training.chooses_order,

@@ -1,8 +1,8 @@
 """The stages of estimation, top to bottom, as named selects that any SQL engine could run.
 
 The plan reads `selected_tokens`, `selected_words` and the tables of its settings; for a group,
-also `model_members`. Its results are `model_words`, `model_discounts`, `model_summary` and one
-`backoff_form_<n>` for each order.
+also `model_members`; and for weighted text, `weighted_tokens`. Its results are `model_words`,
+`model_discounts`, `model_summary` and one `backoff_form_<n>` for each order.
 """
 
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from lmdb_sql.build.settings import Training
+from lmdb_sql.build.text_size import counting
 from lmdb_sql.core.smoothers import Family
 from lmdb_sql.core.templates import (
     Columns,
@@ -43,9 +44,11 @@ def integer_type(largest: int) -> str:
     return "integer" if largest < 2**31 else "bigint"
 
 
-def plan(training: Training, tokens: int) -> Iterator[Step]:
+def plan(training: Training, tokens: int, is_weighted: bool = False) -> Iterator[Step]:
     order, orders = training.order, range(1, training.order + 1)
-    sql = partial(_sql, training, order=order, count_type=integer_type(tokens))
+    sql = partial(
+        _sql, training, order=order, count_type=integer_type(tokens), **counting(is_weighted)
+    )
 
     ranking = "marker_id nulls last, is_eligible desc, frequency desc, word"
     yield Step("word_frequencies", sql("word_frequencies"), "Ranking words", numbered_by=ranking)
@@ -140,5 +143,5 @@ def _step(name: str, n: int, select: str, doing: str, reads_last: str | None = N
     return Step(f"{name}_{n}", select, f"{doing} {n}-grams", n > 1, reads_last)
 
 
-def _sql(training: Training, stage: str, **names: object) -> str:
+def _sql(training: Training, stage: str, /, **names: object) -> str:
     return render(f"build/estimation/{stage}.sql", **keys(training.is_group), **names)

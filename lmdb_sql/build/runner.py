@@ -53,7 +53,7 @@ class Runner:
 
     @cached_property
     def _slices(self) -> list[Bounds]:
-        tokens = self._session.value("select sum(frequency) from word_map")
+        tokens = self._session.value("select sum(stored_tokens) from word_map")
         slices = min(-(-tokens // TOKENS_PER_SLICE), _MOST_SLICES)
         rows = self._session.rows(render("build/estimation/slices.sql"), slices=slices)
         return [{"low": low, "high": high} for low, high in rows]

@@ -11,6 +11,7 @@ from lmdb_sql.build.plan import integer_type, plan
 from lmdb_sql.build.runner import running
 from lmdb_sql.build.settings import Training
 from lmdb_sql.build.storing import begin_model, changing, finish_model, new_storage, register_model
+from lmdb_sql.build.text_size import counting, measure
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import check_name
 from lmdb_sql.core.records import ModelRecord
@@ -74,22 +75,25 @@ def estimate(
         )
         training, model = replace(training, order=order), replace(model, order=order)
         progress = part_of(progress, _TRIALS_SHARE, 1 - _TRIALS_SHARE)
-    tokens = session.value("select count(*) from selected_tokens")
+    size = measure(session)
     with running(database, session) as runner:
         runner.run_all(
-            tables, list(plan(training, tokens)), part_of(progress, 0, _ESTIMATION_SHARE)
+            tables,
+            list(plan(training, size.tokens, size.is_weighted)),
+            part_of(progress, 0, _ESTIMATION_SHARE),
         )
         with changing(session, model):
-            most_rows = 2 * tokens * model.order + 5 * groups.MOST_LABELS
-            begin_model(session, model, integer_type(tokens), integer_type(most_rows))
+            most_rows = 2 * size.stored_tokens * model.order + 5 * groups.MOST_LABELS
+            begin_model(session, model, integer_type(size.tokens), integer_type(most_rows))
             storing = part_of(progress, _ESTIMATION_SHARE, 1 - _ESTIMATION_SHARE)
             insert_estimated(session, runner, model, storing)
             finish_model(session, model)
             if calibration:
                 groups.store_calibration(session, model, calibration)
+            names = counting(size.is_weighted) | {"storage": model.schema}
             steps = ["neighbours", "truecasing", "spacings", "prefixes"]
             for step in steps if model.tokenizer.is_prose else []:
-                session.run(render(f"build/writing/{step}.sql", storage=model.schema))
+                session.run(render(f"build/writing/{step}.sql", **names))
             register_model(session, model)
         if not model.is_draft:
             report(session, model, session.arrow("from model_summary").to_pylist()[0])

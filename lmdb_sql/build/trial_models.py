@@ -9,6 +9,7 @@ from lmdb_sql.build.numbering import insert_estimated
 from lmdb_sql.build.plan import integer_type, plan
 from lmdb_sql.build.runner import running
 from lmdb_sql.build.settings import Training
+from lmdb_sql.build.text_size import measure
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.core.reporting import Progress, no_progress
@@ -28,14 +29,14 @@ def trial_model(
     progress: Progress,
 ) -> Iterator[ModelRecord]:
     """Trains on `selected_tokens`. Of its macros, it has those up to `factors`."""
-    tokens = session.value("select count(*) from selected_tokens")
-    if not tokens:
+    size = measure(session)
+    if not size.tokens:
         raise UsageError("There is no text to train on.")
     with running(database, session) as runner:
-        runner.run_all(tables, list(plan(training, tokens)), progress)
+        runner.run_all(tables, list(plan(training, size.tokens, size.is_weighted)), progress)
         storage, order, options = f"{runner.work}.model", training.order, training.recorded(tables)
         model = ModelRecord("", storage, None, tokenizer, order, training.smoothing, options)
-        session.run(tables_sql(model, integer_type(tokens), "bigint"))
+        session.run(tables_sql(model, integer_type(size.tokens), "bigint"))
         session.run(f"insert into {storage}.discounts by name from model_discounts")
         words = "select word, word_id from model_words"
         session.run(f"insert into {storage}.vocabulary by name {words}")

@@ -25,9 +25,6 @@ _OUTLIER_FOLDS = 5
 _WORDS_SHOWN = 100
 # A higher order is recommended only if it lowers the perplexity by more than this share.
 _WORTHWHILE = 0.01
-_PERPLEXITY = (
-    "select _lmdb.perplexity(sum(_lmdb.fixed_point(log10_prob)) / 1e7, count(*)) from factors"
-)
 
 
 def study(
@@ -69,7 +66,7 @@ def study(
             for n in range(1, max_order + 1):
                 progress(f"Testing order {n}", 0.7 + 0.3 * (n - 1) / max_order)
                 _define_factors(text, model, n)
-                perplexities.append(session.value(_PERPLEXITY))
+                perplexities.append(session.value(text.sql("asked_perplexity")))
     enough = min(perplexities) * (1 + _WORTHWHILE)
     chosen = [perplexity <= enough for perplexity in perplexities].index(True)
     rows = rows.append_column("perplexity", [perplexities])

@@ -12,7 +12,7 @@ from _lmdb.corpora as corpora
 left join (
     select
         corpus_id,
-        count(*) as documents,
+        cast(sum(weight) as bigint) as documents,
         cast(sum(sentences * weight) as bigint) as sentences,
         cast(sum(words * weight) as bigint) as words
     from _lmdb.documents

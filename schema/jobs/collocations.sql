@@ -12,12 +12,13 @@ _lm_pairs as materialized (
     select
         prev_1,
         word_id,
-        count(*) as count
+        cast(sum(weight) as bigint) as count
     from (
         select
             word_id,
+            weight,
             lag(word_id) over (partition by sentence_id order by position asc) as prev_1
-        from query_table(_tokens)
+        from _lmdb.weighted(_tokens)
     ) as histories
     where prev_1 > {{ EOS }} and word_id > {{ EOS }}
     group by prev_1, word_id

@@ -6,8 +6,8 @@ select
 from (
     select
         word_id,
-        count(*) as count
-    from query_table(_tokens)
+        cast(sum(weight) as bigint) as count
+    from _lmdb.weighted(_tokens)
     where word_id > {{ EOS }}
     group by word_id
 ) as counts

@@ -5,6 +5,7 @@ with matches as (
     select
         tokens.sentence_id,
         tokens.position,
+        tokens.weight,
         -- A new word is asked about as <unk>, which the text may have, but it matches nothing.
         least(factors.matched_order, tokens.position - max(
             case when tokens.is_new then tokens.position else -1 end
@@ -19,7 +20,7 @@ kinds as (
         least(position, {{ order }}) as known,
         seen,
         seen_before,
-        count(*) as tokens
+        sum(weight) as tokens
     from (
         select
             *,

@@ -58,6 +58,7 @@ _lm_sought as materialized (
 _lm_matches as materialized (
     select
         max(case when sought.back = 0 then tokens.word_id end) as word_id,
+        min(tokens.document_id) as document_id,
         coalesce(min(case
             when sought.back > 0 and tokens.word_id is distinct from sought.word_id
                 then sought.back - 1
@@ -72,8 +73,8 @@ _lm_counts as materialized (
     select
         word_id,
         length,
-        count(*) as count
-    from _lm_matches
+        cast(sum(weight) as bigint) as count
+    from _lmdb.weighted('_lm_matches')
     where
         length = (select max(longest.length) from _lm_matches as longest)
         and length >= _least
@@ -82,8 +83,8 @@ _lm_counts as materialized (
     select
         word_id,
         0 as length,
-        count(*) as count
-    from query_table(_tokens)
+        cast(sum(weight) as bigint) as count
+    from _lmdb.weighted(_tokens)
     where _least = 1 and word_id <> {{ BOS }} and (select count(*) from _lm_matches) = 0
     group by word_id
 ),

@@ -3,7 +3,7 @@
 with counted_words as (
     select
         word_id,
-        sum(frequency) as frequency
+        sum(stored_tokens) as stored_tokens
     from word_map
     group by word_id
 ),
@@ -11,8 +11,8 @@ with counted_words as (
 words as (
     select
         word_id,
-        (sum(frequency) over (order by word_id) - frequency)
-        // (sum(frequency) over () // $slices + 1) as slice
+        (sum(stored_tokens) over (order by word_id) - stored_tokens)
+        // (sum(stored_tokens) over () // $slices + 1) as slice
     from counted_words
 )
 

@@ -5,8 +5,9 @@
 with frequencies as (
     select
         word_id,
-        count(*) as frequency
-    from selected_tokens
+        count(*) as stored_tokens,
+        cast({{ count }} as bigint) as frequency
+    from {{ tokens }}
     group by word_id
 ),
 
@@ -14,6 +15,7 @@ seen as (
     select
         words.word,
         words.word_id as corpus_word_id,
+        frequencies.stored_tokens,
         frequencies.frequency
     from selected_words as words
     left join frequencies on words.word_id = frequencies.word_id
@@ -23,6 +25,7 @@ seen as (
 select
     seen.corpus_word_id,
     coalesce(seen.word, listed_words.word) as word,
+    coalesce(seen.stored_tokens, 0) as stored_tokens,
     coalesce(seen.frequency, 0) as frequency,
     case seen.word
         when '<s>' then {{ BOS }} when '</s>' then {{ EOS }} when '<unk>' then {{ UNK }}

@@ -5,6 +5,7 @@
 select
     word,
     corpus_word_id,
+    stored_tokens,
     frequency,
     prunes_words and marker_id is null and not is_eligible as is_pruned,
     cast(case

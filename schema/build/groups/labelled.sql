@@ -5,6 +5,7 @@ select
     document_id,
     source,
     source_row,
+    weight,
     json_type(metadata, $pointer) in ('OBJECT', 'ARRAY') as is_nested,
     _lmdb.label(case when $pointer is null then source else (metadata ->> $pointer) end) as label
 from selected_origins

@@ -3,7 +3,7 @@ create or replace temporary table labels as
 select
     cast(row_number() over (order by label) as integer) as member_id,
     label,
-    count(*) as documents
+    cast(sum(weight) as bigint) as documents
 from labelled
 where label is not null
 group by label;
@@ -11,6 +11,7 @@ group by label;
 create or replace temporary table document_members as
 select
     labelled.document_id,
+    labelled.weight as copies,
     labels.member_id
 from labelled
 inner join labels on labelled.label = labels.label;

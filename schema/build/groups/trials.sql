@@ -4,21 +4,40 @@
 --      each at most a twentieth of that.
 -- Out: a row per sentence of a trial, as text/sequences.sql has them, with its `true_id`.
 create or replace temporary table trials as
-with sampled as (
+with beginnings as (
+    select * from held_out
+    qualify sum(tokens) over (partition by unit order by sentence_id) - tokens < $budget / 20
+),
+
+-- A unit is tried as often as it counts. Only the copies that can be among the $most are made.
+repeated as (
     select
         *,
-        sum(tokens) over (order by shuffled, sentence_id) - tokens < $budget as is_whole
+        unnest(range(needed)) as copy_number
     from (
-        select * from held_out
-        qualify sum(tokens) over (partition by unit order by sentence_id) - tokens < $budget / 20
-    ) as beginnings
-    qualify row_number() over (order by shuffled, sentence_id) <= $most
+        select
+            *,
+            cast(least(copies, $most // count(*) over own + 1) as bigint) as needed
+        from beginnings
+        window own as (partition by unit)
+        qualify sum(copies) over (order by shuffled, unit) - sum(copies) over own < $most
+    ) as reachable
+),
+
+sampled as (
+    select
+        *,
+        sum(tokens) over in_turn - tokens < $budget as is_whole
+    from repeated
+    window in_turn as (order by shuffled, unit, copy_number, sentence_id)
+    qualify row_number() over in_turn <= $most
 ),
 
 sentences as (
     select
         sampled.member_id,
         sampled.unit,
+        sampled.copy_number,
         sampled.sentence_id,
         sampled.is_whole,
         list(words.word order by tokens.position)[2:-2] as words
@@ -53,10 +72,12 @@ pieces as (
         sentence_id as place
     from sentences
     where is_whole
-    qualify count(*) over (partition by unit) > 1
+    qualify count(*) over (partition by unit, copy_number) > 1
     union all by name
     select
         member_id,
+        unit,
+        copy_number,
         sentence_id,
         cut as words,
         'snippet' as kind,
@@ -65,8 +86,8 @@ pieces as (
 )
 
 select
-    dense_rank() over (order by kind, place) as text_id,
-    row_number() over (order by kind, sentence_id) as sentence_id,
+    dense_rank() over (order by kind, unit, copy_number, place) as text_id,
+    row_number() over (order by kind, unit, copy_number, sentence_id) as sentence_id,
     kind,
     member_id as true_id,
     {{ ROOT }} as member_id,

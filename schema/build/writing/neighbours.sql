@@ -18,17 +18,18 @@ pairs as (
         before_id,
         before_form_id,
         after_id,
-        count(*) as count
+        {{ count }} as count
     from (
         select
             tokens.word_id,
             tokens.form_id,
+            {% if is_weighted %}tokens.weight,{% endif %}
             lag(tokens.word_id) over sentence as before_id,
             lag(tokens.form_id) over sentence as before_form_id,
             lead(tokens.word_id) over sentence as after_id,
             tokens.position <= min(case when words.is_word then tokens.position end)
                 over (partition by tokens.sentence_id) as is_first
-        from selected_tokens as tokens
+        from {{ tokens }} as tokens
         inner join words on tokens.word_id = words.word_id
         window sentence as (partition by tokens.sentence_id order by tokens.position)
     ) as placed

@@ -12,8 +12,9 @@ with unspaced_forms as (
 starts as materialized (
     select
         tokens.token_id,
+        {% if is_weighted %}tokens.weight,{% endif %}
         tokens.word_id
-    from selected_tokens as tokens
+    from {{ tokens }} as tokens
     semi join unspaced_forms on tokens.form_id = unspaced_forms.form_id
     where tokens.position = 1
 ),
@@ -24,7 +25,7 @@ prefixed as materialized (
         before_words.word as before,
         stop_words.word as stop,
         start_words.word,
-        count(*) as count
+        {{ count }} as count
     from starts
     inner join selected_tokens as stops on starts.token_id - 3 = stops.token_id
     inner join selected_tokens as earlier on starts.token_id - 4 = earlier.token_id
