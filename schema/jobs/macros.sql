@@ -14,8 +14,22 @@
     end;
 {% endfor %}
 
-create or replace macro {{ main }}.find(corpus, phrase, width := 5) as table
-with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+-- The tokens of a corpus within a slice (db/anchor.sql), and those outside it. Without a slice,
+-- DuckDB drops the join while it plans the query.
+{% for name, test in [('in', 'is not null'), ('outside', 'is null')] %}
+    create or replace macro {{ anchor }}.tokens_{{ name }}(_name, _slice) as table
+    select * from {{ anchor }}.tokens_of(_name)
+    where _slice is null
+    union all
+    select tokens.*
+    from {{ anchor }}.tokens_of(_name) as tokens
+    left join {{ anchor }}.slice_of(_name, _slice) as listed
+        on tokens.document_id = listed.document_id
+    where _slice is not null and listed.document_id {{ test }};
+{% endfor %}
+
+create or replace macro {{ main }}.find(corpus, phrase, width := 5, slice := null) as table
+with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_in(corpus, slice)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
 _lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus))
 
@@ -27,8 +41,8 @@ select * from _lmdb.find(
 comment on macro table {{ main }}.find is
 'A row per place where the phrase occurs, with the words around it. * stands for any one word.';
 
-create or replace macro {{ main }}.next_unbounded(corpus, context, k := 10) as table
-with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+create or replace macro {{ main }}.next_unbounded(corpus, context, k := 10, slice := null) as table
+with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_in(corpus, slice)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus))
 
 select * from _lmdb.next_unbounded(
@@ -40,7 +54,7 @@ comment on macro table {{ main }}.next_unbounded is
 'The k commonest words after the longest suffix of the context that occurs in the corpus.';
 
 create or replace macro {{ main }}.overlap(
-    corpus, table_name, text_column, n := 13, exact := false
+    corpus, table_name, text_column, n := 13, exact := false, slice := null
 ) as table
 with _lm_rows as materialized (select * from _lmdb.numbered_rows(table_name, [''], '')),
 
@@ -65,7 +79,7 @@ _lm_others as (
     select columns(lambda _lm_name: lower(_lm_name) <> lower(text_column)) from _lm_rows
 ),
 
-_lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+_lm_tokens as not materialized (select * from {{ anchor }}.tokens_in(corpus, slice)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
 _lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus))
 
@@ -86,9 +100,9 @@ comment on macro table {{ main }}.overlap is
 'A row per row of the table: the share of its n-grams that the corpus has, and its longest match.';
 
 create or replace macro {{ main }}.collocations(
-    corpus, min_count := 5, everything := false
+    corpus, min_count := 5, everything := false, slice := null
 ) as table
-with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_in(corpus, slice)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus))
 
 select * from _lmdb.collocations('_lm_tokens', '_lm_words', min_count, everything);
@@ -97,11 +111,11 @@ comment on macro table {{ main }}.collocations is
 'Pairs of words that stand together more often than by chance, with PMI and log-likelihood.';
 
 create or replace macro {{ main }}.keywords(
-    corpus, against, min_count := 5, everything := false
+    corpus, against, min_count := 5, everything := false, slice := null
 ) as table
-with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+with _lm_tokens as not materialized (select * from {{ anchor }}.tokens_in(corpus, slice)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
-_lm_other_tokens as not materialized (select * from {{ anchor }}.tokens_of(against)),
+_lm_other_tokens as not materialized (select * from {{ anchor }}.tokens_outside(against, slice)),
 _lm_other_words as not materialized (select * from {{ anchor }}.words_of(against))
 
 select * from _lmdb.keywords(
@@ -116,7 +130,7 @@ select * from _lmdb.keywords(
 comment on macro table {{ main }}.keywords is
 'Words that are commoner in one corpus than in another, with log ratio and log-likelihood.';
 
-create or replace macro {{ main }}.trend(corpus, phrases, field) as table
+create or replace macro {{ main }}.trend(corpus, phrases, field, slice := null) as table
 with _lm_phrases as (
     select
         *,
@@ -124,9 +138,9 @@ with _lm_phrases as (
     from unnest(cast(phrases as varchar[])) with ordinality as given (_lm_phrase, phrase_id)
 ),
 
-_lm_tokens as not materialized (select * from {{ anchor }}.tokens_of(corpus)),
+_lm_tokens as not materialized (select * from {{ anchor }}.tokens_in(corpus, slice)),
 _lm_words as not materialized (select * from {{ anchor }}.words_of(corpus)),
-_lm_documents as not materialized (select * from {{ anchor }}.origins_of(corpus)),
+_lm_documents as not materialized (select * from {{ anchor }}.slice_of(corpus, slice)),
 _lm_groups as (select * from _lmdb.with_field('_lm_documents', field))
 
 select * from _lmdb.trend('_lm_tokens', '_lm_words', '_lm_groups', '_lm_phrases');

@@ -119,3 +119,27 @@ def test_the_commands_take_groups(cli, path, write):
     assert "--per needs --by" in cli.error("ngrams", path, "--per", "day")
     assert "Did you mean 'sent'" in cli.error("ngrams", path, "--by", "snt")
     assert "SRILM" in cli.error("ngrams", path, *by, "--output", path.with_name("a.counts"))
+
+
+@pytest.mark.parametrize(
+    ("call", "job", "options"),
+    [
+        ("find('main', 'w1 w0'", jobs.find, {"phrase": "w1 w0"}),
+        ("next_unbounded('main', 'w1'", jobs.next_unbounded, {"context": "w1"}),
+        ("collocations('main', min_count := 3", jobs.collocations, {"min_count": 3}),
+        ("keywords('main', 'main'", jobs.keywords, {}),
+        ("trend('main', ['w1'], 'Shop'", jobs.trend, {"phrases": "w1", "by": "Shop"}),
+        ("overlap('main', 'asked', 'body', n := 3", jobs.overlap, {"texts": TEXTS[-1:], "n": 3}),
+    ],
+)
+def test_a_macro_takes_a_slice(posts, call, job, options):
+    found = posts.sql(
+        "with early as (from documents where source_row <= 20), asked as (select $text as body)"
+        f" from {call}, slice := 'early')",
+        {"text": TEXTS[-1]},
+    )
+    expected = job(posts, where="source_row <= 20", **options)
+    assert sorted(map(str, found.to_pydict().values())) == sorted(
+        map(str, expected.to_pydict().values())
+    )
+    assert len(found)
