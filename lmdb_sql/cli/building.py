@@ -33,6 +33,7 @@ _database_option: Callable[..., parameters.Decorator] = option_under("From a dat
 )
 @click.option("--keep-case", is_flag=True, default=None, help="Do not lower-case words.")
 @click.option("--id-column", metavar="NAME", help="Add only new rows, and replace changed ones.")
+@click.option("--weight-column", metavar="NAME", help="Says how many times each row counts.")
 @_database_option("--from", "source", metavar="SOURCE", help="A DuckDB file, or a SQLAlchemy URL.")
 @_database_option("--query", metavar="SQL", help="The rows to take from it.")
 @_database_option("--name", metavar="NAME", help="Queries of the same name share their ids.")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _REQUIRED = ["master", "input", "work_dir"]
 _OPTIONAL = ["external", "tokenizer", "keep_case", "text_column", "input_format", "lines", "conf"]
+_OPTIONAL += ["weight_column"]
 
 _option = option_under("On Spark")
 options = parameters.stacked(
@@ -30,6 +31,7 @@ options = parameters.stacked(
     _option("--tokenizer", metavar="NAME", help="As for import."),
     _option("--keep-case", is_flag=True, help="As for import."),
     _option("--text-column", metavar="NAME", help="As for import."),
+    _option("--weight-column", metavar="NAME", help="As for import."),
     _option("--input-format", metavar="NAME", help="One of text, jsonl and parquet."),
     _option("--lines", type=click.Choice(LINE_MODES), help="As for import."),
     _option("--conf", multiple=True, metavar="KEY=VALUE", help="One of its settings."),

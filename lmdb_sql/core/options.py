@@ -11,6 +11,9 @@ StrPath = str | os.PathLike[str]
 Paths = StrPath | Iterable[StrPath]
 
 MAX_ORDER = 32
+MAX_WEIGHT = 10**12
+# Every count of a corpus then fits in 64 bits.
+MAX_WEIGHTED_TOKENS = 10**18
 MOST_THREADS = 4096
 # Seconds to wait for a store that is in use, as in Python's sqlite3.
 DEFAULT_WAIT = 5

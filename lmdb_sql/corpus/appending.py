@@ -54,7 +54,7 @@ class Appender:
         self.new_words = self._misplaced_markers = 0
 
     def add(self, passages: pa.Table) -> None:
-        """The columns are `text`, `source_row`, `metadata`, `source_id` and `document_id`."""
+        """Takes `text`, `source_row`, `metadata`, `weight`, `source_id` and `document_id`."""
         if not len(passages):
             return
         self._has_passages = True

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lmdb_sql.core.constants import MARKERS
 from lmdb_sql.core.errors import InputError, UsageError
-from lmdb_sql.core.options import Paths, check_name, check_text
+from lmdb_sql.core.options import MAX_WEIGHTED_TOKENS, Paths, check_name, check_text
 from lmdb_sql.core.records import CorpusRecord
 from lmdb_sql.core.reporting import Progress, counted, log, no_progress
 from lmdb_sql.core.results import ImportSummary
@@ -78,6 +78,8 @@ def _import(
         raise UsageError("Give `replace=True` or `append=True`, not both.")
     if destination.id_column is not None:
         check_text("`id_column=`", destination.id_column)
+    if destination.weight_column is not None:
+        check_text("`weight_column=`", destination.weight_column)
     with (
         database.writing() as session,
         database.scratch_folder() as folder,
@@ -104,12 +106,23 @@ def _import(
             summary = ImportSummary(corpus.name, *appender.finish(), appender.new_words, [])
         old_text = removal.drop_sources(session, plan.replaced.values())
         removal.delete_selected(session)
+        _check_size(session, corpus)
         if summary.documents or old_text.documents:
             removal.mark_changed(session, corpus)
         if plan.arrivals:
             matching.check_overlaps(session, destination)
         _report(session, plan, old_text)
         return summary._replace(skipped=[name for name, _ in plan.skipped])
+
+
+def _check_size(session: Session, corpus: CorpusRecord) -> None:
+    tokens = "sum(cast(weight as hugeint) * (words + 2 * sentences))"
+    select = f"select {tokens} from _lmdb.documents where corpus_id = $id"
+    if (session.value(select, id=corpus.corpus_id) or 0) > MAX_WEIGHTED_TOKENS:
+        raise InputError(
+            f"With its weights, the corpus would have more than {MAX_WEIGHTED_TOKENS:.0e} tokens. "
+            "Scale the weights down. Nothing was imported."
+        )
 
 
 def _report(session: Session, plan: Plan, old_text: removal.Size) -> None:

@@ -36,7 +36,7 @@ def match_rows(session: Session, plan: Plan, options: Destination) -> None:
     ]
     with session.holding("_lm_given", pa.Table.from_pylist(arrivals)):
         session.run("create temp table _lm_arrivals as from _lm_given")
-    rows = (table.drop_columns("text") for table in _parts(plan))
+    rows = (table.drop_columns(["text", "weight"]) for table in _parts(plan))
     for batch in in_batches(rows, attrgetter("nbytes"), _BYTES_AT_ONCE):
         with session.holding("_lm_rows", pa.concat_tables(batch)):
             session.add_to(

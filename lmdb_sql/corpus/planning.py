@@ -35,6 +35,7 @@ class Destination:
     replace: bool = False
     append: bool = False
     id_column: str | None = None
+    weight_column: str | None = None
     counts_blank_lines: bool = False
     """As empty sentences, which only `lmplz` does."""
 
@@ -63,14 +64,21 @@ class Plan:
 
     def add(self, given: Input) -> None:
         id_column, replaces = self._options.id_column, self._options.replace
+        weight_column = self._options.weight_column
         places = given.places + [place_of_name(given.name)] * (given.is_unique and not given.file)
         new = Source(self._sources.last_id + 1, storable(given.name), places, given.folders)
-        of_file = file_digest(given.file) if given.file else None
+        of_file = file_digest(given.file, weight_column) if given.file else None
         new = new._replace(id_column=id_column and id_column.lower(), file_digest=of_file)
         at_place = self._sources.having(given.places)
         if self._skips_repeat(given, new, at_place, replaces):
             return
-        staged = StagedInput(self._folder / str(new.source_id), given.runs, bool(places))
+        staged = StagedInput(
+            self._folder / str(new.source_id),
+            given.runs,
+            bool(places),
+            shown(given.name),
+            weight_column,
+        )
         if given.file and given.file.was_skipped:
             return
         sheet = staged.sheet or (given.file.options.sheet if given.file else None)

@@ -11,14 +11,22 @@ import pyarrow as pa
 
 from lmdb_sql.core.errors import InputError, StoreError
 from lmdb_sql.core.fields import field_named
-from lmdb_sql.files.digests import Digest, row_digests
+from lmdb_sql.files.digests import Digest, row_digests, with_weights
+from lmdb_sql.files.row_weights import weighed
 from lmdb_sql.files.spool import Spool
 from lmdb_sql.text.arrow import as_json, strings
 from lmdb_sql.text.passages import Passages
 
 
 class StagedInput:
-    def __init__(self, file: Path, runs: Iterable[Passages], digests_rows: bool) -> None:
+    def __init__(
+        self,
+        file: Path,
+        runs: Iterable[Passages],
+        digests_rows: bool,
+        name: str,
+        weight_column: str | None,
+    ) -> None:
         self.tables, self.text_digest = Spool(file), Digest()
         self.has_text = self.is_table = False
         self.sheet: str | None = None
@@ -29,8 +37,12 @@ class StagedInput:
                 self.is_table, self.sheet = run.row_numbers is not None, run.sheet
                 self.has_text = self.has_text or any(text and text.strip() for text in run.texts)
                 self.fields.update(*run.metadata or [])
-                self.text_digest.add(run)
-                self.tables.add(self._table(run))
+                weights, identified = None, run
+                if weight_column is not None:
+                    run, weights = weighed(run, weight_column, name)
+                    identified = with_weights(identified, weights)
+                self.text_digest.add(identified)
+                self.tables.add(self._table(run, identified, weights))
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
@@ -54,14 +66,16 @@ class StagedInput:
         """A sum does not depend on the order, which a query does not promise."""
         return f"{self._sum_of_rows:x}" if self._sum_of_rows else None
 
-    def _table(self, run: Passages) -> pa.Table:
+    def _table(self, run: Passages, identified: Passages, weights: list[int] | None) -> pa.Table:
+        """`identified` is the run as its digests see it."""
         nothing = [None] * len(run.texts)
-        digests = row_digests(run) if self.is_table and self._digests_rows else []
+        digests = row_digests(identified) if self.is_table and self._digests_rows else []
         self._sum_of_rows += sum(map(int.from_bytes, digests))
         columns = {
             "text": strings(run.texts),
             "source_row": pa.array(run.row_numbers or nothing, pa.int64()),
             "metadata": strings(list(map(as_json, run.metadata)) if run.metadata else nothing),
+            "weight": pa.array(weights, pa.int64()) if weights else pa.repeat(1, len(nothing)),
             "row_digest": pa.array(digests or nothing, pa.binary()),
         }
         return pa.table(columns)

@@ -11,12 +11,14 @@ from lmdb_sql.files.streams import unreadable
 from lmdb_sql.text.passages import Passages
 
 
-def file_digest(file: InputFile) -> str | None:
+def file_digest(file: InputFile, weight_column: str | None = None) -> str | None:
     """Of the bytes, and the options that choose text from them. No reader can change it."""
     if file.path is None:
         return None
     asked = file.options
     choices = [asked.input_format, asked.encoding, asked.lines, asked.text_column, asked.sheet]
+    if weight_column is not None:
+        choices.append(weight_column.lower())
     digest = hashlib.sha256(json.dumps(choices).encode())
     try:
         with file.path.open("rb") as stream:
@@ -39,6 +41,13 @@ class Digest:
 
     def __str__(self) -> str:
         return self._hash.hexdigest()
+
+
+def with_weights(run: Passages, weights: list[int]) -> Passages:
+    """Makes a weight part of its row's digests, so that the same row with another has changed."""
+    rows = zip(run.metadata or [], weights, strict=True)
+    metadata = [cells if weight == 1 else cells | {"\0weight": weight} for cells, weight in rows]
+    return run._replace(metadata=metadata)
 
 
 def row_digests(run: Passages) -> list[bytes]:

@@ -25,6 +25,7 @@ from lmdb_sql.files.gutenberg import has_header
 from lmdb_sql.files.json_records import parse_json_lines
 from lmdb_sql.files.lookalikes import SAMPLE_LINES, refuse_lookalikes
 from lmdb_sql.files.reading import format_of
+from lmdb_sql.files.row_weights import weighed
 from lmdb_sql.files.tables import passages
 from lmdb_sql.files.text_fields import choose_text_column, names_text
 from lmdb_sql.files.text_rows import rows_of
@@ -37,6 +38,7 @@ from lmdb_sql.text.passages import Passages, ReadOptions, Row
 from lmdb_sql.text.pieces import PieceCodec
 
 Batches = Iterable[pa.RecordBatch]
+_TEXTS = "text string, weight long"
 _FORMATS = ("text", "jsonl", "parquet")
 # Spark knows compression by its usual extension alone.
 _UNREADABLE = (".xz", ".gzip", ".bgz", ".bzip2", ".zstd", ".zip", ".pdf", ".duckdb")
@@ -45,6 +47,13 @@ _BOOK = (
 )
 _LABELS = "fastText's labels are left out of %s (`input_format='text'` keeps them)."
 _WRAPPED = "Hard-wrapped lines are joined in %s (`lines='unwrapped'` keeps them apart)."
+
+
+@dataclass(frozen=True)
+class TableOptions(ReadOptions):
+    """How Spark reads its input, which is also where it learns the weights."""
+
+    weight_column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +70,7 @@ class Splitter:
         macros = [f"create schema _lmdb; create schema {tokenizer.schema};"]
         macros += [render("text/shared.sql"), render(tokenizer.file, **names)]
         split = render("corpus/split_passages.sql", counts_blank_lines=False, **names)
-        select = f"select ['<s>'] || words || ['</s>'] as words from ({split})"
+        select = f"select ['<s>'] || words || ['</s>'] as words, document_id from ({split})"
         return cls("".join(macros), select, definition)
 
     def __call__(self, batches: Batches) -> Iterator[pa.RecordBatch]:
@@ -70,13 +79,15 @@ class Splitter:
             connection.execute(self.macros)
             for batch in batches:
                 texts = strings(codec.texts(batch["text"].to_pylist()))
-                passages = pa.table({"document_id": pa.nulls(len(texts)), "text": texts})
+                passages = pa.table({"document_id": pa.arange(0, len(texts)), "text": texts})
                 connection.register("_lm_passages", passages)
                 found = connection.sql(self.select).to_arrow_table()
-                yield from found.cast(pa.schema([("words", pa.list_(pa.string()))])).to_batches()
+                words = found["words"].cast(pa.list_(pa.string()))
+                weights = batch["weight"].take(found["document_id"].combine_chunks())
+                yield from pa.table({"words": words, "weight": weights}).to_batches()
 
 
-def by_format(files: list[File], options: ReadOptions) -> dict[str, list[str]]:
+def by_format(files: list[File], options: TableOptions) -> dict[str, list[str]]:
     check_choice("lines", options.lines, LINE_MODES)
     found: dict[str, list[str]] = {}
     for file in files:
@@ -93,15 +104,17 @@ def by_format(files: list[File], options: ReadOptions) -> dict[str, list[str]]:
             found.setdefault(form, []).append(unpatterned(file.uri))
     if options.text_column and list(found) == ["text"]:
         raise UsageError("`text_column=` is for tables. Say what these are with `input_format=`.")
+    if options.weight_column is not None and "text" in found:
+        raise UsageError(f"`weight_column=` is for tables, but {found['text'][0]} has no columns.")
     if not found:
         raise InputError("There is no text in the input.")
     return found
 
 
 def sentences(
-    spark: SparkSession, files: list[File], options: ReadOptions, splitter: Splitter
+    spark: SparkSession, files: list[File], options: TableOptions, splitter: Splitter
 ) -> DataFrame:
-    """A row for each, with a sentence_id and its words between the markers."""
+    """A row for each, with a sentence_id, a weight and its words between the markers."""
     readers = {"text": _lines, "jsonl": _records, "parquet": _cells}
     frames = [
         readers[form](spark, uris, options) for form, uris in by_format(files, options).items()
@@ -111,90 +124,106 @@ def sentences(
     # One task reads a compressed file, or a row group, however large. All can split its text.
     if len(files) < tasks:
         texts = texts.repartition(2 * tasks)
-    split = texts.mapInArrow(splitter.__call__, "words array<string>")
+    split = texts.mapInArrow(splitter.__call__, "words array<string>, weight long")
     return split.withColumn("sentence_id", f.monotonically_increasing_id())
 
 
-def _checked(frame: DataFrame, column: str) -> DataFrame:
-    """`text`, `file` and `file_block_start`. Spark itself passes bytes that are not UTF-8."""
+def _checked(frame: DataFrame, column: str, kept: Iterable[str] = ()) -> DataFrame:
+    """Gives `text`, with the columns `kept` or else `file` and `file_block_start`.
+
+    Spark itself passes bytes that are not UTF-8.
+    """
     text, file = frame[column].cast("string"), f.col("_metadata.file_path")
     complaint = f.concat(f.lit(BAD_INPUT), file, f.lit(" is not UTF-8 text. Convert it first."))
     is_text = f.is_valid_utf8(text) & ~text.contains("\0")
     checked = f.when(text.isNull() | is_text, text).otherwise(f.raise_error(complaint))
-    return frame.select(checked.alias("text"), file.alias("file"), "_metadata.file_block_start")
+    place = [file.alias("file"), f.col("_metadata.file_block_start")]
+    others = [frame[quote(one, "`")] for one in kept] or place
+    return frame.select(checked.alias("text"), *others)
 
 
-def _records(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFrame:
+def _records(spark: SparkSession, uris: list[str], options: TableOptions) -> DataFrame:
     """Spark's own reader would take an object for text, and could not say where a fault is."""
 
     def parse(batches: Batches) -> Iterator[pa.RecordBatch]:
         for (file, start), rows in groupby(rows_of(map(pa.table, batches)), lambda row: row[1:]):
             name = f"{file} (counted from byte {start:,})" if start else file
             runs = parse_json_lines((row[0] for row in rows), name, options)
-            yield from _texts(unwrapped_cells(runs, options.lines, name))
+            yield from _texts(unwrapped_cells(runs, options.lines, name), name, options)
 
-    return _checked(spark.read.text(uris), "value").mapInArrow(parse, "text string")
+    return _checked(spark.read.text(uris), "value").mapInArrow(parse, _TEXTS)
 
 
-def _cells(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFrame:
+def _cells(spark: SparkSession, uris: list[str], options: TableOptions) -> DataFrame:
     frame = spark.read.option("mergeSchema", True).parquet(*uris)
     nested = {one.name for one in frame.schema if isinstance(one.dataType, ArrayType | StructType)}
     named = [column for column in frame.columns if names_text(column, options.text_column)]
+    weights = []
+    if options.weight_column is not None:
+        weights = [one for one in frame.columns if one.lower() == options.weight_column.lower()]
     if nested.intersection(named or frame.columns):
-        return _parsed_cells(
-            frame.select(*(quote(one, "`") for one in named or nested)), uris[0], options
-        )
+        columns = (quote(one, "`") for one in [*(named or nested), *weights])
+        return _parsed_cells(frame.select(*columns), uris[0], options)
     name = choose_text_column(frame.columns, uris[0], options.text_column)
     if isinstance(frame.schema[name].dataType, MapType | BinaryType):
         raise InputError(f"The column {name} is not text. Choose another with `text_column=`.")
-    cells = _checked(frame, quote(name, "`")).select("text")
-    return (
-        cells
-        if options.lines == "unwrapped"
-        else _parsed_cells(cells, uris[0], replace(options, text_column=None))
-    )
+    cells = _checked(frame, quote(name, "`"), weights)
+    if options.lines == "unwrapped" and options.weight_column is None:
+        return _unweighted(cells)
+    cells = cells.select("text", *(quote(one, "`") for one in weights))
+    return _parsed_cells(cells, uris[0], replace(options, text_column="text"))
 
 
-def _parsed_cells(frame: DataFrame, name: str, options: ReadOptions) -> DataFrame:
-    """Rows that need the readers of `import`: for a path, a chat or wrapped lines."""
+def _unweighted(frame: DataFrame) -> DataFrame:
+    return frame.select("text", f.lit(1).cast("long").alias("weight"))
+
+
+def _parsed_cells(frame: DataFrame, name: str, options: TableOptions) -> DataFrame:
+    """Rows that need the readers of `import`: for a path, a chat, wrapped lines or weights."""
     name = f"one task's share of {name}"
 
     def parse(batches: Batches) -> Iterator[pa.RecordBatch]:
         cells = chain.from_iterable(map(python_rows, batches))
         rows = (Row(*numbered) for numbered in enumerate(cells, 1))
-        return _texts(unwrapped_cells(passages(rows, name, options), options.lines, name))
+        return _texts(
+            unwrapped_cells(passages(rows, name, options), options.lines, name), name, options
+        )
 
-    return frame.mapInArrow(parse, "text string")
+    return frame.mapInArrow(parse, _TEXTS)
 
 
-def _texts(runs: Iterable[Passages]) -> Iterator[pa.RecordBatch]:
+def _texts(runs: Iterable[Passages], name: str, options: TableOptions) -> Iterator[pa.RecordBatch]:
     """On an executor, whose errors reach the driver only as text."""
     try:
         for run in runs:
-            yield pa.record_batch({"text": strings(run.texts).cast(pa.string())})
+            weights = [1] * len(run.texts)
+            if options.weight_column is not None:
+                run, weights = weighed(run, options.weight_column, name)
+            texts = strings(run.texts).cast(pa.string())
+            yield pa.record_batch({"text": texts, "weight": pa.array(weights, pa.int64())})
     except InputError as error:
         raise InputError(f"{BAD_INPUT}{error}") from None
 
 
-def _lines(spark: SparkSession, uris: list[str], options: ReadOptions) -> DataFrame:
+def _lines(spark: SparkSession, uris: list[str], options: TableOptions) -> DataFrame:
     """Files that are more than their lines are read whole, as `import` reads them."""
 
     def parse(batches: Batches) -> Iterator[pa.RecordBatch]:
         for text, file, _ in rows_of(map(pa.table, batches)):
             lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
-            yield from _texts(plain_text.parse([lines], file, options))
+            yield from _texts(plain_text.parse([lines], file, options), file, options)
 
     whole = uris if options.lines == "wrapped" else _more_than_lines(spark, uris, options)
     frames = []
     if plain := sorted(set(uris) - set(whole)):
-        frames.append(_checked(spark.read.text(plain), "value").select("text"))
+        frames.append(_unweighted(_checked(spark.read.text(plain), "value")))
     if whole:
         texts = _checked(spark.read.text(whole, wholetext=True), "value")
-        frames.append(texts.mapInArrow(parse, "text string"))
+        frames.append(texts.mapInArrow(parse, _TEXTS))
     return reduce(DataFrame.union, frames)
 
 
-def _more_than_lines(spark: SparkSession, uris: list[str], options: ReadOptions) -> list[str]:
+def _more_than_lines(spark: SparkSession, uris: list[str], options: TableOptions) -> list[str]:
     def survey(batches: Batches) -> Iterator[pa.RecordBatch]:
         for (file, start), rows in groupby(rows_of(map(pa.table, batches)), lambda row: row[1:]):
             lines = (row[0] for row in rows)

@@ -32,7 +32,6 @@ from lmdb_sql.spark.storing import ROWS_AT_ONCE, order_name, store_parts
 from lmdb_sql.store.model import Model
 from lmdb_sql.store.store import Store
 from lmdb_sql.text import piece_libraries
-from lmdb_sql.text.passages import ReadOptions
 
 # More than any text has, so that counts get the widest type.
 _MANY_TOKENS = 2**62
@@ -43,7 +42,7 @@ class _Job:
     """All that decides the result. Its digest names the folder in which a later run resumes."""
 
     files: list[File]
-    options: ReadOptions
+    options: reading.TableOptions
     splitter: reading.Splitter
     tables: dict[str, tuple[dict[str, list[Any]], pa.Schema]]
     steps: list[Step]
@@ -72,6 +71,7 @@ def train(
     tokenizer: str = "words",
     keep_case: bool = False,
     text_column: str | None = None,
+    weight_column: str | None = None,
     input_format: str | None = None,
     lines: str = "auto",
     replace: bool = False,
@@ -97,6 +97,7 @@ def train(
         tokenizer: The tokenizer, as for `Store.import_files`.
         keep_case: Whether the tokenizer "words" keeps capitals.
         text_column: The column of a table that has the text, if it is not called "text".
+        weight_column: The column that says how many times each row counts.
         input_format: The format of the files, if their extensions do not say it.
         lines: Whether to join hard-wrapped lines: "auto", "wrapped" or "unwrapped".
         replace: Whether to overwrite a model of that name.
@@ -109,7 +110,9 @@ def train(
     record, tables, definition = _new_model(store, training, model, tokenizer, keep_case)
     if lines == "auto" and not record.tokenizer.is_prose:
         lines = "unwrapped"
-    options = ReadOptions(input_format, lines=lines, text_column=text_column)
+    options = reading.TableOptions(
+        input_format, lines=lines, text_column=text_column, weight_column=weight_column
+    )
     with spark_errors("The job failed, and resumes if it is run again"):
         files = Files(spark)
         job = _Job(
@@ -117,14 +120,13 @@ def train(
             options,
             reading.Splitter.of(record.tokenizer, definition),
             {name: (table.to_pydict(), table.schema) for name, table in tables.items()},
-            _steps(training, record),
+            _steps(training, record, weight_column is not None),
             external,
         )
         reading.by_format(job.files, options)
         folder = f"{work}/{job.name}"
-        record.options.update(
-            {"input": uris} | ({"text_column": text_column} if text_column else {})
-        )
+        columns = {"text_column": text_column, "weight_column": weight_column}
+        record.options.update({"input": uris} | {key: one for key, one in columns.items() if one})
         if external:
             record.options["external"] = str(local_path(folder))
         with store.database.reading() as session:
@@ -170,12 +172,13 @@ def _new_model(
     return record, tables, definition
 
 
-def _steps(training: Training, model: ModelRecord) -> list[Step]:
+def _steps(training: Training, model: ModelRecord, is_weighted: bool) -> list[Step]:
     """The plan, between the steps that shape its input and its result."""
     steps = [
         Step(name, render(f"spark/{name}.sql")) for name in ("selected_tokens", "selected_words")
     ]
-    steps += plan(training, _MANY_TOKENS)
+    steps.append(Step("weighted_tokens", "select * from selected_tokens"))
+    steps += plan(training, _MANY_TOKENS, is_weighted)
     for n in range(1, model.order + 1):
         linked = linked_sql(model, n, f"backoff_form_{n}", f"numbered_{n - 1}")
         steps += [

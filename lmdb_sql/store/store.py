@@ -122,6 +122,7 @@ class Store:
         replace: bool = False,
         append: bool = False,
         id_column: str | None = None,
+        weight_column: str | None = None,
         progress: Progress = no_progress,
         **reading: Unpack[Reading],
     ) -> ImportSummary:
@@ -137,6 +138,7 @@ class Store:
             append: Whether to add all the text, even if its source was imported before.
             id_column: The column of ids. A later import then adds new rows, and replaces changed
                 ones.
+            weight_column: The column that says how many times each row counts.
             progress: Called with a description of the step and the share of the job that is done.
             **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
                 `sheet`.
@@ -150,7 +152,7 @@ class Store:
         from lmdb_sql.corpus import importing
 
         destination = importing.Destination(
-            corpus, tokenizer, keep_case, replace, append, id_column
+            corpus, tokenizer, keep_case, replace, append, id_column, weight_column
         )
         options = ReadOptions.of(reading)
         return importing.import_files(self.database, paths, options, destination, progress)
@@ -195,6 +197,7 @@ class Store:
         lines: str = "auto",
         name: str | None = None,
         id_column: str | None = None,
+        weight_column: str | None = None,
         replace: bool = False,
         append: bool = False,
     ) -> ImportSummary:
@@ -211,6 +214,7 @@ class Store:
             name: A name by which the table is recognised when it is imported again.
             id_column: The column of ids. A later import then adds new rows, and replaces changed
                 ones.
+            weight_column: The column that says how many times each row counts.
             replace: Whether the new text takes the place of what the same source gave before.
             append: Whether to add all the text, even if its source was imported before.
         """
@@ -218,7 +222,7 @@ class Store:
         from lmdb_sql.files.arrow_tables import read_frame
 
         destination = importing.Destination(
-            corpus, tokenizer, keep_case, replace, append, id_column
+            corpus, tokenizer, keep_case, replace, append, id_column, weight_column
         )
         if replace and name is None:
             raise UsageError("`replace=True` needs the `name=` of the table to replace.")
@@ -238,6 +242,7 @@ class Store:
         lines: str = "auto",
         name: str | None = None,
         id_column: str | None = None,
+        weight_column: str | None = None,
         replace: bool = False,
         append: bool = False,
         progress: Progress = no_progress,
@@ -256,6 +261,7 @@ class Store:
             name: Queries with the same name count as one source, even if their text differs.
             id_column: The column of ids. A later import then adds new rows, and replaces changed
                 ones.
+            weight_column: The column that says how many times each row counts.
             replace: Whether the new text takes the place of what the same source gave before.
             append: Whether to add all the text, even if its source was imported before.
             progress: Called with a description of the step and the share of the job that is done.
@@ -264,7 +270,7 @@ class Store:
         from lmdb_sql.files.databases import Query
 
         destination = importing.Destination(
-            corpus, tokenizer, keep_case, replace, append, id_column
+            corpus, tokenizer, keep_case, replace, append, id_column, weight_column
         )
         asked = Query(os.fspath(source), check_text("The query", query))
         if asked.file:

@@ -5,18 +5,18 @@ select
     $corpus_id as corpus_id,
     documents.*,
     sums.words_hash,
-    make_timestamp(epoch_us(now())) as imported_at,
-    1 as weight
+    make_timestamp(epoch_us(now())) as imported_at
 from (
     select
         source_id,
         document_id,
         source_row,
         coalesce(metadata, '{}') as metadata,
+        weight,
         sum(sentences) as sentences,
         sum(words) as words
     from _lm_documents
-    group by source_id, document_id, source_row, metadata
+    group by source_id, document_id, source_row, metadata, weight
 ) as documents
 left join (
     select

@@ -5,7 +5,8 @@ with documents as (
         source_id,
         document_id,
         source_row,
-        metadata
+        metadata,
+        weight
     from _lm_passages
 ),
 

@@ -1,7 +1,9 @@
 -- sqlfluff:dialect:sparksql
--- In:  sentences (sentence_id, words), with their markers. A word is its own id until it is ranked.
+-- In:  sentences (sentence_id, weight, words), with their markers.
+-- Out: a row per token. A word is its own id until it is ranked.
 select
     sentence_id,
+    weight,
     position,
     word_id
 from sentences

@@ -157,3 +157,19 @@ def test_the_documented_filter(spark, store):
     docs = (Path(__file__).parents[2] / "docs/filtering.md").read_text("utf-8")
     exec(re.search(r"```py\n(.*?)```", docs, re.DOTALL)[1], names)
     assert list(map(tuple, names["clean"].collect())) == rows[:1]
+
+
+@pytest.mark.parametrize("smoothing", SMOOTHERS if os.environ.get("LMDB_SQL_SPARK") else ["katz"])
+def test_weights_equal_repetition(spark, differences, store, write, tmp_path, smoothing):
+    table = [{"text": line, "n": number % 4} for number, line in enumerate(LINES)]
+    write("input/a.jsonl", "\n".join(map(json.dumps, table[:150])))
+    parquet.write_table(pa.Table.from_pylist(table[150:]), tmp_path / "input/b.parquet")
+    options = {"order": 2, "smoothing": smoothing}
+    store.import_texts([row["text"] for row in table for _ in range(row["n"])])
+    store.train(**options)
+    options |= {"work_dir": tmp_path / "work", "model": "weighted", "weight_column": "n"}
+    on_spark.train(store, spark, tmp_path / "input", **options)
+    assert differences(store, "main", "weighted") == SAME
+    bad = write("bad.jsonl", '{"text": "a", "n": -1}')
+    with pytest.raises(lmdb_sql.InputError, match=r"Row 1 of .* has '-1' in 'n'"):
+        on_spark.train(store, spark, bad, replace=True, **options)
