@@ -22,6 +22,7 @@ nav:
       - Input: input.md
       - Tokenizers: tokenizers.md
       - Your own data: own-data.md
+      - Slices and weights: slices.md
       - The store: store.md
   - Models:
       - Smoothing, pruning and mixing: models.md
