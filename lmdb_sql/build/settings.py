@@ -146,7 +146,7 @@ class Training:
         if isinstance(self.vocab_file, KnownWords):
             return self.vocab_file.words
         refuse_store(name := os.fspath(self.vocab_file), store)
-        select = f"select {tokenizer.schema}.spelling(word) as word from _lm_listed"
+        select = f"select {tokenizer.schema}.normalised(word) as word from _lm_listed"
         with session.holding("_lm_listed", pa.table({"word": vocabulary_in(name)})):
             return sorted({word for (word,) in session.rows(select) if word})
 

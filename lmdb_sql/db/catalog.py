@@ -29,7 +29,7 @@ def _tokenizer(row: Any) -> Tokenizer:
 
 
 def all_models(session: Session) -> list[ModelRecord]:
-    rows = session.rows("from _lmdb.judged_models order by name")
+    rows = session.rows("from _lmdb.model_states order by name")
     return [
         ModelRecord(
             row.name,

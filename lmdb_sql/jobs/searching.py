@@ -57,7 +57,7 @@ def next_unbounded(
     with text_of(store.database, corpus, where) as text:
         [context] = text.codec.contexts([check_text("The context", context)])
         [(sentences, prefix)] = text.session.rows(
-            f"select {text.split('?')}, {text.split('?', 'spelling')}",
+            f"select {text.split('?')}, {text.split('?', 'normalised')}",
             context,
             check_text("The prefix", prefix),
         )

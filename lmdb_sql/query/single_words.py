@@ -51,7 +51,7 @@ def _looked_up(
     predictor: Predictor, lookup: Lookup, words: list[str], contexts: list[str]
 ) -> list[WordProb]:
     answers, last = [], None
-    tokens = map(predictor.splitter.spelling, predictor.codec.words(words))
+    tokens = map(predictor.splitter.normalised, predictor.codec.words(words))
     for word, text, history in zip(tokens, contexts, _histories(predictor, contexts), strict=True):
         if history is not last:
             state, last = context_of(lookup, history), history
@@ -69,7 +69,7 @@ def _in_sql(predictor: Predictor, words: list[str], contexts: list[str]) -> list
     batch = pa.table(columns, ["text_id", "member_id", "asked_word", "context_text"])
     select = render("query/prob_many.sql", storage=predictor.model.schema)
     rows = zip(*predictor.statement(select, batch).to_pydict().values(), strict=True)
-    answers = zip(map(predictor.splitter.spelling, words), contexts, rows, strict=True)
+    answers = zip(map(predictor.splitter.normalised, words), contexts, rows, strict=True)
     return [WordProb(word, context, *row) for word, context, row in answers]
 
 
@@ -89,7 +89,7 @@ def _check_single_word(predictor: Predictor, word: str) -> None:
 def next_words_many(
     predictor: Predictor, contexts: list[str], k: int, prefixes: list[str], temperature: float
 ) -> list[list[NextWord]]:
-    lookup, normalised = predictor.lookup(2 * len(contexts)), predictor.splitter.spelling
+    lookup, normalised = predictor.lookup(2 * len(contexts)), predictor.splitter.normalised
     return [
         next_words(lookup, history, k, prefix and normalised(prefix), temperature)
         for history, prefix in zip(_histories(predictor, contexts), prefixes, strict=True)

@@ -62,7 +62,7 @@ class Pieces:
     def marked_sentences(self, text: str) -> Sentences:
         return self.sentences(text)
 
-    def spelling(self, word: str) -> str:
+    def normalised(self, word: str) -> str:
         return word
 
     def packed(self, texts: Sequence[str | None]) -> "pa.LargeStringArray":
@@ -91,19 +91,19 @@ class Whitespace(Splitter):
         lines = _lines(text.replace("\t", " "))
         return [words for line in lines if (words := list(filter(None, line.split(" "))))]
 
-    def spelling(self, word: str) -> str:
+    def normalised(self, word: str) -> str:
         return word.strip(" \t")
 
 
 class Chars(Splitter):
     def sentences(self, text: str) -> Sentences:
-        return [list(line) for line in _lines(self.spelling(text)) if line not in ("", "▁")]
+        return [list(line) for line in _lines(self.normalised(text)) if line not in ("", "▁")]
 
     def marked_sentences(self, text: str) -> Sentences:
-        lines = _lines(self.spelling(re.sub("(?:(?<! ) +)?(</?s>) *", r"\1", text)))
+        lines = _lines(self.normalised(re.sub("(?:(?<! ) +)?(</?s>) *", r"\1", text)))
         return [re.findall("</?s>|<unk>|.", line) for line in lines if line]
 
-    def spelling(self, word: str) -> str:
+    def normalised(self, word: str) -> str:
         return _replaced(_composed(word), r"[\t\p{Zs}]+", "▁")
 
     def packed(self, texts: Sequence[str | None]) -> "pa.LargeStringArray":
@@ -130,7 +130,7 @@ class Words1(Splitter):
     def marked_sentences(self, text: str) -> Sentences:
         return self._unpacked(text, "marked")
 
-    def spelling(self, word: str) -> str:
+    def normalised(self, word: str) -> str:
         trimmed = _replaced(self.visible(word), r"^\p{Zs}+|\p{Zs}+$", "").translate(STRAIGHT_QUOTES)
         return self._after_lowering(lower(trimmed)) if self._lowers else trimmed
 

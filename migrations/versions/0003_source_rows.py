@@ -211,7 +211,7 @@ select distinct format(
 )
 from duckdb_functions()
 where database_name = current_database() and starts_with(schema_name, '_lmdb')
-    and function_name in ('walk')
+    and function_name in ('spelling', 'walk')
 """
 
 
@@ -219,6 +219,8 @@ def upgrade() -> None:
     connection = op.get_bind()
     for statements in (MODELS, TABLES, SOURCES):
         connection.exec_driver_sql(statements)
+    for renamed in ("judged_models", "spelled_tokens"):
+        connection.exec_driver_sql(f"drop view if exists _lmdb.{renamed}")
     for (statement,) in connection.exec_driver_sql(DROP_RENAMED).fetchall():
         connection.exec_driver_sql(statement)
     for (storage,) in connection.exec_driver_sql(GROUPS).fetchall():

@@ -115,7 +115,7 @@ from (
 comment on view {{ main }}.sentences is 'A row per sentence of the text, as it was written.';
 
 -- A model is stale if a corpus behind it has changed or is gone. Only a change calls for a refresh.
-create or replace view _lmdb.judged_models as
+create or replace view _lmdb.model_states as
 select
     models.*,
     not list_has_all(
@@ -149,7 +149,7 @@ select
     fallback_orders,
     created_at,
     is_stale
-from _lmdb.judged_models
+from _lmdb.model_states
 order by name collate "binary" asc;
 
 comment on view {{ main }}.models is

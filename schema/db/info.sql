@@ -20,5 +20,5 @@ select
     ngrams,
     is_stale,
     file_bytes
-from _lmdb.judged_models
+from _lmdb.model_states
 order by kind, name

@@ -5,7 +5,7 @@ with _lm_arguments as (
         cast(_context as varchar) as _lm_context,
         cast(_k as bigint) as _lm_k,
         cast(_label as varchar) as _lm_label,
-        {{ tokenizer }}.spelling(cast(_prefix as varchar)) as _lm_prefix
+        {{ tokenizer }}.normalised(cast(_prefix as varchar)) as _lm_prefix
 ),
 
 _lm_contexts as (

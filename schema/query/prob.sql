@@ -6,7 +6,7 @@ with _lm_contexts as (
         text_id,
         member_id,
         {{ tokenizer }}.marked_sentences(context_text) as sentences,
-        {{ tokenizer }}.spelling(asked_word) as asked_word
+        {{ tokenizer }}.normalised(asked_word) as asked_word
     from query_table(_pairs) as pairs
     where context_text is not null and pairs.asked_word is not null
 ),
@@ -50,7 +50,7 @@ create or replace macro {{ storage }}.prob(_word, _context, _label) as (
             end as text_id,
             {{ storage }}.member_id(_lm_label) as member_id,
             _lm_both[1] as sentences,
-            {{ tokenizer }}.spelling(_lm_word) as asked_word
+            {{ tokenizer }}.normalised(_lm_word) as asked_word
         from _lm_split
     ),
 

@@ -8,7 +8,7 @@
     );
 {% endfor %}
 
-create or replace macro {{ tokenizer }}.spelling(piece) as piece;
+create or replace macro {{ tokenizer }}.normalised(piece) as piece;
 
 create or replace macro {{ tokenizer }}.packed(pieces) as case
     when pieces is null then null

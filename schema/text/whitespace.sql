@@ -1,5 +1,5 @@
 -- The whitespace tokenizer: a sentence a line, a word between spaces or tabs, nothing changed.
--- Every tokenizer defines the same three macros: sentences, marked_sentences and spelling.
+-- Every tokenizer defines the same three macros: sentences, marked_sentences and normalised.
 
 create or replace macro {{ tokenizer }}.line_words(line) as list_filter(
     string_split(replace(line, chr(9), ' '), ' '), lambda piece: piece <> ''
@@ -36,7 +36,7 @@ create or replace macro {{ tokenizer }}.marked_sentences(raw_text) as list_filte
 );
 
 -- One word as the vocabulary would hold it.
-create or replace macro {{ tokenizer }}.spelling(raw_word) as trim(raw_word, ' ' || chr(9));
+create or replace macro {{ tokenizer }}.normalised(raw_word) as trim(raw_word, ' ' || chr(9));
 
 -- How many markers in mid-line `sentences` turns into <unk>.
 create or replace macro {{ tokenizer }}.misplaced_markers(raw_text) as list_sum(

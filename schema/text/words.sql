@@ -155,7 +155,7 @@ end;
     );
 {% endfor %}
 
-create or replace macro {{ tokenizer }}.spelling(raw_word) as {{ tokenizer }}.folded(
+create or replace macro {{ tokenizer }}.normalised(raw_word) as {{ tokenizer }}.folded(
     {{ tokenizer }}.straight_quotes(trim({{ tokenizer }}.visible(raw_word)))
 );
 

@@ -65,7 +65,7 @@ case when {{ keep_case }} then raw_word else lower(raw_word) end;
     );
 {% endfor %}
 
-create or replace macro {{ tokenizer }}.spelling(raw_word) as {{ tokenizer }}.folded(
+create or replace macro {{ tokenizer }}.normalised(raw_word) as {{ tokenizer }}.folded(
     {{ tokenizer }}.straight_quotes(trim({{ tokenizer }}.visible(raw_word)))
 );
 

@@ -94,5 +94,7 @@ def test_a_kept_store_opens_whole_with_the_same_answers(revision, path):
             found = [model.prob("t", "a"), model.next_words("a")[0].prob, model.score("we sat")]
             assert found == pytest.approx(expected), name
         assert all(check.ok for check in store.check())
+        old_names = "function_name in ('walk', 'spelling')"
+        assert rows(store, f"select function_name from duckdb_functions() where {old_names}") == []
         store.import_texts(["More text."], corpus="prose")
         store.train("prose", model="more")

@@ -55,7 +55,7 @@ def differences(in_sql, tokenizer, macro, texts):
 
 
 @pytest.mark.parametrize("tokenizer", TOKENIZERS, ids=str)
-@pytest.mark.parametrize("macro", ["sentences", "marked_sentences", "spelling"])
+@pytest.mark.parametrize("macro", ["sentences", "marked_sentences", "normalised"])
 def test_on_random_text(in_sql, tokenizer, macro):
     rng = random.Random(macro)
     texts = ["".join(rng.choices(PARTS, k=rng.randint(0, 12))) for _ in range(4000)]

@@ -1,7 +1,7 @@
 -- In:  selected_tokens (word_id) and selected_words (word_id, word), with the corpus's ids;
 --      listed_words (word), which is empty unless the user gave a list; and settings.
 -- Out: a row per word, with its frequency and whether the model may have it. The runner numbers the
---      rows from 1 as `place`: the markers, which so keep their ids, then the commonest wanted.
+--      rows from 1 as `place`: the markers, which so keep their ids, then the commonest eligible.
 with frequencies as (
     select
         word_id,
