@@ -77,7 +77,7 @@ def test_every_source_file_and_folder_that_a_page_names_exists():
     folders = ["lmdb_sql", "schema", "tests", "benchmarks", "migrations", "docs", ".ci"]
     paths = [path for folder in folders for path in [ROOT / folder, *(ROOT / folder).rglob("*")]]
     known = [f"{path.as_posix()}{'/' * path.is_dir()}" for path in paths]
-    source = re.compile(r"(?<![\w/.*-])(?:\.\./)?([\w./]+\.(?:py|sql))(?![\w(])")
+    source = re.compile(r"(?<![\w/.*+-])(?:\.\./)?([\w./]+\.(?:py|sql))(?![\w(])")
     folder = re.compile(rf"`((?:{'|'.join(folders)})/(?:\w+/)*)`")
     missing = [
         (page.name, name)

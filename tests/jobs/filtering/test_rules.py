@@ -31,9 +31,9 @@ def test_each_rule_has_its_reason_and_its_row_in_the_summary(run, file, write, t
     reasons = ["blank", "exclude", *limits]
     rows = records(tmp_path / "out/a.jsonl") + records(tmp_path / "no/a.jsonl")
     assert [row.get("reason") for row in rows] == [None, *reasons]
-    scored = rules.judge(texts).to_pylist()
+    verdicts = rules.judge(texts).to_pylist()
     assert [{"reason": None} | row for row in rows] == [
-        {"text": text} | row for text, row in zip(texts, scored, strict=True)
+        {"text": text} | row for text, row in zip(texts, verdicts, strict=True)
     ]
     assert [row["perplexity"] for row in rows] == approx(scored["perplexity"].to_pylist())
     assert rows[3]["repeated"] == approx(35 / 36)
