@@ -8,8 +8,8 @@ import numpy as np
 from lmdb_sql.query import loops
 from lmdb_sql.query.lookup import ModelData
 from lmdb_sql.query.predictor import Predictor
-from lmdb_sql.text.arrow import whole_characters
 from lmdb_sql.text.splitters import Sentences
+from lmdb_sql.text.strings import whole_characters
 
 Texts = list[str | None]
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from lmdb_sql.text.strings import whole_characters
+
 
 def strings(texts: Sequence[str | None]) -> pa.Array:
     try:
@@ -20,10 +22,6 @@ def strings(texts: Sequence[str | None]) -> pa.Array:
 def in_tasks(table: pa.Table) -> pa.Table:
     """In record batches of DuckDB's vector size. A thread takes whole batches."""
     return pa.Table.from_batches(table.combine_chunks().to_batches(2048), table.schema)
-
-
-def whole_characters(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def as_json(metadata: dict[str, Any]) -> str:

@@ -10,8 +10,8 @@ from typing import Any
 from lmdb_sql.core.constants import MARKERS
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.tokenizers import HF_PREFIX, SENTENCEPIECE_PREFIXES, Tokenizer
-from lmdb_sql.text.arrow import whole_characters
 from lmdb_sql.text.normalizing import NORMALIZATIONS
+from lmdb_sql.text.strings import whole_characters
 
 _ENDS_ARPA_WORD = re.compile(r"[\s\x00]", re.ASCII)
 

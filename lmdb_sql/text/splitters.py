@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from lmdb_sql.core.tokenizers import Tokenizer
 from lmdb_sql.text.dfa_runner import STRAIGHT_QUOTES, runner_for
 from lmdb_sql.text.patterns import compiled, lower, table
+from lmdb_sql.text.strings import whole_characters
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,7 +39,7 @@ def _cut_at_nuls(ended: str, texts: Sequence[str | None]) -> "pa.LargeStringArra
     import numpy as np
     import pyarrow as pa
 
-    from lmdb_sql.text.arrow import strings, whole_characters
+    from lmdb_sql.text.arrow import strings
 
     try:
         data = ended.encode()

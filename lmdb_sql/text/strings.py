@@ -54,3 +54,8 @@ def _string_or_none(value: Any, number: int) -> str | None:
     if str(value) in ("nan", "<NA>"):  # How pandas says that nothing is there.
         return None
     raise UsageError(f"Text {number:,} is of type {type(value).__name__}, not a string.")
+
+
+def whole_characters(text: str) -> str:
+    """Joins pairs of surrogates, and replaces those that stand alone."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
