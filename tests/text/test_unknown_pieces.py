@@ -9,7 +9,6 @@ import sentencepiece
 from helpers import rows
 
 import lmdb_sql
-from lmdb_sql.text import pieces
 
 ARPA = """\\data\\
 ngram 1=6
@@ -71,7 +70,7 @@ def test_an_older_corpus_splits_as_it_did(file, monkeypatch):
     older = json.dumps({"sentencepiece": base64.b64encode(file.read_bytes()).decode()})
     with lmdb_sql.connect() as store:
         with monkeypatch.context() as patched:
-            patched.setattr(pieces, "download", lambda tokenizer: older)
+            patched.setattr("lmdb_sql.corpus.definitions.download", lambda tokenizer: older)
             store.import_texts(["a7"], tokenizer=f"sp:{file}")
         store.import_texts(["a8"], tokenizer=f"sp:{file}")
         assert rows(store, "select word from tokens where position = 3") == [("<unk>",)] * 2

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import select
 from sqlalchemy.dialects import registry
 
+import lmdb_sql.db.dialect
 import lmdb_sql.db.dialect_driver
 
 # The suite names the driver in its URLs.
