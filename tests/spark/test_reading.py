@@ -12,7 +12,6 @@ from lmdb_sql.core.tokenizers import tokenizer_named
 from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import started
 from lmdb_sql.spark.files import Files
-from lmdb_sql.text.passages import ReadOptions
 
 PROSE = textwrap.fill("We sow the beans in the long bed once the last frost is over. " * 4, 66)
 CHAT = {"messages": [{"role": "user", "content": PROSE}, {"role": "assistant", "content": "good"}]}
@@ -27,7 +26,7 @@ def spark(quick):
 def read_on_spark(spark, path):
     splitter = reading.Splitter.of(tokenizer_named("words", False), None)
     found = reading.sentences(
-        spark, list(Files(spark).named(path.as_uri())), ReadOptions(), splitter
+        spark, list(Files(spark).named(path.as_uri())), reading.TableOptions(), splitter
     )
     return sorted(" ".join(row.words[1:-1]) for row in found.collect())
 

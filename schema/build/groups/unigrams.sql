@@ -1,6 +1,7 @@
 -- In:  counts_1 and model_members.
--- Out: build/estimation/unigrams.sql for each member of a group. The words that a member never saw all
---      have the same numbers, so one row, of the word PAD, stands for them. Markers keep their own.
+-- Out: build/estimation/unigrams.sql for each member of a group. The words that a member never saw
+--      all have the same numbers, so one row, of the word PAD, stands for them. Markers keep their
+--      own.
 select
     coalesce(always.member_id, counts.member_id) as member_id,
     coalesce(always.word_id, counts.word_id) as word_id,
