@@ -19,7 +19,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, overload_method, register_jitable, type_callable
 
-from lmdb_sql.query import arrays, backoff, kenlm_layouts, kenlm_trie, loops
+from lmdb_sql.query import arrays, backoff, beam, kenlm_layouts, kenlm_trie, loops
 
 _OPTIONS = {"_nrt": False, "boundscheck": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = _OPTIONS | {"forceinline": True}
@@ -116,7 +116,7 @@ def entry_point(function: Callable[..., Any], *arguments: Any) -> Any:
     """The function, for arguments of just these types. Not checking them saves a microsecond."""
     signature = tuple(_as_writable(numba.typeof(argument)) for argument in arguments)
     # Taking the GIL back would cost a short call more than the call does.
-    is_long = any(isinstance(one, np.ndarray) for one in arguments)
+    is_long = any(isinstance(one, np.ndarray | beam.Graph) for one in arguments)
     variant = f"{zlib.crc32(str(signature).encode()):x}"
     return compiled(function, variant, is_long).compile(signature)
 
