@@ -199,13 +199,30 @@ class ArrayTrie(NamedTuple):
     # The rest is for numpy, and is not compiled.
 
     def run(self, context: int) -> tuple[Any, Any]:
+        return self._column(context, WORD).copy(), self._logarithms(context, PROB)
+
+    def run_backoffs(self, context: int) -> Any:
+        """The longest n-grams have none."""
+        is_longest = self.children(context)[0] >= self.contexts
+        return 0 if is_longest else self._logarithms(context, BACKOFF)
+
+    def _column(self, context: int, cell: int) -> Any:
         first, end = map(int, self.children(context))
         width = 4 if first < self.contexts else 2
-        cells = self.cells[self.cell_of(first) :][: width * max(end - first, 0)]
-        probs = cells[PROB::width].astype(np.int64)
+        return self.cells[self.cell_of(first) :][: width * max(end - first, 0)][cell::width]
+
+    def _logarithms(self, context: int, cell: int) -> Any:
+        values = self._column(context, cell).astype(np.int64)
         if len(self.extremes):
-            probs[probs < EXTREME] = self.extremes[EXTREME - 1 - probs[probs < EXTREME]]
-        return cells[WORD::width].copy(), probs
+            values[values < EXTREME] = self.extremes[EXTREME - 1 - values[values < EXTREME]]
+        return values
+
+    def bigrams(self) -> tuple[Any, Any]:
+        """Returns the first and the second word of every bigram."""
+        first, end = self.children(ROOT)
+        starts = self.cells[4 * first + FIRST_CHILD :: 4][: end - first + 1]
+        seconds = self.cells[self.cell_of(int(starts[0])) :: 4 if self.order > 2 else 2]
+        return self.run(ROOT)[0].repeat(np.diff(starts)), seconds[: starts[-1] - starts[0]]
 
     def run_counts(self, context: int) -> Any:
         first, end = self.children(context)

@@ -1,7 +1,7 @@
 """Looks up probabilities and counts in one model, by word ids."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from lmdb_sql.core.constants import BOS, EOS, PAD, ROOT
 from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.query import ABSENT, NONE, SCALE, backoff, loops
 from lmdb_sql.query.backoff import State, power_of_ten
+from lmdb_sql.query.near_words import EditCosts, Near, find_near, letters_of, new_room
 from lmdb_sql.query.row_cache import RowCache
 from lmdb_sql.query.vocabulary import PackedVocabulary, Vocabulary
 
@@ -108,13 +109,39 @@ class Lookup:
             run = self.cache.keep(key, Run(word_ids, probs), len(probs))
         return run  # type: ignore[no-any-return]
 
+    def near(self, typed: Iterable[tuple[str, int]], costs: EditCosts, is_prefix: bool) -> Near:
+        """Searches the vocabulary's letter trie for some words, each within so many edits."""
+        trie, room, found = self.vocabulary.letter_trie, new_room(), []
+        find = self.data.ready(find_near, trie, costs, 0, is_prefix, letters_of(""), room)
+        for word, edits in typed:
+            size = find(trie, costs, edits, is_prefix, letters_of(word), room)
+            found.append(room[0, :size].copy())
+        nodes, _, _, totals = np.concatenate([room[0, :0], *found]).T
+        owners = np.arange(len(found)).repeat(list(map(len, found)))
+        return Near(owners, nodes.astype(np.int64), totals)
+
     @cached_property
     def unigram_probs(self) -> Any:
         """The log probability of each word id. Words that a member never saw get that of PAD."""
-        word_ids, probs = self.trie.run(ROOT)
-        spread = np.full(len(self.vocabulary) + 1, probs[PAD])
-        spread[word_ids] = probs
+        return self._by_word_id(*self.trie.run(ROOT))
+
+    @cached_property
+    def unigram_backoffs(self) -> Any:
+        word_ids = self.trie.run(ROOT)[0]
+        return self._by_word_id(word_ids, self.trie.run_backoffs(ROOT) + np.zeros_like(word_ids))
+
+    def _by_word_id(self, word_ids: Any, values: Any) -> Any:
+        spread = np.full(len(self.vocabulary) + 1, values[PAD])
+        spread[word_ids] = values
         return spread
+
+    @cached_property
+    def words_before(self) -> tuple[Any, Any]:
+        """For each word id, where its run begins, and the runs of the words seen before each."""
+        firsts, seconds = self.trie.bigrams()
+        sizes = np.bincount(seconds, minlength=len(self.vocabulary) + 1)
+        pairs = np.sort(seconds.astype(np.int64) << 32 | firsts)
+        return np.append(0, sizes.cumsum()), pairs.astype(np.int32)
 
     @cached_property
     def ranked_unigrams(self) -> Run:

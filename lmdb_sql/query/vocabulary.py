@@ -10,7 +10,12 @@ import numpy as np
 from lmdb_sql.core.constants import UNK
 from lmdb_sql.query import loops
 from lmdb_sql.query.arrays import WordTable
-from lmdb_sql.text.patterns import is_wordlike
+from lmdb_sql.query.letter_model import LetterModel
+from lmdb_sql.query.near_words import LetterTrie, letter_trie
+from lmdb_sql.text.patterns import is_wordlike, lower
+
+# More words than this would teach the model of letters little.
+_WORDS_FOR_LETTERS = 50_000
 
 
 class WordOrders(NamedTuple):
@@ -69,6 +74,21 @@ class Vocabulary:
     def signs(self) -> int:
         """The number of ids that are punctuation or markers."""
         return int(np.count_nonzero(~self.is_word))
+
+    @cached_property
+    def letter_trie(self) -> LetterTrie:
+        return letter_trie(list(map(self.word, self.ids_by_alphabet.tolist())))
+
+    @cached_property
+    def ids_in_any_case(self) -> dict[str, int]:
+        """Each word is here as it is. It is also here in lower case, unless a commoner one is."""
+        ids = {self.word(word_id): word_id for word_id in self.ids_by_prob[::-1].tolist()}
+        return {lower(word): word_id for word, word_id in ids.items()} | ids
+
+    @cached_property
+    def letter_model(self) -> LetterModel:
+        commonest = self.ids_by_prob[self.is_word[self.ids_by_prob]][:_WORDS_FOR_LETTERS]
+        return LetterModel({lower(self.word(word_id)) for word_id in commonest.tolist()})
 
     def beginning_with(self, prefix: str) -> range:
         """Returns the alphabetical places of the words with a prefix.
