@@ -13,6 +13,9 @@ IMPOSSIBLE = -9999
 RARE = -5
 # Stands for \* while a phrase is split: a rare sign that every tokenizer treats as it does *.
 LITERAL_STAR = "\U0001f7bb"
+# A blank to be filled, and the word that stands for it while a text is split. That ends in a
+# noncharacter, which Unicode sets aside for such uses.
+BLANK, BLANK_TOKEN = r"__+|\[MASK\]", "x\ufdd0"
 # The characters that tell a word from punctuation: letters, marks, digits and emoji.
 WORDLIKE = r"\p{L}\p{M}\p{N}\x{231A}-\x{23FF}\x{2600}-\x{27BF}\x{2B05}-\x{2B55}\x{1F000}-\x{1FAFF}"
 # Unless a corpus shows otherwise, no space comes before the first of these, nor after the second.

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from lmdb_sql.core import entities, scripts
 from lmdb_sql.core.constants import (
+    BLANK,
+    BLANK_TOKEN,
     BOS,
     EOS,
     IMPOSSIBLE,
@@ -93,6 +95,8 @@ GLOBALS: dict[str, Any] = {
     "IMPOSSIBLE": IMPOSSIBLE,
     "RARE": RARE,
     "LITERAL_STAR": LITERAL_STAR,
+    "BLANK": BLANK,
+    "BLANK_TOKEN": BLANK_TOKEN,
     "WORDLIKE": WORDLIKE,
     "JOINS_LEFT": literal(JOINS_LEFT),
     "JOINS_RIGHT": literal(JOINS_RIGHT),

@@ -12,8 +12,9 @@ from lmdb_sql.db.catalog import all_corpora, all_models
 from lmdb_sql.db.session import Session
 
 _STEPS = ["tokens", "longest_match", "counted_contexts", "factors"]
-_QUESTIONS = ["steps/questions", "steps/distribution", "steps/explained"]
-_QUESTIONS += ["prob", "next_words", "complete", "score", "score_texts", "score_table", "explain"]
+_QUESTIONS = ["steps/questions", "steps/distribution", "steps/explained", "steps/truecased"]
+_QUESTIONS += ["prob", "next_words", "complete", "fill"]
+_QUESTIONS += ["score", "score_texts", "score_table", "explain"]
 _CLASSIFYING = ["usual_case", "likelihoods", "classify", "public"]
 _SHARED = ["corpus/weighted"]
 _SHARED += ["text/shared", "query/shared/scores", "query/shared/histories", "query/shared/runs"]

@@ -29,7 +29,7 @@ _lm_contexts as materialized (
         [[], typed[-1][:-2]] as sentences,
         typed[-1][-1][:-2] as prefix,
         right(_lm_text, length(prefix)) as letters,
-        rtrim(left(_lm_text, length(_lm_text) - length(prefix))) as earlier
+        left(_lm_text, length(_lm_text) - length(prefix)) as earlier
     from _lm_typed
 ),
 
@@ -48,42 +48,30 @@ _lm_fitting as materialized (
     qualify rank <= (select _lm_k from _lm_arguments)
 ),
 
-_lm_place as (
+_lm_placed as (
     select
-        letters,
-        case
-            when _lmdb.is_wordlike(array_to_string(history[2:], ' '))
-                then right(earlier, length(history[-1]))
-            else '<s>'
-        end as before,
-        not {{ keep_case }}
-        and (select count(*) = count(word) from {{ storage }}.spellings) as has_capitals
-    from _lmdb.histories('_lm_contexts')
+        fitting.*,
+        contexts.letters,
+        contexts.history,
+        contexts.earlier
+    from _lm_fitting as fitting
+    cross join _lmdb.histories('_lm_contexts') as contexts
 ),
 
-_lm_truecased as (
+_lm_as_typed as (
     select
-        fitting.* exclude (word),
-        place.letters,
-        coalesce(here.spelling, usual.spelling, fitting.word) as known,
+        * exclude (cased),
         case
-            when {{ keep_case }} then known
-            when letters = upper(letters) and letters[2:] <> lower(letters[2:]) then upper(known)
-            when letters[1] <> lower(letters[1]) then _lmdb.capitalised(known)
-            when place.before = '<s>' and place.has_capitals and here.word is null
-                then _lmdb.capitalised(known)
-            else known
-        end as cased
-    from _lm_fitting as fitting
-    cross join _lm_place as place
-    left join {{ storage }}.spellings as here
-        on fitting.word = here.word and place.before = here.before
-    left join {{ storage }}.spellings as usual
-        on fitting.word = usual.word and usual.before is null and usual.after is null
+            when {{ keep_case }} then cased
+            when letters = upper(letters) and letters[2:] <> lower(letters[2:]) then upper(cased)
+            when letters[1] <> lower(letters[1]) then _lmdb.capitalised(cased)
+            else cased
+        end as typed
+    from {{ storage }}.truecased('_lm_placed')
 )
 
 select
-    case when contains(letters, '’') then replace(cased, '''', '’') else cased end as word,
+    case when contains(letters, '’') then replace(typed, '''', '’') else typed end as word,
     prob
-from _lm_truecased
+from _lm_as_typed
 order by rank asc;

@@ -2,7 +2,7 @@
 {% for name in ['prob', 'score', 'tokenize'] %}
     drop macro if exists {{ public }}.{{ name }};
 {% endfor %}
-{% for name in ['next_words', 'complete', 'explain', 'score_table'] %}
+{% for name in ['next_words', 'complete', 'fill', 'explain', 'score_table'] %}
     drop macro table if exists {{ public }}.{{ name }};
 {% endfor %}
 drop view if exists {{ public }}.ngrams;

@@ -13,6 +13,7 @@ create or replace macro {{ storage }}.outdated() as error(
 {% for signature in [
     "next_words(context := '', k := 10, prefix := '')",
     'complete(text, k := 5)',
+    'fill(text, k := 5)',
     'explain(text, bos := true, eos := true)',
     "score_table(table_name, text_column, bos := true, eos := true, prefix := '')",
 ] %}

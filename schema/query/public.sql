@@ -34,6 +34,12 @@ select * from {{ storage }}.complete({{ as_text }}(text), k, label);
 comment on macro table {{ public }}.complete is
 'The k likeliest words that finish the text''s last word, or follow it if that ends in a space.';
 
+create or replace macro {{ public }}.fill(text, k := 5, label := null) as table
+select * from {{ storage }}.fillings({{ as_text }}(text), k, label);
+
+comment on macro table {{ public }}.fill is
+'The k likeliest words for the one blank in the text, which is written as ___ or [MASK].';
+
 create or replace macro {{ public }}.explain(
     text, bos := true, eos := true, label := null
 ) as table
