@@ -69,6 +69,24 @@ def score_texts(trie: Trie, word_ids: Any, bounds: Any, logs: Any) -> None:
                 before, after = after, before
 
 
+def score_in_blank(
+    trie: Trie, state: State, tail: Any, rests: Any, word_ids: Any, scores: Any
+) -> None:
+    """Writes the score of each word with a tail after it. Once the context is within the tail, the
+    remaining words score the same after any word, and `rests` has that for each place.
+    """
+    before, after = new_state(), new_state()
+    for place in range(len(word_ids)):
+        copy_state(state, before)
+        score, word, done = 0.0, whole(word_ids[place]), 0
+        while True:
+            score += predict(trie, before, after, word)[0]
+            if done == len(tail) or after[SUFFIXES] <= done:
+                break
+            before, after, word, done = after, before, whole(tail[done]), done + 1
+        scores[place] = score + rests[done]
+
+
 def sum_texts(word_ids: Any, bounds: Any, logs: Any, sums: Any) -> None:
     """Writes for each text: its score, the same without unknown words, its tokens and those."""
     for text in range(len(bounds) - 1):

@@ -1,6 +1,7 @@
 """Tokens as prose, by what `schema/build/writing/` learnt from a model's corpus."""
 
 import re
+import unicodedata
 from bisect import insort
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -97,3 +98,25 @@ def _sign(word: str) -> str | None:
 
 def capitalised(word: str) -> str:
     return word[0].upper() + word[1:] if len(word[0].upper()) == 1 else word
+
+
+def cased_like(letters: str, word: str, keeps_case: bool = False) -> str:
+    """Gives a word the capitals and the apostrophe of the letters that were typed."""
+    if not keeps_case and letters == letters.upper() and letters[1:] != letters[1:].lower():
+        word = word.upper()
+    elif not keeps_case and letters[:1] != letters[:1].lower():
+        word = capitalised(word)
+    return word.replace("'", "’") if "’" in letters else word
+
+
+def written_before(history: list[str], text: str) -> str:
+    """Returns the `before` of `truecased`, from a sentence's tokens and the text so far."""
+    if not any(map(is_wordlike, history[1:])):
+        return "<s>"
+    return text.rstrip()[-len(history[-1]) :] or history[-1]
+
+
+def direction_of(text: str) -> str:
+    """Returns "ltr" or "rtl", by the first letter, as Unicode's bidirectional algorithm does."""
+    kinds = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
+    return "ltr" if next(kinds, "L") == "L" else "rtl"
