@@ -15,6 +15,17 @@ class Completion(NamedTuple):
     prob: float
 
 
+class Change(NamedTuple):
+    """A correction, which puts `new` in the place of `text[start:end]`."""
+
+    start: int
+    end: int
+    old: str
+    new: str
+    prob: float
+    """How sure it is, among all the ways to read those words."""
+
+
 class Classification(NamedTuple):
     text: str
     label: str | None
