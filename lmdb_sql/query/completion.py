@@ -1,6 +1,7 @@
-"""Finishes what someone is typing, as `query/complete.sql` does."""
+"""Finishes what someone is typing. `query/complete.sql` does the same for words typed rightly."""
 
 import re
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -8,72 +9,115 @@ from lmdb_sql.core.constants import MARKERS, UNK
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.results import Completion
 from lmdb_sql.query.cache import REMEMBERED, next_token
+from lmdb_sql.query.lattice import require_words
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
+from lmdb_sql.query.near_words import LONGEST_WORD, EditCosts
+from lmdb_sql.query.phrases import Phrase, phrases, width_for
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.prefixes import probs_of, with_prefix
-from lmdb_sql.query.single_words import context_of, last_sentence
+from lmdb_sql.query.single_words import context_of
+from lmdb_sql.query.typed_word import TypedWord, typed_word
 from lmdb_sql.text.patterns import is_wordlike
 from lmdb_sql.text.splitters import Sentences
-from lmdb_sql.text.writing import capitalised
+from lmdb_sql.text.writing import cased_like, written_before
+
+# If at most so many words begin with what was typed, its accents may be wrong, or one letter.
+_FEW_FOR_ACCENTS, _FEW_FOR_SLIPS = 25, 4
+_SHORTEST_WITH_SLIP = 3
+
+Key = TypeVar("Key", str, Phrase)
 
 
 def complete(
-    predictor: Predictor, text: str, k: int, weights: list[float] | None
+    predictor: Predictor, text: str, k: int, weights: list[float] | None, length: int = 1
 ) -> list[Completion]:
+    if length > 1:
+        require_words(predictor.model, "complete phrases")
     if not predictor.model.tokenizer.has_words:
         raise UsageError(
             f"The tokens of the model {predictor.model.name} are not words, so it completes none. "
             "`model.next_words()` gives its next tokens."
         )
-    earlier, _, line = text.rpartition("\n")
-    sentences, prefix = _typed(predictor, line)
-    lookup, history = predictor.lookup(2), last_sentence([[], *sentences])
-    levels = levels_after(lookup, context_of(lookup, history))
-    word_ids, found, total = with_prefix(lookup, levels, k, prefix)
-    probs = dict(zip(map(lookup.vocabulary.word, word_ids.tolist()), found.tolist(), strict=True))
-    if weights:
-        tokens = _remembered(predictor, lookup, earlier) + _ended(sentences)[:-1]
-        own, masses = next_token(tokens, weights)
-        offered = [word for word in masses if _fits(word, prefix)]
-        ids = np.fromiter(map(lookup.vocabulary.id_of, offered), np.int32)
-        known = np.where(ids == UNK, 0, probs_of(lookup, levels, ids))
-        probs |= zip(offered, known.tolist(), strict=True)
-        probs = {word: own * prob + masses.get(word, 0) for word, prob in probs.items()}
-        total = own * total + sum(masses[word] for word in offered)
-
-    start = len(text) - len(prefix)
-    letters, before = text[start:], "<s>"
-    if any(map(is_wordlike, history[1:])):
-        before = text[:start].rstrip()[-len(history[-1]) :]
+    width = k if length == 1 else width_for(k)
+    lookup = predictor.lookup(2 + width * (length - 1) * length)
+    typed = typed_word(predictor, lookup, text)
+    firsts = _best(_first_words(predictor, lookup, text, typed, width, weights), width)
+    found: dict[Phrase, float] = {(word,): prob for word, prob in firsts.items()}
+    if length > 1 and firsts:
+        found = _best(phrases(lookup, typed.history, firsts, length, k), k)
+    letters, before = text[typed.start :], written_before(typed.history, text[: typed.start])
     completions = []
-    # Equal probabilities of two levels can differ in their last bits.
-    for word in sorted(probs, key=lambda word: (-float(f"{probs[word]:.10e}"), word))[:k]:
+    for (word, *rest), prob in found.items():
         cased = predictor.writer.truecased(word, before)
         if weights and lookup.vocabulary.id_of(word) == UNK:
             cased = _as_typed(word, text, cased)
-        cased = _like(letters, cased, predictor.model.tokenizer.keep_case)
-        completions.append(Completion(cased, min(probs[word] / total, 1)))
+        cased = cased_like(letters, cased, predictor.model.tokenizer.keep_case)
+        if rest and predictor.model.tokenizer.is_prose:
+            cased, rest = "".join(predictor.writer.forms([word, *rest], {0: cased})), []
+        completions.append(Completion(" ".join([typed.elided + cased, *rest]), min(prob, 1)))
     return completions
 
 
-def _typed(predictor: Predictor, text: str) -> tuple[Sentences, str]:
-    """Returns the sentences before the word that is being typed, and its letters so far.
-
-    A letter is appended before splitting, so that the last token is always that word.
-    """
-    letter = " X" if text.endswith((".", "!", "?")) else "X"
-    sentences = predictor.splitter.marked_sentences(text + letter)
-    return sentences, sentences[-1].pop()[:-1]
+def _best(probs: dict[Key, float], k: int) -> dict[Key, float]:
+    """Equal probabilities of two levels can differ in their last bits, so they are rounded."""
+    ranked = sorted(probs, key=lambda key: (-float(f"{probs[key]:.10e}"), key))
+    return {key: probs[key] for key in ranked[:k]}
 
 
-def _like(letters: str, cased: str, keeps_case: bool) -> str:
-    """Gives a word the capitals and the apostrophe of the letters that were typed."""
-    if not keeps_case and letters == letters.upper() and letters[1:] != letters[1:].lower():
-        cased = cased.upper()
-    elif not keeps_case and letters[:1] != letters[:1].lower():
-        cased = capitalised(cased)
-    return cased.replace("'", "’") if "’" in letters else cased
+def _first_words(
+    predictor: Predictor,
+    lookup: Lookup,
+    text: str,
+    typed: TypedWord,
+    k: int,
+    weights: list[float] | None,
+) -> dict[str, float]:
+    """Returns at least the best k words that fit, each with its probability among all that do."""
+    levels, word_of = (
+        levels_after(lookup, context_of(lookup, typed.history)),
+        lookup.vocabulary.word,
+    )
+    word_ids, found, total = with_prefix(lookup, levels, k, typed.prefix)
+    probs = dict(zip(map(word_of, word_ids.tolist()), found.tolist(), strict=True))
+    word_ids, chances = _nearly_fitting(lookup, typed.prefix)
+    if len(word_ids):
+        found = probs_of(lookup, levels, word_ids) * chances
+        best = np.lexsort((lookup.vocabulary.places[word_ids], -found))[:k].tolist()
+        probs |= {word_of(word_ids[at]): found.item(at) for at in best if found[at]}
+        total += float(found.sum())
+    if weights:
+        earlier = _remembered(predictor, lookup, text.rpartition("\n")[0])
+        own, masses = next_token(earlier + _ended(typed.sentences)[:-1], weights)
+        offered = [word for word in masses if _fits(word, typed.prefix)]
+        ids = np.fromiter(map(lookup.vocabulary.id_of, offered), np.int32)
+        known = np.where(ids == UNK, 0, probs_of(lookup, levels, ids))
+        probs |= zip(offered, known.tolist(), strict=True)
+        probs = {word: own * prob for word, prob in probs.items()}
+        probs |= {word: probs[word] + masses[word] for word in offered}
+        total = own * total + sum(masses[word] for word in offered)
+    return {word: prob / total for word, prob in probs.items()}
+
+
+def _nearly_fitting(lookup: Lookup, prefix: str) -> tuple[Any, Any]:
+    """Returns the words that begin with the prefix but for a slip, and the chance of that slip."""
+    vocabulary = lookup.vocabulary
+    exact = vocabulary.beginning_with(prefix)
+    if len(exact) > _FEW_FOR_ACCENTS or len(prefix) > LONGEST_WORD or not prefix[:1].isalpha():
+        return (), ()
+    edits = int(len(exact) <= _FEW_FOR_SLIPS and len(prefix) >= _SHORTEST_WITH_SLIP)
+    _, nodes, costs = lookup.near([(prefix, edits)], EditCosts(), True)
+    if not costs.any():
+        return (), ()
+    # A word that is reached in several ways takes the first, which is the cheapest.
+    order = costs.argsort(kind="stable")
+    spans = vocabulary.letter_trie.places[nodes[order]]
+    places, firsts = np.unique(np.concatenate([np.arange(*span) for span in spans.tolist()]), True)
+    word_ids = vocabulary.ids_by_alphabet[places]
+    costs = costs[order].repeat(spans[:, 1] - spans[:, 0])[firsts]
+    is_other = (places < exact.start) | (places >= exact.stop)
+    [kept] = (vocabulary.is_word[word_ids] & is_other & (costs > 0)).nonzero()
+    return word_ids[kept], np.power(0.1, costs[kept])
 
 
 def _remembered(predictor: Predictor, lookup: Lookup, lines: str) -> list[str]:
