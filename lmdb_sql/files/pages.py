@@ -17,10 +17,15 @@ _ROWS_SHOWN = 25
 
 
 class NextWords(list[NextWord]):
-    """A list that a notebook shows as bars. `rest` is the probability of all other words."""
+    """A list that a notebook shows as bars. `rest` is the probability of all other words, and
+    `context` has the tokens that the model used.
+    """
 
-    def __init__(self, words: Iterable[NextWord], sums_to_one: bool = True) -> None:
+    def __init__(
+        self, words: Iterable[NextWord], sums_to_one: bool = True, context: Iterable[str] = ()
+    ) -> None:
         super().__init__(words)
+        self.context = list(context)
         self.rest = max(0, 1 - math.fsum(word.prob for word in self)) if sums_to_one else None
 
     def _repr_html_(self) -> str:

@@ -1,10 +1,14 @@
 """Finds how likely a word is after a context, and which words are likeliest there."""
 
-from lmdb_sql.core.constants import UNK
+import re
+
+from lmdb_sql.core.constants import BLANK, UNK
 from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.reporting import log
 from lmdb_sql.core.results import NextWord, WordProb
 from lmdb_sql.core.templates import render
-from lmdb_sql.query.backoff import State
+from lmdb_sql.query import NONE
+from lmdb_sql.query.backoff import SUFFIXES, WORDS, State, key_of
 from lmdb_sql.query.drawing import tempered
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
@@ -13,6 +17,9 @@ from lmdb_sql.query.ranking import likeliest
 
 # Python adds this much to the look-up of each token.
 _SECONDS_PER_WORD = 2e-6
+# Here a blank stands apart from any letter, so that a name like __init__ is none.
+_BLANK = re.compile(rf"(?<!\w)(?:{BLANK})(?!\w)", re.ASCII)
+_LAST_BLANK = re.compile(rf"{_BLANK.pattern}\s*\Z", re.ASCII)
 
 
 def last_sentence(sentences: list[list[str]]) -> list[str]:
@@ -87,13 +94,43 @@ def _check_single_word(predictor: Predictor, word: str) -> None:
 
 
 def next_words_many(
-    predictor: Predictor, contexts: list[str], k: int, prefixes: list[str], temperature: float
-) -> list[list[NextWord]]:
+    predictor: Predictor,
+    contexts: list[str],
+    k: int,
+    prefixes: list[str],
+    temperature: float,
+    order: int | None,
+) -> list[tuple[list[NextWord], list[str]]]:
+    """Returns for each context its likeliest words, and those of its tokens that were used."""
     lookup, normalised = predictor.lookup(2 * len(contexts)), predictor.splitter.normalised
-    return [
-        next_words(lookup, history, k, prefix and normalised(prefix), temperature)
-        for history, prefix in zip(_histories(predictor, contexts), prefixes, strict=True)
-    ]
+    reach, found = (order or lookup.model.order) - 1, []
+    histories = _histories(predictor, _without_blanks(lookup, contexts))
+    for history, prefix in zip(histories, prefixes, strict=True):
+        history = history[max(0, len(history) - reach) :]
+        words = next_words(lookup, history, k, prefix and normalised(prefix), temperature)
+        found.append((words, history[len(history) - used_tokens(lookup, history) :]))
+    return found
+
+
+def _without_blanks(lookup: Lookup, contexts: list[str]) -> list[str]:
+    """Drops the blanks that end contexts, unless they are words of the model."""
+    blanks = {blank for context in contexts for blank in _BLANK.findall(context)}
+    if not lookup.model.tokenizer.has_words or UNK not in map(lookup.vocabulary.id_of, blanks):
+        return contexts
+    contexts = [_LAST_BLANK.sub("", context) for context in contexts]
+    if any(map(_BLANK.search, contexts)):
+        log.warning("These words follow the end of the context. For its blank, use `model.fill()`.")
+    return contexts
+
+
+def used_tokens(lookup: Lookup, history: list[str]) -> int:
+    """Returns the length of the longest end of a context after which the model has seen a word."""
+    state = context_of(lookup, history)
+    if not lookup.model.backs_off:
+        return int(state[WORDS])
+    keys = {words: key_of(state, words) for words in range(state[SUFFIXES], 0, -1)}
+    seen = (words for words, key in keys.items() if key != NONE and len(lookup.run(key).probs))
+    return next(seen, 0)
 
 
 def next_words(
