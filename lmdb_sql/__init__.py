@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from lmdb_sql import jobs as jobs
     from lmdb_sql import kenlm as kenlm
     from lmdb_sql.core.results import (
+        Change,
         Check,
         Classification,
         Completion,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Change",
     "Check",
     "Classification",
     "Completion",

@@ -15,6 +15,7 @@ import click
 from lmdb_sql.cli import (
     building,
     classifying,
+    decoding,
     demo,
     exploring,
     filtering,
@@ -34,8 +35,10 @@ from lmdb_sql.core.errors import Error
 SECTIONS = {
     "Build a model": [demo.demo, building.import_, building.train, building.refresh],
     "Ask it": [
+        decoding.fill,
         words.next_,
         words.complete,
+        decoding.correct,
         words.prob,
         scoring.score,
         scoring.explain,

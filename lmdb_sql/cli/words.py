@@ -10,7 +10,7 @@ from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output, shown
 from lmdb_sql.cli.parameters import Asked, StoreArgument
 from lmdb_sql.cli.sections import command
-from lmdb_sql.cli.terminal import printable
+from lmdb_sql.cli.terminal import printable, say
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.reporting import counted, log
 from lmdb_sql.core.results import Completion, NextWord
@@ -32,6 +32,7 @@ _NO_ESTIMATE = (
 @click.option("-k", default=10, metavar="N", help="How many words.")
 @click.option("--prefix", default="", show_default=False, help="Only words that begin with this.")
 @click.option("--temperature", default=1.0, metavar="T", help="As generate would draw them at T.")
+@click.option("--order", type=int, metavar="N", help="Use only the last N - 1 tokens of context.")
 @parameters.asked_options
 @click.option("--unbounded", is_flag=True, help="Count in the corpus instead, with no model.")
 @parameters.corpus_option
@@ -45,6 +46,7 @@ def next_(
     k: int,
     prefix: str,
     temperature: float,
+    order: int | None,
     model: Asked,
     unbounded: bool,
     plot: str | None,
@@ -53,16 +55,19 @@ def next_(
 ) -> None:
     """Show the likeliest words after a context.
 
-    CONTEXT is a fragment of a sentence. Begin it with <s> to mean the start of one. With
-    --unbounded, the words are those after its longest suffix that occurs in the corpus.
+    CONTEXT is a fragment of a sentence. Begin it with <s> to mean the start of one. A blank
+    at its end is left out. With --unbounded, the words are those after its longest suffix that
+    occurs in the corpus.
 
     \b
     Example:
       lmdb-sql next books.duckdb "the white" -k 5
     """
-    if ((any(model) or temperature != 1) and unbounded) or (any(text.values()) and not unbounded):
+    asks_model = any(model) or temperature != 1 or order is not None
+    if asks_model if unbounded else any(text.values()):
         raise UsageError(
-            "--corpus and --where go with --unbounded; --model and --temperature go without it."
+            "--corpus and --where go with --unbounded; --model, --order and --temperature go "
+            "without it."
         )
     if unbounded:
         with store.read() as opened:
@@ -71,10 +76,15 @@ def next_(
     else:
         with store.model(model) as asked:
             target = None if plot is None else asked.backend.guarded(plot)
-            words = asked.next_words(context, k, prefix=prefix, temperature=temperature)
-            if not words and not (prefix and asked.next_words(context, 1)):
+            words = asked.next_words(
+                context, k, prefix=prefix, temperature=temperature, order=order
+            )
+            if not words and not (prefix and asked.next_words(context, 1, order=order)):
                 prefix = ""
                 log.warning(_NO_ESTIMATE)
+            elif context and output.form == "table":
+                used = " ".join(words.context)
+                say(f'The model used "{used}".' if used else "The model used none of the context.")
         columns, rows = list(NextWord._fields), list(words)
     if not words and prefix:
         log.warning("No word that can come next begins with %r.", prefix)
@@ -108,7 +118,8 @@ def _next_unbounded(
 @command()
 @parameters.store_argument
 @click.argument("text")
-@click.option("-k", default=5, metavar="N", help="How many words.")
+@click.option("-k", default=5, metavar="N", help="How many answers.")
+@click.option("--words", default=1, metavar="N", help="Offer phrases of up to N words.")
 @parameters.cache_options
 @parameters.asked_options
 @parameters.output_options
@@ -121,6 +132,7 @@ def complete(store: StoreArgument, text: str, model: Asked, output: Output, **ho
     \b
     Example:
       lmdb-sql complete books.duckdb "the white wh"
+      lmdb-sql complete books.duckdb "the head of " --words 3
     """
     with store.model(model) as asked:
         completions = asked.complete(parameters.text_or_stdin(text), **how)

@@ -9,7 +9,7 @@ from lmdb_sql.jobs.filters import Filter, Filtered
 from lmdb_sql.jobs.held_out import outliers, study
 from lmdb_sql.jobs.leaks import overlap, overlap_of_files
 from lmdb_sql.jobs.rescoring import Rescoring, rescore
-from lmdb_sql.jobs.scored_files import classify_file, score_file
+from lmdb_sql.jobs.scored_files import classify_file, correct_file, score_file
 from lmdb_sql.jobs.searching import find, next_unbounded
 from lmdb_sql.jobs.statistics import collocations, keywords, trend
 from lmdb_sql.jobs.surprisals import explain_file, explain_files, explain_html
@@ -21,6 +21,7 @@ __all__ = [
     "classify_file",
     "collocations",
     "compare",
+    "correct_file",
     "explain_file",
     "explain_files",
     "explain_html",

@@ -1,4 +1,4 @@
-"""A data set with its scores or labels beside it: every column and row, in order."""
+"""A data set with its scores, labels or corrections beside it: every column and row, in order."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +16,7 @@ from lmdb_sql.jobs.waiting_rows import WaitingRows
 from lmdb_sql.query import quality
 from lmdb_sql.query.classifying import ClassifyOptions
 from lmdb_sql.query.score_options import ScoreOptions, score_options_of
+from lmdb_sql.store import corrections
 from lmdb_sql.store.frames import named_apart
 from lmdb_sql.store.group_methods import usual_prefix
 from lmdb_sql.store.labels import marked
@@ -105,6 +106,36 @@ def classify_file(
         prefix = usual_prefix(added, present) if column_prefix is None else column_prefix
         names = named_apart(added, present, prefix)
         rows.write(found.select(added).rename_columns(names), raw, found["row"].to_numpy())
+    return len(found)
+
+
+def correct_file(
+    model: AnyModel,
+    file: Paths,
+    output: StrPath,
+    *,
+    caution: float = 1,
+    column_prefix: str = "",
+    raw: bool = False,
+    **reading: Unpack[Reading],
+) -> int:
+    """Writes a copy of a file with `corrected` and `changes` added, and returns the number of rows.
+
+    Args:
+        model: A model, in a store or loaded.
+        file: The file to correct.
+        output: The file to write. Its extension chooses the format.
+        caution: From 0 to 10. More breaks fewer right words, and mends fewer wrong ones.
+        column_prefix: Put before the names of the new columns, in case those are taken.
+        raw: Whether to leave unescaped the cells of CSV that a spreadsheet would take for formulas.
+        **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
+            `sheet`.
+    """
+    added = corrections.COLUMNS
+    with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):
+        parts = corrections.tables(model.backend, runs, caution)
+        found = pa.concat_tables(table.select(added) for table in parts)
+        rows.write(found.rename_columns([column_prefix + name for name in added]), raw)
     return len(found)
 
 

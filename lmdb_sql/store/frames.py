@@ -1,6 +1,6 @@
 """Reads the texts of a pandas, Polars or Arrow table, and gives it back with more columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lmdb_sql.core.errors import UsageError
@@ -43,6 +43,16 @@ def named_apart(added: Sequence[str], present: Sequence[str], prefix: str) -> li
                 "`column_prefix=`, such as lm_."
             )
     return [prefix + name for name in added]
+
+
+def answered(given: Any, added: Sequence[str], prefix: str, tables: Iterable["pa.Table"]) -> Any:
+    """Joins tables of `text` and some added columns. If a table was given, it gets the columns."""
+    import pyarrow as pa
+
+    present = column_names(given) if is_frame(given) else []
+    names = named_apart(added, present, prefix)
+    table = pa.concat_tables(tables).rename_columns(["text", *names])
+    return with_columns(given, table.select(names)) if present else table
 
 
 def with_columns(frame: Any, added: "pa.Table", rows: Any = None) -> Any:

@@ -10,6 +10,7 @@ from lmdb_sql.core.weights import Weights
 from lmdb_sql.files.pages import Explanation, NextWords
 from lmdb_sql.query import completion, generation, single_words
 from lmdb_sql.query.drawing import Sampling
+from lmdb_sql.query.phrases import MOST_WORDS
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.score_options import ScoreOptions, score_options_of
 from lmdb_sql.store import frames
@@ -89,22 +90,32 @@ class QueryMethods:
         return self.backend.ask(single_words.prob_many, asked, after) if asked else []
 
     def next_words(
-        self, context: str = "", k: int = 10, *, prefix: str = "", temperature: float = 1
+        self,
+        context: str = "",
+        k: int = 10,
+        *,
+        prefix: str = "",
+        temperature: float = 1,
+        order: int | None = None,
     ) -> NextWords:
         """Returns the likeliest words after a context, with their probabilities.
 
+        The list's attribute `context` has the tokens of the context that the model used.
+
         Args:
-            context: The words before. Begin with `<s>` to mean the start of a sentence.
+            context: The words before. Begin with `<s>` to mean the start of a sentence. A blank at
+                the end is left out.
             k: How many words to give.
             prefix: Only words that begin with this are given.
             temperature: Below 1 favours the likely words, and above 1 evens them out.
+            order: Only the last `order - 1` tokens of the context are used, as in a shorter model.
 
         Examples:
             >>> [(row.word, round(row.prob, 2)) for row in model.next_words("the", k=2)]
             [('whale', 0.59), ('ship', 0.18)]
         """
-        [words] = self.next_words_many([context], k, prefix=prefix, temperature=temperature)
-        return NextWords(words, self.backend.record.sums_to_one or temperature != 1)
+        [(words, used)] = self._next_words([context], k, prefix, temperature, order)
+        return NextWords(words, self.backend.record.sums_to_one or temperature != 1, used)
 
     def next_words_many(
         self,
@@ -113,6 +124,7 @@ class QueryMethods:
         *,
         prefix: Sequence[str] | str = "",
         temperature: float = 1,
+        order: int | None = None,
     ) -> list[list[NextWord]]:
         """Returns the result of `next_words` for each of several contexts.
 
@@ -121,20 +133,39 @@ class QueryMethods:
             k: How many words to give.
             prefix: How the words must begin: a string for each context, or one for all.
             temperature: Below 1 favours the likely words, and above 1 evens them out.
+            order: Only the last `order - 1` tokens of the context are used, as in a shorter model.
         """
+        return [words for words, _ in self._next_words(contexts, k, prefix, temperature, order)]
+
+    def _next_words(
+        self,
+        contexts: Sequence[str],
+        k: int,
+        prefix: Sequence[str] | str,
+        temperature: float,
+        order: int | None,
+    ) -> list[tuple[list[NextWord], list[str]]]:
         after, k = _strings("A context", contexts), check_integer("k", k, 1)
         starts = _one_each("prefix", prefix, "context", len(after))
         Sampling(temperature=temperature)  # This checks the value.
-        return self.backend.ask(single_words.next_words_many, after, k, starts, temperature)
+        order = None if order is None else check_integer("order", order, 1, self.order)
+        return self.backend.ask(single_words.next_words_many, after, k, starts, temperature, order)
 
     def complete(
-        self, text: str, k: int = 5, *, cache: bool = False, cache_weights: Weights | None = None
+        self,
+        text: str,
+        k: int = 5,
+        *,
+        words: int = 1,
+        cache: bool = False,
+        cache_weights: Weights | None = None,
     ) -> list[Completion]:
         """Returns the likeliest ways to finish the word that is being typed.
 
         Args:
             text: All that has been typed. If it ends in a space, the answers are next words.
-            k: How many words to give.
+            k: How many answers to give.
+            words: Each answer is a phrase of up to this many words.
             cache: Whether to mix the model with the n-grams of the document so far.
             cache_weights: The 13 weights of that mixture, as `tune_cache` gives them.
 
@@ -144,7 +175,69 @@ class QueryMethods:
         """
         text, k = check_text("The text", text), check_integer("k", k, 1)
         weights = self._score_options(True, True, cache, cache_weights).cache_weights
-        return self.backend.ask(completion.complete, text, k, weights)
+        length = check_integer("words", words, 1, MOST_WORDS)
+        return self.backend.ask(completion.complete, text, k, weights, length)
+
+    def fill(self, text: str, k: int = 5) -> list[Completion]:
+        """Returns the likeliest words for a blank, judged by the words on both sides of it.
+
+        Args:
+            text: A text with a blank, written as `___` or `[MASK]`. With several, each answer has
+                their words in order.
+            k: How many answers to give.
+
+        Examples:
+            >>> model.fill("The ___ rose.")[0].word
+            'whale'
+        """
+        from lmdb_sql.query.filling import fill
+
+        return self.backend.ask(fill, check_text("The text", text), check_integer("k", k, 1))
+
+    def correct(self, text: str, *, caution: float = 1) -> str:
+        """Returns a text with its spelling corrected, and all else exactly as it was.
+
+        Args:
+            text: The text.
+            caution: From 0 to 10. More breaks fewer right words, and mends fewer wrong ones.
+
+        Examples:
+            >>> model.correct("The wahle sank.")
+            'The whale sank.'
+        """
+        from lmdb_sql.query.correction import changes_in, with_changes
+
+        [changes] = self.backend.ask(changes_in, [check_text("The text", text)], caution)
+        return with_changes(text, changes)
+
+    def correct_many(
+        self,
+        texts: Any,
+        text_column: str | None = None,
+        *,
+        caution: float = 1,
+        column_prefix: str = "",
+    ) -> Any:
+        """Corrects many texts, and says what it changed.
+
+        For strings, it returns an Arrow table of `text`, `corrected` and `changes`. A change has
+        `start`, `end`, `old`, `new` and `prob`. A table comes back as its own kind.
+
+        Args:
+            texts: Strings, or a pandas, Polars or Arrow table.
+            text_column: The column of a table that has the text, if it is not called "text".
+            caution: From 0 to 10. More breaks fewer right words, and mends fewer wrong ones.
+            column_prefix: Put before the names of the new columns, in case those are taken.
+
+        Examples:
+            >>> [change] = model.correct_many(["The wahle sank."])["changes"][0].as_py()
+            >>> change["start"], change["old"], change["new"]
+            (4, 'wahle', 'whale')
+        """
+        from lmdb_sql.store import corrections
+
+        tables = corrections.tables(self.backend, frames.texts_in(texts, text_column), caution)
+        return frames.answered(texts, corrections.COLUMNS, column_prefix, tables)
 
     def _score_options(
         self, bos: bool, eos: bool, cache: bool, weights: Weights | None
@@ -239,19 +332,14 @@ class QueryMethods:
             >>> model.score_many(["The whale sank.", "The squid rose."])["oov"].to_pylist()
             [0, 1]
         """
-        import pyarrow as pa
-
         from lmdb_sql.store.texts import added_columns, tables
 
         how = self._score_options(bos, eos, cache, cache_weights)
         runs = frames.texts_in(texts, text_column)
         if threads is not None:
             how = how._replace(threads=check_integer("threads", threads, 1, MOST_THREADS))
-        present = frames.column_names(texts) if frames.is_frame(texts) else []
-        names = frames.named_apart(added_columns(against is not None), present, column_prefix)
-        table = pa.concat_tables(tables(self.backend, runs, how, against=backend_of(against)))
-        table = table.rename_columns(["text", *names])
-        return frames.with_columns(texts, table.select(names)) if present else table
+        found = tables(self.backend, runs, how, against=backend_of(against))
+        return frames.answered(texts, added_columns(against is not None), column_prefix, found)
 
     def score_files(
         self,

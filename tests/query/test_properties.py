@@ -184,6 +184,28 @@ def test_completions_equal_brute_force(case, monkeypatch):
     assert rows(case.store, "from lm_main.complete(?)", [text]) == in_python
 
 
+@pytest.mark.cases(where=lambda kind, order: kind != "stupid-backoff")
+def test_fillings_equal_brute_force(case):
+    rng, words = random.Random(0), [word for word in case.oracle.vocabulary if word[0] != "<"]
+    for number, tokens in enumerate(filter(None, case.texts[:8])):
+        if case.kind == "mle" and number > 3:
+            break  # Elsewhere in a new text, a factor of 0 would leave brute force no ranking.
+        at = rng.randrange(len(tokens))
+        text = " ".join([*tokens[:at], "___", *tokens[at + 1 :]])
+        filled = [text.replace("___", word) for word in words]
+        scores = case.loaded.score_many(filled, eos=at + 1 < len(tokens))["log10_prob"].to_pylist()
+        probs = {
+            word: 10 ** (score - max(scores)) for word, score in zip(words, scores, strict=True)
+        }
+        ranked = sorted(filter(probs.get, probs), key=lambda word: (-probs[word], word))
+        expected = [(word, approx(probs[word] / sum(probs.values()))) for word in ranked]
+        assert case.loaded.fill(text, 1000) == expected, text
+        assert case.mapped.fill(text, 3) == expected[:3], text
+        if number == case.oracle.order % 4:
+            assert rows(case.store, "from lm_main.fill(?, k := 1000)", [text]) == expected
+            assert case.model.fill(text, 3) == expected[:3]
+
+
 @pytest.mark.cases(where=lambda kind, order: kind in ORACLES)
 def test_a_short_fragment_gets_the_answer_of_the_shorter_model(case, made_once, path):
     order = max(1, case.oracle.order - 2)
