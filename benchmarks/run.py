@@ -16,6 +16,7 @@ import building
 import cleaning
 import click
 import duckdb
+import filling
 import generating
 import grouping
 import kenlm_files
@@ -83,6 +84,7 @@ def main(
             if "kenlm" not in skip and building.has_kenlm() and find_spec("kenlm"):
                 against_kenlm.compare(setup)
                 kenlm_files.score_in_place(setup)
+                filling.fill(setup)
             if "serve" not in skip:
                 serving.serve(setup)
             if "filter" not in skip:
