@@ -8,11 +8,11 @@ import pyarrow as pa
 from lmdb_sql.build.settings import Training
 from lmdb_sql.build.trial_models import trial_model
 from lmdb_sql.core.errors import UsageError
-from lmdb_sql.core.fields import field_named, pointer_to
 from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.core.reporting import Progress, counted, log, part_of
 from lmdb_sql.core.templates import render
 from lmdb_sql.core.tokenizers import Tokenizer
+from lmdb_sql.corpus.selection import label_documents
 from lmdb_sql.db.connection import Database
 from lmdb_sql.db.derived import install, template_names
 from lmdb_sql.db.session import Session
@@ -42,17 +42,8 @@ class Calibration(NamedTuple):
 
 def select_members(session: Session, model: ModelRecord, by: str) -> pa.Table:
     """Narrows the selected text to the documents that have a label. Gives `model_members`."""
-    keys = "select distinct unnest(json_keys(metadata)) as field from selected_origins order by 1"
-    fields = [field for (field,) in session.rows(keys)]
-    field = field_named(by, fields)
-    if field is None and by != "source":
-        listed = "".join(f"{field[:60]!r}, " for field in fields[:50])
-        raise UsageError(
-            f"The documents of {model.corpus} have no field {by!r}. `by=` can be: {listed}source."
-        )
-    if field and by == "source":
-        log.info("Going by the documents' own field %r, not by their files.", field)
-    session.run(render("build/groups/labelled.sql"), pointer=field and pointer_to(field))
+    if label_documents(session, str(model.corpus), by) and by == "source":
+        log.info("Going by the documents' own field 'source', not by their files.")
     for nested in session.rows("from labelled where is_nested order by document_id limit 1"):
         raise UsageError(
             f"Row {nested.source_row:,} of {nested.source} has a list or an object in {by!r}. A "

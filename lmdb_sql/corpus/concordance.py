@@ -3,8 +3,10 @@
 import pyarrow as pa
 
 from lmdb_sql.core.options import check_integer
+from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.corpus.counting import check_phrase, explain_matching
 from lmdb_sql.corpus.selected_text import DOCUMENTS, Text, text_of, with_column
+from lmdb_sql.corpus.selection import select_member
 from lmdb_sql.db.connection import Database
 
 _WIDEST = 1000
@@ -17,8 +19,11 @@ def concordance(
     limit: int | None,
     corpus: str | None,
     where: str | None,
+    member: ModelRecord | None = None,
 ) -> pa.Table:
     with text_of(database, corpus, where) as text:
+        if member:
+            select_member(text.session, member)
         hits = text.session.arrow(
             f"from _lmdb.find({DOCUMENTS}, {text.split('_lmdb.escaped($phrase)')}, $width, $limit)",
             phrase=text.codec.patterns([check_phrase(phrase)])[0],

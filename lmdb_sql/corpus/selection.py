@@ -1,6 +1,8 @@
 """The part of a corpus that a command works on: all of it, or what `where` picks."""
 
-from lmdb_sql.core.records import CorpusRecord
+from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.fields import field_named, pointer_to
+from lmdb_sql.core.records import CorpusRecord, ModelRecord
 from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.named_fields import evaluate
 from lmdb_sql.db.session import Session
@@ -44,3 +46,24 @@ def select_text(
     if where is not None or origins != _ALL_ORIGINS:
         select_documents(session, corpus, "true" if where is None else where, origins, is_recorded)
         session.run(render("corpus/narrow_text.sql", origins=origins))
+
+
+def label_documents(session: Session, corpus: str, by: str) -> bool:
+    """Fills the temporary table `labelled`, and says whether the documents have such a field."""
+    keys = "select distinct unnest(json_keys(metadata)) as field from selected_origins order by 1"
+    fields = [field for (field,) in session.rows(keys)]
+    field = field_named(by, fields)
+    if field is None and by != "source":
+        listed = "".join(f"{field[:60]!r}, " for field in fields[:50])
+        raise UsageError(
+            f"The documents of {corpus} have no field {by!r}. `by=` can be: {listed}source."
+        )
+    session.run(render("corpus/labelled.sql"), pointer=field and pointer_to(field))
+    return field is not None
+
+
+def select_member(session: Session, model: ModelRecord) -> None:
+    """Narrows the selected text to that of one member of a group."""
+    label_documents(session, str(model.corpus), model.options["by"])
+    session.run(render("corpus/select_label.sql"), label=model.label)
+    session.run(render("corpus/narrow_text.sql", origins=_ALL_ORIGINS))
