@@ -107,9 +107,11 @@ def with_free_name(session: Session, model: ModelRecord, may_replace: bool) -> M
     if previous is None:
         return model
     if not may_replace and _settings(previous) != _settings(model):
+        stale = "It is stale, and `store.refresh()` trains it again with those settings. "
         raise UsageError(
             f"There is already a model {previous.name}, with other settings ({_settings(previous)})"
-            ". Overwrite it with `replace=True`, or name a new one with `model=`."
+            f". {stale if previous.needs_refresh else ''}To change the settings, give "
+            "`replace=True`. To keep both, name a new model with `model=`."
         )
     return replace(model, name=previous.name)
 

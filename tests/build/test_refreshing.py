@@ -60,6 +60,14 @@ def test_what_cannot_be_refreshed_is_named_and_kept(cli, path):
     assert cli.rows("score", path, "a", "--model", "first")[0]["oov"] == 0
 
 
+def test_training_a_stale_model_with_other_settings_names_refresh(store):
+    store.import_table(OLD)
+    store.train(order=4)
+    store.import_table(NEW)
+    with pytest.raises(lmdb_sql.UsageError, match=r"order 4.*`store\.refresh\(\)` trains it again"):
+        store.train()
+
+
 def test_a_stale_model_says_so_when_it_is_loaded(store, caplog):
     store.import_table(OLD)
     model = store.train()
