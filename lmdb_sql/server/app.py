@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 from importlib.metadata import version
-from importlib.resources import files
 from typing import Any
 
+import pyarrow as pa
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
@@ -14,11 +14,11 @@ from starlette.exceptions import HTTPException
 
 from lmdb_sql.core.errors import PARAMETER, Error, NotFoundError, StoreError, StoreLockedError
 from lmdb_sql.core.results import Classification, Completion, Factor, NextWord
-from lmdb_sql.corpus.concordance import concordance
 from lmdb_sql.files.text_rows import as_json
 from lmdb_sql.server import bodies
 from lmdb_sql.server.guard import refusal
-from lmdb_sql.server.registry import ModelRegistry
+from lmdb_sql.server.page import add_page
+from lmdb_sql.server.registry import Entry, ModelRegistry
 from lmdb_sql.store.model import LoadedModel
 
 # Each method, with its arguments and its result, or the type of a row of that.
@@ -26,6 +26,9 @@ _METHODS: dict[str, tuple[type[bodies.Body], Any]] = {
     "prob": (bodies.Prob, float | None),
     "next_words": (bodies.NextWordsBody, NextWord),
     "complete": (bodies.Complete, Completion),
+    "fill": (bodies.Fill, Completion),
+    "correct": (bodies.Correct, str),
+    "correct_many": (bodies.CorrectMany, list[dict[str, Any]]),
     "score": (bodies.Score, float | None),
     "explain": (bodies.Score, Factor),
     "classify": (bodies.Classify, Classification),
@@ -33,13 +36,6 @@ _METHODS: dict[str, tuple[type[bodies.Body], Any]] = {
 }
 # A keystroke's question takes less time than handing it to a thread does.
 _QUICK_METHODS, _QUICK_BYTES = ("prob", "complete"), 2000
-_PAGE = {"": "index.html", "page.css": "page.css", "page.js": "page.js"}
-_MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
-_PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
 _Refusal = create_model("Refusal", error=(str, ...))
 
 
@@ -63,36 +59,32 @@ def app_for(registry: ModelRegistry) -> FastAPI:
     @app.post("/api/models/{name}/find", response_model=_described("find", list[dict[str, Any]]))
     def find(name: str, body: bodies.Find) -> Response:
         """The lines of the model's corpus that have the phrase. `*` is any one word."""
-        registry.model(name)
-        record = registry.entries[name.lower()].record
-        if record.corpus is None and registry.is_store:
-            raise NotFoundError(f"The model {record.name} has no corpus of its own in the store.")
-        with registry.leased() as store:
-            where = record.options.get("where")
-            hits = concordance(
-                store.database, corpus=record.corpus, where=where, **body.model_dump()
-            )
-        return _answer(hits.to_pylist())
+        return _answer(registry.find(name, body.label, body.phrase, body.width, body.limit))
 
     @app.get("/api/models", response_model=_described("models", list[dict[str, Any]]))
     async def models() -> Response:
         """The models that are served. One with an `error` could not be loaded."""
-        return _answer(
-            [
-                {
-                    field: getattr(record, field)
-                    for field in ("name", "corpus", "order", "smoothing")
-                }
-                | {"tokenizer": record.tokenizer.name, "ngrams": record.ngrams}
-                | {"labels": model.labels if model else []}
-                | {"is_stale": record.is_stale, "error": problem}
-                for _, (record, model, problem, _) in sorted(registry.entries.items())
-            ]
-        )
+        return _answer([_listed(entry) for _, entry in sorted(registry.entries.items())])
 
-    for path, file in _PAGE.items():
-        app.get(f"/{path}", include_in_schema=False)(_sending(file))
+    add_page(app, registry)
     return app
+
+
+def _listed(entry: Entry) -> dict[str, Any]:
+    record, tokenizer = entry.record, entry.record.tokenizer
+    return {
+        **{field: getattr(record, field) for field in ("name", "corpus", "order", "smoothing")},
+        "tokenizer": tokenizer.name,
+        "ngrams": record.ngrams,
+        "labels": entry.model.labels if entry.model else [],
+        "is_stale": record.is_stale,
+        "error": entry.problem,
+        "version": record.storage,
+        "tokenizer_version": f"{tokenizer.schema} {tokenizer.digest or ''}".strip(),
+        **{field: getattr(record, field) for field in ("needs_refresh", "sums_to_one")},
+        "has_words": tokenizer.has_words,
+        "is_whole": record.is_trained and "prune" not in record.options,
+    }
 
 
 def _endpoint(registry: ModelRegistry, method: str, kind: type[bodies.Body]) -> Callable[..., Any]:
@@ -106,21 +98,19 @@ def _endpoint(registry: ModelRegistry, method: str, kind: type[bodies.Body]) -> 
             return _answer(store.model(name, label=label).generate(**arguments))
 
     async def route(name: str, body: kind, request: Request) -> Response:  # type: ignore[valid-type]
-        if method in _QUICK_METHODS and len(await request.body()) < _QUICK_BYTES:
+        is_quick = method in _QUICK_METHODS and getattr(body, "words", 1) == 1
+        if is_quick and len(await request.body()) < _QUICK_BYTES:
             return answer(name, body)
         return await run_in_threadpool(answer, name, body)
 
     return route
 
 
-def _sending(file: str) -> Callable[[], Response]:
-    content = (files("lmdb_sql.server") / file).read_bytes()
-    return lambda: Response(content, 200, _PAGE_HEADERS, _MEDIA_TYPES[file.rpartition(".")[2]])
-
-
 def _answer(result: Any) -> Response:
     if isinstance(result, Classification):
         result = [result]
+    if isinstance(result, pa.Table):
+        result = result.to_pylist()
     if isinstance(result, list):
         result = [row._asdict() if hasattr(row, "_asdict") else row for row in result]
     return Response(as_json({"result": result}), media_type="application/json")
@@ -147,6 +137,9 @@ async def _refused(request: Request, error: Exception) -> Response:
         404 if isinstance(error, NotFoundError) else 503 if isinstance(error, StoreError) else 400
     )
     message = re.sub(r"`model\.(\w+)\(\)`", r"`\1`", str(error))
+    message = re.sub(
+        r"`store\.(\w+)\(\)`", lambda name: f"`lmdb-sql {name[1].replace('_', '-')}`", message
+    )
     return refusal(status, PARAMETER.sub(r"`\1`", message))
 
 

@@ -34,12 +34,29 @@ class NextWordsBody(_OfMember):
     context: Text = ""
     k: Top = 10
     prefix: Short = ""
+    order: int | None = None
     temperature: float = 1
 
 
 class Complete(_Caching):
     text: Text
     k: Top = 5
+    words: int = 1
+
+
+class Fill(_OfMember):
+    text: Text
+    k: Top = 5
+
+
+class Correct(_OfMember):
+    text: Text
+    caution: float = 1
+
+
+class CorrectMany(_OfMember):
+    texts: Annotated[list[Text], Field(max_length=1000)]
+    caution: float = 1
 
 
 class Score(_Caching):
@@ -75,7 +92,38 @@ class Classify(Body):
     explain: bool = False
 
 
-class Find(Body):
+class Find(_OfMember):
     phrase: Short
     width: Annotated[int, Field(ge=0, le=50)] = 5
     limit: Annotated[int, Field(ge=1, le=100)] = 20
+
+
+# The rest are the page's questions.
+
+
+class OfPage(_OfMember):
+    version: Short
+    """That of the model which the page shows."""
+    text: Text
+
+
+class Typing(OfPage):
+    caret: Annotated[int, Field(ge=0)]
+    cache: bool
+    reach: Annotated[int, Field(ge=0)] | None
+    """The most tokens of context for the next words."""
+
+
+class Reading(OfPage):
+    cache: bool
+    cut: list[bool] = Field(min_length=2, max_length=2)
+    """Whether more text comes before this, and after it."""
+
+
+class Word(OfPage):
+    place: Annotated[int, Field(ge=0)]
+    cache: bool
+
+
+class Writing(OfPage):
+    temperature: float

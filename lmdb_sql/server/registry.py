@@ -7,11 +7,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lmdb_sql.core.errors import Error, NotFoundError, StoreError, StoreLockedError, UsageError
 from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.core.reporting import log
+from lmdb_sql.corpus.concordance import concordance
 from lmdb_sql.db import reader_leases
 from lmdb_sql.db.catalog import all_models, named
 from lmdb_sql.db.failures import in_use
@@ -46,6 +47,7 @@ def _served(record: ModelRecord, model: LoadedModel) -> Entry:
     questions: list[Callable[[], object]] = [partial(method, "a") for method in methods]
     questions += [partial(member.prob, "a"), partial(member.score_many, ["a"])]
     questions += [partial(member.complete, ""), partial(member.generate, seed=0, max_words=3)]
+    questions += [partial(member.fill, "___"), partial(member.correct, "ab")]
     for question in questions:
         with suppress(UsageError):  # Not every kind of model answers every question.
             question()
@@ -89,6 +91,17 @@ class ModelRegistry:
         if entry.model is None or entry.member is None:
             raise StoreError(entry.problem)
         return entry.model if label is None else entry.member(label)
+
+    def find(
+        self, name: str, label: str | None, phrase: str, width: int, limit: int
+    ) -> list[dict[str, Any]]:
+        """Searches the text that a model, or one member of a group, was trained on."""
+        asked, record = self.model(name, label).backend.record, self.entries[name.lower()].record
+        if record.corpus is None and self.is_store:
+            raise NotFoundError(f"The model {record.name} has no corpus of its own in the store.")
+        text = record.corpus, record.options.get("where"), asked if asked.member else None
+        with self.leased() as store:
+            return list(concordance(store.database, phrase, width, limit, *text).to_pylist())
 
     def refresh(self) -> None:
         """Loads the models that are new, each under a reader lease of its own."""

@@ -45,6 +45,10 @@ def client(path):
         ("next_words", {"context": "on the", "k": 2, "temperature": 2}),
         ("complete", {"text": "Zed sat on the b"}),
         ("complete", {"text": "Zed sat. " * 300 + "z", "cache": True}),
+        ("complete", {"text": "We s", "words": 3}),
+        ("fill", {"text": "We ___ on the ___."}),
+        ("correct", {"text": "We sat on teh mat.", "caution": 0}),
+        ("correct_many", {"texts": ["We sat on teh mat."], "caution": 0}),
         ("score", {"text": "We sat.", "eos": False}),
         ("explain", {"text": "Zed sat. Zed sat.", "cache": True}),
         ("generate", {"prompt": "We", "count": 2, "seed": 1}),
@@ -54,7 +58,9 @@ def client(path):
 def test_each_method_answers_as_in_python(client, path, method, arguments):
     with lmdb_sql.connect(path, read_only=True) as store:
         expected = getattr(store.model("main"), method)(**arguments)
-    if isinstance(expected, list):
+    if isinstance(expected, pa.Table):
+        expected = expected.to_pylist()
+    elif isinstance(expected, list):
         expected = [row if isinstance(row, str) else row._asdict() for row in expected]
     assert client.ask(method, "MAIN", **arguments) == (200, {"result": expected})
 
@@ -74,7 +80,7 @@ def test_the_models_their_lines_and_the_description(client):
     [hit] = client.ask("find", phrase="river thames", width=0)[1]["result"]
     assert hit["match"] == "River Thames"
     described = client.send("GET", "/openapi.json")[1]
-    assert len(described["paths"]) == 9
+    assert len(described["paths"]) == 12
     assert "ngram_count" in described["components"]["schemas"]["Factor"]["properties"]
 
 
