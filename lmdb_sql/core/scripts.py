@@ -1,6 +1,6 @@
 """The scripts that are written without spaces between words.
 
-Each constant is the inside of a character class, which Python, RE2 and JavaScript read alike.
+Each constant is the inside of a character class, which Python and RE2 read alike.
 The tokenizers keep classes of their own, because a released tokenizer never changes.
 """
 

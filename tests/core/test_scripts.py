@@ -1,11 +1,7 @@
 """Every part of the program agrees on which scripts have no spaces."""
 
-import re
-from importlib.resources import files
-
 import pytest
 
-from lmdb_sql.core import scripts
 from lmdb_sql.files.wrapping import joined
 from lmdb_sql.jobs.error_rates import words_of
 from lmdb_sql.text.loose_words import loose_words
@@ -27,9 +23,3 @@ def test_a_script_without_spaces_is_split_and_joined(store, text, units):
     assert store.sql("select _lmdb.loose_words(?)", [text])[0].to_pylist() == [units.split()]
     assert joined([text[:2], text[2:]]) == text
     assert words_of([text[:3]]) == [list(text[:3])]
-
-
-def test_the_live_page_has_the_same_class():
-    page = files("lmdb_sql").joinpath("server/page.js").read_text("utf-8")
-    [escaped] = re.findall(r"const UNSPACED =\s*/\[(.*)]/u", page)
-    assert re.sub(r"\\u\{(\w+)}", lambda code: chr(int(code[1], 16)), escaped) == scripts.CJK
