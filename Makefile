@@ -10,6 +10,7 @@ OLD_CLIENTS := 1.4 1.5
 CTC := $(VENV)/ctc
 NEWEST := $(VENV)/newest
 ACTIONLINT := $(or $(shell command -v actionlint),$(VENV)/actionlint/bin/actionlint)
+GECKODRIVER := $(or $(shell command -v geckodriver),$(VENV)/geckodriver/bin/geckodriver)
 # Between them these import, train, ask and filter, in about a minute.
 NEWEST_TESTS := tests/cli/test_commands.py tests/cli/test_windows.py tests/core/test_parallel.py \
 	tests/query/test_loaded.py tests/text/test_forms.py tests/jobs/filtering/test_rules.py
@@ -36,9 +37,9 @@ test-all: test test-slow
 test-spark: $(VENV)/.test $(VENV)/.spark
 	$(BIN)/pytest -q tests/spark/test_*.py $(ARGS)
 
-# Needs Chromium.
-test-page: $(VENV)/.test
-	$(BIN)/pytest -q tests/server/test_page.py $(ARGS)
+# Needs Chromium and Firefox.
+test-page: $(VENV)/.test $(GECKODRIVER)
+	GECKODRIVER=$(abspath $(GECKODRIVER)) $(BIN)/pytest -q tests/server/page/test_*.py $(ARGS)
 
 # pyctcdecode, and the loaded model on the old numpy and pyarrow that it brings.
 test-ctc: $(VENV)/.ctc
@@ -89,7 +90,7 @@ ready: | $(VENV)/pyvenv.cfg
 	$(INSTALL) $(LOCKED) uv
 	$(UV_INSTALL) $(LOCKED) -e '.[test,spark,lint,docs]' kenlm==0.3.0 datatrove regex
 	@touch $(VENV)/.test $(VENV)/.spark $(VENV)/.lint $(VENV)/.docs
-	$(MAKE) INSTALL='$(UV_INSTALL)' $(OLD_CLIENTS:%=$(VENV)/clients/%) $(VENV)/.ctc $(VENV)/.newest $(ACTIONLINT)
+	$(MAKE) INSTALL='$(UV_INSTALL)' $(OLD_CLIENTS:%=$(VENV)/clients/%) $(VENV)/.ctc $(VENV)/.newest $(ACTIONLINT) $(GECKODRIVER)
 
 $(VENV)/.test $(VENV)/.spark $(VENV)/.lint $(VENV)/.docs: $(VENV)/.%: pyproject.toml $(LOCK) | $(VENV)/pyvenv.cfg
 	$(INSTALL) $(LOCKED) -e '.[$*]'
@@ -118,6 +119,6 @@ $(VENV)/.newest: pyproject.toml | $(VENV)/pyvenv.cfg
 $(VENV)/clients/%: | $(VENV)/pyvenv.cfg
 	$(INSTALL) --target $@ 'duckdb==$*.*'
 
-$(VENV)/actionlint/bin/actionlint: | $(VENV)/pyvenv.cfg
-	@command -v micromamba >/dev/null || { echo "make lint needs actionlint, or micromamba to install it."; exit 1; }
-	micromamba create --quiet --yes --prefix $(abspath $(VENV)/actionlint) --channel conda-forge actionlint
+$(VENV)/actionlint/bin/actionlint $(VENV)/geckodriver/bin/geckodriver: | $(VENV)/pyvenv.cfg
+	@command -v micromamba >/dev/null || { echo "This needs $(@F), or micromamba to install it."; exit 1; }
+	micromamba create --quiet --yes --prefix $(abspath $(VENV)/$(@F)) --channel conda-forge $(@F)

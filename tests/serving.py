@@ -30,9 +30,9 @@ class Client:
 
 
 @contextmanager
-def serving(path):
+def serving(path, port=0):
     with subprocess.Popen(
-        [sys.executable, "-m", "lmdb_sql", "serve", path, "--port", "0"],
+        [sys.executable, "-m", "lmdb_sql", "serve", path, "--port", str(port)],
         stderr=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
