@@ -76,7 +76,7 @@ def compile_(store: StoreArgument, file: str, model: str | None) -> None:
     """Write one model as a file that opens at once.
 
     The file has no corpus. Every command that asks a model takes it in place of STORE. STORE may
-    also be an ARPA file.
+    also be an ARPA file. Import a KenLM binary into a store first.
 
     \b
     Example:

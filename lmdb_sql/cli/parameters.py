@@ -180,7 +180,7 @@ file_tokenizer_options = stacked(
         "--tokenizer",
         "file_tokenizer",
         metavar="NAME",
-        help="Splits the text, if STORE is a KenLM binary or an ARPA file.  [default: whitespace]",
+        help="Splits the text, if STORE is a file without a tokenizer.  [default: whitespace]",
     ),
     _store_option(
         "--keep-case",

@@ -53,7 +53,10 @@ def why_not_opened(path: Path, error: Exception) -> StoreError:
     if "file handle conflict" in message:
         return in_use(path, "another DuckDB connection of this process (see `lmdb_sql.detach`)")
     if "not a valid DuckDB" in message and path.suffix in (".lm", ".arpa", ".bin", ".klm"):
-        return StoreError(f"{path} is not a store. This needs a store, and not a model's file.")
+        return StoreError(
+            f"{path} is not a store. This needs a store, and not a model's file. "
+            "`store.import_arpa()` puts an ARPA file or a KenLM binary into one."
+        )
     if "not a valid DuckDB" in message or isdir(path):
         return StoreError(f"{path} is not a store.")
     return StoreError(f"Cannot open {path}: {message}")

@@ -80,7 +80,7 @@ _NOT_TEXT = {
     rb".{257}ustar[ \x00]": "a tar archive. Unpack it and give the folder",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"mmap lm http://kheafield": "a KenLM binary. It is read only as a model, and from a file "
-    "that is not compressed",
+    "that is not compressed, so unpack it first",
 }
 
 
