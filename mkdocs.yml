@@ -31,6 +31,7 @@ nav:
       - Groups: groups.md
       - Scaling: scaling.md
   - Tasks:
+      - Filling and correcting: decoding.md
       - Writing: writing.md
       - Jobs: jobs.md
       - Filtering: filtering.md
