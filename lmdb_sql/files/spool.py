@@ -7,17 +7,25 @@ from typing import Any
 
 import pyarrow as pa
 
+from lmdb_sql.core.errors import StoreError
+
 
 class Spool:
     def __init__(self, file: Path) -> None:
         self._file, self.parts = file, 0
 
     def add(self, part: pa.Table | list[Any]) -> None:
-        with self._file.open("ab" if self.parts else "wb") as file:
-            pickle.dump(part if isinstance(part, list) else None, file)
-            if not isinstance(part, list):  # Pickled, a slice would bring all of its table.
-                with pa.ipc.new_stream(file, part.schema) as writer:
-                    writer.write_table(part)
+        try:
+            with self._file.open("ab" if self.parts else "wb") as file:
+                pickle.dump(part if isinstance(part, list) else None, file)
+                if not isinstance(part, list):  # Pickled, a slice would bring all of its table.
+                    with pa.ipc.new_stream(file, part.schema) as writer:
+                        writer.write_table(part)
+        except OSError as error:
+            raise StoreError(
+                f"Cannot write to {self._file.parent.parent}: {error.strerror}. Free some space, "
+                "or give another `temp_dir=`. Nothing was changed."
+            ) from None
         self.parts += 1
 
     def __iter__(self) -> Iterator[Any]:
