@@ -56,17 +56,7 @@ def match_rows(session: Session, plan: Plan, options: Destination) -> None:
 
 
 def _parts(plan: Plan) -> Iterator[pa.Table]:
-    """The staged tables, with a `place` for each row. All lines of a text file are one row."""
-    done = 0
-    for source_id, arrival in plan.arrivals.items():
-        for table in arrival.staged.tables if arrival.staged else []:
-            if arrival.staged and arrival.staged.is_table:
-                places = pa.arange(done, done := done + len(table))
-            else:
-                places = pa.repeat(done, len(table))
-            table = table.append_column("source_id", pa.repeat(source_id, len(table)))
-            yield table.append_column("place", places)
-        done += 1
+    return (table for one in plan.arrivals.values() if one.staged for table in one.staged.tables)
 
 
 def new_passages(session: Session, plan: Plan) -> Iterator[tuple[pa.Table, float]]:

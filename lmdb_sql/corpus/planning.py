@@ -72,20 +72,16 @@ class Plan:
         at_place = self._sources.having(given.places)
         if self._skips_repeat(given, new, at_place, replaces):
             return
-        staged = StagedInput(
-            self._folder / str(new.source_id),
-            given.runs,
-            bool(places),
-            shown(given.name),
-            weight_column,
-        )
+        staged = StagedInput(self._folder, new, given.runs, weight_column)
         if given.file and given.file.was_skipped:
             return
         sheet = staged.sheet or (given.file.options.sheet if given.file else None)
         new = new._replace(sheet=sheet and sheet.casefold())
         has_rows = staged.has_text or bool(id_column and staged.tables.parts)
         if has_rows and places:
-            new = new._replace(text_digest=str(staged.text_digest), rows_digest=staged.rows_digest)
+            new = new._replace(
+                text_digest=staged.text_digest.hexdigest(), rows_digest=staged.rows_digest
+            )
         copies = self._sources.having(new.digests) if has_rows else []
         earlier = self._earlier(given, new, at_place, copies)
         if replaces and not given.is_unique:  # It can only take the place of the very same text.

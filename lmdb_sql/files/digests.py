@@ -27,20 +27,12 @@ def file_digest(file: InputFile, weight_column: str | None = None) -> str | None
         raise unreadable(file.name, error) from None
 
 
-class Digest:
-    """Of the text that was read."""
-
-    def __init__(self) -> None:
-        self._hash = hashlib.sha256()
-
-    def add(self, run: Passages) -> None:
-        lines = run.texts
-        if run.metadata:
-            lines = [_row_content(*row) for row in zip(run.texts, run.metadata, strict=True)]
-        self._hash.update("\n".join([*filter(None, lines), ""]).encode(errors="surrogatepass"))
-
-    def __str__(self) -> str:
-        return self._hash.hexdigest()
+def content_of(run: Passages) -> bytes:
+    """What the digest of an input's text takes from a part of it."""
+    lines = run.texts
+    if run.metadata:
+        lines = [_row_content(*row) for row in zip(run.texts, run.metadata, strict=True)]
+    return "\n".join([*filter(None, lines), ""]).encode(errors="surrogatepass")
 
 
 def with_weights(run: Passages, weights: list[int]) -> Passages:
