@@ -22,6 +22,9 @@ _TEXT_FUNCTIONS = re.compile(
     r"|upper|left|right|substr(ing)?|[lr]?trim|[lr]pad|replace|instr|position|strpos|regexp_\w+"
     r"|split(_part)?|str(ing)?_split\w*|(try_)?strptime"
 )
+_ZONED = re.compile("timestamptz|timestamp with time zone|timestamp_tz", re.IGNORECASE)
+# Equality with one of these means the date or the truth value, however the field spells it.
+_TYPED = re.compile(r"\d{4}-\d\d-\d\d|true|false", re.IGNORECASE)
 
 
 class Expression(NamedTuple):
@@ -92,7 +95,11 @@ def _use(node: Node, operands: list[Node]) -> Use:
     has_number = bool(kinds & {int, float, dict})
     if has_number and (operator.startswith("COMPARE_") or function in ("*", "/", "//", "%")):
         return "number"
-    if _TEXT_FUNCTIONS.fullmatch(function) or operator == "ARRAY_SLICE":
+    # Our own reading of a time drops its zone, so a cast that asks for the zone gets the text.
+    has_zone = node.get("class") == "CAST" and _ZONED.search(json.dumps(node["cast_type"]))
+    if _TEXT_FUNCTIONS.fullmatch(function) or operator == "ARRAY_SLICE" or has_zone:
         return "text"
+    if any(isinstance(one, str) and _TYPED.fullmatch(one) for one in map(_constant, operands)):
+        return "other"
     tests_null = operator in ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL")
     return "any" if tests_null or (operator in _EQUALITIES and str in kinds) else "other"

@@ -37,7 +37,7 @@ def select_groups(session: Session, corpus: CorpusRecord, by: str, per: str | No
         evaluate(session, "by", by, f"create or replace temp table _lm_cells as {cells} {selected}")
     else:
         read_cells(session, name)
-    value = "cells.value" if per is None else _period(session, by, per)
+    value = "_lmdb.label(cells.value)" if per is None else _period(session, by, per)
     session.run(render("corpus/fields/groups.sql", value=value))
     [(groups, left_out)] = session.rows(
         "select count(value), sum(words * weight) filter (where value is null) from selected_groups"

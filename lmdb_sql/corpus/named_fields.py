@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from lmdb_sql.core.errors import NotFoundError, QueryError
+from lmdb_sql.core.errors import NotFoundError, QueryError, UsageError
 from lmdb_sql.core.reporting import counted, log
 from lmdb_sql.core.templates import quote, render
 from lmdb_sql.corpus.expressions import Expression, Use, parsed
@@ -99,23 +99,31 @@ def _named_fields(
 
 def _typed(session: Session, name: str, uses: set[Use]) -> str:
     """The SQL that gives `cells.value` its type. The field's use decides, or else its values."""
-    if uses == {"any"} or ("text" in uses and "number" not in uses):
+    if uses <= {"any", "text"}:
         return "value"
     [kind] = session.rows(render("corpus/fields/kind.sql"))
-    if "number" in uses and kind.other_values:
-        log.warning(
-            "%r has %s other than numbers, such as %r. Those count as NULL.",
-            name,
-            counted(kind.other_values, "value"),
-            kind.other_value[:60],
-        )
-    if "number" in uses or (kind.cells and not kind.other_values):
+    typed, others = "value", None
+    if "number" in uses or (kind.cells and kind.is_numeric):
         number = f"try_cast(value as {kind.number_type})"
-        return f"case when isfinite(try_cast(value as double)) then {number} end"
-    if not kind.cells:
+        typed = f"case when isfinite(try_cast(value as double)) then {number} end"
+        others = kind.other_values and (
+            f"{counted(kind.other_values, 'value')} other than numbers",
+            kind.other_value,
+        )
+    elif not kind.cells:
         return "null"
-    if kind.is_boolean:
-        return "try_cast(value as boolean)"
-    if kind.has_digits and not (times := read_times(session, name)).unreadable:
-        return times.expression()
-    return "value"
+    elif kind.is_boolean:
+        typed = "try_cast(value as boolean)"
+    elif kind.has_digits and (times := read_times(session, name)).are_most:
+        typed, others = (
+            times.expression(),
+            times.unreadable and ("values other than times", times.unreadable),
+        )
+    if typed != "value" and "text" in uses:
+        raise UsageError(
+            f"The field {name!r} is used both as text and by its type. Where you mean its text, "
+            f"write metadata->>{name!r}."
+        )
+    if others:
+        log.warning("%r has %s, such as %r. Those count as NULL.", name, others[0], others[1][:60])
+    return typed

@@ -15,6 +15,8 @@ class Times(NamedTuple):
     readable: str | None
     unreadable: str | None
     """A value of each kind, if there is one."""
+    are_most: bool
+    """Whether at least half of the different values are times."""
     doubt: str | None
 
     def expression(self) -> str:
@@ -38,4 +40,5 @@ def read_times(session: Session, name: str) -> Times:
     elif found.ambiguous and not (found.day_first or found.month_first):
         fault = f"{found.ambiguous!r} could have the day or the month first"
     column = "day_first" if found.day_first else "month_first"
-    return Times(column, found.readable, found.unreadable, fault and f"In {name!r}, {fault}")
+    doubt = fault and f"In {name!r}, {fault}"
+    return Times(column, found.readable, found.unreadable, found.are_most, doubt)

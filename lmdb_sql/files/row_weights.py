@@ -26,7 +26,13 @@ def weighed(run: Passages, column: str, name: str) -> tuple[Passages, list[int]]
 def _weight(cells: dict[str, Any], column: str, number: int, name: str) -> int:
     cell = cells.get(field_named(column, cells) or column)
     written = format(cell, "f") if isinstance(cell, Decimal) else str(cell).strip()
-    if (whole := _WHOLE_NUMBER.fullmatch(written)) and int(whole[1]) <= MAX_WEIGHT:
+    # In much of the world, 1.000 is a thousand.
+    is_doubtful = isinstance(cell, str) and re.fullmatch(r"[1-9]\d{0,2}\.000", written)
+    if (
+        not is_doubtful
+        and (whole := _WHOLE_NUMBER.fullmatch(written))
+        and int(whole[1]) <= MAX_WEIGHT
+    ):
         return int(whole[1])
     if cell is None or not written:
         others = ", ".join(repr(field[:60]) for field in list(cells)[:50]) or "nothing"

@@ -42,6 +42,9 @@ def tweets(tmp_path_factory):
         ("metadata->>'Airline' = 'Delta' or metadata->>'$.zip' = '7'", "bc"),
         ("words = 1 and metadata->>'words' = 'y'", "c"),
         ("document_id in (select document_id from tokens where word = 'b') and likes > 1", "b"),
+        ("score > retweets / 8", "ac"),
+        ("score < likes", "a"),
+        ("\"is verified\" = 'true'", "ac"),
         ("airline <> '{documents}'", "abc"),
     ],
 )
@@ -68,6 +71,26 @@ def test_doubtful_values_get_a_message(tweets, caplog):
         tweets.count("a", where="day > '2015-03-20'")
     tweets.count("a", where="score > 1")
     assert "1 value other than numbers, such as 'N/A'" in caplog.text
+
+
+def test_a_field_of_times_may_have_gaps_and_zones(store, caplog):
+    days, zoned = (
+        ["2/24/2015", "10/2/2015", "N/A"],
+        ["2015-02-24 23:00:00-08", "2015-02-25 07:00:00+00", None],
+    )
+    packed = ["201502242335", "2015030112", "20150302120000"]
+    store.import_table(pa.table({"text": [*"abc"], "day": days, "zoned": zoned, "packed": packed}))
+    for where, expected in {
+        "day >= '2015-03-01'": "b",
+        "day = '2015-10-02'": "b",
+        "zoned::timestamptz = '2015-02-25 07:00:00+00'": "ab",
+    }.items():
+        assert "".join(store.ngrams(1, where=where)["word"].to_pylist()) == expected
+    assert "values other than times, such as 'N/A'" in caplog.text
+    with pytest.raises(lmdb_sql.UsageError, match="both as text and by its type"):
+        store.count("a", where="day < '2015-03-01' and day like '2/%'")
+    months = store.ngrams(1, by="packed", per="month")["month"].to_pylist()
+    assert months == ["2015-02", "2015-03", "2015-03"]
 
 
 def test_a_model_outlives_the_field_that_its_condition_names(store):

@@ -10,6 +10,8 @@ with cells as (
 select
     count(*) as cells,
     count(*) filter (where not is_number) as other_values,
+    -- A few values such as N/A do not make a field text, however often they occur.
+    2 * count(distinct cell) filter (where is_number) >= count(distinct cell) as is_numeric,
     min(cell) filter (where not is_number) as other_value,
     -- Ids can be too long for a double.
     case
@@ -19,5 +21,6 @@ select
     end as number_type,
     bool_and(lower(cell) in ('true', 'false')) as is_boolean,
     -- This spares most text the slower test for a time.
-    bool_and(regexp_matches(cell, '\d\d')) as has_digits
+    2 * count(distinct cell) filter (where regexp_matches(cell, '\d\d')) >= count(distinct cell)
+        as has_digits
 from cells

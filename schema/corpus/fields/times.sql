@@ -52,6 +52,11 @@ with parts as (
         clock_of(struct_values(
             regexp_extract(written, '{{ clock }}', ['hour', 'minute', 'second', 'half'])
         )) as clock,
+        -- 201502242335 is also a number of milliseconds. It is a date if all its like are.
+        case
+            when regexp_full_match(written, '(19|20)\d\d(\d\d){3,5}') then rpad(written, 14, '0')
+        end as digits,
+        try_strptime(digits, '%Y%m%d%H%M%S') as compact,
         case
             when regexp_full_match(written, '\d{9,10}(\.\d+)?') then 1e6
             when regexp_full_match(written, '\d{12,13}') then 1e3
@@ -62,10 +67,14 @@ with parts as (
 
 select
     value,
-    coalesce(make_timestamp(cast(microseconds as bigint)), day_of(words, true) + clock)
-        as day_first,
+    coalesce(
+        case when count(compact) over () = count(digits) over () then compact end,
+        make_timestamp(cast(microseconds as bigint)),
+        day_of(words, true) + clock
+    ) as day_first,
     case
-        when microseconds is not null or regexp_matches(written, '^\d\d?\.') then day_first
+        when microseconds is not null or digits is not null then day_first
+        when regexp_matches(written, '^\d\d?\.') then day_first
         else day_of(words, false) + clock
     end as month_first
 from parts;
