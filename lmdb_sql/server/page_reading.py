@@ -30,9 +30,8 @@ def reading(model: LoadedModel, text: str, cache: bool, cut: list[bool]) -> dict
             _tokens(predictor, text), model.explain(text, cache=cache), strict=False
         )
     ]
-    changes, blanks = [], []
-    with suppress(UsageError):  # Not every kind of model has a decoder.
-        blanks = _blanks(predictor, text)
+    changes, blanks = [], _blanks(predictor, text)
+    with suppress(UsageError):  # Not every kind of model corrects.
         changes = [one._asdict() for one in changes_in(predictor, [text], 1)[0] if one.prob > _SURE]
     return {"start": start, "end": end, "tokens": tokens, "blanks": blanks, "changes": changes}
 
@@ -61,7 +60,12 @@ def _blanks(predictor: Predictor, text: str) -> list[dict[str, Any]]:
         sides = (
             re.sub(BLANK, " <unk> ", side) for side in (text[: blank.start()], text[blank.end() :])
         )
-        words = [row._asdict() for row in fill(predictor, blank[0].join(sides), _WORDS_FOR_BLANK)]
+        try:
+            words = [
+                row._asdict() for row in fill(predictor, blank[0].join(sides), _WORDS_FOR_BLANK)
+            ]
+        except UsageError:  # The model fills no blanks, or these underscores are part of a word.
+            continue
         direction = direction_of("".join(row["word"] for row in words))
         blanks.append(
             {"start": blank.start(), "end": blank.end(), "words": words, "direction": direction}

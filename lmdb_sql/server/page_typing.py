@@ -1,16 +1,16 @@
 """Tells the page what can come at the caret: the completions, and the next words."""
 
 import re
+from itertools import takewhile
 from typing import Any
 
-from lmdb_sql.core.constants import MARKERS, UNK
+from lmdb_sql.core.constants import BLANK, MARKERS, UNK
 from lmdb_sql.query.completion import complete
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.score_options import score_options_of
 from lmdb_sql.query.single_words import last_sentence, next_words
 from lmdb_sql.query.typed_word import TypedWord, typed_word
 from lmdb_sql.text.patterns import is_wordlike
-from lmdb_sql.text.spans import tokens_in
 from lmdb_sql.text.writing import direction_of
 
 _COMPLETIONS, _NEXT_WORDS = 5, 10
@@ -21,6 +21,8 @@ def at_caret(
     predictor: Predictor, text: str, caret: int, cache: bool, reach: int | None
 ) -> dict[str, Any]:
     before, after, lookup = text[:caret], text[caret:], predictor.lookup()
+    if predictor.model.tokenizer.is_prose:  # A blank is one unknown token, and not three signs.
+        before = re.sub(BLANK, lambda blank: "□".rjust(len(blank[0])), before)
     completions, letters, is_word = [], "", False
     if predictor.model.tokenizer.has_words:
         typed = typed_word(predictor, lookup, before)
@@ -61,12 +63,11 @@ def _edit(
 ) -> dict[str, Any]:
     """Returns the range that a completion replaces, and the text that it puts there."""
     tokenizer, start, end = predictor.model.tokenizer, typed.start - len(typed.elided), len(before)
-    if start < end:  # The rest of a word that the caret is in goes too.
-        line = before[start:] + after.partition("\n")[0][:100]
-        reaching = (
-            one.end for tokens in tokens_in(tokenizer, predictor.codec, line) for one in tokens
-        )
-        end = start + next((one for one in reaching if start + one >= end), end - start)
+    if start < end:
+        # The letters after the caret go too, but only if they are the end of this very word.
+        rest = "".join(takewhile(is_wordlike, after[: len(word)]))
+        is_whole = not is_wordlike(after[len(rest) : len(rest) + 1])
+        end += len(rest) * (is_whole and word.lower().endswith(rest.lower()))
     elif before[-1:].strip() and _needs_space(predictor, word, before):
         word = f" {word}"
     following = (before + after)[end : end + 1]

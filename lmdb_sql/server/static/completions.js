@@ -12,6 +12,10 @@ export class Completions {
   constructor(view, editor, query) {
     Object.assign(this, { view, editor, query });
     editor.box.addEventListener("keydown", (event) => this.#onKey(event));
+    // Someone who tabs through the page does not mean to write.
+    document.addEventListener("keydown", ({ key, target }) => {
+      if (key === "Tab" && target !== editor.box) this.#dismissedAt = editor.box.value;
+    });
   }
 
   show({ completions, closers, direction }, { body, offset }, hasWords) {

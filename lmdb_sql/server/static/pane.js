@@ -106,8 +106,10 @@ export class Pane {
     reading.ask(this.#question("reading", { text, cut, cache }, { offset, isCompared: this.isCompared }));
     word.ask(chosen && this.#question("word", { text: chosen.text, place: chosen.place, cache }));
     this.#askLines();
-    writing.ask(written && this.#question("writing", { text, temperature: written.temperature }, { click: written.click }));
+    writing.ask(written && this.#question("writing", { text, temperature: written.temperature }, { offset, click: written.click }));
     this.part("stale").hidden = !this.model.needs_refresh;
+    this.part("gone").hidden = this.model.key === this.wanted;
+    this.part("gone").textContent = `The model ${this.wanted} is gone, so ${this.model.key} answers in its place.`;
     this.part("keys").hidden = !this.model.has_words;
     this.onUpdate?.();
   }
@@ -118,9 +120,9 @@ export class Pane {
 
   /** For the verdict. It is null unless the answer is current. */
   get side() {
-    const tokens = this.queries.reading.answer?.tokens;
+    const { tokens, blanks } = this.queries.reading.answer ?? {};
     const [{ text, cut }, cache] = [this.editor.window, this.part("cache").checked];
-    return tokens?.length ? { model: this.model, cache, text, isCut: cut.includes(true), tokens } : null;
+    return tokens?.length ? { model: this.model, cache, text, isCut: cut.includes(true), hasBlank: blanks.length > 0, tokens } : null;
   }
 
   #showState(onChange) {
@@ -146,7 +148,8 @@ export class Pane {
     const shown = this.isCompared || body.cut[1] ? tokens : tokens.slice(0, -1);
     this.#judged = characters.join("");
     this.shading.show(characters, shown, mends);
-    this.part("legend").replaceChildren(...legend(shown.length));
+    this.shading.scrollTo(shown.findLastIndex((token) => place(token.start) <= this.editor.box.selectionEnd));
+    this.part("legend").replaceChildren(...legend(shown.length, this.#judged.trim().includes("\n")));
     this.part("total").textContent = total(shown);
     this.part("window").hidden = !body.cut.includes(true);
 
@@ -179,6 +182,8 @@ export class Pane {
     if (!answer) return this.part("generated").replaceChildren();
     const typed = [...question.body.text];
     const lead = (typed.length > LEAD ? "…" : "") + typed.slice(-LEAD).join("");
-    this.part("generated").replaceChildren(lead, element("b", "", answer.text), ENDINGS[answer.ending]);
+    const end = question.offset + question.body.text.length;
+    const keep = button("keep", () => this.editor.replace(end, end, answer.text), "Keep it");
+    this.part("generated").replaceChildren(element("span", "prose", lead, element("b", "", answer.text), ENDINGS[answer.ending]), " ", keep);
   }
 }

@@ -12,10 +12,10 @@ function shaded(node, bits) {
 
 export const bitsOf = (tokens) => tokens.reduce((sum, token) => sum + (token.bits ?? Infinity), 0);
 
-export function legend(hasTokens) {
+export function legend(hasTokens, hasLines) {
   if (!hasTokens) return ["Each word that you type is shaded here by how little the model expected it."];
   const scale = [0, 5, 10, 15, 20].map((bits) => shaded(element("span", "", bits), bits));
-  return ["Bits: ", ...scale, " Choose a word to see why. ¶ is the end of a sentence."];
+  return ["Bits: ", ...scale, ` Choose a word to see why. ¶ is the end of a sentence${hasLines ? ", and every line break ends one" : ""}.`];
 }
 
 export function total(tokens) {
@@ -57,6 +57,10 @@ export class Shading {
     append(done, characters.length);
     for (const line of lines) line.dir = "auto";
     this.view.replaceChildren(...(tokens.length ? lines : []));
+  }
+
+  scrollTo(place) {
+    this.view.scrollTop = (this.#tokens[place]?.offsetTop ?? 0) - this.view.clientHeight / 2;
   }
 
   #choose(place) {

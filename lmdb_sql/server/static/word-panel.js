@@ -28,8 +28,9 @@ export function wordPanel(factor, model) {
   ];
 }
 
-function story({ is_oov, history, used, ngram_count, context_count }, model) {
+function story({ is_oov, prob, history, used, ngram_count, context_count }, model) {
   if (is_oov) return "This word is not in the model's vocabulary. The model treats all such words as one.";
+  if (prob === null) return "The model has never seen this context, and does not back off.";
   // Only a model that kept every n-gram knows what its corpus did not have.
   const lacks = model.is_whole ? "never saw it" : "has no entry for it";
   const shorter = used ? `the last ${used === 1 ? "token" : `${used} tokens`}` : "the word by itself";
@@ -37,7 +38,9 @@ function story({ is_oov, history, used, ngram_count, context_count }, model) {
     ? `The model ${lacks} after all of this context, so it backed off to ${shorter}.`
     : "The model used all of this context.";
   if (ngram_count === null) return backedOff;
-  return `${backedOff} The corpus has it there ${counted(ngram_count, "time")} out of ${context_count.toLocaleString("en")}.`;
+  const times = `${counted(ngram_count, "time")} out of ${context_count.toLocaleString("en")}`;
+  const where = used ? `After “\u2068${history.slice(-used).map(named).join(" ")}\u2069”` : "Among all tokens";
+  return `${backedOff} ${where}, the corpus has it ${times}.`;
 }
 
 /** The steps from the stored probability to the one that is shown. */

@@ -38,7 +38,9 @@ def test_a_chosen_word_shows_its_factor_and_its_lines(page):
         page.keyboard.press("ArrowRight")
     factor = page.locator(".factor")
     expect(factor).to_contain_text("P(white | like the)")
-    expect(factor).to_contain_text("to the last token. The corpus has it there 3 times out of 7")
+    expect(factor).to_contain_text(
+        "to the last token. After “\u2068the\u2069”, the corpus has it 3 times out of 7"
+    )
     expect(factor.locator(".ladder > span")).to_have_text(["like the", "the", "no context"])
     expect(page.locator(".line").last).to_have_text("They saw the white sail.")
 
@@ -61,7 +63,7 @@ def test_the_numbers_of_a_word_multiply_out(page, server):
 def test_the_story_of_a_word_is_true_and_well_put(page):
     expect(choose(page, "I like dive", "dive")).to_contain_text(
         "never saw it after all of this context, so it backed off to the word by itself. "
-        "The corpus has it there 1 time out of"
+        "Among all tokens, the corpus has it 1 time out of"
     )
     page.locator(".model").select_option("pruned")
     expect(choose(page, "the white sail", "sail")).to_contain_text("has no entry for it")
@@ -124,6 +126,8 @@ def test_comparing_opens_on_the_same_text_and_model(page):
         (("books", "I like the sea."), ("zlarge", "I like the sea."), "second model, zlarge", 1),
         (("books", "sea ."), ("books", "We saw the sea dive ."), "by being shorter", 0),
         (("rtl", "We saw the sail"), ("zlarge", "We saw the sail"), "unknown words would", None),
+        (("rtl", "of thee"), ("books", "of thee"), "unknown words would", None),
+        (("books", "We ___ the sea"), ("books", "We saw the sea"), "fill the blank", None),
         (("books", "We saw"), ("letters", "We saw"), "into different tokens", None),
         (("books", "We saw"), ("pruned", "I like"), "both the text and the model differ", None),
         (("stupid", "We saw"), ("stupid", "I like"), "no probabilities", None),

@@ -71,6 +71,10 @@ def test_it_follows_a_model_that_is_trained_again_or_goes_stale(visit, small_sto
             store.import_texts(["More text."])
         expect(page.locator(".stale")).to_be_visible(**SOON)
         expect(page.locator(".stale")).to_contain_text("lmdb-sql refresh")
+        with lmdb_sql.connect(small_store) as store:
+            store.train(model="other")
+            store.remove(model="main")
+        expect(page.locator(".gone")).to_have_text(re.compile("main is gone, so other"), **SOON)
 
 
 def test_prose_goes_with_its_text_and_its_model(page):
@@ -95,6 +99,7 @@ def test_a_long_text_is_never_cut_and_is_judged_around_the_caret(page):
     expect(page.locator(".token").last).to_have_text("white")
     expect(page.locator(".token").first).to_have_text("I")
     expect(page.locator(".window")).to_be_visible()
+    assert page.locator(".shaded").evaluate("view => view.scrollTop") > 0
     assert text.bounding_box()["height"] > 3 * height
     page.keyboard.press("Control+Home")
     expect(page.locator(".token").first).to_have_text("They")

@@ -32,6 +32,15 @@ def test_typing_completing_and_leaving_by_keyboard(page):
     expect(page.locator(".text")).not_to_be_focused()
 
 
+def test_tabbing_through_the_page_writes_nothing(page):
+    page.locator(".text").fill("We saw the whi")
+    page.locator(".cache").focus()
+    for _ in range(2):
+        page.keyboard.press("Tab")
+    expect(page.locator(".text")).not_to_be_focused()
+    expect(page.locator(".text")).to_have_value("We saw the whi")
+
+
 def test_keys_that_come_before_the_completions_wait_for_them(page):
     text, held = page.locator(".text"), []
     text.fill("Xqueequeg")
@@ -73,7 +82,9 @@ def test_generating_and_remembering(page):
     page.locator(".text").fill("I like")
     page.locator(".temperature").fill("0")
     page.locator(".generate").click()
-    expect(page.locator(".generated")).to_have_text("I like the sea.")
+    expect(page.locator(".prose")).to_have_text("I like the sea.")
+    page.locator(".keep").click()
+    expect(page.locator(".text")).to_have_value("I like the sea.")
     page.locator(".text").fill("Queequeg saw Que")
     expect(page.locator(".completions")).to_contain_text("No word")
     page.locator(".cache").check()
@@ -91,7 +102,9 @@ def test_generating_and_remembering(page):
         ("zlarge", "He said “the sa", "”.", "sail", "He said “the sail”."),
         ("zlarge", "He said “", "", "the", "He said “the "),
         ("zlarge", "🐋 We saw the whi", " whale dive", "white", "🐋 We saw the white whale dive"),
-        ("zlarge", "We saw the whi", "rl whale", "white", "We saw the white whale"),
+        ("zlarge", "We saw the whi", "te whale", "white", "We saw the white whale"),
+        ("zlarge", "We saw the whi", "sail", "white", "We saw the white sail"),
+        ("zlarge", "I like ___", "", "the", "I like ___ the "),
         ("zlarge", "We saw the ", "whale", "white", "We saw the white whale"),
     ],
 )
