@@ -69,6 +69,7 @@ def correct(
     Example:
       lmdb-sql correct books.duckdb "Teh whale swam away form the ship."
       lmdb-sql correct books.duckdb --file queries.csv --output corrected.csv
+      lmdb-sql correct books.duckdb --file letter.txt --output corrected.txt
     """
     from lmdb_sql.store import corrections
     from lmdb_sql.text.passages import ReadOptions

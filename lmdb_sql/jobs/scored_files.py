@@ -1,5 +1,6 @@
 """A data set with its scores, labels or corrections beside it: every column and row, in order."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +12,9 @@ from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import Paths, StrPath
 from lmdb_sql.core.templates import render
 from lmdb_sql.core.weights import Weights
-from lmdb_sql.files.reading import names_in
+from lmdb_sql.files.reading import format_of, names_in, suffix_of
+from lmdb_sql.files.streams import text_chunks
+from lmdb_sql.files.writing import whole_file
 from lmdb_sql.jobs.waiting_rows import WaitingRows
 from lmdb_sql.query import quality
 from lmdb_sql.query.classifying import ClassifyOptions
@@ -121,6 +124,8 @@ def correct_file(
 ) -> int:
     """Writes a copy of a file with `corrected` and `changes` added, and returns the number of rows.
 
+    If the output's name ends in .txt, it gets the corrected text alone, line for line.
+
     Args:
         model: A model, in a store or loaded.
         file: The file to correct.
@@ -131,12 +136,32 @@ def correct_file(
         **reading: How to read the files: `lines`, `encoding`, `input_format`, `text_column` and
             `sheet`.
     """
+    if suffix_of(os.fspath(output)) == "txt":
+        return _correct_text(model, names_in(file), output, caution, ReadOptions.of(reading))
     added = corrections.COLUMNS
     with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):
         parts = corrections.tables(model.backend, runs, caution)
         found = pa.concat_tables(table.select(added) for table in parts)
         rows.write(found.rename_columns([column_prefix + name for name in added]), raw)
     return len(found)
+
+
+def _correct_text(
+    model: AnyModel, names: list[str], output: StrPath, caution: float, options: ReadOptions
+) -> int:
+    """The reader of text would join wrapped lines and drop blank ones, so this does without it."""
+    if other := next((name for name in names if format_of(name, options) != "text"), None):
+        raise UsageError(
+            f"{other} is not plain text. Write to a table, such as a .csv file, or give "
+            "`input_format='text'` to correct all that the file has."
+        )
+    chunks = (one for name in names for one in text_chunks(name, options.encoding, newline=""))
+    runs, lines = (Passages([*chunk.splitlines(keepends=True)]) for chunk in chunks), 0
+    with whole_file(model.backend.guarded(output, names)) as sink:
+        for table in corrections.tables(model.backend, runs, caution):
+            sink.write("".join(table["corrected"].to_pylist()).encode())
+            lines += len(table)
+    return lines
 
 
 @contextmanager
