@@ -16,6 +16,9 @@ LITERAL_STAR = "\U0001f7bb"
 # A blank to be filled, and the word that stands for it while a text is split. That ends in a
 # noncharacter, which Unicode sets aside for such uses.
 BLANK, BLANK_TOKEN = r"__+|\[MASK\]", "x\ufdd0"
+# A blank stands for a whole word, so it may not touch one. Chinese and its like have no spaces.
+_SPACED = "[0-9A-Za-zÀ-ɏͰ-ԯ]"
+BLANK_IN_WORD = f"{_SPACED}['’]?(?:{BLANK})|(?:{BLANK})['’]?{_SPACED}"
 # The characters that tell a word from punctuation: letters, marks, digits and emoji.
 WORDLIKE = r"\p{L}\p{M}\p{N}\x{231A}-\x{23FF}\x{2600}-\x{27BF}\x{2B05}-\x{2B55}\x{1F000}-\x{1FAFF}"
 # Unless a corpus shows otherwise, no space comes before the first of these, nor after the second.

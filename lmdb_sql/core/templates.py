@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from lmdb_sql.core import entities, scripts
 from lmdb_sql.core.constants import (
     BLANK,
+    BLANK_IN_WORD,
     BLANK_TOKEN,
     BOS,
     EOS,
@@ -96,6 +97,7 @@ GLOBALS: dict[str, Any] = {
     "RARE": RARE,
     "LITERAL_STAR": LITERAL_STAR,
     "BLANK": BLANK,
+    "BLANK_IN_WORD": literal(BLANK_IN_WORD),
     "BLANK_TOKEN": BLANK_TOKEN,
     "WORDLIKE": WORDLIKE,
     "JOINS_LEFT": literal(JOINS_LEFT),

@@ -13,7 +13,7 @@ from lmdb_sql.query.lattice import require_words
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.near_words import LONGEST_WORD, EditCosts
-from lmdb_sql.query.phrases import Phrase, phrases, width_for
+from lmdb_sql.query.phrases import WIDTH, Phrase, phrases
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.prefixes import probs_of, with_prefix
 from lmdb_sql.query.single_words import context_of
@@ -39,23 +39,23 @@ def complete(
             f"The tokens of the model {predictor.model.name} are not words, so it completes none. "
             "`model.next_words()` gives its next tokens."
         )
-    width = k if length == 1 else width_for(k)
+    width = k if length == 1 else WIDTH
     lookup = predictor.lookup(2 + width * (length - 1) * length)
     typed = typed_word(predictor, lookup, text)
     firsts = _best(_first_words(predictor, lookup, text, typed, width, weights), width)
     found: dict[Phrase, float] = {(word,): prob for word, prob in firsts.items()}
     if length > 1 and firsts:
-        found = _best(phrases(lookup, typed.history, firsts, length, k), k)
+        found = _best(phrases(lookup, typed.history, firsts, length), k)
     letters, before = text[typed.start :], written_before(typed.history, text[: typed.start])
     completions = []
     for (word, *rest), prob in found.items():
         cased = predictor.writer.truecased(word, before)
         if weights and lookup.vocabulary.id_of(word) == UNK:
             cased = _as_typed(word, text, cased)
-        cased = cased_like(letters, cased, predictor.model.tokenizer.keep_case)
         if rest and predictor.model.tokenizer.is_prose:
             cased, rest = "".join(predictor.writer.forms([word, *rest], {0: cased})), []
-        completions.append(Completion(" ".join([typed.elided + cased, *rest]), min(prob, 1)))
+        cased = cased_like(letters, " ".join([cased, *rest]), predictor.model.tokenizer.keep_case)
+        completions.append(Completion(typed.elided + cased, min(prob, 1)))
     return completions
 
 
@@ -80,7 +80,7 @@ def _first_words(
     )
     word_ids, found, total = with_prefix(lookup, levels, k, typed.prefix)
     probs = dict(zip(map(word_of, word_ids.tolist()), found.tolist(), strict=True))
-    word_ids, chances = _nearly_fitting(lookup, typed.prefix)
+    word_ids, chances = _nearly_fitting(lookup, typed)
     if len(word_ids):
         found = probs_of(lookup, levels, word_ids) * chances
         best = np.lexsort((lookup.vocabulary.places[word_ids], -found))[:k].tolist()
@@ -99,13 +99,15 @@ def _first_words(
     return {word: prob / total for word, prob in probs.items()}
 
 
-def _nearly_fitting(lookup: Lookup, prefix: str) -> tuple[Any, Any]:
+def _nearly_fitting(lookup: Lookup, typed: TypedWord) -> tuple[Any, Any]:
     """Returns the words that begin with the prefix but for a slip, and the chance of that slip."""
-    vocabulary = lookup.vocabulary
+    vocabulary, prefix = lookup.vocabulary, typed.prefix
     exact = vocabulary.beginning_with(prefix)
     if len(exact) > _FEW_FOR_ACCENTS or len(prefix) > LONGEST_WORD or not prefix[:1].isalpha():
         return (), ()
-    edits = int(len(exact) <= _FEW_FOR_SLIPS and len(prefix) >= _SHORTEST_WITH_SLIP)
+    edits = int(
+        len(exact) <= _FEW_FOR_SLIPS and len(prefix) >= _SHORTEST_WITH_SLIP and not typed.elided
+    )
     _, nodes, costs = lookup.near([(prefix, edits)], EditCosts(), True)
     if not costs.any():
         return (), ()

@@ -5,7 +5,6 @@ times that of the slips that would turn it into what was typed, is highest.
 import math
 from collections.abc import Iterable, Iterator
 from numbers import Real
-from os.path import commonprefix
 from typing import NamedTuple
 
 from lmdb_sql.core.constants import EOS, UNK
@@ -142,7 +141,9 @@ def _correct(lattice: _SpellingLattice, pieces: list[_Piece]) -> None:
         tokens = piece.sentence.tokens
         start, end = tokens[reading.first].start, tokens[reading.end - 1].end
         old = piece.text[start:end]
-        new = _written_like(old, " ".join(map(lattice.lookup.vocabulary.word, reading.word_ids)))
+        new = cased_like(
+            old, lower(" ".join(map(lattice.lookup.vocabulary.word, reading.word_ids)))
+        )
         piece.changes.append(Change(start, end, old, new, paths.share_of_best(node)))
 
 
@@ -164,9 +165,3 @@ def _changed(lattice: _SpellingLattice, pieces: list[_Piece]) -> Iterator[tuple[
         for first, end, at, stop in places:
             around = best[max(0, at - reach) : at], best[stop : stop + reach]
             yield piece, _Reading(first, end, best[at:stop], *around)
-
-
-def _written_like(old: str, word: str) -> str:
-    """The first letters that stay keep their own case, as the İ of Turkish must."""
-    kept = len(commonprefix([lower(old), lower(word)]))  # noqa: RUF071
-    return old[:kept] + cased_like(old, lower(word))[kept:]

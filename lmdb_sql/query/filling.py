@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmdb_sql.core.constants import BLANK, BLANK_TOKEN, BOS, EOS
+from lmdb_sql.core.constants import BLANK, BLANK_IN_WORD, BLANK_TOKEN, BOS, EOS
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.results import Completion
 from lmdb_sql.core.templates import render
@@ -36,6 +36,11 @@ class _Path(NamedTuple):
 def fill(predictor: Predictor, text: str, k: int) -> list[Completion]:
     model, blanks = predictor.model, len(re.findall(BLANK, text))
     require_words(model, "fill a blank")
+    if touching := re.search(BLANK_IN_WORD, text):
+        raise UsageError(
+            f"A blank stands for a whole word, but touches one at {touching[0][:20]!r}. Set it off "
+            "with spaces, or use `model.complete()` to finish a word."
+        )
     # The statement scores a window around the blank for each word.
     tokens = model.ngrams[0] * (2 * model.order - 1)
     if blanks == 1 and predictor.route(tokens, 0) is None:

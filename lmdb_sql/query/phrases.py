@@ -13,13 +13,15 @@ from lmdb_sql.query.prefixes import probs_of
 from lmdb_sql.query.ranking import likeliest
 
 MOST_WORDS = 20
-_WIDTHS = range(16, 101)
+WIDTH = 100
+"""So many phrases of each length are kept, however few are asked for."""
+_FOLLOWERS = 20
 
 Phrase = tuple[str, ...]
 
 
 def phrases(
-    lookup: Lookup, history: list[str], firsts: dict[str, float], length: int, k: int
+    lookup: Lookup, history: list[str], firsts: dict[str, float], length: int
 ) -> dict[Phrase, float]:
     """Returns the probability of the best phrases, given that of each first word.
 
@@ -27,7 +29,7 @@ def phrases(
     sentence comes next. So no phrase stands for any text that another stands for.
     """
     vocabulary, lattice = lookup.vocabulary, Lattice(lookup)
-    context, width = list(map(vocabulary.id_of, history)), width_for(k)
+    context = list(map(vocabulary.id_of, history))
     [ends] = (~vocabulary.is_word).nonzero()
     ends = ends[(ends > BOS) & (ends != UNK)]
     # A first word's bonus replaces the model's probability by the given one.
@@ -37,7 +39,7 @@ def phrases(
     spelling = dict(enumerate(firsts, choices[0]))
     node, found = lattice.start(context[1:]), dict[Phrase, float]()
     for size in range(1, length + 1):
-        node = lattice.node([(node, *choices, *NO_TAIL)], width)
+        node = lattice.node([(node, *choices, *NO_TAIL)], WIDTH)
         paths, following = lattice.search(), set[int]()
         for slot in paths.best(node):
             places = [choice for *_, choice in paths.steps(node, slot)]
@@ -47,10 +49,6 @@ def phrases(
             if size < length:
                 levels = levels_after(lookup, lookup.context(context + word_ids))
                 found[phrase] *= float(probs_of(lookup, levels, ends).sum())
-                following.update(likeliest(lookup, levels, width, only_words=True)[0].tolist())
+                following.update(likeliest(lookup, levels, _FOLLOWERS, only_words=True)[0].tolist())
         choices = lattice.run(sorted(following))
     return {phrase: prob for phrase, prob in found.items() if prob > 0}
-
-
-def width_for(k: int) -> int:
-    return min(max(2 * k, _WIDTHS[0]), _WIDTHS[-1])

@@ -13,7 +13,11 @@ from lmdb_sql.text.patterns import compiled
 from lmdb_sql.text.spans import Token, tokens_in
 
 # Text between spaces that has one of these is an address, a number or code.
-_CODE = re.compile(r"[\d@#$%&/\\_=+<>|~^{}]|[.:](?<=\w.)\w")
+_CODE = re.compile(r"[\d@#$%&/\\_=+<>|~^{}`\u200b]|[.:](?<=\w.)\w|-(?<!\S-)\w")
+# A short word after a number is a unit, as in 5 km.
+_UNIT = re.compile(r"\d[ \xa0\u202f]([^\W\d]{1,3})\b")
+# Fewer words in capitals are acronyms, and not a sentence that is shouted.
+_FEWEST_SHOUTED = 3
 _CHUNK = re.compile(r"\S+")
 _WORD_OR_SIGN = r"[\p{L}\p{M}\p{N}]+(?:['’][\p{L}\p{M}]+)*|."
 
@@ -45,7 +49,8 @@ def sentences_in(
             Sentence(tokens, word_ids, cautions),
             text[tokens[0].start : tokens[-1].end],
         )
-        if written != written.lower() and written != written.upper():
+        is_shouted = written == written.upper() and len(written.split()) >= _FEWEST_SHOUTED
+        if written != written.lower() and not is_shouted:
             _spare_names(speller, text, sentence)
         yield sentence
 
@@ -55,6 +60,8 @@ def _code_in(text: str) -> bytearray:
     for chunk in _CHUNK.finditer(text) if _CODE.search(text) else ():
         if _CODE.search(chunk[0]):
             is_code[chunk.start() : chunk.end()] = b"\1" * len(chunk[0])
+    for unit in _UNIT.finditer(text):
+        is_code[unit.start(1)] = 1
     return is_code
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lmdb_sql.core.constants import UNK
 from lmdb_sql.query.lookup import Lookup
+from lmdb_sql.query.near_words import EditCosts
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.single_words import context_of, last_sentence
 from lmdb_sql.text.spans import tokens_in
@@ -12,7 +13,7 @@ from lmdb_sql.text.splitters import Sentences
 
 # l', qu' and dell' are elided words. The apostrophe of an English plural, as in boys', is not.
 _ELIDED = re.compile(r"([^\W\d_]{0,5}[^\W\d_sS]|[sS])'(?=[^']*$)")
-_FEWEST_ELISIONS = 5
+_FEWEST_ELISIONS, _SHORTEST_WITH_SLIP = 5, 4
 _LONGEST_TOKEN = 100
 
 
@@ -63,6 +64,11 @@ def _after_elision(lookup: Lookup, typed: TypedWord, text: str) -> TypedWord:
     match, id_of = _ELIDED.match(typed.prefix), lookup.vocabulary.id_of
     if not match or _count(lookup, typed.prefix) > (id_of(typed.prefix) != UNK):
         return typed
+    rest = typed.prefix[match.end() :]
+    if lookup.near(
+        [(typed.prefix, int(len(rest) >= _SHORTEST_WITH_SLIP))], EditCosts(), True
+    ).costs.any():
+        return typed  # The model has the two as one word, but for an accent or a slip.
     if id_of(match[0]) != UNK:
         tokens = [match[0]]
     elif lookup.answer(context_of(lookup, [match[1]]), id_of("'")).matched_order > 1:
@@ -73,7 +79,7 @@ def _after_elision(lookup: Lookup, typed: TypedWord, text: str) -> TypedWord:
         return typed
     start = max(text.rfind(sign) for sign in "'‘’‚‛") + 1
     sentences = [*typed.sentences[:-1], typed.sentences[-1] + tokens]
-    return TypedWord(sentences, typed.prefix[match.end() :], start, text[typed.start : start])
+    return TypedWord(sentences, rest, start, text[typed.start : start])
 
 
 def _count(lookup: Lookup, prefix: str) -> int:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import insort
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from lmdb_sql.core.constants import JOINS_LEFT, JOINS_RIGHT, PAIRED
@@ -106,6 +106,9 @@ def cased_like(letters: str, word: str, keeps_case: bool = False) -> str:
         word = word.upper()
     elif not keeps_case and letters[:1] != letters[:1].lower():
         word = capitalised(word)
+    if "İ" in letters and not keeps_case:  # Its small form is i, whose capital is another letter.
+        pairs = zip_longest(letters, word, fillvalue="")
+        word = "".join("İ" if (typed, own) == ("İ", "I") else own for typed, own in pairs)
     return word.replace("'", "’") if "’" in letters else word
 
 

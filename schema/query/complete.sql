@@ -63,7 +63,9 @@ _lm_as_typed as (
         * exclude (cased),
         case
             when {{ keep_case }} then cased
-            when letters = upper(letters) and letters[2:] <> lower(letters[2:]) then upper(cased)
+            when letters = upper(letters) and letters[2:] <> lower(letters[2:])
+                then case when letters[1] = 'İ' then 'İ' || upper(cased[2:]) else upper(cased) end
+            when letters[1] = 'İ' then 'İ' || cased[2:]
             when letters[1] <> lower(letters[1]) then _lmdb.capitalised(cased)
             else cased
         end as typed

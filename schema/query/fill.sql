@@ -19,6 +19,8 @@ _lm_split as materialized (
         {{ storage }}.member_id(_lm_label) as member_id,
         string_split_regex(_lm_text, '{{ BLANK }}') as sides,
         {{ tokenizer }}.sentences(case
+            when regexp_matches(_lm_text, {{ BLANK_IN_WORD }})
+                then error('A blank stands for a whole word, so it cannot touch one.')
             when len(sides) = 2 then sides[1] || ' {{ BLANK_TOKEN }} ' || sides[2]
             else error('The text must have one blank, written as ___ or [MASK].')
         end) as sentences

@@ -2,7 +2,13 @@
 create or replace macro {{ storage }}.next_words(_context, _k, _prefix, _label) as table
 with _lm_arguments as (
     select
-        cast(_context as varchar) as _lm_context,
+        {% if is_prose %}
+            -- A blank at the end is where the words go.
+            regexp_replace(cast(_context as varchar), '(^|\W)(?:{{ BLANK }})\s*$', '\1')
+                as _lm_context,
+        {% else %}
+            cast(_context as varchar) as _lm_context,
+        {% endif %}
         cast(_k as bigint) as _lm_k,
         cast(_label as varchar) as _lm_label,
         {{ tokenizer }}.normalised(cast(_prefix as varchar)) as _lm_prefix

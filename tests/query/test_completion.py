@@ -128,3 +128,10 @@ def test_phrases_end_where_the_sentence_does():
     assert model.complete("reset Ro", 1, words=2)[0].word == "Router lights"
     assert model.complete("Qux box now. Qu", 1, words=2, cache=True)[0].word.startswith("Qux")
     assert model.complete("zq", words=2) == []
+
+
+def test_a_corpus_that_keeps_elided_words_attached():
+    model = model_of("L'éducation, l'homme, l'eau, l'air et l'or du horizon. İnsan durant.")
+    found = [model.complete(text)[0].word for text in ("à l'educ", "à l'homem", "à l'hori", "İns")]
+    assert found == ["l'éducation", "l'homme", "l'horizon", "İnsan"]
+    assert "l'durant" not in dict(model.complete("à l'edur"))

@@ -68,6 +68,8 @@ def test_what_is_mended(model, text, corrected):
         "The captain came from Shipp to Harbor.",
         "The wahle@boat.com swam from www.shpi.com/teh to #teh, teh_boat or C:\\teh\\shpi.",
         "The wha1e swam 3rd from the SHPI or an iBoat.",
+        "The whale swam 5 km or `teh` -shp wha\u200ble.",
+        "The boat:\nBOAZ\n",
         "The whale's captain's boat.",
         "The 鲸 swam from the ßoat.",
         "The " + "whale" * 2000,
@@ -168,6 +170,10 @@ def test_tables_files_and_the_command(cli, path, write, model, tmp_path):
         cli("correct", file, "--file", given, "--output", tmp_path / name)
     assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("007,the wahle,the whale,")
     assert parquet.read_table(tmp_path / "out.parquet")["changes"][0].as_py()[0]["old"] == "wahle"
+    letter = write("in.txt", "  The wahle\r\n\r\n\tswam awya.")
+    cli("correct", file, "--file", letter, "--output", tmp_path / "out.txt")
+    assert (tmp_path / "out.txt").read_bytes() == b"  The whale\r\n\r\n\tswam away."
+    assert "not plain text" in cli.error("correct", file, "--file", given, "--output", letter)
     cli("import", path, "-", stdin="The whale.")
     cli("train", path, "--smoothing", "mle")
     assert "another --smoothing" in cli.error("correct", path, "the wahle")

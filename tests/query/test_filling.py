@@ -33,7 +33,6 @@ def loaded(store):
         ("She stood on the __.", "shore"),
         ("They saw Captain [MASK].", "Ahab"),
         ("It rained. ___ stood on the deck.", "He"),
-        ("He stood on___deck", "the"),
         ("He stood on ___ ", "the"),
     ],
 )
@@ -87,6 +86,9 @@ def test_what_cannot_be_filled(cli, path):
     cli("train", path)
     assert cli.rows("fill", path, "on the ___ of", "-k", 1)[0]["word"] == "deck"
     assert "no blank" in cli.error("fill", path, "on the _ of")
+    for text in ("the wh___ swam", "the ___'s mast"):
+        assert "whole word" in cli.error("fill", path, text)
+        assert "whole word" in cli.error("sql", path, f"from lm_main.fill($${text}$$)")
     assert "The most is 10" in cli.error("fill", path, "___ " * 11)
     assert "one blank" in cli.error("sql", path, "from lm_main.fill('___ a ___')")
     cli("train", path, "--model", "stupid", "--smoothing", "stupid-backoff")
@@ -97,7 +99,8 @@ def test_what_cannot_be_filled(cli, path):
     assert "not words" in cli.error("fill", path, "___", "--model", "chars")
 
 
-def test_next_drops_a_last_blank_and_names_fill_for_another(loaded, caplog):
+def test_next_drops_a_last_blank_and_names_fill_for_another(store, loaded, caplog):
+    assert rows(store, "from lm_main.next_words('on the ___')") == loaded.next_words("on the")
     assert loaded.next_words("stood on the ___ ") == loaded.next_words("stood on the")
     assert loaded.next_words("call __init__") == loaded.next_words("_ _")
     assert caplog.text == ""
