@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,7 +90,12 @@ class Vocabulary:
         commonest = self.ids_by_prob[self.is_word[self.ids_by_prob]][:_WORDS_FOR_LETTERS]
         return LetterModel({lower(self.word(word_id)) for word_id in commonest.tolist()})
 
-    def beginning_with(self, prefix: str) -> range:
+    @cached_property
+    def beginning_with(self) -> Callable[[str], range]:
+        """One keystroke asks about its prefix several times."""
+        return lru_cache(2**10)(self._beginning_with)
+
+    def _beginning_with(self, prefix: str) -> range:
         """Returns the alphabetical places of the words with a prefix.
 
         As in `_lmdb.begins_with`, a last ς also stands for σ, which follows it in the alphabet.
