@@ -60,7 +60,7 @@ class Appender:
         self._has_passages = True
         if self._corpus.tokenizer.digest:
             packed = strings(self._codec.texts(passages["text"].to_pylist()))
-            passages = passages.set_column(0, "text", packed)
+            passages = passages.set_column(passages.column_names.index("text"), "text", packed)
         self._pending.append(passages)
         self._pending_bytes += passages.nbytes
         if self._pending_bytes > BATCH_TOKENS * self._corpus.tokenizer.characters_per_token:

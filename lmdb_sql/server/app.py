@@ -137,9 +137,6 @@ async def _refused(request: Request, error: Exception) -> Response:
         404 if isinstance(error, NotFoundError) else 503 if isinstance(error, StoreError) else 400
     )
     message = re.sub(r"`model\.(\w+)\(\)`", r"`\1`", str(error))
-    message = re.sub(
-        r"`store\.(\w+)\(\)`", lambda name: f"`lmdb-sql {name[1].replace('_', '-')}`", message
-    )
     return refusal(status, PARAMETER.sub(r"`\1`", message))
 
 
