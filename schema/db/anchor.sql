@@ -62,12 +62,33 @@ from (
 ) as _lm_branch
 cross join _lmdb.places_after({{ relations }}, {{ checked_n | trim }}, _context) as places;
 
+-- Out: the same, counted.
+create or replace macro {{ anchor }}.counts_of(_name, _n, _context, _slice) as table
+with _lm_documents as not materialized (select * from {{ anchor }}.slice_of(_name, _slice)),
+_lm_words as not materialized (select * from {{ anchor }}.words_of(_name)),
+
+_lm_after as not materialized (
+    select * from _lmdb.places_after({{ relations }}, {{ checked_n | trim }}, _context)
+)
+
+select counts.*
+from (
+    select 1 as is_wanted
+    where _context is null
+) as _lm_branch
+cross join _lmdb.counts_of({{ relations }}, {{ checked_n | trim }}) as counts
+union all
+select counts.*
+from (
+    select 1 as is_wanted
+    where _context is not null
+) as _lm_branch
+cross join _lmdb.ngram_counts('_lm_after', '{{ anchor }}.words') as counts;
+
 create or replace macro {{ main }}.ngram_counts(
     corpus, n, context := null, slice := null
 ) as table
-with _lm_places as (select * from {{ anchor }}.places_of(corpus, n, context, slice))
-
-select * exclude (is_words) from _lmdb.ngram_counts('_lm_places', '{{ anchor }}.words');
+select * exclude (is_words) from {{ anchor }}.counts_of(corpus, n, context, slice);
 
 comment on macro table {{ main }}.ngram_counts is
 'A row per n-gram of the corpus, with its count and count(context, word) / count(context).';

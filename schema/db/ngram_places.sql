@@ -42,25 +42,13 @@ qualify tokens.position >= greatest(_n - 1, 1);
 -- For a short n-gram, the window reads the tokens as they are stored, and so needs no sort. SQL
 -- does not promise that order, so each row checks it. A join could disturb it: _tokens must be the
 -- whole table, and only _documents chooses among them.
+-- streamed_ids leaves the context as ids, in prev_1 and prev_2.
 {% for n in [1, 2, 3] %}
-    create or replace macro _lmdb.streamed_places_{{ n }}(_tokens, _words, _documents) as table
+    create or replace macro _lmdb.streamed_ids_{{ n }}(_tokens, _documents) as table
     select
-        tokens.corpus_id,
+        tokens.*,
         documents.corpus,
-        tokens.document_id,
-        tokens.sentence_id,
-        tokens.position,
-        tokens.word_id,
-        documents.weight,
-        {% for column in context_key(n) | reverse %}
-            {{ "|| ' ' ||" if not loop.first }} {{ column }}.word
-        {% else %}
-            ''
-        {% endfor %} as context,
-        true
-        {% for column in context_key(n) %}
-            and {{ column }}.is_word
-        {% endfor %} as is_context_words
+        documents.weight
     from (
         select
             {% for column in context_key(n) %}
@@ -81,14 +69,35 @@ qualify tokens.position >= greatest(_n - 1, 1);
             word_id
         from query_table(_tokens)
     ) as tokens
+    inner join query_table(_documents) as documents on tokens.document_id = documents.document_id
+    where documents.weight > 0;
+
+    create or replace macro _lmdb.streamed_places_{{ n }}(_tokens, _words, _documents) as table
+    select
+        tokens.corpus_id,
+        tokens.corpus,
+        tokens.document_id,
+        tokens.sentence_id,
+        tokens.position,
+        tokens.word_id,
+        tokens.weight,
+        {% for column in context_key(n) | reverse %}
+            {{ "|| ' ' ||" if not loop.first }} {{ column }}.word
+        {% else %}
+            ''
+        {% endfor %} as context,
+        true
+        {% for column in context_key(n) %}
+            and {{ column }}.is_word
+        {% endfor %} as is_context_words
+    from _lmdb.streamed_ids_{{ n }}(_tokens, _documents) as tokens
     {% for column in context_key(n) %}
         inner join _lmdb.flagged_words(_words) as {{ column }}
             on
                 tokens.corpus_id = {{ column }}.corpus_id
                 and tokens.{{ column }} = {{ column }}.word_id
     {% endfor %}
-    inner join query_table(_documents) as documents on tokens.document_id = documents.document_id
-    where documents.weight > 0 and tokens.word_id <> {{ BOS }};
+    where tokens.word_id <> {{ BOS }};
 {% endfor %}
 
 -- Whichever of those suits _n. DuckDB drops the others while it plans the query.
