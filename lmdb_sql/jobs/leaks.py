@@ -23,6 +23,7 @@ from lmdb_sql.text.passages import Passages, Reading, ReadOptions
 from lmdb_sql.text.strings import read_strings
 
 _SENTENCES_AT_ONCE = 100_000
+_OPTIONS = "$exact, $are_characters"
 # Exact matches of characters need longer seeds, but no other words do.
 _SEED = 8
 
@@ -101,7 +102,13 @@ def _overlap(
     with session.holding("_lm_batch", numbered(codec, decoded, first=1)):
         split = f"text_id as item, {text.split('passage', 'sentences')} as sentences"
         session.add_to("_lm_items", f"select {split} from _lm_batch")
-    report_instructions(session.value(render("jobs/overlap/instructions.sql"), n=n, **asked))
+    # These are the steps of `overlap/overlap.sql`, in a statement each, so that each frees memory.
+    words, tokens = "'_lm_item_words'", "'_lm_item_tokens'"
+    session.add_to("_lm_item_words", f"from _lmdb.item_words('_lm_items', {_OPTIONS})", **asked)
+    session.add_to("_lm_item_tokens", f"from _lmdb.item_tokens({words})")
+    session.add_to("_lm_evidence", f"from _lmdb.evidence({words}, {tokens}, $n)", n=n)
+    instructed = "select count(distinct item) from _lm_evidence where not is_evidence"
+    report_instructions(session.value(instructed))
     if documents:
         found = session.arrow(
             render("jobs/overlap/holders.sql", n=n, seed=min(n, FEWEST_TO_LEAK)), asked
@@ -113,18 +120,14 @@ def _overlap(
 
 
 def _coverage(text: Text, n: int, seed: int, asked: dict[str, bool]) -> pa.Table:
-    """The steps of `overlap/overlap.sql`, in a statement each, so that each frees its memory."""
-    session, options = text.session, "$exact, $are_characters"
-    sides = f"{TOKENS}, '_lm_item_tokens', '_lm_item_seeds'"
+    session, sides = text.session, f"{TOKENS}, '_lm_item_tokens', '_lm_item_seeds'"
     for table, step, values in [
-        ("_lm_item_words", f"item_words('_lm_items', {options})", asked),
-        ("_lm_item_tokens", "item_tokens('_lm_item_words')", {}),
         ("_lm_item_seeds", f"seeds_{seed}('_lm_item_tokens', {PAD})", {}),
-        ("_lm_short_matches", f"short_matches_{seed}({sides}, {options})", asked),
+        ("_lm_short_matches", f"short_matches_{seed}({sides}, {_OPTIONS})", asked),
         ("_lm_matches", f"matches_{seed}('_lm_short_matches')", {}),
     ]:
         session.add_to(table, f"from _lmdb.{step}", **values)
-    tables = "'selected_origins', '_lm_item_words', '_lm_item_tokens', '_lm_matches'"
+    tables = "'selected_origins', '_lm_item_words', '_lm_evidence', '_lm_matches'"
     return session.arrow(f"from _lmdb.coverage({tables}, $n)", n=n)
 
 

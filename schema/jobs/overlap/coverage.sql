@@ -1,7 +1,8 @@
--- In:  _documents of a corpus, _item_words and _item_tokens (sides.sql), and their _matches
---      (matches.sql), by name. Out: a row per item, as overlap.sql describes it.
+-- In:  _documents of a corpus, _item_words (sides.sql), their _evidence (evidence.sql) and their
+--      _matches (matches.sql), by name.
+-- Out: a row per item, as overlap.sql describes it.
 create or replace macro _lmdb.coverage(
-    _documents, _item_words, _item_tokens, _matches, _n
+    _documents, _item_words, _evidence, _matches, _n
 ) as table
 with _lm_arguments as (
     select case when _n >= 1 then _n else error('overlap takes an n of 1 or more.') end as _lm_n
@@ -39,7 +40,7 @@ _lm_covered as (
                 item,
                 position - length as start,
                 position as ngram_end
-            from _lmdb.evidence(_item_words, _item_tokens, _n)
+            from query_table(_evidence)
             where is_evidence
         ) as ranges_and_ngrams
     ) as in_order

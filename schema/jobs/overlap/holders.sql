@@ -1,11 +1,7 @@
--- In:  the selected text, and _lm_items (item, sentences).
+-- In:  the selected text, and the items as _lm_item_tokens (sides.sql) and _lm_evidence.
 -- Out: a row per document that has n words of an item in a row, or the whole of a shorter one of
 --      at least `seed` words, with the first such item. Those words must be evidence of a leak.
-with item_words as materialized (
-    select * from _lmdb.item_words('_lm_items', $exact, $are_characters)
-),
-
-item_tokens as materialized (select * from _lmdb.item_tokens('item_words')),
+with item_tokens as (select * from _lm_item_tokens),
 
 text_tokens as (
     select *
@@ -37,7 +33,7 @@ symbols as materialized (
 ),
 
 evidence as materialized (
-    select * from _lmdb.evidence('item_words', 'item_tokens', {{ n }})
+    select * from _lm_evidence
     where is_evidence and span >= 2 * {{ seed }}
 ),
 

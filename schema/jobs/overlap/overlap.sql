@@ -14,6 +14,8 @@ with _lm_item_words as materialized (
 
 _lm_item_tokens as materialized (select * from _lmdb.item_tokens('_lm_item_words')),
 
+_lm_evidence as (select * from _lmdb.evidence('_lm_item_words', '_lm_item_tokens', _n)),
+
 _lm_item_seeds as materialized (select * from _lmdb.seeds_{{ seed }}('_lm_item_tokens', {{ PAD }})),
 
 _lm_short_matches as materialized (
@@ -25,4 +27,4 @@ _lm_short_matches as materialized (
 
 _lm_matches as materialized (select * from _lmdb.matches_{{ seed }}('_lm_short_matches'))
 
-select * from _lmdb.coverage(_documents, '_lm_item_words', '_lm_item_tokens', '_lm_matches', _n);
+select * from _lmdb.coverage(_documents, '_lm_item_words', '_lm_evidence', '_lm_matches', _n);

@@ -77,7 +77,10 @@ _lm_by_token as (
         ) as split
         left join _lm_ids on split.word = _lm_ids.word
     ) as parts on tokens.word_id = parts.own_id
-    anti join _lm_read_whole on tokens.sentence_id = _lm_read_whole.sentence_id
+    -- This is an anti join that names `parts`, so that it comes last. If it came first, DuckDB
+    -- would take the tokens for the smaller side of the other join, and hold them all.
+    left join _lm_read_whole on tokens.sentence_id = _lm_read_whole.sentence_id
+    where coalesce(_lm_read_whole.sentence_id, -parts.part) < 0
 ),
 
 _lm_sentences as (
