@@ -143,7 +143,8 @@ def _prob(setup: Setup, model: Model, loaded: LoadedModel, peer: Any) -> None:
     row("One `prob`", one, "`select 1`", select)
     row("The same, loaded", in_memory, "`select 1`", select)
     typed = keystrokes(setup, 50)
-    loaded.complete("")
+    for text in ("", "whael"):  # The first use of each kind prepares its tables.
+        loaded.complete(text)
     [completing] = medians([typed], lambda texts: list(map(loaded.complete, texts)))
     row("`complete`, loaded, a mean over keystrokes", completing / len(typed), "`select 1`", select)
     theirs = None

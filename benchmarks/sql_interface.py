@@ -50,6 +50,7 @@ _QUERIES = [
     "select lm_main.prob('whale', 'the white')",
     "from lm_main.next_words('the white')",
     "from lm_main.complete('the white wh')",
+    "from lm_main.fill('he stood on the ___ of the ship')",
     f"select lm_main.score({_SENTENCE})",
     f"from lm_main.explain({_SENTENCE})",
     "select max(lm_main.prob('the', text)) from texts",

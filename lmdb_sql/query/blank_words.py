@@ -6,16 +6,21 @@ after the context, the back-off weights of the n-grams that end in it, and an am
 """
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lmdb_sql.core.constants import EOS
+from lmdb_sql.core.parallel import map_on
 from lmdb_sql.query import LOWEST, NONE, SCALE, loops
-from lmdb_sql.query.backoff import SUFFIXES, State, key_of
+from lmdb_sql.query.backoff import SUFFIXES, State, backoff_weight, key_of
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.ranking import in_order
+
+# Starting a thread pays from about this many words.
+_WORDS_AT_ONCE = 4000
 
 
 class BlankWords(NamedTuple):
@@ -27,18 +32,39 @@ class BlankWords(NamedTuple):
     """The score of all words together."""
 
 
-def best_words(lookup: Lookup, state: State, tail: list[int], k: int) -> BlankWords:
+def best_words(lookup: Lookup, state: State, tail: list[int], k: int, threads: int) -> BlankWords:
     """`tail` has the words after the blank, as far as the blank can affect them."""
     rests, is_left = _rests(lookup, state, tail), lookup.vocabulary.is_word.copy()
-    has_shortcut = lookup.data.is_compiled and lookup.model.backs_off
-    word_ids = _taken(is_left, _remembered(lookup, state, tail) if has_shortcut else None)
-    scores, others = np.empty(len(word_ids)), -math.inf
-    arrays = np.array(tail, np.int64), rests, word_ids, scores
-    lookup.data.call(loops.score_in_blank, lookup.trie, state, *arrays)
-    if has_shortcut:
+
+    def scored(word_ids: Any, context: State) -> Any:
+        scores, fixed = (
+            np.empty(len(word_ids)),
+            (lookup.trie, context, np.array(tail, np.int64), rests),
+        )
+        score = partial(lookup.data.ready(loops.score_in_blank, *fixed, word_ids, scores), *fixed)
+        parts = [
+            slice(at, at + _WORDS_AT_ONCE) for at in range(0, len(word_ids) + 1, _WORDS_AT_ONCE)
+        ]
+        map_on(
+            lambda part: score(word_ids[part], scores[part]),
+            parts,
+            threads if lookup.data.is_compiled else 1,
+        )
+        return scores
+
+    if lookup.data.is_compiled and lookup.model.backs_off:
+        seen_ids, new_ids = (_taken(is_left, ids) for ids in _remembered(lookup, state, tail))
+        # Before a word that was never seen after it, the context only adds its back-off weights.
+        no_context, shift = state[:], backoff_weight(state, 1, state[SUFFIXES])
+        no_context[SUFFIXES] = 0
         more_ids, more_scores, others = _forgotten(lookup, state, bool(tail), is_left, k)
-        word_ids, scores = np.append(word_ids, more_ids), np.append(scores, more_scores + rests[0])
-        others += rests[0]
+        word_ids, others = np.concatenate([seen_ids, new_ids, more_ids]), others + rests[0]
+        scores = np.concatenate(
+            [scored(seen_ids, state), scored(new_ids, no_context) + shift, more_scores + rests[0]]
+        )
+    else:
+        [word_ids], others = is_left.nonzero(), -math.inf
+        scores = scored(word_ids, state)
     least = np.partition(scores, -k)[-k] if len(scores) > k else LOWEST
     [kept] = (scores >= max(least, LOWEST)).nonzero()
     best = kept[in_order(lookup, word_ids[kept], scores[kept])[:k]]
@@ -70,23 +96,26 @@ def _rests(lookup: Lookup, state: State, tail: list[int]) -> Any:
 
 
 def _taken(is_left: Any, word_ids: Any) -> Any:
-    """Returns those of some words that are left, or all that are, and strikes them off."""
-    word_ids = is_left.nonzero()[0] if word_ids is None else word_ids[is_left[word_ids]]
+    """Returns those of some words that are left, and strikes them off."""
+    word_ids = word_ids[is_left[word_ids]]
     is_left[word_ids] = False
     return word_ids.astype(np.int64)
 
 
-def _remembered(lookup: Lookup, state: State, tail: list[int]) -> Any:
-    """Returns the words that can be part of a stored n-gram with the tail."""
-    word_ids = np.zeros(0, np.int32)
+def _remembered(lookup: Lookup, state: State, tail: list[int]) -> tuple[Any, Any]:
+    """Returns the words that can be part of a stored n-gram with the tail: first those that are
+    stored after the context, and then the others.
+    """
+    word_ids, is_seen = np.zeros(0, np.int32), np.zeros(len(lookup.vocabulary.is_word), np.bool_)
+    for words in range(1, state[SUFFIXES] + 1):
+        if (key := key_of(state, words)) != NONE:
+            is_seen[lookup.trie.run(key)[0]] = True
     if tail:
         starts, first_words = lookup.words_before
         word_ids = first_words[starts[tail[0]] : starts[tail[0] + 1]]
-    if lookup.trie.has_gaps:  # Then the shorter n-gram says nothing of the longer ones.
-        keys = (key_of(state, words) for words in range(1, state[SUFFIXES] + 1))
-        runs = [lookup.trie.run(key)[0] for key in keys if key != NONE]
-        word_ids = np.unique(np.concatenate([word_ids, *runs]))
-    return word_ids
+    # With gaps, a missing bigram says nothing of the longer n-grams.
+    seen_ids = is_seen.nonzero()[0] if lookup.trie.has_gaps else word_ids[is_seen[word_ids]]
+    return seen_ids, word_ids
 
 
 def _forgotten(

@@ -8,6 +8,7 @@ import numpy as np
 
 from lmdb_sql.core.constants import BLANK, BLANK_IN_WORD, BLANK_TOKEN, BOS, EOS
 from lmdb_sql.core.errors import UsageError
+from lmdb_sql.core.parallel import usable_cores
 from lmdb_sql.core.results import Completion
 from lmdb_sql.core.templates import render
 from lmdb_sql.query import SCALE
@@ -45,7 +46,7 @@ def fill(predictor: Predictor, text: str, k: int) -> list[Completion]:
     tokens = model.ngrams[0] * (2 * model.order - 1)
     if blanks == 1 and predictor.route(tokens, 0) is None:
         return _in_sql(predictor, text, k)
-    return [Completion(" ".join(words), prob) for words, prob in fillings(predictor, text, k)]
+    return [Completion(" ".join(words), prob) for words, prob in _fillings(predictor, text, k)]
 
 
 def _in_sql(predictor: Predictor, text: str, k: int) -> list[Completion]:
@@ -61,7 +62,7 @@ def _in_sql(predictor: Predictor, text: str, k: int) -> list[Completion]:
     return list(map(Completion, *predictor.statement(select, batch).to_pydict().values()))
 
 
-def fillings(predictor: Predictor, text: str, k: int) -> list[Filling]:
+def _fillings(predictor: Predictor, text: str, k: int) -> list[Filling]:
     tokens = _tokens(predictor, text)
     places = [place for place, token in enumerate(tokens) if token == BLANK_TOKEN]
     if not places:
@@ -75,7 +76,8 @@ def fillings(predictor: Predictor, text: str, k: int) -> list[Filling]:
             "or ask the file that `model.compile()` writes."
         )
     found = []
-    for word_ids, prob in _likeliest(lookup, list(map(lookup.vocabulary.id_of, tokens)), places, k):
+    ids, threads = list(map(lookup.vocabulary.id_of, tokens)), predictor.threads or usable_cores()
+    for word_ids, prob in _likeliest(lookup, ids, places, k, threads):
         filled = tokens.copy()
         for place, word_id, typed in zip(places, word_ids, re.split(BLANK, text), strict=False):
             history = last_sentence([filled[:place]])
@@ -94,14 +96,14 @@ def _tokens(predictor: Predictor, text: str) -> list[str]:
 
 
 def _likeliest(
-    lookup: Lookup, word_ids: list[int], places: list[int], k: int
+    lookup: Lookup, word_ids: list[int], places: list[int], k: int, threads: int
 ) -> list[tuple[list[int], float]]:
     """A beam search fills all blanks but the last. Each of its paths tries every word there."""
     lattice, reach = Lattice(lookup), lookup.model.order - 1
     node, beam = lattice.start(word_ids[: places[0]]), [_Path([], 0.0)]
     choices = []
     for place, following in pairwise(places):
-        found = _extended(lookup, word_ids, places, beam, _WIDTH)
+        found = _extended(lookup, word_ids, places, beam, _WIDTH, threads)
         choices.append(lattice.run(sorted({one for words in found for one in words.word_ids})))
         # The words that a blank can affect are on its edge, so they count before a path is dropped.
         after = word_ids[place + 1 : following]
@@ -111,7 +113,7 @@ def _likeliest(
         for slot in paths.best(node):
             chosen = (place for _, edge, place in paths.steps(node, slot) if edge[1:3] in choices)
             beam.append(_Path([lattice.words[place] for place in chosen], paths.score(slot)))
-    last = list(zip(beam, _extended(lookup, word_ids, places, beam, k), strict=True))
+    last = list(zip(beam, _extended(lookup, word_ids, places, beam, k, threads), strict=True))
     total = summed(np.array([path.score + words.total for path, words in last]))
     whole = [
         _Path([*path.word_ids, word_id], path.score + score)
@@ -123,7 +125,7 @@ def _likeliest(
 
 
 def _extended(
-    lookup: Lookup, word_ids: list[int], places: list[int], beam: list[_Path], k: int
+    lookup: Lookup, word_ids: list[int], places: list[int], beam: list[_Path], k: int, threads: int
 ) -> list[BlankWords]:
     """Returns for each path the best words for its next blank."""
     found, reach = [], lookup.model.order - 1
@@ -133,7 +135,7 @@ def _extended(
             filled[at] = word_id
         before, after = filled[:place][::-1][:reach], filled[place + 1 : [*later, None][0]][:reach]
         state = lookup.context(_up_to(BOS, before)[::-1])
-        found.append(best_words(lookup, state, _up_to(EOS, after), k))
+        found.append(best_words(lookup, state, _up_to(EOS, after), k, threads))
     return found
 
 
