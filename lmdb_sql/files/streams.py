@@ -14,8 +14,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
-import xz
-
 from lmdb_sql.core.errors import InputError, UsageError
 from lmdb_sql.core.options import StrPath
 from lmdb_sql.text.passages import MAX_LINE_LENGTH, too_long
@@ -41,6 +39,17 @@ def _open_bz2(stream: IO[bytes]) -> Any:
 
 
 @contextmanager
+def _open_xz(stream: Any) -> Iterator[Any]:
+    import xz
+
+    try:
+        with xz.open(stream) as unpacked:
+            yield unpacked
+    except xz.XZError as error:
+        raise EOFError(str(error)) from None
+
+
+@contextmanager
 def _open_zstd(stream: IO[bytes]) -> Iterator[Any]:
     if sys.version_info >= (3, 14):
         from compression import zstd
@@ -60,7 +69,7 @@ def _open_zstd(stream: IO[bytes]) -> Iterator[Any]:
 _UNPACKERS: dict[str, tuple[bytes, Callable[..., Any]]] = {
     ".gz": (rb"\x1f\x8b", gzip.open),
     ".bz2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", _open_bz2),
-    ".xz": (rb"\xfd7zXZ\x00", xz.open),
+    ".xz": (rb"\xfd7zXZ\x00", _open_xz),
     ".zst": (rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _open_zstd),
 }
 # The little-endian mark of UTF-32 begins with that of UTF-16, so it comes first.
@@ -97,7 +106,7 @@ def open_bytes(name: str) -> Iterator[io.BufferedReader]:
                     packed = file if file.seekable() else stack.enter_context(_copied(stream))
                 stream = _peekable(stack.enter_context(_UNPACKERS[suffix][1](packed)))
             yield stream
-    except (EOFError, OSError, xz.XZError, zlib.error) as error:
+    except (EOFError, OSError, zlib.error) as error:
         # A damaged xz index leads to a place before the start of the file.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise unreadable(name, error) from None
