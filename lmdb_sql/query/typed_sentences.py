@@ -14,8 +14,8 @@ from lmdb_sql.text.spans import Token, tokens_in
 
 # Text between spaces that has one of these is an address, a number or code.
 _CODE = re.compile(r"[\d@#$%&/\\_=+<>|~^{}`\u200b]|[.:](?<=\w.)\w|-(?<!\S-)\w")
-# A short word after a number is a unit, as in 5 km.
-_UNIT = re.compile(r"\d[ \xa0\u202f]([^\W\d]{1,3})\b")
+# Two letters after a number are most often a unit, as in 5 km.
+_UNIT = re.compile(r"\d[ \xa0\u202f]([^\W\d]{1,2})\b")
 # Fewer words in capitals are acronyms, and not a sentence that is shouted.
 _FEWEST_SHOUTED = 3
 _CHUNK = re.compile(r"\S+")
@@ -35,6 +35,7 @@ def sentences_in(
     predictor: Predictor, speller: Speller, text: str, caution: float
 ) -> Iterator[Sentence]:
     tokenizer, is_code = predictor.model.tokenizer, _code_in(text)
+    units = {unit.start(1) for unit in _UNIT.finditer(text)}
     for tokens in tokens_in(tokenizer, predictor.codec, text):
         word_ids = [speller.id_of(token.word) for token in tokens]
         if UNK in word_ids and not tokenizer.is_prose:
@@ -42,7 +43,9 @@ def sentences_in(
             tokens = [part for token, word_id in pairs for part in _parts(token, word_id)]
             word_ids = [speller.id_of(token.word) for token in tokens]
         cautions = [
-            caution * SCALE if start < end and not is_code[start] else math.inf
+            (caution + speller.costs.name * (start in units)) * SCALE
+            if start < end and not is_code[start]
+            else math.inf
             for _, start, end in tokens
         ]
         sentence, written = (
@@ -60,8 +63,6 @@ def _code_in(text: str) -> bytearray:
     for chunk in _CHUNK.finditer(text) if _CODE.search(text) else ():
         if _CODE.search(chunk[0]):
             is_code[chunk.start() : chunk.end()] = b"\1" * len(chunk[0])
-    for unit in _UNIT.finditer(text):
-        is_code[unit.start(1)] = 1
     return is_code
 
 
