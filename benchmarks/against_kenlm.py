@@ -4,7 +4,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from building import Setup
+from building import Setup, import_afresh
 from measuring import agree, medians, ours, process, row, size
 
 import lmdb_sql
@@ -19,6 +19,7 @@ def compare(setup: Setup) -> None:
     peer = kenlm.Model(str(setup.kenlm_model))
     _sentences(setup, lines, peer)
     _base_score(setup, lines, kenlm, peer)
+    _under_words(setup, lines, peer)
     _processes(setup)
     _sizes(setup)
 
@@ -43,6 +44,15 @@ def _sentences(setup: Setup, lines: list[str], peer: Any) -> None:
     )
     for measure, seconds in zip(calls, mine, strict=True):
         row(measure, seconds, "KenLM", theirs)
+
+
+def _under_words(setup: Setup, lines: list[str], peer: Any) -> None:
+    """The default tokenizer finds the sentences and words itself, which KenLM is spared."""
+    import_afresh(store := setup.folder / "other.duckdb", setup.train, "words")
+    ours("train", store, "--order", setup.order)
+    model = lmdb_sql.load(store)
+    mine, theirs = medians([lines] * 9, model.score_many, lambda texts: [*map(peer.score, texts)])
+    row("`score_many`, loaded, under `words`", mine, "KenLM", theirs)
 
 
 def _base_score(setup: Setup, lines: list[str], kenlm: ModuleType, peer: Any) -> None:
