@@ -275,3 +275,13 @@ def test_corrupted_files_give_an_answer_or_a_clear_error(name, write, store):
                 outcomes[use, "error" if file.name in str(error) else str(error)] += 1
     assert {outcome for _, outcome in outcomes} == {"answer", "error"}
     assert min(outcomes[in_place, "answer"], outcomes[imported, "error"]) > 5
+
+
+@pytest.mark.slow
+def test_filling_and_correcting_ask_for_an_import(write):
+    model = lmdb_sql.load(write("model.bin", content_of("trie")))
+    for text in ("___", "qqq ___ the"):
+        with pytest.raises(lmdb_sql.UsageError, match="Import it first"):
+            model.fill(text)
+    with pytest.raises(lmdb_sql.UsageError, match="Import it first"):
+        model.correct("teh")

@@ -220,7 +220,10 @@ class ArrayTrie(NamedTuple):
     def bigrams(self) -> tuple[Any, Any]:
         """Returns the first and the second word of every bigram."""
         first, end = self.children(ROOT)
-        starts = self.cells[4 * first + FIRST_CHILD :: 4][: end - first + 1]
+        # Clipping keeps a damaged file from asking for more memory than it has cells.
+        starts = self.cells[4 * first + FIRST_CHILD :: 4][: end - first + 1].clip(
+            0, len(self.cells)
+        )
         seconds = self.cells[self.cell_of(int(starts[0])) :: 4 if self.order > 2 else 2]
         return self.run(ROOT)[0].repeat(np.diff(starts)), seconds[: starts[-1] - starts[0]]
 

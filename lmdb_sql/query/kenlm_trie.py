@@ -103,6 +103,9 @@ class KenlmTrie(NamedTuple):
         entry_point(unigram_probs, self, probs)(self, probs)
         return np.arange(1, len(probs) + 1), probs
 
+    def bigrams(self) -> tuple[Any, Any]:
+        raise UsageError(NEEDS_IMPORT)
+
     def sample(self) -> bytes:
         """Enough of it to tell it from other models."""
         return bytes(self.layout[0][:4096])  # type: ignore[index]

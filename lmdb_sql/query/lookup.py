@@ -139,9 +139,8 @@ class Lookup:
     def words_before(self) -> tuple[Any, Any]:
         """For each word id, where its run begins, and the runs of the words seen before each."""
         firsts, seconds = self.trie.bigrams()
-        sizes = np.bincount(seconds, minlength=len(self.vocabulary) + 1)
         pairs = np.sort(seconds.astype(np.int64) << 32 | firsts)
-        return np.append(0, sizes.cumsum()), pairs.astype(np.int32)
+        return pairs.searchsorted(np.arange(len(self.vocabulary) + 2) << 32), pairs.astype(np.int32)
 
     @cached_property
     def ranked_unigrams(self) -> Run:

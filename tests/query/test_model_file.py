@@ -173,7 +173,9 @@ def test_a_damaged_file_gives_an_answer_or_a_clear_error(folder, write, monkeypa
         file = write(f"{number}.lm", damaged(content, rng))
         try:
             with warnings.catch_warnings(action="ignore"):
-                answers_of(lmdb_sql.load(file), LINES[:20])
+                answers_of(model := lmdb_sql.load(file), LINES[:20])
+                if not model.labels:
+                    model.fill("we ___ w1"), model.correct("we sta"), model.complete("", words=2)
                 if name == "split":
                     list(lmdb_sql.kenlm.Model(file).full_scores(LINES[0]))
             outcomes.add("answer")
