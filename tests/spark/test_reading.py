@@ -13,6 +13,7 @@ from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import started
 from lmdb_sql.spark.files import Files
 
+pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 PROSE = textwrap.fill("We sow the beans in the long bed once the last frost is over. " * 4, 66)
 CHAT = {"messages": [{"role": "user", "content": PROSE}, {"role": "assistant", "content": "good"}]}
 

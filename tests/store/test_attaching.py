@@ -38,7 +38,10 @@ def test_the_store_works_beside_tables_of_the_same_names(file):
         own.execute("create table later as from lmdb_store.documents")
         assert own.sql("select count(*) from memory.work.later").fetchall() == [(2,)]
         hidden = "select function_name from duckdb_functions() where database_name = ?"
-        assert not own.execute(f"{hidden} intersect {hidden}", ["system", "lmdb_store"]).fetchall()
+        shared = own.execute(f"{hidden} intersect {hidden}", ["system", "lmdb_store"]).fetchall()
+        # Our fill is a table macro, so it does not hide DuckDB's window function.
+        window = "select fill(x) over (order by t) from (values (1, 1), (2, null), (3, 3)) v(t, x)"
+        assert (shared, own.sql(window).fetchall()) == ([("fill",)], [(1,), (2,), (3,)])
         with pytest.raises(duckdb.Error, match="read-only"):
             own.execute("delete from _lmdb.tokens")
         with pytest.raises(lmdb_sql.StoreError, match=r"lmdb_sql\.detach"):
