@@ -64,14 +64,19 @@ def wait_until_writing(process, work, step):
         time.sleep(0.05)
 
 
+def is_executor(process):
+    """Spark also starts programs that end at once, and may be gone by now."""
+    try:
+        return any("CoarseGrainedExecutorBackend" in part for part in process.cmdline())
+    except psutil.NoSuchProcess:
+        return False
+
+
 def test_killing_an_executor_changes_nothing(start, verify, books):
     with start("copied") as process:
         wait_until_writing(process, books.with_name("copied"), f"counts_{ORDER}")
-        executors = [
-            child
-            for child in psutil.Process(process.pid).children(recursive=True)
-            if any("CoarseGrainedExecutorBackend" in part for part in child.cmdline())
-        ]
+        children = psutil.Process(process.pid).children(recursive=True)
+        executors = [one for one in children if is_executor(one)]
         assert len(executors) == 2
         executors[0].kill()
         assert "Trained" in process.communicate()[1]
