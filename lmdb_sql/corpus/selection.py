@@ -4,7 +4,7 @@ from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.fields import field_named, pointer_to
 from lmdb_sql.core.records import CorpusRecord, ModelRecord
 from lmdb_sql.core.templates import render
-from lmdb_sql.corpus.named_fields import evaluate
+from lmdb_sql.corpus.named_fields import evaluate, fields_of
 from lmdb_sql.db.session import Session
 
 _ALL_ORIGINS = "_lmdb.origins"
@@ -50,8 +50,7 @@ def select_text(
 
 def label_documents(session: Session, corpus: str, by: str) -> bool:
     """Fills the temporary table `labelled`, and says whether the documents have such a field."""
-    keys = "select distinct unnest(json_keys(metadata)) as field from selected_origins order by 1"
-    fields = [field for (field,) in session.rows(keys)]
+    fields = fields_of(session, "selected_origins")
     field = field_named(by, fields)
     if field is None and by != "source":
         listed = "".join(f"{field[:60]!r}, " for field in fields[:50])
