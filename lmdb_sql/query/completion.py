@@ -16,6 +16,7 @@ from lmdb_sql.query.near_words import LONGEST_WORD, EditCosts
 from lmdb_sql.query.phrases import WIDTH, Phrase, phrases
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.prefixes import probs_of, with_prefix
+from lmdb_sql.query.ranking import in_order
 from lmdb_sql.query.single_words import context_of
 from lmdb_sql.query.typed_word import TypedWord, typed_word
 from lmdb_sql.text.patterns import is_wordlike
@@ -83,7 +84,7 @@ def _first_words(
     word_ids, chances = _nearly_fitting(lookup, typed)
     if len(word_ids):
         found = probs_of(lookup, levels, word_ids) * chances
-        best = np.lexsort((lookup.vocabulary.places[word_ids], -found))[:k].tolist()
+        best = in_order(lookup, word_ids, found)[:k].tolist()
         probs |= {word_of(word_ids[at]): found.item(at) for at in best if found[at]}
         total += float(found.sum())
     if weights:
