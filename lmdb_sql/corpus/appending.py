@@ -14,7 +14,7 @@ from lmdb_sql.corpus.definitions import codec_of
 from lmdb_sql.corpus.passage_splitting import Split, split_by_macros, split_in_python
 from lmdb_sql.db.connection import Database
 from lmdb_sql.db.session import Session
-from lmdb_sql.text.arrow import in_tasks, strings
+from lmdb_sql.text.arrow import strings
 
 # Each batch scans the vocabulary, so small batches cost time and large ones memory.
 BATCH_TOKENS = 2_000_000
@@ -38,7 +38,7 @@ class Appender:
         self._database = database
         self._helper = helper
         self._counts_blank_lines = counts_blank_lines
-        self._splitting: Future[tuple[pa.Table, Split]] | None = None
+        self._splitting: Future[Split] | None = None
         self._session = session
         self._corpus = corpus
         self._codec = codec_of(session, corpus.tokenizer)
@@ -50,14 +50,12 @@ class Appender:
         self._last_sentence_id: int = last[0].sentence_id if last else 0
         self._last_token_id: int = last[0].token_id if last else 0
         self._first_token_id = self._last_token_id + 1
-        self._has_passages = False
         self.new_words = self._misplaced_markers = 0
 
     def add(self, passages: pa.Table) -> None:
-        """Takes `text`, `source_row`, `metadata`, `weight`, `source_id` and `document_id`."""
+        """Takes a table of `text` and `document_id`."""
         if not len(passages):
             return
-        self._has_passages = True
         if self._corpus.tokenizer.digest:
             packed = strings(self._codec.texts(passages["text"].to_pylist()))
             passages = passages.set_column(passages.column_names.index("text"), "text", packed)
@@ -70,17 +68,14 @@ class Appender:
         """Returns the numbers of documents, sentences and words that were added."""
         self._flush()
         self._flush()
-        if not self._has_passages:
-            return 0, 0, 0
         if markers := self._misplaced_markers:
             count = counted(markers, "marker")
             log.warning("%s (<s> or </s>) in mid-line counted as <unk>.", count)
-        values = {"corpus_id": self._corpus.corpus_id, "first": self._first_token_id}
-        self._session.run(render("corpus/add_documents.sql"), **values)
-        documents, sentences, words = self._session.rows(
-            "select count(distinct document_id), sum(sentences), sum(words) from _lm_documents"
-        )[0]
-        return documents, int(sentences), int(words)
+        self._session.run(render("corpus/add_documents.sql"), first=self._first_token_id)
+        sizes = "count(*), coalesce(sum(sentences), 0), coalesce(sum(words), 0)"
+        added = "_lmdb.documents semi join (from _lm_matched where is_added) using (document_id)"
+        [(documents, sentences, words)] = self._session.rows(f"select {sizes} from {added}")
+        return documents, sentences, words
 
     def _flush(self) -> None:
         """Starts to split the pending passages, and meanwhile stores the batch before them."""
@@ -90,30 +85,21 @@ class Appender:
             self._pending, self._pending_bytes = [], 0
             self._splitting = self._helper.submit(self._split, passages)
         if previous:
-            self._store(*previous.result())
+            self._store(previous.result())
 
-    def _split(self, passages: pa.Table) -> tuple[pa.Table, Split]:
+    def _split(self, passages: pa.Table) -> Split:
         tokenizer = self._corpus.tokenizer
         self._split_bytes += passages["text"].nbytes
         is_large = self._split_bytes > LARGE_IMPORT
         with self._database.working() as session:
             if is_large and tokenizer.has_words and not self._counts_blank_lines:
-                split = split_in_python(session, tokenizer, passages)
-            else:
-                split = split_by_macros(session, tokenizer, passages, self._counts_blank_lines)
-        return in_tasks(passages.drop_columns("text")), split
+                return split_in_python(session, tokenizer, passages)
+            return split_by_macros(session, tokenizer, passages, self._counts_blank_lines)
 
-    def _store(self, passages: pa.Table, split: Split) -> None:
-        session = self._session
+    def _store(self, split: Split) -> None:
         self._misplaced_markers += split.misplaced_markers
-        sentences = pa.table({"document_id": split.document_ids, "words": split.lengths})
-        with (
-            session.holding("_lm_tokens", self._numbered(split)),
-            session.holding("_lm_sentences", sentences),
-            session.holding("_lm_passages", passages),
-        ):
-            session.run(render("corpus/add_tokens.sql"), corpus_id=self._corpus.corpus_id)
-            session.add_to("_lm_documents", render("corpus/note_documents.sql"))
+        with self._session.holding("_lm_tokens", self._numbered(split)):
+            self._session.run(render("corpus/add_tokens.sql"), corpus_id=self._corpus.corpus_id)
 
     def _numbered(self, split: Split) -> pa.Table:
         """A row for each token, and for the markers around each sentence."""

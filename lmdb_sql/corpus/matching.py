@@ -36,19 +36,17 @@ def match_rows(session: Session, plan: Plan, options: Destination) -> None:
     ]
     with session.holding("_lm_given", pa.Table.from_pylist(arrivals)):
         session.run("create temp table _lm_arrivals as from _lm_given")
-    rows = (table.drop_columns(["text", "weight"]) for table in _parts(plan))
+    rows = (table.drop_columns("text") for table in _parts(plan))
     for batch in in_batches(rows, attrgetter("nbytes"), _BYTES_AT_ONCE):
         with session.holding("_lm_rows", pa.concat_tables(batch)):
-            session.add_to(
-                "_lm_staged", render("corpus/sources/staged.sql"), column=options.id_column
-            )
+            session.add_to("_lm_staged", "select distinct * from _lm_rows")
+    session.run("set variable id_column = cast($column as varchar)", column=options.id_column)
+    session.run(render("corpus/sources/match_rows.sql"))
     for name, row_id, (first, *others) in session.rows(render("corpus/sources/faulty_ids.sql")):
         fault = f"Row {first:,} of {shown(name)} has nothing in {options.id_column!r}"
         if row_id is not None:
             fault = f"Rows {first:,} and {others[0]:,} of {shown(name)} have the id {row_id[:60]!r}"
         raise InputError(f"{fault}. Each row needs an id of its own. Nothing was imported.")
-    session.run("set variable id_column = cast($column as varchar)", column=options.id_column)
-    session.run(render("corpus/sources/match_rows.sql"))
     for name, cause in session.rows(render("corpus/sources/refusals.sql")):
         message = _REFUSALS[cause].format(name=shown(name), id_column=options.id_column)
         raise UsageError(f"{message} Nothing was imported.")
@@ -67,7 +65,10 @@ def new_passages(session: Session, plan: Plan) -> Iterator[tuple[pa.Table, float
         places = table["place"].to_numpy()
         first, after = (new["place"].searchsorted(places, side) for side in ("left", "right"))
         ids = pa.array(new["document_id"][first[first < after]], pa.int64())
-        yield table.filter(first < after).append_column("document_id", ids), done / parts
+        yield (
+            pa.table({"text": table["text"].filter(first < after), "document_id": ids}),
+            done / parts,
+        )
 
 
 def check_overlaps(session: Session, options: Destination) -> None:

@@ -1,29 +1,26 @@
--- In:  _lm_documents, as note_documents.sql filled it; and $first, the first of their tokens.
--- Stores a row per document of an import.
+-- In:  the tables of sources/match_rows.sql, and $first, the first of the new tokens.
+-- Stores a row per new document.
 insert into _lmdb.documents by name
-select
-    $corpus_id as corpus_id,
-    documents.*,
-    sums.words_hash,
-    make_timestamp(epoch_us(now())) as imported_at
-from (
-    select
-        source_id,
-        document_id,
-        source_row,
-        coalesce(metadata, '{}') as metadata,
-        weight,
-        sum(sentences) as sentences,
-        sum(words) as words
-    from _lm_documents
-    group by source_id, document_id, source_row, metadata, weight
-) as documents
-left join (
+with sizes as (
     select
         document_id,
+        count(*) filter (where position = 0) as sentences,
+        count(*) - 2 * sentences as words,
         sum(hash(word_id * 4294967296 + position)) as words_hash
     from _lmdb.tokens
     where token_id >= $first
     group by document_id
-) as sums on documents.document_id = sums.document_id
-order by documents.document_id
+)
+
+select
+    getvariable('corpus_id') as corpus_id,
+    staged.* exclude (place, row_digest) replace (coalesce(metadata, '{}') as metadata),
+    document_id,
+    coalesce(columns('^(sentences|words)$'), 0),
+    words_hash,
+    make_timestamp(epoch_us(now())) as imported_at
+from _lm_matched as matched
+inner join (select distinct * from _lm_staged) as staged using (place)
+left join sizes using (document_id)
+where is_added
+order by document_id

@@ -22,9 +22,10 @@ left join _lmdb.documents as documents on known.document_id = documents.document
 create temporary table _lm_matched as
 with arriving as (
     select
-        staged.* exclude (row_digest),
+        staged.* exclude (row_digest, metadata, weight),
         original_id,
         coalesce(row_digest, unhex(cast(text_digest as varchar))) as row_digest,
+        _lmdb.row_id(metadata, getvariable('id_column')) as row_id,
         md5_number(row_id) as id_digest,
         row_number() over (partition by source_id, row_digest order by place) as turn
     from (select distinct * from _lm_staged) as staged
