@@ -53,7 +53,7 @@ class Appender:
         self.new_words = self._misplaced_markers = 0
 
     def add(self, passages: pa.Table) -> None:
-        """Takes a table of `text` and `document_id`."""
+        """Takes a table with `text` and `document_id`."""
         if not len(passages):
             return
         if self._corpus.tokenizer.digest:

@@ -100,7 +100,8 @@ def _import(
         if plan.arrivals:
             matching.match_rows(session, plan, destination)
             appender = Appender(database, session, corpus, helper, destination.counts_blank_lines)
-            for passages, share in matching.new_passages(session, plan):
+            for done, passages in enumerate(matching.new_passages(session, plan.staging.passages)):
+                share = done / plan.staging.passages.parts
                 progress("Splitting the text", _READING_SHARE + (1 - _READING_SHARE) * share)
                 appender.add(passages)
             summary = ImportSummary(corpus.name, *appender.finish(), appender.new_words, [])

@@ -11,6 +11,7 @@ from lmdb_sql.core.reporting import counted, log
 from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.planning import Destination, Plan
 from lmdb_sql.db.session import Session
+from lmdb_sql.files.spool import Spool
 from lmdb_sql.files.streams import shown
 
 _BYTES_AT_ONCE = 2**24
@@ -27,19 +28,11 @@ _REFUSALS = {
 
 def match_rows(session: Session, plan: Plan, options: Destination) -> None:
     """Stores the new sources and their rows. The documents of new rows are yet to be added."""
-    arrivals = [
-        one.source._asdict()
-        | {"original_id": one.original.source_id if one.original else 0, "is_unique": one.is_unique}
-        | {"earlier_ids": [0] + [earlier.source_id for earlier in one.earlier]}
-        | {"replaces": one.replaces, "appends": options.append}
-        for one in plan.arrivals.values()
-    ]
-    with session.holding("_lm_given", pa.Table.from_pylist(arrivals)):
+    with session.holding("_lm_given", pa.Table.from_pylist([*plan.arrivals.values()])):
         session.run("create temp table _lm_arrivals as from _lm_given")
-    rows = (table.drop_columns("text") for table in _parts(plan))
-    for batch in in_batches(rows, attrgetter("nbytes"), _BYTES_AT_ONCE):
+    for batch in in_batches(plan.staging.rows, attrgetter("nbytes"), _BYTES_AT_ONCE):
         with session.holding("_lm_rows", pa.concat_tables(batch)):
-            session.add_to("_lm_staged", "select distinct * from _lm_rows")
+            session.add_to("_lm_staged", "from _lm_rows")
     session.run("set variable id_column = cast($column as varchar)", column=options.id_column)
     session.run(render("corpus/sources/match_rows.sql"))
     for name, row_id, (first, *others) in session.rows(render("corpus/sources/faulty_ids.sql")):
@@ -53,22 +46,14 @@ def match_rows(session: Session, plan: Plan, options: Destination) -> None:
     session.run(render("corpus/sources/store_rows.sql"))
 
 
-def _parts(plan: Plan) -> Iterator[pa.Table]:
-    return (table for one in plan.arrivals.values() if one.staged for table in one.staged.tables)
-
-
-def new_passages(session: Session, plan: Plan) -> Iterator[tuple[pa.Table, float]]:
-    """What is new of each part of the inputs, with its `document_id`; and the share done."""
+def new_passages(session: Session, passages: Spool) -> Iterator[pa.Table]:
+    """Yields for each part of the inputs its passages that are new, with their `document_id`."""
     new = session.columns("select place, document_id from _lm_matched where is_added order by 1")
-    parts = sum(one.staged.tables.parts for one in plan.arrivals.values() if one.staged)
-    for done, table in enumerate(_parts(plan)):
+    for table in passages:
         places = table["place"].to_numpy()
         first, after = (new["place"].searchsorted(places, side) for side in ("left", "right"))
         ids = pa.array(new["document_id"][first[first < after]], pa.int64())
-        yield (
-            pa.table({"text": table["text"].filter(first < after), "document_id": ids}),
-            done / parts,
-        )
+        yield table.filter(first < after).append_column("document_id", ids)
 
 
 def check_overlaps(session: Session, options: Destination) -> None:

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.corpus.sources import Source, Sources
-from lmdb_sql.corpus.staging import StagedInput
+from lmdb_sql.corpus.staging import Staging
 from lmdb_sql.files.digests import file_digest
 from lmdb_sql.files.places import place_of_name
 from lmdb_sql.files.reading import InputFile
+from lmdb_sql.files.row_weights import weighed
 from lmdb_sql.files.streams import shown, storable
 from lmdb_sql.text.passages import Passages
 
@@ -40,60 +41,43 @@ class Destination:
     """As empty sentences, which only `lmplz` does."""
 
 
-class Arrival(NamedTuple):
-    """A new row of `_lmdb.sources`, and where its rows come from."""
-
-    source: Source
-    staged: StagedInput | None
-    original: Source | None
-    """The source whose documents it shares, because it has the same rows."""
-    earlier: list[Source]
-    """The sources whose rows it takes over."""
-    replaces: bool
-    is_unique: bool = True
-
-
 class Plan:
-    def __init__(self, sources: Sources, destination: Destination, folder: Path) -> None:
-        self._sources, self._options, self._folder = sources, destination, folder
-        self.arrivals: dict[int, Arrival] = {}
+    def __init__(self, sources: Sources, options: Destination, folder: Path) -> None:
+        self._sources, self._options = sources, options
+        self.staging = Staging(folder, options.id_column)
+        self.arrivals: dict[int, dict[str, Any]] = {}
+        """The new sources by their ids, as rows of `_lm_arrivals`."""
         self.replaced: dict[int, Source] = {}
         self.skipped: list[tuple[str, Source]] = []
         """The name of each input whose text the corpus has, and the source that brought it."""
         self.empty: list[str] = []
 
     def add(self, given: Input) -> None:
-        id_column, replaces = self._options.id_column, self._options.replace
-        weight_column = self._options.weight_column
-        places = given.places + [place_of_name(given.name)] * (given.is_unique and not given.file)
-        new = Source(self._sources.last_id + 1, storable(given.name), places, given.folders)
-        of_file = file_digest(given.file, weight_column) if given.file else None
-        new = new._replace(id_column=id_column and id_column.lower(), file_digest=of_file)
-        at_place = self._sources.having(given.places)
+        id_column, column = self._options.id_column, self._options.weight_column
+        new = Source(0, storable(given.name), given.places, given.folders)
+        new = new._replace(id_column=id_column and id_column.lower())
+        if given.file:
+            sheet = given.file.options.sheet and given.file.options.sheet.casefold()
+            new = new._replace(sheet=sheet, file_digest=file_digest(given.file, column))
+        at_place, replaces = self._sources.having(given.places), self._options.replace
         if self._skips_repeat(given, new, at_place, replaces):
             return
-        staged = StagedInput(self._folder, new, given.runs, weight_column)
+        runs = given.runs
+        if column is not None:
+            runs = (weighed(run, column, shown(given.name)) for run in runs)
+        new, has_rows = self.staging.add(new._replace(source_id=next(self._sources.new_ids)), runs)
         if given.file and given.file.was_skipped:
             return
-        sheet = staged.sheet or (given.file.options.sheet if given.file else None)
-        new = new._replace(sheet=sheet and sheet.casefold())
-        has_rows = staged.has_text or bool(id_column and staged.tables.parts)
-        if has_rows and places:
-            new = new._replace(
-                text_digest=staged.text_digest.hexdigest(), rows_digest=staged.rows_digest
-            )
         copies = self._sources.having(new.digests) if has_rows else []
         earlier = self._earlier(given, new, at_place, copies)
         if replaces and not given.is_unique:  # It can only take the place of the very same text.
             same = [one for one in earlier if one in copies]
             earlier, replaces = same or earlier, bool(same)
-        if not given.file:  # A query that has been given a name is still known without it.
-            inherited = [place for one in earlier for place in one.places]
-            new = new._replace(places=[*dict.fromkeys(places + inherited)])
+        if given.is_unique and not given.file:  # A query stays known with and without its name.
+            places = [place for one in [new, *earlier] for place in one.places]
+            new = new._replace(places=[*dict.fromkeys([*places, place_of_name(given.name)])])
         if self._skips_repeat(given, new, earlier, replaces):
             return
-        if id_column and has_rows:
-            staged.check_id_column(shown(given.name), id_column)
         if replaces:
             self.replaced |= {one.source_id: one for one in earlier}
         elif given.is_unique and earlier:
@@ -104,21 +88,29 @@ class Plan:
             self.empty.append(shown(given.name))
         elif originals and originals[0] not in earlier:
             self.skipped.append((given.name, originals[0]))
-            self._arrive(Arrival(new, staged, originals[0], earlier, replaces, given.is_unique))
+            self._arrive(new, originals[0].source_id, earlier, replaces, given.is_unique)
         else:
             earlier = earlier + copies if replaces else earlier
-            self._arrive(Arrival(new, staged, None, earlier, replaces, given.is_unique))
+            self._arrive(new, 0, earlier, replaces, given.is_unique)
             for copy in [one for one in copies if replaces and one.source_id not in self.replaced]:
                 self.replaced[copy.source_id] = copy
-                again = copy._replace(source_id=self._sources.last_id + 1)
-                again = again._replace(text_digest=new.text_digest)
-                self._arrive(Arrival(again, None, new, [], replaces))
+                copy = copy._replace(source_id=next(self._sources.new_ids))
+                self._arrive(
+                    copy._replace(text_digest=new.text_digest), new.source_id, [], True, True
+                )
 
-    def _arrive(self, arrival: Arrival) -> None:
-        if arrival.original and (fresh := self.arrivals.get(arrival.original.source_id)):
-            arrival = arrival._replace(original=fresh.original or arrival.original)
-        self._sources.add(arrival.source)
-        self.arrivals[arrival.source.source_id] = arrival
+    def _arrive(
+        self, new: Source, original_id: int, earlier: list[Source], replaces: bool, is_unique: bool
+    ) -> None:
+        """Adds a source that takes over the rows of earlier ones, or is a copy of an original."""
+        self._sources.add(new)
+        self.arrivals[new.source_id] = new._asdict() | {
+            "original_id": self.arrivals.get(original_id, {}).get("original_id") or original_id,
+            "earlier_ids": [0, *(one.source_id for one in earlier)],
+            "replaces": replaces,
+            "appends": self._options.append,
+            "is_unique": is_unique,
+        }
 
     def _skips_repeat(self, given: Input, new: Source, own: list[Source], replaces: bool) -> bool:
         digests = new.digests - {new.rows_digest} if new.id_column else new.digests

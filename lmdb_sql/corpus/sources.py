@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import count
 from typing import NamedTuple
 
 from lmdb_sql.db.session import Session
@@ -36,13 +37,12 @@ class Sources:
 
     def __init__(self, session: Session, corpus_id: int) -> None:
         self._index: dict[str, list[Source]] = defaultdict(list)
-        self.last_id: int = session.value("select coalesce(max(source_id), 0) from _lmdb.sources")
+        self.new_ids = count((session.value("select max(source_id) from _lmdb.sources") or 0) + 1)
         select = f"select {', '.join(Source._fields)} from _lmdb.sources where corpus_id = $id"
         for row in session.rows(select, id=corpus_id):
             self.add(Source(*row))
 
     def add(self, source: Source) -> None:
-        self.last_id = max(self.last_id, source.source_id)
         for key in [*source.places, *source.folders, *source.digests, f"name:{source.name}"]:
             self._index[key].append(source)
 

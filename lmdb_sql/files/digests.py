@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from datetime import datetime
-from hashlib import blake2b
+from itertools import repeat
 from typing import Any
 
 from lmdb_sql.files.reading import InputFile
@@ -28,26 +29,15 @@ def file_digest(file: InputFile, weight_column: str | None = None) -> str | None
 
 
 def content_of(run: Passages) -> bytes:
-    """What the digest of an input's text takes from a part of it."""
-    lines = run.texts
-    if run.metadata:
-        lines = [_row_content(*row) for row in zip(run.texts, run.metadata, strict=True)]
+    """Returns what the digest of an input's text takes from a part of it."""
+    lines = _contents(run, is_plain=False) if run.metadata else run.texts
     return "\n".join([*filter(None, lines), ""]).encode(errors="surrogatepass")
 
 
-def with_weights(run: Passages, weights: list[int]) -> Passages:
-    """Makes a weight part of its row's digests, so that the same row with another has changed."""
-    rows = zip(run.metadata or [], weights, strict=True)
-    metadata = [cells if weight == 1 else cells | {"\0weight": weight} for cells, weight in rows]
-    return run._replace(metadata=metadata)
-
-
 def row_digests(run: Passages) -> list[bytes]:
-    """Of each row of a table, whatever the case of its header and the zone of its times."""
-    rows = zip(run.texts, run.metadata or [{}] * len(run.texts), strict=True)
-    contents = (_row_content(text, cells, is_plain=True) for text, cells in rows)
-    encoded = (content.encode(errors="surrogatepass") for content in contents)
-    return [blake2b(content, digest_size=16).digest() for content in encoded]
+    """Digests each row of a table, whatever the case of its header and the zone of its times."""
+    encoded = (content.encode(errors="surrogatepass") for content in _contents(run, is_plain=True))
+    return [hashlib.blake2b(content, digest_size=16).digest() for content in encoded]
 
 
 def _plain(cell: Any) -> Any:
@@ -61,9 +51,13 @@ def _plain(cell: Any) -> Any:
     return list(map(_plain, cell)) if isinstance(cell, list) else cell
 
 
-def _row_content(text: str | None, cells: dict[str, Any], is_plain: bool = False) -> str:
-    content = (text or "").replace("\r\n", "\n")
-    for name in sorted(cells, key=str.lower if is_plain else None):
-        if (cell := cells[name]) is not None:
-            content += f"\0{name.lower()}={_plain(cell)}" if is_plain else f"\0{name}={cell}"
-    return content
+def _contents(run: Passages, is_plain: bool) -> Iterator[str]:
+    """Yields each row as one string. The same row with another weight has changed."""
+    for text, cells, weight in zip(
+        run.texts, run.metadata or repeat({}), run.weights or repeat(1), strict=False
+    ):
+        content = (text or "").replace("\r\n", "\n")
+        for name in sorted(cells, key=str.lower if is_plain else None):
+            if (cell := cells[name]) is not None:
+                content += f"\0{name.lower()}={_plain(cell)}" if is_plain else f"\0{name}={cell}"
+        yield content if weight == 1 else f"{content}\0\0{weight}"

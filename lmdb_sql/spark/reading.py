@@ -196,10 +196,12 @@ def _texts(runs: Iterable[Passages], name: str, options: TableOptions) -> Iterat
     """On an executor, whose errors reach the driver only as text."""
     try:
         for run in runs:
-            weights = [1] * len(run.texts)
             if options.weight_column is not None:
-                run, weights = weighed(run, options.weight_column, name)
-            texts = strings(run.texts).cast(pa.string())
+                run = weighed(run, options.weight_column, name)
+            texts, weights = (
+                strings(run.texts).cast(pa.string()),
+                run.weights or [1] * len(run.texts),
+            )
             yield pa.record_batch({"text": texts, "weight": pa.array(weights, pa.int64())})
     except InputError as error:
         raise InputError(f"{BAD_INPUT}{error}") from None

@@ -63,6 +63,8 @@ class Passages(NamedTuple):
     """The whole rows of a table: an Arrow table where it has types, else a list of dicts."""
     starts_file: bool = False
     sheet: str | None = None
+    weights: list[int] | None = None
+    """How many times each row counts, if not once."""
 
 
 def in_runs(texts: Iterable[str]) -> Iterator[Passages]:

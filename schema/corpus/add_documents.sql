@@ -14,13 +14,13 @@ with sizes as (
 
 select
     getvariable('corpus_id') as corpus_id,
-    staged.* exclude (place, row_digest) replace (coalesce(metadata, '{}') as metadata),
+    staged.* exclude (place, row_digest),
     document_id,
     coalesce(columns('^(sentences|words)$'), 0),
     words_hash,
     make_timestamp(epoch_us(now())) as imported_at
 from _lm_matched as matched
-inner join (select distinct * from _lm_staged) as staged using (place)
+inner join _lm_staged as staged using (place)
 left join sizes using (document_id)
 where is_added
 order by document_id

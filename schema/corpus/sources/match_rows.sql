@@ -28,7 +28,7 @@ with arriving as (
         _lmdb.row_id(metadata, getvariable('id_column')) as row_id,
         md5_number(row_id) as id_digest,
         row_number() over (partition by source_id, row_digest order by place) as turn
-    from (select distinct * from _lm_staged) as staged
+    from _lm_staged as staged
     inner join _lm_arrivals using (source_id)
 ),
 
