@@ -19,9 +19,9 @@ from lmdb_sql.corpus.sources import Sources
 from lmdb_sql.db.catalog import all_corpora, find_corpus, named
 from lmdb_sql.db.connection import Database
 from lmdb_sql.db.session import Session
-from lmdb_sql.files.places import folders_above, place_of_name, places_of
+from lmdb_sql.files.places import folders_above, places_of
 from lmdb_sql.files.reading import InputFile, input_files, line_mode
-from lmdb_sql.files.streams import shown, storable
+from lmdb_sql.files.streams import shown
 from lmdb_sql.files.wrapping import unwrapped_cells
 from lmdb_sql.text.passages import Passages, ReadOptions
 
@@ -37,14 +37,11 @@ def import_files(
     progress: Progress,
 ) -> ImportSummary:
     def as_input(file: InputFile) -> Input:
-        if file.path is None:
-            return Input(file.name, file.read(), [place_of_name(storable(file.name))], file=file)
         places = places_of(file.path, database.home)
-        folders = folders_above(file.path, database.home)
-        return Input(file.name, file.read(), places, folders, is_unique=True, file=file)
+        return Input(file.name, file.read(), places, folders_above(file.path, database.home), file)
 
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
-        return list(map(as_input, input_files(paths, options, tokenizer.is_prose, database.path)))
+        return [*map(as_input, input_files(paths, options, tokenizer.is_prose, database.path))]
 
     return _import(database, destination, inputs_for, progress)
 
@@ -58,12 +55,9 @@ def import_object(
     places: list[str] | None = None,
     progress: Progress = no_progress,
 ) -> ImportSummary:
-    """`places` tell it from all other inputs. Those without any share their ids."""
-
     def inputs_for(tokenizer: Tokenizer) -> list[Input]:
         cells = unwrapped_cells(runs, line_mode(lines, tokenizer.is_prose), name)
-        shared = [place_of_name(name)] if destination.id_column else []
-        return [Input(name, cells, places or shared, is_unique=bool(places))]
+        return [Input(name, cells, places or [], [])]
 
     return _import(database, destination, inputs_for, progress)
 
@@ -106,10 +100,8 @@ def _import(
                 appender.add(passages)
             summary = ImportSummary(corpus.name, *appender.finish(), appender.new_words, [])
         old_text = removal.drop_sources(session, plan.replaced.values())
-        removal.delete_selected(session)
+        removal.finish_change(session, corpus, bool(summary.documents or old_text.documents))
         _check_size(session, corpus)
-        if summary.documents or old_text.documents:
-            removal.mark_changed(session, corpus)
         if plan.arrivals:
             matching.check_overlaps(session, destination)
         _report(session, plan, old_text)

@@ -29,7 +29,7 @@ _REFUSALS = {
 def match_rows(session: Session, plan: Plan, options: Destination) -> None:
     """Stores the new sources and their rows. The documents of new rows are yet to be added."""
     with session.holding("_lm_given", pa.Table.from_pylist([*plan.arrivals.values()])):
-        session.run("create temp table _lm_arrivals as from _lm_given")
+        session.add_to("_lm_arrivals", "select *, $it as appends from _lm_given", it=options.append)
     for batch in in_batches(plan.staging.rows, attrgetter("nbytes"), _BYTES_AT_ONCE):
         with session.holding("_lm_rows", pa.concat_tables(batch)):
             session.add_to("_lm_staged", "from _lm_rows")

@@ -1,9 +1,9 @@
 """Decides what each input of an import is, as a whole: a repeat, a copy, or rows to be matched."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.corpus.sources import Source, Sources
@@ -16,15 +16,12 @@ from lmdb_sql.files.streams import shown, storable
 from lmdb_sql.text.passages import Passages
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(NamedTuple):
     name: str
     runs: Iterable[Passages]
-    places: list[str] = field(default_factory=list)
-    """What it is known again by. Strings have none, and are always added."""
-    folders: list[str] = field(default_factory=list)
-    is_unique: bool = False
-    """Whether no other input has its places, as all standard input has. If so, it can change."""
+    places: list[str]
+    """What tells it from all other inputs. Streams and unnamed tables have none."""
+    folders: list[str]
     file: InputFile | None = None
 
 
@@ -53,64 +50,61 @@ class Plan:
         self.empty: list[str] = []
 
     def add(self, given: Input) -> None:
-        id_column, column = self._options.id_column, self._options.weight_column
+        id_column, weight_column = self._options.id_column, self._options.weight_column
         new = Source(0, storable(given.name), given.places, given.folders)
         new = new._replace(id_column=id_column and id_column.lower())
+        if not given.places and (given.file or id_column):  # Those of one name share their ids.
+            new = new._replace(places=[place_of_name(new.name)])
         if given.file:
             sheet = given.file.options.sheet and given.file.options.sheet.casefold()
-            new = new._replace(sheet=sheet, file_digest=file_digest(given.file, column))
-        at_place, replaces = self._sources.having(given.places), self._options.replace
-        if self._skips_repeat(given, new, at_place, replaces):
+            new = new._replace(sheet=sheet, file_digest=file_digest(given.file, weight_column))
+        if self._skips_repeat(given, new, self._sources.having(new.places), self._options.replace):
             return
         runs = given.runs
-        if column is not None:
-            runs = (weighed(run, column, shown(given.name)) for run in runs)
+        if weight_column is not None:
+            runs = (weighed(run, weight_column, shown(given.name)) for run in runs)
         new, has_rows = self.staging.add(new._replace(source_id=next(self._sources.new_ids)), runs)
-        if given.file and given.file.was_skipped:
-            return
+        if not (given.file and given.file.was_skipped):
+            self._decide(given, new, has_rows)
+
+    def _decide(self, given: Input, new: Source, has_rows: bool) -> None:
         copies = self._sources.having(new.digests) if has_rows else []
-        earlier = self._earlier(given, new, at_place, copies)
-        if replaces and not given.is_unique:  # It can only take the place of the very same text.
+        earlier, replaces = self._earlier(given, new, copies), self._options.replace
+        if replaces and not given.places:  # It can only take the place of the very same text.
             same = [one for one in earlier if one in copies]
             earlier, replaces = same or earlier, bool(same)
-        if given.is_unique and not given.file:  # A query stays known with and without its name.
+        if given.places and not given.file:  # A query stays known with and without its name.
             places = [place for one in [new, *earlier] for place in one.places]
             new = new._replace(places=[*dict.fromkeys([*places, place_of_name(given.name)])])
         if self._skips_repeat(given, new, earlier, replaces):
             return
         if replaces:
             self.replaced |= {one.source_id: one for one in earlier}
-        elif given.is_unique and earlier:
+        elif given.places and earlier:
             _check_change(new, earlier, self._options.append)
         # Only `replace` reads a copy anew, and rows with ids get their new numbers.
         originals = [one for one in copies if one.source_id in self.arrivals or not replaces]
+        flags = {"replaces": replaces, "is_unique": bool(given.places)}
         if not has_rows:
             self.empty.append(shown(given.name))
         elif originals and originals[0] not in earlier:
             self.skipped.append((given.name, originals[0]))
-            self._arrive(new, originals[0].source_id, earlier, replaces, given.is_unique)
+            self._arrive(new, originals[0].source_id, earlier, flags)
         else:
-            earlier = earlier + copies if replaces else earlier
-            self._arrive(new, 0, earlier, replaces, given.is_unique)
+            self._arrive(new, 0, earlier + copies if replaces else earlier, flags)
             for copy in [one for one in copies if replaces and one.source_id not in self.replaced]:
                 self.replaced[copy.source_id] = copy
                 copy = copy._replace(source_id=next(self._sources.new_ids))
-                self._arrive(
-                    copy._replace(text_digest=new.text_digest), new.source_id, [], True, True
-                )
+                self._arrive(copy._replace(text_digest=new.text_digest), new.source_id, [], flags)
 
     def _arrive(
-        self, new: Source, original_id: int, earlier: list[Source], replaces: bool, is_unique: bool
+        self, new: Source, copy_of: int, earlier: list[Source], flags: dict[str, bool]
     ) -> None:
-        """Adds a source that takes over the rows of earlier ones, or is a copy of an original."""
+        """Adds a source that takes over the rows of earlier ones, and may be a copy of another."""
         self._sources.add(new)
-        self.arrivals[new.source_id] = new._asdict() | {
-            "original_id": self.arrivals.get(original_id, {}).get("original_id") or original_id,
-            "earlier_ids": [0, *(one.source_id for one in earlier)],
-            "replaces": replaces,
-            "appends": self._options.append,
-            "is_unique": is_unique,
-        }
+        original_id = self.arrivals.get(copy_of, {}).get("original_id") or copy_of
+        ids = {"original_id": original_id, "earlier_ids": [0, *(one.source_id for one in earlier)]}
+        self.arrivals[new.source_id] = new._asdict() | ids | flags
 
     def _skips_repeat(self, given: Input, new: Source, own: list[Source], replaces: bool) -> bool:
         digests = new.digests - {new.rows_digest} if new.id_column else new.digests
@@ -120,11 +114,10 @@ class Plan:
                 return True
         return False
 
-    def _earlier(
-        self, given: Input, new: Source, at_place: list[Source], copies: list[Source]
-    ) -> list[Source]:
-        """The earlier imports of the same source."""
-        if not given.is_unique:
+    def _earlier(self, given: Input, new: Source, copies: list[Source]) -> list[Source]:
+        """Returns the earlier imports of the same source."""
+        at_place = self._sources.having(new.places)
+        if not given.places:
             return [one for one in at_place if one.id_column in (new.id_column, "")]
         # A workbook's only sheet may have been renamed, and older formats recorded no sheet.
         names_sheet = given.file and given.file.options.sheet

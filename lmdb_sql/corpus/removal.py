@@ -16,6 +16,7 @@ from lmdb_sql.files.places import places_of
 from lmdb_sql.files.streams import storable
 
 _OF_SOURCES = "_lmdb.source_rows where source_id in (select unnest(cast($ids as integer[])))"
+_DELETE_UNUSED = "delete from _lmdb.{} where source_id not in (select source_id from _lmdb.{})"
 
 
 class Size(NamedTuple):
@@ -65,11 +66,8 @@ def select_matching(
 
 def drop_sources(session: Session, sources: Iterable[Source]) -> Size:
     """Fills `selected_documents` with those that no source has any more."""
-    ids = [source.source_id for source in sources]
-    session.run(
-        f"insert into _lm_dropped select source_id, document_id from {_OF_SOURCES}", ids=ids
-    )
-    session.run(f"delete from {_OF_SOURCES}", ids=ids)
+    insert = f"insert into _lm_dropped select source_id, document_id from {_OF_SOURCES}"
+    session.run(insert, ids=[source.source_id for source in sources])
     session.run(render("corpus/sources/settle_documents.sql"))
     return _size(session, dict(session.rows(render("corpus/sources/kept_by_others.sql"))))
 
@@ -85,21 +83,19 @@ def _size(session: Session, left_to: dict[str, int]) -> Size:
     return Size(documents, words, left_to)
 
 
-def delete_selected(session: Session) -> None:
+def finish_change(session: Session, corpus: CorpusRecord, has_changed: bool) -> None:
+    """Deletes `selected_documents`, and the sources that have no row left."""
     if session.rows("from selected_documents limit 1"):
         session.run(render("corpus/delete_documents.sql"))
-    session.run(render("corpus/sources/delete_unused.sql"))
+    session.run(_DELETE_UNUSED.format("sources", "source_rows"))
+    if has_changed:
+        renew = "update _lmdb.corpora set revision = uuid() where corpus_id = $id"
+        session.run(renew, id=corpus.corpus_id)
+        install_counts(session)
 
 
 def delete_corpus(session: Session, corpus: CorpusRecord) -> None:
     for table in ("tokens", "words", "forms", "documents", "sources", "corpora"):
         session.run(f"delete from _lmdb.{table} where corpus_id = $id", id=corpus.corpus_id)
-    session.run(render("corpus/sources/delete_unused.sql"))
-    install_counts(session)
-
-
-def mark_changed(session: Session, corpus: CorpusRecord) -> None:
-    session.run(
-        "update _lmdb.corpora set revision = uuid() where corpus_id = $id", id=corpus.corpus_id
-    )
+    session.run(_DELETE_UNUSED.format("source_rows", "sources"))
     install_counts(session)

@@ -93,9 +93,7 @@ def remove_documents(
             session.transaction(),
         ):
             _select(session, corpus, sources, choice.where)
-            removal.delete_selected(session)
-            if size.documents:
-                removal.mark_changed(session, corpus)
+            removal.finish_change(session, corpus, bool(size.documents))
             remaking.publish_all(session, corpus, drafts)
             for model in fates.emptied:
                 drop_model(session, model)

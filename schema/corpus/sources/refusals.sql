@@ -9,13 +9,12 @@ with checked as (
                 then 'removed'
             when is_removed or getvariable('id_column') is null then null
             when id_digest is null or count(distinct document_id) over same_id > 1 then 'ids'
-            when not is_unique and changed.place is not null then 'unnamed'
+            when not is_unique and (source_id, id_digest) in (
+                select (source_id, id_digest) from _lm_matched
+                where not is_unchanged
+            ) then 'unnamed'
         end as cause
     from _lm_earlier
-    left join (
-        select columns('source_id|id_digest|place') from _lm_matched
-        where not is_unchanged
-    ) as changed using (source_id, id_digest)
     where not replaces
     window same_id as (partition by source_id, id_digest, is_removed)
 )

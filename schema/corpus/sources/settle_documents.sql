@@ -1,6 +1,12 @@
--- In:  _lmdb.source_rows after a change, and the variable corpus_id.
+-- In:  _lm_dropped, the rows that sources give up, and the variable corpus_id.
 -- Out: selected_documents, those that no source has any more. Each of the others names a source
 --      that has it: the latest import of the one that it named, or else the oldest.
+delete from _lmdb.source_rows
+where (source_id, document_id) in (select (source_id, document_id) from _lm_dropped);
+
+update _lmdb.sources set file_digest = null, text_digest = null, rows_digest = null
+where source_id in (select source_id from _lm_dropped);
+
 create or replace temporary table _lm_moved as
 select
     documents.document_id,

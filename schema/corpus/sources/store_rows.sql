@@ -28,9 +28,3 @@ where
         or (source_id, document_id) in (select (source_id, document_id) from _lmdb.source_rows)
         or (is_removed and row_digest is null and appends)
     );
-
-delete from _lmdb.source_rows
-where (source_id, document_id) in (select (source_id, document_id) from _lm_dropped);
-
-update _lmdb.sources set file_digest = null, text_digest = null, rows_digest = null
-where source_id in (select source_id from _lm_dropped);
