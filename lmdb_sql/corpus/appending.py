@@ -1,14 +1,18 @@
 """Turns passages into rows of tokens, a batch at a time, so that memory stays flat."""
 
-from concurrent.futures import Executor, Future
+from collections.abc import Iterable
+from contextlib import closing
+from operator import attrgetter
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from lmdb_sql.core.constants import BOS, EOS
+from lmdb_sql.core.parallel import in_batches, map_ahead
 from lmdb_sql.core.records import CorpusRecord
 from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.results import ImportSummary
 from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.definitions import codec_of
 from lmdb_sql.corpus.passage_splitting import Split, split_by_macros, split_in_python
@@ -28,78 +32,50 @@ class Appender:
     """Many small files share a batch, and one large file spans many."""
 
     def __init__(
-        self,
-        database: Database,
-        session: Session,
-        corpus: CorpusRecord,
-        helper: Executor,
-        counts_blank_lines: bool,
+        self, database: Database, session: Session, corpus: CorpusRecord, counts_blank_lines: bool
     ) -> None:
-        self._database = database
-        self._helper = helper
+        self._database, self._session, self._corpus = database, session, corpus
         self._counts_blank_lines = counts_blank_lines
-        self._splitting: Future[Split] | None = None
-        self._session = session
-        self._corpus = corpus
         self._codec = codec_of(session, corpus.tokenizer)
-        self._pending: list[pa.Table] = []
-        self._pending_bytes = self._split_bytes = 0
-        last = session.rows(
-            "select sentence_id, token_id from _lmdb.tokens order by token_id desc limit 1"
-        )
-        self._last_sentence_id: int = last[0].sentence_id if last else 0
-        self._last_token_id: int = last[0].token_id if last else 0
-        self._first_token_id = self._last_token_id + 1
-        self.new_words = self._misplaced_markers = 0
+        last = "select sentence_id, token_id from _lmdb.tokens order by token_id desc limit 1"
+        [(self._last_sentence_id, self._last_token_id)] = session.rows(last) or [(0, 0)]
+        self._split_bytes = self._new_words = 0
 
-    def add(self, passages: pa.Table) -> None:
-        """Takes a table with `text` and `document_id`."""
-        if not len(passages):
-            return
-        if self._corpus.tokenizer.digest:
-            packed = strings(self._codec.texts(passages["text"].to_pylist()))
-            passages = passages.set_column(passages.column_names.index("text"), "text", packed)
-        self._pending.append(passages)
-        self._pending_bytes += passages.nbytes
-        if self._pending_bytes > BATCH_TOKENS * self._corpus.tokenizer.characters_per_token:
-            self._flush()
-
-    def finish(self) -> tuple[int, int, int]:
-        """Returns the numbers of documents, sentences and words that were added."""
-        self._flush()
-        self._flush()
-        if markers := self._misplaced_markers:
-            count = counted(markers, "marker")
-            log.warning("%s (<s> or </s>) in mid-line counted as <unk>.", count)
-        self._session.run(render("corpus/add_documents.sql"), first=self._first_token_id)
+    def append(self, parts: Iterable[pa.Table]) -> ImportSummary:
+        """Stores passages, which have `text` and `document_id`, and then their documents."""
+        session, corpus, first, markers = self._session, self._corpus, self._last_token_id + 1, 0
+        limit = BATCH_TOKENS * corpus.tokenizer.characters_per_token
+        batches = in_batches(map(self._coded, filter(len, parts)), attrgetter("nbytes"), limit)
+        # Another thread splits each batch while this one stores the batch before it.
+        with closing(map_ahead(self._split, filter(None, batches), 1, 1)) as splits:
+            for split in splits:
+                markers += split.misplaced_markers
+                with session.holding("_lm_tokens", self._numbered(split)):
+                    session.run(render("corpus/add_tokens.sql"), corpus_id=corpus.corpus_id)
+        if markers:
+            log.warning(
+                "%s (<s> or </s>) in mid-line counted as <unk>.", counted(markers, "marker")
+            )
+        session.run(render("corpus/add_documents.sql"), first=first)
         sizes = "count(*), coalesce(sum(sentences), 0), coalesce(sum(words), 0)"
         added = "_lmdb.documents semi join (from _lm_matched where is_added) using (document_id)"
-        [(documents, sentences, words)] = self._session.rows(f"select {sizes} from {added}")
-        return documents, sentences, words
+        [(documents, sentences, words)] = session.rows(f"select {sizes} from {added}")
+        return ImportSummary(corpus.name, documents, sentences, words, self._new_words, [])
 
-    def _flush(self) -> None:
-        """Starts to split the pending passages, and meanwhile stores the batch before them."""
-        previous, self._splitting = self._splitting, None
-        if self._pending:
-            passages = pa.concat_tables(self._pending)
-            self._pending, self._pending_bytes = [], 0
-            self._splitting = self._helper.submit(self._split, passages)
-        if previous:
-            self._store(previous.result())
+    def _coded(self, passages: pa.Table) -> pa.Table:
+        if not self._corpus.tokenizer.digest:
+            return passages
+        packed = strings(self._codec.texts(passages["text"].to_pylist()))
+        return passages.set_column(passages.column_names.index("text"), "text", packed)
 
-    def _split(self, passages: pa.Table) -> Split:
-        tokenizer = self._corpus.tokenizer
+    def _split(self, batch: list[pa.Table]) -> Split:
+        tokenizer, passages = self._corpus.tokenizer, pa.concat_tables(batch)
         self._split_bytes += passages["text"].nbytes
         is_large = self._split_bytes > LARGE_IMPORT
         with self._database.working() as session:
             if is_large and tokenizer.has_words and not self._counts_blank_lines:
                 return split_in_python(session, tokenizer, passages)
             return split_by_macros(session, tokenizer, passages, self._counts_blank_lines)
-
-    def _store(self, split: Split) -> None:
-        self._misplaced_markers += split.misplaced_markers
-        with self._session.holding("_lm_tokens", self._numbered(split)):
-            self._session.run(render("corpus/add_tokens.sql"), corpus_id=self._corpus.corpus_id)
 
     def _numbered(self, split: Split) -> pa.Table:
         """A row for each token, and for the markers around each sentence."""
@@ -140,5 +116,5 @@ class Appender:
         with session.holding("_lm_ids", ids):
             insert = f"insert into _lmdb.{item}s select $id, id, text from _lm_ids where is_new"
             added = session.value(insert, id=corpus_id)
-        self.new_words += added if item == "word" else 0
+        self._new_words += added if item == "word" else 0
         return np.asarray(ids["id"].combine_chunks().take(tokens.indices))

@@ -1,7 +1,6 @@
 """Adds inputs to a corpus, all of them or none."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 
 from lmdb_sql.core.constants import MARKERS
 from lmdb_sql.core.errors import InputError, UsageError
@@ -24,9 +23,6 @@ from lmdb_sql.files.reading import InputFile, input_files, line_mode
 from lmdb_sql.files.streams import shown
 from lmdb_sql.files.wrapping import unwrapped_cells
 from lmdb_sql.text.passages import Passages, ReadOptions
-
-# Only the progress bar depends on this.
-_READING_SHARE = 0.3
 
 
 def import_files(
@@ -74,18 +70,13 @@ def _import(
         check_text("`id_column=`", destination.id_column)
     if destination.weight_column is not None:
         check_text("`weight_column=`", destination.weight_column)
-    with (
-        database.writing() as session,
-        database.scratch_folder() as folder,
-        session.transaction(),
-        ThreadPoolExecutor(1) as helper,
-    ):
+    with database.writing() as session, database.scratch_folder() as folder, session.transaction():
         corpus = _open_corpus(session, destination)
         removal.begin_change(session, corpus)
         plan = Plan(Sources(session, corpus.corpus_id), destination, folder)
         inputs = inputs_for(corpus.tokenizer)
         for done, given in enumerate(inputs):
-            progress(f"Reading {shown(given.name)}", _READING_SHARE * done / len(inputs))
+            progress(f"Reading {shown(given.name)}", matching.READING_SHARE * done / len(inputs))
             plan.add(given)
         # A nightly query may well find nothing.
         if not (plan.arrivals or plan.skipped or plan.replaced or destination.id_column):
@@ -93,12 +84,8 @@ def _import(
         summary = ImportSummary(corpus.name, 0, 0, 0, 0, [])
         if plan.arrivals:
             matching.match_rows(session, plan, destination)
-            appender = Appender(database, session, corpus, helper, destination.counts_blank_lines)
-            for done, passages in enumerate(matching.new_passages(session, plan.staging.passages)):
-                share = done / plan.staging.passages.parts
-                progress("Splitting the text", _READING_SHARE + (1 - _READING_SHARE) * share)
-                appender.add(passages)
-            summary = ImportSummary(corpus.name, *appender.finish(), appender.new_words, [])
+            appender = Appender(database, session, corpus, destination.counts_blank_lines)
+            summary = appender.append(matching.new_passages(session, plan, progress))
         old_text = removal.drop_sources(session, plan.replaced.values())
         removal.finish_change(session, corpus, bool(summary.documents or old_text.documents))
         _check_size(session, corpus)

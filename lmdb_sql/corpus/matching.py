@@ -7,13 +7,14 @@ import pyarrow as pa
 
 from lmdb_sql.core.errors import InputError, UsageError
 from lmdb_sql.core.parallel import in_batches
-from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.reporting import Progress, counted, log
 from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.planning import Destination, Plan
 from lmdb_sql.db.session import Session
-from lmdb_sql.files.spool import Spool
 from lmdb_sql.files.streams import shown
 
+READING_SHARE = 0.3
+"""The part of the progress bar that reading the inputs takes."""
 _BYTES_AT_ONCE = 2**24
 _REFUSALS = {
     "ids": "The rows that the corpus has from {name} do not each have an id of their own in "
@@ -46,10 +47,11 @@ def match_rows(session: Session, plan: Plan, options: Destination) -> None:
     session.run(render("corpus/sources/store_rows.sql"))
 
 
-def new_passages(session: Session, passages: Spool) -> Iterator[pa.Table]:
+def new_passages(session: Session, plan: Plan, progress: Progress) -> Iterator[pa.Table]:
     """Yields for each part of the inputs its passages that are new, with their `document_id`."""
     new = session.columns("select place, document_id from _lm_matched where is_added order by 1")
-    for table in passages:
+    for done, table in enumerate(passages := plan.staging.passages):
+        progress("Splitting the text", READING_SHARE + (1 - READING_SHARE) * done / passages.parts)
         places = table["place"].to_numpy()
         first, after = (new["place"].searchsorted(places, side) for side in ("left", "right"))
         ids = pa.array(new["document_id"][first[first < after]], pa.int64())

@@ -3,10 +3,5 @@
 insert into _lmdb.tokens by name
 select
     $corpus_id as corpus_id,
-    document_id,
-    sentence_id,
-    sentence_start,
-    token_id,
-    word_id,
-    form_id
+    *
 from _lm_tokens
