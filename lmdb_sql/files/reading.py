@@ -3,11 +3,11 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from lmdb_sql.core.errors import InputError, UsageError
 from lmdb_sql.core.options import LINE_MODES, Paths, check_choice
@@ -48,10 +48,7 @@ class InputFile:
 
     def read(self) -> Iterator[Passages]:
         form = INPUT_FORMATS[self.format]
-        reader: Callable[[str, ReadOptions], Iterator[Passages]] = getattr(
-            import_module(f"lmdb_sql.files.{form.module}"), form.function
-        )
-        runs = reader(self.name, self.options)
+        runs = resolve_name(f"lmdb_sql.files.{form.reader}")(self.name, self.options)
         if form.is_table:
             runs = unwrapped_cells(runs, self.options.lines, shown(self.name))
         try:
