@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice, tee
 
 from lmdb_sql.core.errors import InputError
@@ -20,54 +21,24 @@ from lmdb_sql.files.tables import (
 )
 from lmdb_sql.text.passages import MAX_LINE_LENGTH, Passages, ReadOptions, too_long
 
-CSV_SEPARATORS, TSV_SEPARATORS = ",;\t|", "\t,;"
+_CSV_SEPARATORS = ",;\t|"
 # A table of one column has no separator, and its text may hold any of the usual ones unquoted.
 _NO_SEPARATOR = "\x1f"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\1* *(?=[\r\n]|$)', re.IGNORECASE)
 
-TabRows = Callable[[Iterator[str], str], Grid]
-
-
-def read_csv(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, CSV_SEPARATORS, None)
-
-
-def read_tsv(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, TSV_SEPARATORS, rows_quoted_or_not)
-
-
-def read_unquoted_tsv(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, "\t", plain_rows)
-
 
 def _read(
-    name: str, options: ReadOptions, separators: str, tab_rows: TabRows | None
-) -> Iterator[Passages]:
-    chunks = text_chunks(name, options.encoding, newline="")
-    first = next(chunks, "")
-    if hint := _EXCEL_HINT.match(first):
-        first, separators = first[hint.end() :], hint[1]
-    yield from parse(chain([first], chunks), shown(name), options, separators, tab_rows)
-
-
-def separator_in(name: str, options: ReadOptions) -> str:
-    """Of a CSV file; a comma if it has one column."""
-    first = next(text_chunks(name, options.encoding, newline=""), "")
-    hint = _EXCEL_HINT.match(first)
-    found = hint[1] if hint else _separator(first, CSV_SEPARATORS, options.text_column)
-    return "," if found == _NO_SEPARATOR else found
-
-
-def parse(
-    chunks: Iterator[str],
     name: str,
     options: ReadOptions,
     separators: str,
-    tab_rows: TabRows | None,
+    tab_rows: Callable[[Iterator[str], str], Grid] | None = None,
 ) -> Iterator[Passages]:
     """`tab_rows` splits the lines if the separator is a tab. Otherwise quotes are as in CSV."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    first = next(chunks, "")
+    chunks = text_chunks(name, options.encoding, newline="")
+    first, name = next(chunks, ""), shown(name)
+    if hint := _EXCEL_HINT.match(first):
+        first, separators = first[hint.end() :], hint[1]
     separator = _separator(first, separators, options.text_column)
     lines = chain.from_iterable(map(_lines, chain([first], chunks)))
     if separator == "\t" and tab_rows:
@@ -77,6 +48,19 @@ def parse(
         is_spaced = f"{separator} " in first.partition("\n")[0]
         grid = _quoted_rows(lines, separator, name, options.is_verbatim and not is_spaced)
     yield from passages(grid_rows(grid, name, options), name, options)
+
+
+read_csv = partial(_read, separators=_CSV_SEPARATORS)
+read_tsv = partial(_read, separators="\t,;", tab_rows=rows_quoted_or_not)
+read_unquoted_tsv = partial(_read, separators="\t", tab_rows=plain_rows)
+
+
+def separator_in(name: str, options: ReadOptions) -> str:
+    """Finds the separator of a CSV file. A file with one column gets a comma."""
+    first = next(text_chunks(name, options.encoding, newline=""), "")
+    hint = _EXCEL_HINT.match(first)
+    found = hint[1] if hint else _separator(first, _CSV_SEPARATORS, options.text_column)
+    return "," if found == _NO_SEPARATOR else found
 
 
 def _lines(chunk: str) -> Iterable[str]:
