@@ -7,7 +7,7 @@ from typing import Any
 
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.core.reporting import counted, log
-from lmdb_sql.files.text_fields import choose_field, choose_text_column, take_text
+from lmdb_sql.files.text_fields import choose_path, choose_text_column, take_text
 from lmdb_sql.files.text_fields import names_text as names_text
 from lmdb_sql.text.passages import HEADER_SEARCH_ROWS, Passages, ReadOptions, Row
 
@@ -107,24 +107,25 @@ def _column_names(header: Sequence[Any], name: str, text_column: str | None) -> 
 
 def passages(rows: Iterable[Row], name: str, options: ReadOptions) -> Iterator[Passages]:
     """Each row is a passage, and its other cells are its metadata."""
-    field, without_text = None, 0
+    path, without_text = None, 0
     for run in _runs(iter(rows)):
         numbers = [row.number for row in run]
         original = [row.as_written or row.cells for row in run]
         if not options.wants_text:
             yield Passages([None] * len(run), numbers, None, original)
             continue
-        field = field or choose_field(run, name, options.text_column)
         others = [dict(row.cells) for row in run]
+        path = path or choose_path(others, name, options.text_column)
         texts = [
-            take_text(cells, field, number, name)
+            take_text(cells, path, number, name)
             for number, cells in zip(numbers, others, strict=True)
         ]
         without_text += texts.count(None)
         yield Passages(texts, numbers, others, original)
-    if field and without_text:
-        path = ".".join([field.column, *field.path])
-        log.info("%s has %s with nothing in %r.", name, counted(without_text, "row"), path)
+    if path and without_text:
+        log.info(
+            "%s has %s with nothing in %r.", name, counted(without_text, "row"), ".".join(path)
+        )
 
 
 def _runs(rows: Iterator[Row]) -> Iterator[list[Row]]:

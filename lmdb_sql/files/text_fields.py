@@ -2,20 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date, time
-from typing import Any, NamedTuple
+from typing import Any
 
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.core.reporting import log
 from lmdb_sql.files.nested import is_chat, paths_in, said_in, take
-from lmdb_sql.text.passages import MAX_LINE_LENGTH, Row, too_long
+from lmdb_sql.text.passages import MAX_LINE_LENGTH, too_long
 
 _CHAT_COLUMNS = ("messages", "conversations")
-
-
-class Field(NamedTuple):
-    column: str
-    path: Sequence[str] = ()
-    """From the column to the text inside it."""
 
 
 def names_text(cell: object, text_column: str | None) -> bool:
@@ -43,44 +37,41 @@ def _no_column(
     )
 
 
-def choose_field(rows: list[Row], name: str, text_column: str | None) -> Field:
-    columns = list(dict.fromkeys(key for row in rows for key in row.cells))
+def choose_path(records: list[dict[str, Any]], name: str, text_column: str | None) -> list[str]:
+    """Finds the way to the text: a column, followed by any keys that lead into it."""
+    columns = list(dict.fromkeys(key for record in records for key in record))
     if not any(names_text(column, text_column) for column in columns):
         if text_column and "." in text_column:
-            return _field_at(text_column, rows, columns, name)
-        chats = [key for key in columns if any(is_chat(row.cells.get(key)) for row in rows)]
+            path, found = text_column.split("."), list[Any]()
+            take(records, path, found)
+            if not found:
+                raise _no_column(paths_in(records), name, text_column, "no")
+            return [choose_text_column(columns, name, path[0]), *path[1:]]
+        chats = [key for key in columns if any(is_chat(record.get(key)) for record in records)]
         is_clear = len(chats) == 1 or set(chats) == set(_CHAT_COLUMNS)
-        said = chats[0] if is_clear else said_in(rows[0].cells)
+        said = chats[0] if is_clear else said_in(records[0])
         if said and not text_column:
             log.info("Reading the messages in %r of %s.", said, name)
-            return Field(said)
-        if len(columns) > 1 or text_column:  # For the message, which lists them.
-            columns = list(dict.fromkeys(columns + paths_in([row.cells for row in rows])))
+            return [said]
+        if len(columns) > 1 or text_column:  # The error will list the nested fields too.
+            columns = list(dict.fromkeys(columns + paths_in(records)))
     column = choose_text_column(columns, name, text_column)
     if not names_text(column, text_column):
         log.info("Reading the only column of %s, headed %r.", name, column[:40])
-    return Field(column)
+    return [column]
 
 
-def _field_at(path: str, rows: list[Row], columns: list[str], name: str) -> Field:
-    steps, found = path.split("."), list[Any]()
-    take([row.cells for row in rows], steps, found)
-    if not found:
-        raise _no_column(paths_in([row.cells for row in rows]), name, path, "no")
-    return Field(choose_text_column(columns, name, steps[0]), steps[1:])
-
-
-def take_text(cells: dict[str, Any], field: Field, number: int, name: str) -> str | None:
+def take_text(cells: dict[str, Any], path: list[str], number: int, name: str) -> str | None:
     """Takes the text out of the cells. A blank line keeps the texts of one record apart."""
-    column = field.column
+    column = path[0]
     if column in _CHAT_COLUMNS and column not in cells:  # Both forms may share a file.
         column = next((key for key in _CHAT_COLUMNS if is_chat(cells.get(key))), column)
     cell = cells.pop(column, None)
     are_messages = isinstance(cell, list) and (not cell or is_chat(cell))
-    if not (field.path or are_messages):
+    if len(path) == 1 and not are_messages:
         return _text(cell, number, name)
     found: list[Any] = []
-    if rest := take(cell, field.path, found):
+    if rest := take(cell, path[1:], found):
         cells[column] = rest
     texts = filter(None, (_text(one, number, name) for one in found))
     return _text("\n\n".join(texts) or None, number, name)
