@@ -60,20 +60,20 @@ def grid_rows(grid: Grid, name: str, options: ReadOptions) -> Iterator[Row]:
     if not top:
         return
     start = find_header(top, text_column)
-    header = top[start][1]
+    header_number, header = top[start]
     columns = _column_names(header, name, text_column)
     named = [column for column, cell in zip(columns, header, strict=True) if not is_blank(cell)]
     text_index = columns.index(choose_text_column(named, name, text_column))
     if start:
-        log.info("The header of %s is row %d. What is above it is left out.", name, top[start][0])
+        log.info("The header of %s is row %d. What is above it is left out.", name, header_number)
     for number, cells in rows:
         is_spelled_out = options.is_verbatim and len(cells) > text_index and cells[0] is not None
-        if number <= top[start][0] or not (filled(cells) or is_spelled_out):
+        if number <= header_number or not (filled(cells) or is_spelled_out):
             continue
         if filled(cells[len(columns) :]) or len(cells) <= text_index:
             raise InputError(
                 f"Row {number:,} of {name} has {counted(len(cells), 'cell')}, but the header in "
-                f"row {top[start][0]} has {len(columns)}. A cell that holds a separator or a "
+                f"row {header_number} has {len(columns)}. A cell that holds a separator or a "
                 "line break must be in double quotes."
             )
         if len(named) > 1 and list(cells) == list(header):

@@ -5,15 +5,14 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError, iterparse
 
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.core.reporting import log
 from lmdb_sql.files.streams import open_seekable, shown
-from lmdb_sql.files.tables import Grid, filled, grid_rows, names_text, passages
-from lmdb_sql.text.passages import HEADER_SEARCH_ROWS, Passages, ReadOptions
+from lmdb_sql.files.tables import Grid, grid_rows, names_text, passages, top_rows
+from lmdb_sql.text.passages import Passages, ReadOptions
 
 MAX_UNPACKED_BYTES = 2**30
 EXCEL_CELL_LIMIT = 32_767
@@ -84,16 +83,14 @@ def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:
     if options.sheet is not None:
         choice = [sheet for sheet in sheets if sheet.title.casefold() == options.sheet.casefold()]
     else:
-        tops = {
-            sheet: list(islice(filter(filled, _values(sheet)), HEADER_SEARCH_ROWS))
-            for sheet in sheets
-        }
+        tops = {sheet: top_rows(enumerate(_values(sheet))) for sheet in sheets}
         choice = [sheet for sheet in sheets if tops[sheet]] or sheets[:1]
         if len(choice) > 1:
+            wanted = options.text_column
             choice = [
                 sheet
                 for sheet in choice
-                if any(names_text(cell, options.text_column) for row in tops[sheet] for cell in row)
+                if any(names_text(cell, wanted) for _, row in tops[sheet] for cell in row)
             ]
             if len(choice) == 1:
                 log.info("Reading the sheet %r of %s.", choice[0].title, name)
