@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,14 +36,6 @@ class _Cue(NamedTuple):
     start: float
     end: float
     lines: list[str]
-
-
-def read_srt(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, _srt_cues)
-
-
-def read_vtt(name: str, options: ReadOptions) -> Iterator[Passages]:
-    return _read(name, options, _vtt_cues)
 
 
 def _read(
@@ -97,6 +90,10 @@ def _vtt_cues(lines: list[str], name: str) -> list[_Cue]:
     raise _not_subtitles(name, "VTT", lines, next(damaged, first))
 
 
+read_srt = partial(_read, parse=_srt_cues)
+read_vtt = partial(_read, parse=_vtt_cues)
+
+
 def _parsed_vtt(lines: list[str]) -> list[_Cue] | None:
     try:
         cues = webvtt.WebVTT.from_buffer(lines, "vtt").captions
@@ -130,21 +127,16 @@ def _without_repeats(cues: Iterable[_Cue]) -> Iterator[_Cue]:
 
 
 def _turns(cues: list[_Cue]) -> Iterator[tuple[bool, str]]:
-    """What each speaker says in each cue, and whether a dash or a pause sets it apart."""
+    """Yields what each speaker says in each cue, and whether a dash or a pause sets it apart."""
     for before, cue in pairwise(cues[:1] + cues):
         follows_pause = cue.start - before.end > _MOST_SECONDS_OF_PAUSE
-        for is_marked, text in _speakers(cue.lines):
-            yield is_marked or follows_pause, text
-
-
-def _speakers(cue: list[str]) -> Iterator[tuple[bool, str]]:
-    turns: list[tuple[bool, list[str]]] = []
-    for line in filter(None, map(_plain, cue)):
-        dash = _NEW_SPEAKER.match(line)
-        if dash or not turns:
-            turns.append((bool(dash), []))
-        turns[-1][1].append(line[dash.end() if dash else 0 :])
-    return ((is_marked, joined(lines)) for is_marked, lines in turns if any(lines))
+        turns: list[tuple[bool, list[str]]] = []
+        for line in filter(None, map(_plain, cue.lines)):
+            dash = _NEW_SPEAKER.match(line)
+            if dash or not turns:
+                turns.append((bool(dash) or follows_pause, []))
+            turns[-1][1].append(line[dash.end() if dash else 0 :])
+        yield from ((is_apart, joined(lines)) for is_apart, lines in turns if any(lines))
 
 
 def _is_punctuated(texts: list[str]) -> bool:
@@ -157,15 +149,12 @@ def _is_punctuated(texts: list[str]) -> bool:
 def _sentences(turns: list[tuple[bool, str]]) -> Iterator[str]:
     """Without full stops nothing shows where a sentence ends, so then each cue is one."""
     is_punctuated = _is_punctuated([text for _, text in turns])
-    pending: list[str] = []
+    sentences: list[list[str]] = []
+    has_ended = True
     for is_apart, text in turns:
         is_aside = text.startswith(("[", "(", "♪"))
-        if pending and (is_apart or is_aside or len(pending) == _MOST_CUES_IN_A_SENTENCE):
-            yield joined(pending)
-            pending = []
-        pending.append(text)
-        if not is_punctuated or ends_sentence(text) or text.endswith(("]", ")", "♪")):
-            yield joined(pending)
-            pending = []
-    if pending:
-        yield joined(pending)
+        if has_ended or is_apart or is_aside or len(sentences[-1]) == _MOST_CUES_IN_A_SENTENCE:
+            sentences.append([])
+        sentences[-1].append(text)
+        has_ended = not is_punctuated or ends_sentence(text) or text.endswith(("]", ")", "♪"))
+    return map(joined, sentences)
