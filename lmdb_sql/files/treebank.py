@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain
 
 import conllu
 from conllu.exceptions import ParseException
@@ -16,22 +16,31 @@ _COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 
 
 def read(name: str, options: ReadOptions) -> Iterator[Passages]:
-    lines = enumerate(text_lines(name, options.encoding), 1)
-    blocks = (
-        block for is_text, block in groupby(lines, lambda line: bool(line[1].strip())) if is_text
-    )
-    return in_runs(_texts(blocks, shown(name)))
+    return in_runs(_texts(text_lines(name, options.encoding), shown(name)))
 
 
-def _texts(blocks: Iterable[Iterable[tuple[int, str]]], name: str) -> Iterator[str]:
+def _blocks(lines: Iterable[str], name: str) -> Iterator[tuple[int, list[str]]]:
+    """Yields the number of each sentence's first line, and its lines."""
+    block, size = [], 0
+    for number, line in enumerate(chain(lines, [""]), 1):
+        if line.strip():
+            block.append(line)
+            size += len(line)
+            if size > MAX_MARKUP_LENGTH:
+                raise _not_conllu(name, number, "no blank line ends the sentence")
+        elif block:
+            yield number - len(block), block
+            block, size = [], 0
+
+
+def _texts(lines: Iterable[str], name: str) -> Iterator[str]:
     """CoNLL-U Plus names its columns once, for all the sentences that follow."""
     columns: list[str] = []
-    for block in blocks:
-        lines, start = _lines(block, name)
-        for found in filter(None, map(_COLUMNS.match, lines)):
+    for start, block in _blocks(lines, name):
+        for found in filter(None, map(_COLUMNS.match, block)):
             columns = found[1].split()
         try:
-            yield from map(_text, _parsed(lines, columns))
+            yield from map(_text, _parsed(block, columns))
         except (ParseException, ValueError, KeyError) as error:
             cause = "it has no FORM" if isinstance(error, KeyError) else str(error)[:100]
             raise _not_conllu(name, start, cause.rstrip(".")) from None
@@ -51,17 +60,6 @@ def _is_comment(line: str, columns: list[str]) -> bool:
     cells = line.strip().split("\t")
     is_word = len(cells) == len(columns) and not re.search(r"[\s=]", cells[0])
     return cells[0].startswith("#") and not is_word
-
-
-def _lines(block: Iterable[tuple[int, str]], name: str) -> tuple[list[str], int]:
-    """Returns the lines of a sentence, and the number of the first."""
-    lines, size = [], 0
-    for number, line in block:
-        lines.append(line)
-        size += len(line)
-        if size > MAX_MARKUP_LENGTH:
-            raise _not_conllu(name, number, "no blank line ends the sentence")
-    return lines, number - len(lines) + 1
 
 
 def _not_conllu(name: str, line: int, cause: str) -> InputError:
