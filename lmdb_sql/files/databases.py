@@ -79,6 +79,9 @@ _PARSED_TYPES = {
     "uuid": (2950, 2951),
     "varchar": (1043, 1015),
 }
+# The other built-in types, whose OIDs are below 10,000, stay text. Each driver has its own classes
+# for ranges, records and addresses.
+_OTHER_TYPES = tuple(set(range(1, 10_000)).difference(*_PARSED_TYPES.values()))
 _TIME_TYPES = [oids for name, oids in _PARSED_TYPES.items() if name.startswith(("date", "time"))]
 # Such a time stays text. One driver would fail on it, and the other would make up a value.
 _BEYOND_PYTHON = re.compile(r"infinity|BC$|^24:|^\d{5}")
@@ -91,7 +94,6 @@ _DRIVER_PACKAGES = {
     "psycopg": '"psycopg[binary]"',
     "psycopg2": "psycopg2-binary",
 }
-_BUILT_IN_OIDS = range(1, 10_000)
 _RESULT = "the query's result"
 
 
@@ -247,7 +249,7 @@ def _is_well_formed(source: str) -> bool:
 
 def _set_up_psycopg(connection: Any) -> None:
     adapters, text_loader = connection.adapters, import_module("psycopg.types.string").TextLoader
-    for oid in _other_types():
+    for oid in _OTHER_TYPES:
         adapters.register_loader(oid, text_loader)
     usual = {oid: adapters.get_loader(oid, 0)(oid, connection) for oid, _ in _TIME_TYPES}
 
@@ -266,17 +268,12 @@ def _set_up_psycopg2(connection: Any) -> None:
     def load(usual: Any, text: str | None, cursor: object) -> object:
         return text if text and _BEYOND_PYTHON.search(text) else usual(text, cursor)
 
-    casters = [extensions.new_type(_other_types(), "TEXT", lambda text, _: text)]
+    casters = [extensions.new_type(_OTHER_TYPES, "TEXT", lambda text, _: text)]
     for oid, array_oid in _TIME_TYPES:
         caster = extensions.new_type((oid,), "TIME", partial(load, extensions.string_types[oid]))
         casters += [caster, extensions.new_array_type((array_oid,), "TIMES", caster)]
     for caster in casters:
         extensions.register_type(caster, connection)
-
-
-def _other_types() -> tuple[int, ...]:
-    """These stay text, as each driver has its own classes for ranges, records and addresses."""
-    return tuple(set(_BUILT_IN_OIDS).difference(*_PARSED_TYPES.values()))
 
 
 def _missing_driver(error: ImportError) -> str:

@@ -18,23 +18,15 @@ _FRONT_MATTER = re.compile(
 # What marks the admonitions of GitHub and of Docusaurus, whose prose is not indented.
 _LABEL = re.compile(r"(?<=^>) ?\[![A-Za-z]+\]|^:{3,} *[\w{}.-]*", re.MULTILINE)
 
+_PARSER = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}, renderer_cls=placeholders.Renderer)
+_PARSER.use(admonitions.plugin).use(placeholders.plugin)
+_PARSER.enable(["table", "strikethrough"]).use(tasklists_plugin).use(footnote_plugin)
+_PARSER.add_render_rule("footnote_ref", lambda *_: "")
+_PARSER.add_render_rule("footnote_anchor", lambda *_: "")
+
 
 def read(name: str, options: ReadOptions) -> Iterator[Passages]:
     text = whole_text(name, options.encoding, MAX_MARKUP_LENGTH)
     if front_matter := _FRONT_MATTER.match(text):
         text = text[front_matter.end() :]
     yield from html_text.parse(_PARSER.render(_LABEL.sub("", text)), shown(name), options)
-
-
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt(
-        "commonmark", {"maxNesting": MAX_NESTING}, renderer_cls=placeholders.Renderer
-    )
-    parser.use(admonitions.plugin).use(placeholders.plugin)
-    parser.enable(["table", "strikethrough"]).use(tasklists_plugin).use(footnote_plugin)
-    for mark in ("footnote_ref", "footnote_anchor"):
-        parser.add_render_rule(mark, lambda *_: "")
-    return parser
-
-
-_PARSER = _parser()
