@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
 from itertools import chain
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -45,13 +46,9 @@ def write_delimited(write: Write, form: str, columns: Sequence[str], rows: Rows,
 
 
 def csv_writer(write: Write, separator: str, ending: str = "\n") -> Any:
-    class LineEndings:
-        """The writer quotes a lone \\r only if its lines end in one, so that comes off here."""
-
-        def write(self, line: str) -> None:
-            write(line.removesuffix("\r\n") + ending)
-
-    return csv.writer(LineEndings(), delimiter=separator)
+    """The writer quotes a lone \\r only if its lines end in one, so that comes off afterwards."""
+    file = SimpleNamespace(write=lambda line: write(line.removesuffix("\r\n") + ending))
+    return csv.writer(file, delimiter=separator)
 
 
 def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> None:
