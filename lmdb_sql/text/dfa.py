@@ -6,9 +6,10 @@ So the first alternative that fits wins, as it does in RE2.
 """
 
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import partial
 
 from lmdb_sql.text.patterns import PARTS, UNICODE_END
 
@@ -30,13 +31,6 @@ _MATCH = 0
 
 _Fragment = Callable[[int], int]
 """Adds the nodes of a part of the pattern in front of a given node, and returns the first."""
-
-
-class Dfa(NamedTuple):
-    classes: list[tuple[int, int]]
-    """The class and the length of each run of code points, from 0 to the last."""
-    transitions: list[int]
-    """The layout is described in `dfa_loops.py`."""
 
 
 class _Nfa:
@@ -69,18 +63,16 @@ class _Nfa:
             if part == "|":
                 options.append([])
             elif counts := re.fullmatch(r"\{(\d+)(,?)(\d*)}", _REPETITIONS.get(part, part)):
-                most = counts[3] if counts[2] else counts[1]
+                least, most = int(counts[1]), counts[3] if counts[2] else counts[1]
                 repeated = options[-1].pop()
-                options[-1] += [repeated] * int(counts[1])
-                options[-1].append(
-                    self._optional(repeated, int(most) - int(counts[1]) if most else -1)
-                )
-            elif part.startswith("(") and part not in _ASSERTIONS:
-                options[-1].append(self._alternatives(ignores_case or "i" in part))
+                rest = partial(self._optional, repeated, int(most) - least if most else None)
+                options[-1] += [repeated] * least + [rest]
             elif part in _ASSERTIONS:
-                options[-1].append(self._single(part))
+                options[-1].append(partial(self._node, part))
+            elif part.startswith("("):
+                options[-1].append(self._alternatives(ignores_case or "i" in part))
             else:
-                options[-1].append(self._single(f"(?{'i' * ignores_case}:{part})"))
+                options[-1].append(partial(self._node, f"(?{'i' * ignores_case}:{part})"))
 
         def in_sequence(fragments: list[_Fragment], node: int) -> int:
             for fragment in reversed(fragments):
@@ -89,26 +81,23 @@ class _Nfa:
 
         return lambda end: self._node("", *(in_sequence(option, end) for option in options))
 
-    def _single(self, label: str) -> _Fragment:
-        return lambda end: self._node(label, end)
-
-    def _optional(self, fragment: _Fragment, most: int) -> _Fragment:
-        """Repeats a fragment greedily, at most so many times, or without a limit for -1."""
-
-        def add(end: int) -> int:
-            node = end
-            for _ in range(most):
-                node = self._node("", fragment(node), end)
-            if most < 0:
-                node = self._node("")
-                self.nodes[node][1].extend([fragment(node), end])
-            return node
-
-        return add
+    def _optional(self, fragment: _Fragment, most: int | None, end: int) -> int:
+        """Repeats a fragment greedily, at most so many times, or without a limit for None."""
+        if most is None:
+            loop = self._node("")
+            self.nodes[loop][1].extend([fragment(loop), end])
+            return loop
+        node = end
+        for _ in range(most):
+            node = self._node("", fragment(node), end)
+        return node
 
 
-def dfa_of(pattern: str, runs_of: Callable[[list[str]], dict[str, Runs]]) -> Dfa:
-    """`runs_of` says which characters each class matches. The pattern must match no empty text."""
+def dfa_of(pattern: str, runs_of: Callable[[list[str]], dict[str, Runs]]) -> tuple[bytes, bytes]:
+    """Returns the classes and the transitions, in the layout that `dfa_loops.py` describes.
+
+    `runs_of` says which characters each class matches. The pattern must match no empty text.
+    """
     nfa = _Nfa(pattern)
     labels = sorted({label for label, _ in nfa.nodes} - {"", *_ASSERTIONS} | {*_KINDS})
     intervals = _intervals(runs_of(labels))
@@ -116,11 +105,12 @@ def dfa_of(pattern: str, runs_of: Callable[[list[str]], dict[str, Runs]]) -> Dfa
     intervals[0] = frozenset([r"\x{0}"]), 1
     classes = list(dict.fromkeys(matching for matching, _ in intervals))
     kinds = [next((_KINDS[name] for name in _KINDS if name in one), _OTHER) for one in classes]
-    rows, starts = _minimal(*_subsets(nfa, classes, kinds))
+    rows, merged_into = _minimal(_subsets(nfa, classes, kinds))
     # No one reads the row of the dead state, so it holds the first states.
-    rows[0] = [(starts[kind], False) for kind in kinds]
+    rows[0] = [(merged_into[1 + kind], False) for kind in kinds]
     transitions = [2 * target * len(classes) + matched for row in rows for target, matched in row]
-    return Dfa([(classes.index(matching), size) for matching, size in intervals], transitions)
+    class_of = b"".join(bytes([classes.index(matching)]) * size for matching, size in intervals)
+    return class_of, array("I", transitions).tobytes()
 
 
 def _intervals(runs: dict[str, Runs]) -> list[tuple[frozenset[str], int]]:
@@ -141,10 +131,8 @@ _Row = list[tuple[int, bool]]
 """For each class: the next state, and whether a match ends before that character."""
 
 
-def _subsets(
-    nfa: _Nfa, classes: list[frozenset[str]], kinds: list[int]
-) -> tuple[list[_Row], list[int]]:
-    """The rows of all states, of which 0 is dead, and the first state after each kind."""
+def _subsets(nfa: _Nfa, classes: list[frozenset[str]], kinds: list[int]) -> list[_Row]:
+    """Gives the rows of all states. State 0 is dead, and `1 + kind` is the first after a kind."""
     states: list[tuple[tuple[int, ...], int]] = [((), _EDGE)]
     states += [((nfa.start,), kind) for kind in range(4)]
     numbers = {state: number for number, state in enumerate(states)}
@@ -162,16 +150,16 @@ def _subsets(
                 states.append(state)
             row.append((numbers[state], _MATCH in closures[kind][-1:]))
         rows.append(row)
-    return rows, [1, 2, 3, 4]
+    return rows
 
 
-def _minimal(rows: list[_Row], starts: list[int]) -> tuple[list[_Row], list[int]]:
-    """Merges the states that no text tells apart, by Moore's algorithm."""
+def _minimal(rows: list[_Row]) -> tuple[list[_Row], list[int]]:
+    """Merges states that no text tells apart, by Moore's algorithm, and says where each went."""
     groups = [0] * len(rows)
     while True:
         numbers: dict[tuple[tuple[int, bool], ...], int] = {}
         merged = (tuple((groups[target], matched) for target, matched in row) for row in rows)
         refined = [numbers.setdefault(row, len(numbers)) for row in merged]
         if refined == groups:
-            return list(map(list, numbers)), [groups[start] for start in starts]
+            return list(map(list, numbers)), groups
         groups = refined

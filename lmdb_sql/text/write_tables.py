@@ -4,7 +4,6 @@ Run `python -m lmdb_sql.text.write_tables` after a change to DuckDB's Unicode or
 """
 
 import json
-from array import array
 from base64 import b64encode
 from collections.abc import Callable
 from typing import Any
@@ -38,21 +37,18 @@ def tables(encoded: Callable[[bytes], object]) -> dict[str, Any]:
                 known.update(connection.execute(select, {"classes": new}).fetchall())
             return {name: known[name] for name in classes}
 
-        def automaton(pattern: str) -> list[object]:
-            runs, transitions = dfa_of(pattern, runs_of)
-            classes = b"".join(bytes([number]) * size for number, size in runs)
-            return [encoded(classes), encoded(array("I", transitions).tobytes())]
-
         names = _PROPERTIES.split()
         runs = runs_of([rf"\p{{{name}}}" for name in names]).values()
         [lower] = connection.execute(_LOWER).fetchall()
         found = {"unicode": {"properties": dict(zip(names, runs, strict=True)), "lower": [*lower]}}
         for macros in ("words", "words_1"):
             defined = definitions_in(f"text/{macros}.sql", tokenizer="", keep_case=True)
-            patterns = _patterns(macros, defined)
             found[macros] = {
                 "definitions": {name: defined[name] for name in _DEFINITIONS if name in defined},
-                "automata": {name: automaton(pattern) for name, pattern in patterns.items()},
+                "automata": {
+                    name: list(map(encoded, dfa_of(pattern, runs_of)))
+                    for name, pattern in _patterns(macros, defined).items()
+                },
             }
         return found
 
