@@ -22,7 +22,6 @@ class PieceCodec(Codec):
         self._definition = definition
         self._library = library_for(definition)
         self._unknown = {*MARKERS, self._library.unknown}
-        self._marks_starts = self._library.marks_starts
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PieceCodec, (self._definition,)
@@ -71,14 +70,13 @@ class PieceCodec(Codec):
 
     def _piece_named(self, word: str) -> str:
         """A piece as the tokenizer spells it, or text that becomes a single piece."""
-        known_piece = self._known_piece
         if word in MARKERS:
             return word
         # SentencePiece marks the start of a word, which is what people mean by one.
-        if self._marks_starts and word[:1].isalnum() and known_piece(f"▁{word}"):
+        if self._library.marks_starts and word[:1].isalnum() and self._known_piece(f"▁{word}"):
             return f"▁{word}"
-        bare = word.removeprefix("##") if self._marks_starts else word
-        if known := known_piece(word) or known_piece(bare):
+        bare = word.removeprefix("##") if self._library.marks_starts else word
+        if known := self._known_piece(word) or self._known_piece(bare):
             return known
         if self._library.spells_unknown and self._pieces([bare])[0][-1:] == [bare]:
             return bare
@@ -90,7 +88,7 @@ class PieceCodec(Codec):
         return "<unk>" if piece in self._unknown else piece
 
     def unknown_characters(self, text: str, is_known: Callable[[str], bool]) -> int:
-        if not self._marks_starts:
+        if not self._library.marks_starts:
             return 0
         known = self._library.ids
         if self._library.spells_unknown:

@@ -54,8 +54,8 @@ def _cut_at_nuls(ended: str, texts: Sequence[str | None]) -> "pa.LargeStringArra
     return pa.LargeStringArray.from_buffers(len(texts), *buffers)
 
 
-class Pieces:
-    """Every splitter has these four methods. Sub-word tokens arrive split and packed."""
+class Splitter:
+    """Splits sub-word tokens, which arrive packed. Every other tokenizer has a subclass."""
 
     def sentences(self, text: str) -> Sentences:
         return [sentence.split("\x1f") for sentence in text.split("\x1e") if sentence]
@@ -72,9 +72,6 @@ class Pieces:
         Text under `whitespace` and sub-word tokens are packed already, and stay as they are.
         """
         return _cut_at_nuls(_ended(texts), texts)
-
-
-Splitter = Pieces
 
 
 class Whitespace(Splitter):
@@ -198,4 +195,4 @@ class Words(Words1):
 def splitter_of(tokenizer: Tokenizer) -> Splitter:
     if tokenizer.macros in ("words", "words_1"):
         return (Words if tokenizer.macros == "words" else Words1)(tokenizer)
-    return {"whitespace": Whitespace, "chars": Chars, "pieces": Pieces}[tokenizer.macros]()
+    return {"whitespace": Whitespace, "chars": Chars, "pieces": Splitter}[tokenizer.macros]()
