@@ -1,7 +1,6 @@
 """An email: the text of its body, with its subject, sender and date as fields."""
 
 import codecs
-import email
 import email.policy
 from collections.abc import Iterator
 from contextlib import suppress

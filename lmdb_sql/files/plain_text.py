@@ -18,7 +18,7 @@ def read(name: str, options: ReadOptions) -> Iterator[Passages]:
 def parse(runs: Iterable[list[str]], name: str, options: ReadOptions) -> Iterator[Passages]:
     runs = iter(runs)
     first = next(runs, [])
-    runs = chain([first] if first else [], runs)
+    runs = chain([first], runs)
     if options.input_format is None:
         if fasttext.has_labels(first):
             yield from fasttext.parse(runs, name, options)

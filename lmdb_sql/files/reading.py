@@ -20,6 +20,7 @@ from lmdb_sql.files.streams import (
     NotTextError,
     shown,
     unpacked_name,
+    unreadable,
 )
 from lmdb_sql.files.wrapping import unwrapped_cells
 from lmdb_sql.text.passages import Passages, ReadOptions
@@ -143,7 +144,7 @@ def _is_store(name: str, store: Path | None) -> bool:
 
 def files_below(folder: str) -> Iterator[str]:
     def refuse(error: OSError) -> None:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
+        raise unreadable(error.filename, error)
 
     hidden = (".", "~$", "__MACOSX", "desktop.ini", "Thumbs.db")
     # Spark hides all names with a leading _, but others keep text there, as in _posts or _index.md.
