@@ -129,7 +129,7 @@ def _compression(head: bytes) -> str:
 def open_seekable(name: str) -> Iterator[IO[bytes]]:
     """For formats that keep their index at the end. A pipe or a packed file is copied first."""
     with open_bytes(name) as stream:
-        is_plain = os.path.isfile(name) and not name.lower().endswith(COMPRESSION_SUFFIXES)
+        is_plain = name != STDIN and os.path.isfile(name) and not compression_of(name)
         with open(name, "rb") if is_plain else _copied(stream) as file:
             yield file
 

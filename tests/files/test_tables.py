@@ -246,6 +246,22 @@ def test_escapes_in_a_workbook_are_undone_once(texts_of):
     assert texts_of("a.xlsx", with_shared_string(runs)) == ["ab"]
 
 
+def parquet_with(text):
+    sink = io.BytesIO()
+    parquet.write_table(pa.table({"text": [text]}), sink)
+    return sink.getvalue()
+
+
+def test_packed_parquet_is_known_whatever_its_name(texts_of):
+    assert texts_of("a.parquet", gzip.compress(parquet_with("Sow."))) == ["Sow."]
+
+
+def test_a_dash_is_standard_input_even_if_a_file_has_that_name(write, monkeypatch):
+    monkeypatch.chdir(write("-", parquet_with("no")).parent)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(parquet_with("Sow."))))
+    assert read("-", input_format="parquet") == ["Sow."]
+
+
 @pytest.mark.slow
 def test_nanoseconds_need_no_pandas(tmp_path):
     times = pa.array([1_000_000_001], pa.timestamp("ns"))
