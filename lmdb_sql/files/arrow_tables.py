@@ -81,16 +81,16 @@ def _without_views(field: pa.Field) -> pa.Field:
 
 
 def python_rows(table: pa.Table | pa.RecordBatch) -> list[dict[str, Any]]:
-    """A time that Python cannot hold, as with nanoseconds and no pandas, becomes a string."""
+    """Gives each row as a dict. A time that Python cannot hold becomes a string."""
     if not any(map(_has_infinity, table.columns)):
-        with suppress(ValueError, OverflowError):
+        with suppress(ValueError, OverflowError):  # Without pandas, nanoseconds fail too.
             return list(table.to_pylist())
     rows = zip(*(map(_python, column) for column in table.columns), strict=True)
     return [dict(zip(table.column_names, row, strict=True)) for row in rows]
 
 
 def _has_infinity(column: Any) -> bool:
-    """In nanoseconds, pandas would take it for a day in 2262."""
+    """Looks for an infinite time in nanoseconds, which pandas would take for a day in 2262."""
     if "timestamp[ns" not in str(column.type):
         return False
     if pa.types.is_struct(column.type):

@@ -27,7 +27,7 @@ from lmdb_sql.text.passages import Passages, ReadOptions, Row
 
 _ROWS_AT_ONCE = 1000
 _SECRET_NAME = re.compile("pass|pwd|secret|token|key|credential", re.IGNORECASE)
-# Within a value, as in ODBC's connection strings.
+# A password may stand within a value, as in ODBC's connection strings.
 _SECRET_PART = re.compile(r"(?i)(?:pwd|password)\s*=\s*(\{.*?}|[^;]*)")
 _SECRET_SETTING = re.compile(rf"(?:{_SECRET_NAME.pattern})\w*\s*=", re.IGNORECASE)
 _FILE_URL = re.compile(r"(duckdb|sqlite)(\+\w+)?:///")
@@ -49,7 +49,7 @@ _SERVER_URL = re.compile(
     """,
     re.VERBOSE,
 )
-# Elsewhere, the transaction is only never committed.
+# On other databases, the only protection is that the transaction is never committed.
 _READ_ONLY = dict.fromkeys(["mysql", "mariadb"], "set session transaction read only") | {
     "postgresql": "set default_transaction_read_only = on; set transaction read only",
     "oracle": "set transaction read only",
@@ -152,7 +152,7 @@ class Query:
             cause = str(error.orig if isinstance(error, DBAPIError) else error).strip()
             if "valid DuckDB" in cause or "sqlite_scanner" in cause:
                 cause = f"It is no DuckDB file. If it is SQLite's, give sqlite:///{self._place}."
-        # Raised out here, so that the driver's error is not even kept as the context.
+        # This is raised outside `except`, or it would keep the driver's error and its secrets.
         message = f"Cannot read from {self._place}, so nothing was imported. {cause}"
         raise InputError(self._without_secrets(message))
 
@@ -216,7 +216,7 @@ def _existing_file(name: str) -> Path:
 
 
 def _parsed(source: str) -> sqlalchemy.URL:
-    """No message repeats the source."""
+    """Turns the source into a URL. It may hold a password, so no message repeats it."""
     if "://" not in source:
         return sqlalchemy.URL.create("duckdb", database=source)
     if _FILE_URL.match(source) or _is_well_formed(source):

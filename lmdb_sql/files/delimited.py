@@ -100,7 +100,7 @@ def _with_spaces(cells: list[str], written: list[str]) -> list[str]:
 
 
 def _separator(sample: str, separators: str, text_column: str | None) -> str:
-    """The one under which the header names the text, else the one that splits it most."""
+    """Chooses the one under which the header names the text, or else has the most cells."""
 
     def merit(separator: str) -> tuple[bool, bool, int]:
         reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)

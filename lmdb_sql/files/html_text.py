@@ -102,7 +102,7 @@ class _Page(HTMLParser):
             self._block[-1].append("\n")
 
     def _is_next_in_a_menu(self, tag: str) -> bool:
-        """A style sheet parts such items, so the page needs no space between them."""
+        """A style sheet sets a menu's items apart, so the HTML may have no space between them."""
         if self._depths["nav"]:
             return bool(self._closed_since_text)
         return tag in ("a", "label") and tag in self._closed_since_text
@@ -136,7 +136,7 @@ class _Page(HTMLParser):
             self._block += [[line] for line in others]
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
-        """As browsers read `<![`. Older Pythons raise an error for most."""
+        """Reads `<![` as browsers do. Older Pythons raise an error for most such sections."""
         return self.parse_bogus_comment(i)
 
     def end_block(self) -> None:

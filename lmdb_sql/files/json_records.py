@@ -67,7 +67,7 @@ def _records(document: Any, name: str, options: ReadOptions) -> list[Any]:
         names = (column, column and column.partition(".")[0])
         texts = [key for key in document if any(names_text(key, name) for name in names)]
         lists = [key for key, value in document.items() if isinstance(value, list)]
-        # {"data": [...]}, as web services answer; but not the tags of one record.
+        # Web services answer {"data": [...]}. But a list may also be just the tags of one record.
         if not texts and len(lists) == 1 and (column or not is_chat(document[lists[0]])):
             records: list[Any] = document[lists[0]]
             if len(document) == 1 or all(isinstance(record, dict) for record in records):

@@ -16,7 +16,7 @@ _COUNTED = re.compile(r"[^\t]+\t *\d[\d,\t]*")
 _LABELLED = re.compile(r"[^\t]+\t *0|(?:[^ \t]+ +){9}[^\t]+\t.*")
 _KALDI_NAME = re.compile(r"(.*[._-])?text(\..*)?|.*\.trans\.txt")
 _ID = re.compile(r"(?=.*[\d_-])\w[\w.+-]*", re.ASCII)
-# spk1-utt001, 011c0201 and 84-121123-0000, but no number, date or time.
+# This matches spk1-utt001, 011c0201 and 84-121123-0000, but no number, date or time.
 _UNMISTAKABLE_ID = re.compile(r"(?!\d{4}-\d\d-\d\d)(?=.*\d\d)(.*[a-zA-Z_].*|\d+-\d+-\d{4})")
 # In "CS101 is a course." the first word belongs to the sentence.
 _SENTENCE = re.compile(r"[A-Z]\S* [a-z].*[.!?][\"'”’)]*")

@@ -11,11 +11,11 @@ from lmdb_sql.files import admonitions, html_text, placeholders
 from lmdb_sql.files.streams import shown, whole_text
 from lmdb_sql.text.passages import MAX_MARKUP_LENGTH, MAX_NESTING, Passages, ReadOptions
 
-# YAML or TOML. It must open with a key, or it could be prose between two rules.
+# Front matter is YAML or TOML. It must open with a key, or it could be prose between two rules.
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+) *\n(?=(?:#.*\n)*[\w-]+ *[:=])(?s:.*?)\n(\1|\.\.\.) *(\n|$)"
 )
-# What marks the admonitions of GitHub and of Docusaurus, whose prose is not indented.
+# These mark the admonitions of GitHub and of Docusaurus, whose prose is not indented.
 _LABEL = re.compile(r"(?<=^>) ?\[![A-Za-z]+\]|^:{3,} *[\w{}.-]*", re.MULTILINE)
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}, renderer_cls=placeholders.Renderer)

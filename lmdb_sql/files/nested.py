@@ -9,7 +9,7 @@ _TEXT_PARTS = ("text", "input_text", "output_text")
 
 
 def said_in(message: Any) -> str | None:
-    """The key under which a message has its text."""
+    """Returns the key under which a message has its text, or None if it is no message."""
     if not isinstance(message, dict) or "text" in message:
         return None
     return next((said for who, said in _CHAT_FORMS if message.get(who) and said in message), None)
@@ -38,7 +38,7 @@ def take(value: Any, path: Sequence[str], found: list[Any]) -> Any:
     elif "type" in value and not said_in(value):  # A part of a message: text, a picture, a call.
         key = "text" if value["type"] in _TEXT_PARTS and "text" in value else None
     elif not (key := said_in(value)) and "role" not in value:
-        found.append(value)  # For the caller to refuse.
+        found.append(value)  # This is no text, and the caller will refuse it.
     if key is None:
         return value
     inner = take(value[key], path[1:], found)
@@ -47,7 +47,7 @@ def take(value: Any, path: Sequence[str], found: list[Any]) -> Any:
 
 
 def paths_in(value: Any, prefix: str = "") -> list[str]:
-    """Where a record has values, to show in a message."""
+    """Lists the paths at which a record has values, for an error message."""
     if isinstance(value, dict):
         inner = [paths_in(cell, f"{prefix}{name}.") for name, cell in value.items()]
     elif isinstance(value, list):

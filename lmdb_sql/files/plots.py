@@ -30,7 +30,7 @@ _STYLE = {
 
 
 def check_plot(file: str) -> str:
-    """Returns the format. Called before a long job, too."""
+    """Returns the format. A long job calls this first, so that it does not fail at its end."""
     if not find_spec("matplotlib"):
         raise UsageError(
             "Plots need matplotlib. Install lmdb-sql with the extra `plot`, or run "
@@ -77,9 +77,9 @@ def plot_next_words(words: NextWords, file: Target, context: str = "") -> None:
 
 
 def plot_study(table: pa.Table, file: Target) -> None:
-    from_order = table.to_pydict()
-    orders, perplexities = from_order["order"], from_order["perplexity"]
-    chosen = from_order["is_recommended"].index(True)
+    columns = table.to_pydict()
+    orders, perplexities = columns["order"], columns["perplexity"]
+    chosen = columns["is_recommended"].index(True)
     with _figure(file, 9, 3.6) as figure:
         left, right = figure.subplots(1, 2)
         left.plot(orders, perplexities, "o-", color=_BLUE)
@@ -93,7 +93,7 @@ def plot_study(table: pa.Table, file: Target) -> None:
         )
         left.set(title="Perplexity", ylim=(0, None))
         for name, colour in [("ngram", _ORANGE), ("context", _BLUE)]:
-            rates = [100 * rate for rate in from_order[f"unseen_{name}_rate"]]
+            rates = [100 * rate for rate in columns[f"unseen_{name}_rate"]]
             right.plot(orders, rates, "o-", color=colour, label=name.replace("ngram", "n-gram"))
         right.set(title="Test tokens never seen with their…", ylabel="%", ylim=(-2, 102))
         right.legend(loc="upper left")
@@ -127,7 +127,7 @@ def plot_trend(table: pa.Table, file: Target) -> None:
 
 
 def plot_filtered(bins: pa.Table, cut_offs: dict[Any, float], is_ratio: bool, file: Target) -> None:
-    """`cut_offs` are by label, which is empty for a single model."""
+    """`cut_offs` has an entry for each label. A single model's label is empty."""
     low, high, kept, rejected = (column.to_numpy() for column in bins.columns)
     with _figure(file, 8, 3.8) as figure:
         from matplotlib import ticker

@@ -43,7 +43,7 @@ class WrappedProse:
         self._margin: float | None = None
 
     def breaks(self, lines: list[str]) -> set[int]:
-        """The places of the lines that run on into the next."""
+        """Returns the places of the lines that run on into the next."""
         blocks = _blocks(lines)
         clear = [block for block in blocks if block.is_clearly_wrapped]
         if clear:
@@ -87,6 +87,7 @@ class _Block:
     def __init__(self, lines: list[str], start: int) -> None:
         self.lines, self._start = lines, start
         self._bare = [place for place, line in enumerate(lines[:-1]) if not line.endswith(_PAUSES)]
+        """The breaks that follow no punctuation."""
 
     @cached_property
     def margin(self) -> int:
@@ -109,6 +110,7 @@ class _Block:
         }
 
     def _full(self, margin: float) -> set[int]:
+        """Returns the breaks at which the next word would have come near the margin."""
         return {place for place, reach in self._reach.items() if reach >= 0.8 * margin}
 
     @cached_property
@@ -160,7 +162,7 @@ class _Block:
         )
 
     def may_be_wrapped_at(self, margin: float) -> bool:
-        """Whether nothing speaks against it, in a document that is wrapped at this margin."""
+        """Says whether the block could be wrapped, given that its document is, at this margin."""
         if self.is_clearly_wrapped and self.margin >= min(_WIDE, 0.8 * margin):
             return True
         breaks = list(self._reach)
@@ -175,7 +177,7 @@ class _Block:
         return not has_a_sentence_a_line and (bool(self._in_lower_case(breaks)) or text.isupper())
 
     def soft_breaks(self, margin: float) -> list[int]:
-        """Those that only the wrapping explains. Other short lines end a paragraph."""
+        """Returns the breaks that only wrapping explains. Other short lines end a paragraph."""
         return [self._start + place for place in self._reach if self._runs_on(place, margin)]
 
     def _runs_on(self, place: int, margin: float) -> bool:

@@ -1,4 +1,4 @@
-"""The way from what the user named to passages."""
+"""Lists the files and folders that the user named, and reads each file as passages."""
 
 import os
 import re
@@ -66,7 +66,7 @@ class InputFile:
 
 
 def suffix_of(name: str) -> str:
-    """The extension that says what a file holds, under its usual name."""
+    """Gives the extension that says what a file holds, such as jsonl for a.ndjson.gz."""
     path = Path(name.lower())
     if path.suffix in USUAL_COMPRESSION_SUFFIXES:
         path = path.with_suffix("")

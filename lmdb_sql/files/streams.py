@@ -20,7 +20,7 @@ from lmdb_sql.text.passages import MAX_LINE_LENGTH, too_long
 
 STDIN = "-"
 USUAL_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-"""Those that are also written."""
+"""Files with these extensions can be written as well as read."""
 COMPRESSION_SUFFIXES = (*USUAL_COMPRESSION_SUFFIXES, ".gzip", ".bgz", ".bzip2", ".zstd")
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".md", ".html", ".srt")
 _CHUNK = 2**20
@@ -95,7 +95,7 @@ _NOT_TEXT = {
 
 @contextmanager
 def open_bytes(name: str) -> Iterator[io.BufferedReader]:
-    """The unpacked bytes of a file. Compression is known by its signature, whatever the name."""
+    """Opens and unpacks a file. Compression is known by its signature, whatever the name."""
     try:
         with ExitStack() as stack:
             file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
@@ -116,7 +116,7 @@ def open_bytes(name: str) -> Iterator[io.BufferedReader]:
 
 
 def compression_of(name: str) -> str:
-    """As its usual extension, or empty."""
+    """Returns the usual extension of a file's compression, or "" if it has none."""
     with open(name, "rb") as file:
         return _compression(file.read(_HEAD))
 
@@ -127,7 +127,7 @@ def _compression(head: bytes) -> str:
 
 @contextmanager
 def open_seekable(name: str) -> Iterator[IO[bytes]]:
-    """For formats that keep their index at the end. A pipe or a packed file is copied first."""
+    """Opens a format whose index is at the end. A pipe or a packed file is copied first."""
     with open_bytes(name) as stream:
         is_plain = name != STDIN and os.path.isfile(name) and not compression_of(name)
         with open(name, "rb") if is_plain else _copied(stream) as file:
@@ -171,7 +171,7 @@ def storable(name: StrPath) -> str:
 
 
 def unpacked_name(name: str) -> str:
-    """In lower case, and without the extension of its compression."""
+    """Returns the name in lower case, and without the extension of its compression."""
     stem, suffix = os.path.splitext(name.lower())
     return stem if suffix in COMPRESSION_SUFFIXES else stem + suffix
 
@@ -187,7 +187,7 @@ def text_lines(name: str, encoding: str | None) -> Iterator[str]:
 def whole_text(
     name: str, encoding: str, limit: int, remedy: str = "Split it up.", newline: str | None = None
 ) -> str:
-    """For formats that cannot be read in pieces."""
+    """Reads all of a file whose format cannot be parsed in pieces."""
     chunks, size = [], 0
     for chunk in text_chunks(name, encoding, newline=newline):
         chunks.append(chunk)
@@ -201,14 +201,14 @@ def whole_text(
 
 
 def text_chunks(name: str, encoding: str | None, *, newline: str | None = None) -> Iterator[str]:
-    """The decoded text, in pieces that end at line ends, which become \\n unless `newline=""`."""
+    """Decodes a file in chunks of whole lines. Line ends become \\n unless `newline=""`."""
     return (chunk for _, chunk in numbered_chunks(name, encoding, newline=newline))
 
 
 def numbered_chunks(
     name: str, encoding: str | None, *, newline: str | None = None
 ) -> Iterator[tuple[int, str]]:
-    """The same pieces, each with the number of its first line.
+    """Yields what `text_chunks` does, with the number of each chunk's first line.
 
     `encoding` is None for a file that has no such option, and is therefore UTF-8.
     """

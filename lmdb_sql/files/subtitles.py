@@ -23,7 +23,7 @@ _TIMES = re.compile(r"-?\d+:\d[\d:.,\s–—-]*>")
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
 _DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _WORD_TIME = re.compile(r"<\d+:\d[\d:.]*>")
-# <i>, <v Anne>, the time of a word, a reading in ruby, and {\an8}.
+# This matches <i>, <v Anne>, the time of a word, a reading in ruby, and {\an8}.
 _TAG = re.compile(rf"<rt>[^<]*|</?[a-zA-Z][^<>]*>|{_WORD_TIME.pattern}|\{{\\[^{{}}]*\}}")
 _NEW_SPEAKER = re.compile(r"(>>+|[-–—](?![-\d]))\s*")
 # Even in a file with punctuation, a song may go without.
@@ -66,7 +66,7 @@ def _srt_cues(lines: list[str], name: str) -> list[_Cue]:
         starts_cue = place == first or (_TIMES.match(lines[place]) and not follows_text)
         if starts_cue and len(pysubs2.time.TIMESTAMP.findall(lines[place])) != 2:
             raise _not_subtitles(name, "SRT", lines, place)
-    # It drops a number at the end of a cue as that of the next, so each is given one to drop.
+    # The parser drops a number that ends a cue, taking it for the next cue's. So each gets one.
     if not is_numbered:
         lines = [f"0\n{line}" if _TIMES.match(line) else line for line in lines]
     events = pysubs2.SSAFile.from_string("\n".join([*lines, "0"]), "srt", keep_html_tags=True)

@@ -22,13 +22,14 @@ def plain_rows(lines: Iterator[str], name: str) -> Grid:
 
 
 def rows_quoted_or_not(lines: Iterator[str], name: str) -> Grid:
-    """Each row by itself: quoted if a spreadsheet could have written it."""
+    """Takes a row as quoted if a spreadsheet could have written it, and otherwise as plain."""
     unread: deque[str] = deque()
     number, warned = 1, set()
     while line := unread.popleft() if unread else next(lines, ""):
         cells, taken = None, [line]
         if line.startswith('"') or '\t"' in line:
-            # Of the lines that an unclosed quote ran over, only the last reads on: time is linear.
+            # An unclosed quote leaves lines to be read again. To keep the time linear, only the
+            # last of them may continue on further lines.
             cells = _quoted(taken, iter(()) if unread else lines)
         if cells and len(taken) > 1 and any("\t" in cell for cell in cells):
             are_rows = all(one.count("\t") == len(cells) - 1 and one[0] != "\t" for one in taken)
@@ -48,7 +49,7 @@ def _split(line: str) -> list[str]:
 
 
 def _quoted(taken: list[str], following: Iterator[str]) -> list[str] | None:
-    """The cells of the row that begins with the line in `taken`, which gets its other lines."""
+    """Parses the row that begins with the line in `taken`, and adds its other lines there."""
 
     def lines() -> Iterator[str]:
         yield taken[0]

@@ -38,7 +38,7 @@ def output_format(file: StrPath, formats: Collection[str] = TABLE_FORMATS) -> st
 
 
 def write_tables(file: Target, tables: Iterable[pa.Table], raw: bool) -> None:
-    """At least one table, all with the same columns, as one."""
+    """Writes the tables as one. There must be at least one, and all have the same columns."""
     from pyarrow import parquet
 
     form, remaining = output_format(file), iter(tables)
@@ -52,7 +52,7 @@ def write_tables(file: Target, tables: Iterable[pa.Table], raw: bool) -> None:
 
 
 def write_rows(file: Target, columns: Sequence[str], rows: Rows, raw: bool) -> None:
-    """In any format but Parquet, which needs types."""
+    """Writes any format but Parquet, which needs the types of the columns."""
     form = output_format(file)
     with whole_file(file) as sink:
         if form == "xlsx":
@@ -94,7 +94,7 @@ def _write_workbook(sink: IO[bytes], columns: Sequence[str], rows: Rows) -> None
                 "xlsx holds. Use another format."
             )
         written = WriteOnlyCell(sheet, text)
-        written.data_type = "s"  # Even if it looks like a formula.
+        written.data_type = "s"  # It stays a string even if it looks like a formula.
         return written
 
     try:

@@ -56,7 +56,7 @@ def grid_rows(grid: Grid, name: str, options: ReadOptions) -> Iterator[Row]:
     text_column = options.text_column
     rows, again = tee(grid)
     top = top_rows(again)
-    del again  # Or it would keep every row.
+    del again  # Otherwise `tee` would keep every row in memory.
     if not top:
         return
     start = find_header(top, text_column)

@@ -68,7 +68,7 @@ def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> N
 
 
 def _strict(value: Any) -> Any:
-    """A value that strict JSON can hold."""
+    """Converts a value to one that strict JSON can hold."""
     if isinstance(value, Decimal):
         if Decimal(repr(float(value))) != value and value.as_tuple().exponent != 0:
             return str(value)  # As a number, readers would round it.

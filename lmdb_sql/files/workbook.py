@@ -33,7 +33,7 @@ def _load(stream: IO[bytes]) -> Any:
 
     class Reader(ExcelReader):
         def read_strings(self) -> None:
-            """With their escapes. openpyxl undoes one, and a literal _x0020_ becomes a space."""
+            """Keeps the escapes. openpyxl undoes one, so a literal _x0020_ would be a space."""
             for part in self.package.Override:
                 if part.ContentType == SHARED_STRINGS:
                     self.shared_strings = list(_strings(self.archive.open(part.PartName[1:])))
@@ -70,12 +70,12 @@ def _open(stream: IO[bytes], name: str) -> Any:
             f"{name} is a Strict Open XML Spreadsheet, which cannot be read. "
             "Save it as an Excel Workbook (xlsx) or as CSV."
         )
-    with warnings.catch_warnings(action="ignore"):  # They are about styles.
+    with warnings.catch_warnings(action="ignore"):  # The warnings are about styles.
         return _load(stream)
 
 
 def _choose_sheet(book: Any, name: str, options: ReadOptions) -> Any:
-    """The one that is named, else the only one with cells, else the only one with the text."""
+    """Takes the named sheet, else the only one with cells, else the only one with the text."""
     sheets = book.worksheets
     titles = ", ".join(repr(sheet.title) for sheet in sheets)
     for sheet in sheets:

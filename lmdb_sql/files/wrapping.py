@@ -15,7 +15,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}{CJK}]")
 
 
 def joined(lines: Iterable[str]) -> str:
-    """With a space for each break, except within a script that is written without spaces."""
+    """Joins lines with spaces, except within a script that is written without them."""
     pieces: list[str] = []
     for line in filter(None, map(str.strip, lines)):
         if pieces and not (_UNSPACED.match(line) and _UNSPACED.match(pieces[-1][-1])):
@@ -29,7 +29,7 @@ def has_wrapped_lines(lines: Iterator[str]) -> bool:
 
 
 def unwrapped_cells(runs: Iterable[Passages], mode: str, name: str) -> Iterator[Passages]:
-    """The rows of a table, each examined by itself."""
+    """Joins the wrapped lines in a table's texts, examining each row by itself."""
     unwrapper = Unwrapper(mode, name)
     for run in runs:
         if mode != "unwrapped":
@@ -46,7 +46,7 @@ class Unwrapper:
         self.has_joined = False
 
     def text(self, text: str) -> str:
-        """A cell or a string, with a line for each paragraph. If none is wrapped, as it is."""
+        """Puts each paragraph of a string on one line. If none is wrapped, nothing changes."""
         if self._mode == "unwrapped" or not ("\n" in text or "\r" in text):
             return text
         lines = _LINE_BREAK.split(text)
@@ -54,7 +54,7 @@ class Unwrapper:
         return text if paragraphs == lines else "\n".join(paragraphs)
 
     def runs(self, line_runs: Iterable[list[str]]) -> Iterable[list[str]]:
-        """One document. Until a wrapped paragraph is met, its lines stay as they are."""
+        """Unwraps one document. Until a wrapped paragraph is met, its lines stay as they are."""
         return line_runs if self._mode == "unwrapped" else self._paragraphs(line_runs)
 
     def report(self) -> None:
@@ -91,7 +91,10 @@ def _before_text(lines: list[str]) -> set[int]:
 
 
 def _windows(lines: Iterator[str]) -> Iterator[list[str]]:
-    """Whole paragraphs where possible, and one line more: the next window's first, or a blank."""
+    """Cuts the lines into windows, between paragraphs where possible.
+
+    Each window has one line more, which is the first of the next window, or a blank at the end.
+    """
     window = list(islice(lines, 1))
     while window:
         size = 0

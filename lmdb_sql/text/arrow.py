@@ -20,7 +20,7 @@ def strings(texts: Sequence[str | None]) -> pa.Array:
 
 
 def in_tasks(table: pa.Table) -> pa.Table:
-    """In record batches of DuckDB's vector size. A thread takes whole batches."""
+    """Cuts a table into batches of DuckDB's vector size, because a thread takes whole batches."""
     return pa.Table.from_batches(table.combine_chunks().to_batches(2048), table.schema)
 
 

@@ -1,4 +1,4 @@
-"""The part of tokenizing that Python does: none on the way in, unless the tokens are sub-words."""
+"""Prepares text for a tokenizer's macros, and joins tokens again. Only sub-words need preparing."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,7 @@ class Codec:
         return contexts
 
     def patterns(self, phrases: list[str]) -> list[str]:
-        """As `contexts`, with * as a word of its own."""
+        """Does what `contexts` does, but keeps * as a word of its own."""
         return phrases
 
     def words(self, words: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-# `space` of text/words.sql. The last entry stands for all that come after.
+# This is the class `space` of text/words.sql. The last entry stands for all later code points.
 _IS_SPACE = np.array(
     [unicodedata.category(chr(code)) in ("Zs", "Zl", "Zp", "Cc") for code in range(0x3002)]
 )
@@ -19,11 +19,11 @@ _IS_SPACE[0x200B] = True
 
 
 def forms_of(passages: list[str], tokens: pa.DictionaryArray) -> pa.Array:
-    """One for each token. A passage begins with a line break."""
+    """Gives the form of each token. The first form of a passage begins with a line break."""
     data = b"\n".join([b"", *map(str.encode, passages), b""])
     [solid] = _ends_of_solid(np.frombuffer(data, np.uint8)).nonzero()
     ends = np.asarray(pc.utf8_length(tokens.dictionary).take(tokens.indices)).cumsum()
-    if ends[-1:].sum() != len(solid):  # Then no form is better than those of the neighbours.
+    if ends[-1:].sum() != len(solid):  # The cuts would be wrong, so no forms are given.
         return pa.nulls(len(tokens), pa.large_string())
     cuts = np.append(0, solid[ends - 1] + 1)
     return pa.LargeStringArray.from_buffers(len(tokens), pa.py_buffer(cuts), pa.py_buffer(data))

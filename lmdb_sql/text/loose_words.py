@@ -31,7 +31,7 @@ def loose_words(text: str) -> list[str]:
     if "<" in text or "]" in text or "&" in text:
         text = compiled(patterns["markup"], text).sub(" ", text)
     text = compiled(patterns["inner"], text).sub(r"\1", text)
-    if text.isascii():  # Several times as fast as the pattern.
+    if text.isascii():  # This is several times as fast as the pattern.
         return text.encode().translate(_SPACED).decode().split()
     return compiled(patterns["word"], text).findall(text)
 

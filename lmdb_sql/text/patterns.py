@@ -27,7 +27,7 @@ def table(name: str) -> Any:
 
 
 def compiled(pattern: str, text: str) -> re.Pattern[str]:
-    """A pattern of RE2, without `(?i:`, that does to this text what it does in DuckDB."""
+    """Compiles a pattern of RE2 to act on this text as in DuckDB. `(?i:` is not supported."""
     if text.isascii():
         return _translated(pattern, _ASCII_END)
     is_basic = not _BEYOND_BASIC_PLANE.search(text)
@@ -44,7 +44,7 @@ def lower_case() -> dict[int, int]:
 
 
 def is_wordlike(token: str) -> bool:
-    """As `_lmdb.is_wordlike`."""
+    """Gives the same answer as the macro `_lmdb.is_wordlike`."""
     if token.isascii():
         return token.isalnum() or any(map(str.isalnum, token))
     return token.isalpha() or bool(compiled(f"[{WORDLIKE}]", token).search(token))

@@ -94,7 +94,7 @@ def _imported(library: str, extra: str) -> Any:
 
 
 def download(tokenizer: Tokenizer) -> str:
-    """The tokenizer's definition: the one use of the network."""
+    """Fetches a tokenizer's definition from a file or Hugging Face, the one use of the network."""
     if tokenizer.name.startswith(SENTENCEPIECE_PREFIXES):
         prefix, _, file = tokenizer.name.partition(":")
         return _sentencepiece_in(Path(file).expanduser(), prefix)
@@ -119,7 +119,7 @@ def download(tokenizer: Tokenizer) -> str:
         unknown = model["vocab"][model["unk_id"]][0]
     if unknown in (None, "<unk>"):
         return definition
-    # Named beside the definition, because format 0001 counted this piece as an ordinary word.
+    # It is named beside the definition, because format 0001 counted this piece as an ordinary word.
     return json.dumps({"unknown_piece": unknown, "definition": definition})
 
 

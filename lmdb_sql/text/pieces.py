@@ -69,7 +69,7 @@ class PieceCodec(Codec):
         return list(map(self._piece_named, words))
 
     def _piece_named(self, word: str) -> str:
-        """A piece as the tokenizer spells it, or text that becomes a single piece."""
+        """Finds the piece that a word means, whether it is spelled as a piece or as plain text."""
         if word in MARKERS:
             return word
         # SentencePiece marks the start of a word, which is what people mean by one.

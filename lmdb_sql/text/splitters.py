@@ -30,7 +30,7 @@ def _replaced(text: str, pattern: str, replacement: str) -> str:
 
 
 def _ended(texts: Iterable[str | None]) -> str:
-    """One string, with a NUL after each text."""
+    """Joins the texts into one string, with a NUL after each."""
     return "\0".join([*(text or "" for text in texts), ""])
 
 
@@ -136,7 +136,7 @@ class Words1(Splitter):
         return self.packed_visible([text and self.visible(text) for text in texts])
 
     def packed_visible(self, texts: Sequence[str | None]) -> "pa.LargeStringArray":
-        """As `packed`, for texts that have been through `visible`."""
+        """Does what `packed` does, for texts that have been through `visible`."""
         return _cut_at_nuls(self._split(_ended(texts), "word"), texts)
 
     def visible(self, text: str) -> str:

@@ -17,7 +17,7 @@ from lmdb_sql.text.patterns import TABLES, UNICODE_END
 
 # A pattern that Python runs through `patterns.compiled` may use these in \p{…}.
 _PROPERTIES = "C Cc L M N Nd P S Z Zs Han Hiragana Katakana Khmer Lao Myanmar Thai Tibetan"
-# In order, with the character before the surrogates in place of each.
+# This lists all characters in order. Each surrogate is replaced by U+D7FF, which precedes them.
 _SIGNS = "select chr(if(code >> 11 = 27, 55295, code::int)) as sign from range(?) as t(code)"
 _LOWER = (
     "select string_agg(sign, ''), lower(string_agg(sign, '')) from signs where lower(sign) <> sign"
