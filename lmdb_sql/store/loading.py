@@ -1,6 +1,7 @@
 """Reads a model's tables into arrays, a part at a time, so that little more memory is needed."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -81,37 +82,33 @@ def _read_trie(stored: StoredTrie, zeros: Allocate) -> ArrayTrie:
     rows, longest = cells[: 4 * contexts + 4].reshape(-1, 4), cells[4 * contexts + 4 :]
     counts, firsts = zeros(size if model.is_trained else 0, np.uint8), rows[:, FIRST_CHILD]
 
-    def read_part(first: int) -> tuple[int, Any, Any, list[tuple[Any, Any, Any]]]:
+    def read_part(span: tuple[int, int]) -> tuple[int, Any, Any, list[tuple[Any, Any, Any]]]:
         """Fills in a range of rows, and returns what cannot be written from several threads."""
         with database.reading() as session:
-            select = f"select * exclude (n) from {model.schema}.ngrams where id between ? and ?"
-            found = session.columns(select, first, first + _ROWS_AT_ONCE - 1)
-        ids, context_ids, *columns = found.values()
-        if not (ids[1:] > ids[:-1]).all():  # SQL promises no order, and sorting there is slow.
-            order = ids.argsort()
-            ids, columns = ids[order], [column[order] for column in columns]
-        word_ids, probs, backoffs, raw_counts = columns
-        # The n-grams that can be contexts come first, and have wider rows than the longest ones.
-        upper, probs = rows[first:contexts][: len(ids)], fixed_point(probs)
-        lower = longest.reshape(-1, 2)[max(first - contexts, 0) :][: len(ids) - len(upper)]
-        upper[:, WORD], lower[:, WORD] = np.split(word_ids, [len(upper)])
-        logs = [upper[:, PROB], lower[:, PROB], upper[:, BACKOFF]]
-        extremes = []
-        for column, values in zip(
-            logs, [*np.split(probs, [len(upper)]), fixed_point(backoffs[: len(upper)])], strict=True
-        ):
-            column[:] = values
+            select = f"select * exclude (n) from {model.schema}.ngrams where id >= ? and id < ?"
+            ids, context_ids, *columns = session.columns(select, *span).values()
+        # SQL promises no order, and sorting there is slow.
+        order = slice(None) if (ids[1:] > ids[:-1]).all() else ids.argsort()
+        ids, word_ids, probs, backoffs, raw_counts = (one[order] for one in [ids, *columns])
+        first, is_longest = span[0], span[0] >= contexts
+        part = longest.reshape(-1, 2)[first - contexts :] if is_longest else rows[first:]
+        part, extremes = part[: len(ids)], []
+        part[:, WORD] = word_ids
+        for cell, logs in [(PROB, probs)] if is_longest else [(PROB, probs), (BACKOFF, backoffs)]:
+            part[:, cell] = values = fixed_point(logs)
             [places] = ((values < EXTREME) | (values > ABSENT)).nonzero()
-            extremes.append((column, places, values[places]))
+            extremes.append((part[:, cell], places, values[places]))
         raw_counts = raw_counts[: len(counts[first:])]
         counts[first:][: len(ids)] = np.minimum(raw_counts, arrays.LARGE_COUNT)
         [large] = (raw_counts >= arrays.LARGE_COUNT).nonzero()
         lowest, large_ones = context_ids.min(), np.column_stack([ids[large], raw_counts[large]])
         return lowest, np.bincount(context_ids - lowest), large_ones, extremes
 
+    # The n-grams that can be contexts come first, and have wider rows than the longest ones.
+    starts = [*range(1, contexts, _ROWS_AT_ONCE), *range(contexts, size, _ROWS_AT_ONCE), size]
     # At first `firsts` counts each context's children. Running sums then make positions of those.
     large_counts, places_of = [], dict[int, int]()
-    parts = map_ahead(read_part, range(1, size, _ROWS_AT_ONCE), workers, workers)
+    parts = map_ahead(read_part, pairwise(starts), workers, workers)
     for lowest, sizes, large_ones, extremes in parts:
         firsts[lowest + 1 : lowest + 1 + len(sizes)] += sizes
         large_counts.append(large_ones)
