@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import MOST_THREADS, Paths, check_integer, check_text
-from lmdb_sql.core.results import Completion, NextWord, Perplexity, WordProb
+from lmdb_sql.core.results import Completion, Perplexity, WordProb
 from lmdb_sql.core.weights import Weights
 from lmdb_sql.files.pages import Explanation, NextWords
 from lmdb_sql.query import completion, generation, single_words
@@ -114,8 +114,9 @@ class QueryMethods:
             >>> [(row.word, round(row.prob, 2)) for row in model.next_words("the", k=2)]
             [('whale', 0.59), ('ship', 0.18)]
         """
-        [(words, used)] = self._next_words([context], k, prefix, temperature, order)
-        return NextWords(words, self.backend.record.sums_to_one or temperature != 1, used)
+        return self.next_words_many(
+            [context], k, prefix=prefix, temperature=temperature, order=order
+        )[0]
 
     def next_words_many(
         self,
@@ -125,7 +126,7 @@ class QueryMethods:
         prefix: Sequence[str] | str = "",
         temperature: float = 1,
         order: int | None = None,
-    ) -> list[list[NextWord]]:
+    ) -> list[NextWords]:
         """Returns the result of `next_words` for each of several contexts.
 
         Args:
@@ -135,21 +136,13 @@ class QueryMethods:
             temperature: Below 1 favours the likely words, and above 1 evens them out.
             order: Only the last `order - 1` tokens of the context are used, as in a shorter model.
         """
-        return [words for words, _ in self._next_words(contexts, k, prefix, temperature, order)]
-
-    def _next_words(
-        self,
-        contexts: Sequence[str],
-        k: int,
-        prefix: Sequence[str] | str,
-        temperature: float,
-        order: int | None,
-    ) -> list[tuple[list[NextWord], list[str]]]:
         after, k = _strings("A context", contexts), check_integer("k", k, 1)
         starts = _one_each("prefix", prefix, "context", len(after))
         Sampling(temperature=temperature)  # This checks the value.
         order = None if order is None else check_integer("order", order, 1, self.order)
-        return self.backend.ask(single_words.next_words_many, after, k, starts, temperature, order)
+        found = self.backend.ask(single_words.next_words_many, after, k, starts, temperature, order)
+        sums_to_one = self.backend.record.sums_to_one or temperature != 1
+        return [NextWords(words, sums_to_one, used) for words, used in found]
 
     def complete(
         self,
