@@ -112,11 +112,8 @@ class ModelFile:
             if zlib.crc32(array.ravel().data) != self._description["checksums"][name]:
                 raise self._damaged(f"{name} has changed") from None
 
-    def model(self, threads: int | None, identity: str | None) -> Predictor:
-        """`identity` is that of the model that the caller expects here."""
+    def predictor(self, threads: int | None) -> Predictor:
         given, arrays = self._description, self._arrays
-        if identity not in (None, given["identity"]):
-            raise InputError(f"{self.path} has been replaced by another model. Load it again.")
         fields = given["numbers"] | arrays
         trie = ArrayTrie(*map(fields.get, ArrayTrie._fields))
         words = WordTable(*map(fields.get, WordTable._fields))
@@ -126,10 +123,8 @@ class ModelFile:
         record = ModelRecord(*start, options, given["ngrams"], is_stale=given["is_stale"])
         record = replace(record, members=tuple(map(Member._make, given["members"])))
         vocabulary = PackedVocabulary(words, orders, arrays["is_word"].view(np.bool_))
-        data, tables = (
-            ModelData(trie, vocabulary, given["trust"]),
-            {one: arrays[one] for one in SMALL_TABLES},
-        )
+        data = ModelData(trie, vocabulary, given["trust"])
+        tables = {name: arrays[name] for name in SMALL_TABLES}
         return Predictor(record.labelled(given["label"]), data, tables, threads)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from lmdb_sql.core.errors import Error
+from lmdb_sql.core.errors import Error, InputError
 from lmdb_sql.core.options import StrPath
 from lmdb_sql.core.records import Label, ModelRecord
 from lmdb_sql.query.predictor import Predictor
@@ -22,24 +23,25 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
+@dataclass(eq=False)
 class Backend:
+    predictor: Predictor
+    file: "ModelFile | KenlmFile | None" = None
+    opener: "Callable[[], Backend] | None" = None
+    """Opens that file again."""
     is_loaded = True
 
-    def __init__(self, predictor: Predictor, file: "ModelFile | KenlmFile | None" = None) -> None:
-        self.predictor, self.file = predictor, file
-
     def __reduce__(self) -> Any:
-        """A model file is pickled as its path."""
-        predictor = self.predictor
-        if self.file is None:
-            return Backend, (predictor,)
-        label = predictor.model.member and predictor.model.member.label
-        return of_file, (self.file.path, label, predictor.threads, predictor.model.storage)
+        """A model in a file is pickled as the way to open it."""
+        model = self.predictor.model
+        if self.opener is None:
+            return Backend, (self.predictor,)
+        return _reopened, (self.opener, model.storage, model.member and model.member.label)
 
     def member(self, label: Label | None) -> "Backend":
         group = self.predictor
         member = Predictor(group.model.labelled(label), group.data, group.tables, group.threads)
-        return Backend(member, self.file)
+        return replace(self, predictor=member)
 
     def ask(
         self,
@@ -88,10 +90,8 @@ class Backend:
         return closing(Database(None, Settings()))
 
 
-def of_file(
-    path: Path, label: Label | None, threads: int | None, identity: str | None = None
-) -> Backend:
-    from lmdb_sql.query.model_file import ModelFile
-
-    file = ModelFile(path)
-    return Backend(file.model(threads, identity), file).member(label)
+def _reopened(opener: Callable[[], Backend], storage: str, label: Label | None) -> Backend:
+    backend = opener()
+    if backend.record.storage != storage:
+        raise InputError(f"{backend.path} has been replaced by another model. Load it again.")
+    return backend.member(label)

@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
 from lmdb_sql.core.errors import NotFoundError, UsageError
 from lmdb_sql.core.options import DEFAULT_WAIT, StrPath
 from lmdb_sql.core.records import Label
-from lmdb_sql.core.tokenizers import tokenizer_named
+from lmdb_sql.core.tokenizers import Tokenizer, tokenizer_named
 from lmdb_sql.files.streams import STDIN, open_bytes
-from lmdb_sql.store.backend import of_file
+from lmdb_sql.store.backend import Backend
 from lmdb_sql.store.model import LoadedModel, checked_threads
 
 # Toolkits write a few lines of comments before an ARPA file's header.
@@ -86,23 +88,21 @@ def load(
     file = Path(path).expanduser()
     kind, splitting = kind_of(file), "whitespace" if tokenizer is None else tokenizer
     if kind is Kind.KENLM:
-        from lmdb_sql.store.kenlm_backend import KenlmBackend
-
         splitter = tokenizer_named(splitting, keep_case)
-        backend = KenlmBackend(file.resolve(), splitter, checked_threads(threads))
-        return _named(LoadedModel(backend.member(label)), model)
+        return _chosen(
+            _kenlm_file(file.resolve(), splitter, checked_threads(threads)), model, label
+        )
     if kind is not Kind.ARPA and file.exists():
         refuse_tokenizer(tokenizer, keep_case)
     if kind is Kind.MODEL_FILE:
-        return _named(LoadedModel(of_file(file.resolve(), label, checked_threads(threads))), model)
+        return _chosen(_model_file(file.resolve(), checked_threads(threads)), model, label)
     from lmdb_sql.db.shared_connection import has_writer
     from lmdb_sql.store.store import connect
 
     if kind is Kind.ARPA:
         with connect(memory_limit=memory_limit) as store:
             imported = store.import_arpa(file, tokenizer=splitting, keep_case=keep_case)
-            loaded = _named(imported.load(threads=threads), model)
-        return loaded if label is None else loaded.member(label)
+            return _chosen(imported.load(threads=threads).backend, model, label)
     with connect(
         path,
         read_only=not has_writer(file.resolve()),
@@ -122,7 +122,33 @@ def refuse_tokenizer(tokenizer: str | None, keep_case: bool) -> None:
         )
 
 
-def _named(model: LoadedModel, name: str | None) -> LoadedModel:
+def _chosen(backend: Backend, name: str | None, label: Label | None) -> LoadedModel:
+    model = LoadedModel(backend.member(label))
     if name is not None and name.lower() != model.name.lower():
         raise NotFoundError(f"The file is not a store, and has only the model {model.name}.")
     return model
+
+
+def _model_file(path: Path, threads: int | None) -> Backend:
+    from lmdb_sql.query.model_file import ModelFile
+
+    file = ModelFile(path)
+    return Backend(file.predictor(threads), file, partial(_model_file, path, threads))
+
+
+def _kenlm_file(
+    path: Path, tokenizer: Tokenizer, threads: int | None, definition: str | None = None
+) -> Backend:
+    """A pickle brings the definition of a sub-word tokenizer, so that it is fetched only once."""
+    from lmdb_sql.query.kenlm_file import KenlmFile
+    from lmdb_sql.query.kenlm_model import predictor_of
+
+    file = KenlmFile(path)
+    if tokenizer.has_pieces and definition is None:
+        from lmdb_sql.corpus.definitions import digest_of
+        from lmdb_sql.text.piece_libraries import download
+
+        definition = download(tokenizer)
+        tokenizer = replace(tokenizer, digest=digest_of(definition))
+    opener = partial(_kenlm_file, path, tokenizer, threads, definition)
+    return Backend(predictor_of(file, tokenizer, definition, threads), file, opener)
