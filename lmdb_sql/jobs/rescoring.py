@@ -148,7 +148,7 @@ def _query(model: AnyModel, job: str, hypotheses: pa.Table) -> pa.Table:
         database.working() as session,
         session.holding("_lm_hypotheses", hypotheses),
     ):
-        if model.backend.is_loaded:  # Only a store has the macro.
+        if model.backend.database is None:  # Only a store has the macro.
             session.run(render("jobs/rescore_macro.sql", main="main"))
         return session.arrow(render(f"jobs/{job}.sql"))
 

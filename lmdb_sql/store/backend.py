@@ -1,7 +1,7 @@
 """Runs the queries of a loaded model, whose numbers are in memory or in a model file."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -29,7 +29,8 @@ class Backend:
     file: "ModelFile | KenlmFile | None" = None
     opener: "Callable[[], Backend] | None" = None
     """Opens that file again."""
-    is_loaded = True
+    database: "Database | None" = None
+    """The model's store, unless the model is loaded."""
 
     def __reduce__(self) -> Any:
         """A model in a file is pickled as the way to open it."""
@@ -69,7 +70,8 @@ class Backend:
 
     @property
     def path(self) -> Path | None:
-        return self.file.path if self.file else None
+        home = self.file or self.database
+        return home.path if home else None
 
     def passages(self, paths: "Paths", options: ReadOptions) -> Iterator[Passages]:
         from lmdb_sql.files.reading import read_files
@@ -80,14 +82,14 @@ class Backend:
         from lmdb_sql.corpus.guard import guarded
         from lmdb_sql.files.reading import names_in
 
-        return guarded(output, None, [*names_in(inputs), *filter(None, [self.path])])
+        return guarded(output, self.database, [*names_in(inputs), *filter(None, [self.path])])
 
     def workspace(self) -> AbstractContextManager["Database"]:
-        """Opens an empty database, for a job that runs SQL over the model's scores."""
+        """Gives the store, or else an empty database, for a job that runs SQL over scores."""
         from lmdb_sql.db.connection import Database
         from lmdb_sql.db.settings import Settings
 
-        return closing(Database(None, Settings()))
+        return nullcontext(self.database) if self.database else closing(Database(None, Settings()))
 
 
 def _reopened(opener: Callable[[], Backend], storage: str, label: Label | None) -> Backend:

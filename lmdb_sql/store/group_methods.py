@@ -1,12 +1,13 @@
 """The questions that only a group answers: a model that was trained with `by`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from lmdb_sql.core.options import Paths, check_text
+from lmdb_sql.core.records import Label
 from lmdb_sql.core.results import Classification
 from lmdb_sql.store import frames
-from lmdb_sql.store.backend import Backend
+from lmdb_sql.store.methods import QueryMethods
 from lmdb_sql.text.passages import Reading, ReadOptions
 
 if TYPE_CHECKING:
@@ -18,9 +19,7 @@ def usual_prefix(added: Sequence[str], present: Sequence[str]) -> str:
     return "predicted_" if set(added) & {name.casefold() for name in present} else ""
 
 
-class GroupMethods:
-    backend: Backend
-
+class GroupMethods(QueryMethods):
     @property
     def labels(self) -> list[str]:
         """The labels of a group, in order. Any other model has none."""
@@ -31,6 +30,14 @@ class GroupMethods:
         """The model's label if it is a member of a group, and otherwise None."""
         member = self.backend.record.member
         return member.label if member else None
+
+    def member(self, label: Label) -> Self:
+        """Returns one member of a group. Loaded members share the group's memory.
+
+        Args:
+            label: The member's label.
+        """
+        return type(self)(self.backend.member(label))
 
     @overload
     def classify(

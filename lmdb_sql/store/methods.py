@@ -281,7 +281,7 @@ class QueryMethods:
         """
         if text is None:
             return None
-        if self.backend.is_loaded and not cache and cache_weights is None:
+        if self.backend.database is None and not cache and cache_weights is None:
             score = self.backend.predictor.short_score(text, bos, eos)
             if score is not None:
                 return score

@@ -9,10 +9,9 @@ import numpy as np
 
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import MOST_THREADS, StrPath, check_integer
-from lmdb_sql.core.records import Label, warn_if_stale
+from lmdb_sql.core.records import warn_if_stale
 from lmdb_sql.store.backend import Backend
 from lmdb_sql.store.group_methods import GroupMethods
-from lmdb_sql.store.methods import QueryMethods
 
 if TYPE_CHECKING:
     from lmdb_sql.files.writing import Target
@@ -20,16 +19,8 @@ if TYPE_CHECKING:
     from lmdb_sql.store.stored import StoredBackend
 
 
-class LoadedModel(QueryMethods, GroupMethods):
+class LoadedModel(GroupMethods):
     """A model in memory or in a model file. It serves threads and forks, and can be pickled."""
-
-    def member(self, label: Label) -> "LoadedModel":
-        """Returns one member of a group, which shares the group's memory.
-
-        Args:
-            label: The member's label.
-        """
-        return LoadedModel(self.backend.member(label))
 
     def compile(self, file: StrPath) -> None:
         """Writes the model as a model file, which `lmdb_sql.load` opens at once.
@@ -41,18 +32,10 @@ class LoadedModel(QueryMethods, GroupMethods):
         _write(self.backend.predictor, _model_file(self.backend, file))
 
 
-class Model(QueryMethods, GroupMethods):
+class Model(GroupMethods):
     """A model in a store. It follows its name: trained again, it gives the new answers."""
 
     backend: "StoredBackend"
-
-    def member(self, label: Label) -> "Model":
-        """Returns one member of a group.
-
-        Args:
-            label: The member's label.
-        """
-        return Model(type(self.backend)(self.backend.database, self.name, label))
 
     def load(self, *, threads: int | None = None) -> LoadedModel:
         """Reads the model into memory, where it answers faster, and returns that snapshot.

@@ -3,23 +3,20 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from functools import cached_property
 from math import inf
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate
 
 from lmdb_sql.build.file_size import small_table
 from lmdb_sql.core.constants import SMALL_TABLES
 from lmdb_sql.core.errors import QueryError
-from lmdb_sql.core.options import Paths, StrPath
+from lmdb_sql.core.options import Paths
 from lmdb_sql.core.records import Label, ModelRecord
 from lmdb_sql.corpus.copies import longest_copies
-from lmdb_sql.corpus.guard import guarded
 from lmdb_sql.db.catalog import find_model
 from lmdb_sql.db.connection import Database
 from lmdb_sql.files.reading import input_files
-from lmdb_sql.files.writing import Target
 from lmdb_sql.query.lookup import ModelData
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.store import loading
@@ -102,16 +99,19 @@ class StoredPredictor(Predictor):
 
 class StoredBackend(Backend):
     predictor: StoredPredictor
-    is_loaded = False
+    database: Database
 
     def __init__(self, database: Database, name: str | None, label: Label | None = None) -> None:
-        self.database, self._label, self._version = database, label, database.version()
+        self._label, self._version = label, database.version()
         with database.reading() as session:
             record = find_model(session, name, label)
-        super().__init__(StoredPredictor(database, record))
+        super().__init__(StoredPredictor(database, record), database=database)
 
     def __reduce__(self) -> Any:
         return self.database.__reduce__()
+
+    def member(self, label: Label | None) -> Backend:
+        return StoredBackend(self.database, self.predictor.model.name, label)
 
     def _look_again(self) -> StoredPredictor:
         version = self.database.version()
@@ -139,18 +139,8 @@ class StoredBackend(Backend):
                 if self._look_again() is stored:
                     raise
 
-    @property
-    def path(self) -> Path | None:
-        return self.database.path
-
     def passages(self, paths: Paths, options: ReadOptions) -> Iterator[Passages]:
         """Reads the files, and gives a notice for any that the model was trained on."""
         record = self.record
         files = input_files(paths, options, record.tokenizer.is_prose, self.database.path)
         return with_notices(self.database, record.name, files)
-
-    def guarded(self, output: StrPath, inputs: Paths = ()) -> Target:
-        return guarded(output, self.database, inputs)
-
-    def workspace(self) -> AbstractContextManager[Database]:
-        return nullcontext(self.database)
