@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lmdb_sql.cli import cluster, parameters
-from lmdb_sql.cli.parameters import StoreArgument
-from lmdb_sql.cli.sections import command, option_under
+from lmdb_sql.cli.parameters import StoreArgument, store_command
+from lmdb_sql.cli.sections import option_under
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import MAX_ORDER
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 _database_option: Callable[..., parameters.Decorator] = option_under("From a database")
 
 
-@command("import")
-@parameters.store_argument
+@store_command("import")
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @click.option("--corpus", metavar="NAME", help="[default: the only one, or a new one called main]")
 @click.option(
@@ -40,7 +39,6 @@ _database_option: Callable[..., parameters.Decorator] = option_under("From a dat
 @parameters.reading_options
 @click.option("--replace", is_flag=True, help="Read a known file anew, in place of its old text.")
 @click.option("--append", is_flag=True, help="Add text beside the old, even if it looks alike.")
-@parameters.resource_options
 def import_(
     store: StoreArgument,
     files: tuple[str, ...],
@@ -84,8 +82,7 @@ def report_import(summary: "ImportSummary", started: float) -> None:
     )
 
 
-@click.command(cls=parameters.WithLists)
-@parameters.store_argument
+@store_command(cls=parameters.WithLists)
 @parameters.corpus_option
 @click.option("--model", metavar="NAME", help="[default: the name of the corpus]")
 @click.option(
@@ -104,7 +101,6 @@ def report_import(summary: "ImportSummary", started: float) -> None:
 @parameters.where_option
 @click.option("--replace", is_flag=True, help="Overwrite a model that has other settings.")
 @cluster.options
-@parameters.resource_options
 def train(store: StoreArgument, on_spark: dict[str, Any], **options: Any) -> None:
     """Estimate a model from a corpus.
 
@@ -127,9 +123,7 @@ def train(store: StoreArgument, on_spark: dict[str, Any], **options: Any) -> Non
         report_model("Trained", model, started)
 
 
-@command()
-@parameters.store_argument
-@parameters.resource_options
+@store_command()
 def refresh(store: StoreArgument) -> None:
     """Bring every stale model up to date.
 

@@ -7,14 +7,12 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import Asked, StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import Asked, StoreArgument, store_command
 from lmdb_sql.cli.terminal import say
 from lmdb_sql.core.reporting import counted, log
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @parameters.text_options("Classify", "labels")
 @click.option("--column-prefix", help="For the new columns.  [default: predicted_, if need be]")
 @click.option("--all", is_flag=True, help="A row for every label, likeliest first.")
@@ -23,7 +21,6 @@ from lmdb_sql.core.reporting import counted, log
 @parameters.model_option
 @parameters.reading_options
 @parameters.output_options
-@parameters.resource_options
 def classify(
     store: StoreArgument,
     texts: tuple[str, ...],

@@ -7,8 +7,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import Asked, StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import Asked, StoreArgument, store_command
 from lmdb_sql.cli.terminal import say
 from lmdb_sql.core.reporting import counted, log
 from lmdb_sql.core.results import Completion
@@ -17,13 +16,11 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-@command()
-@parameters.store_argument
+@store_command(has_limits=False)
 @click.argument("text")
 @click.option("-k", default=5, metavar="N", help="How many answers.")
 @parameters.asked_options
 @parameters.output_options
-@parameters.opening_options
 def fill(store: StoreArgument, text: str, k: int, model: Asked, output: Output) -> None:
     """Show the likeliest words for a blank.
 
@@ -40,15 +37,13 @@ def fill(store: StoreArgument, text: str, k: int, model: Asked, output: Output) 
     output.rows(Completion._fields, answers)
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @parameters.text_options("Correct", "corrections")
 @click.option("--caution", default=1.0, metavar="C", help="From 0 to 10. More changes fewer words.")
 @click.option("--column-prefix", default="", show_default=False, help="For the new columns.")
 @parameters.asked_options
 @parameters.reading_options
 @parameters.output_options
-@parameters.resource_options
 def correct(
     store: StoreArgument,
     texts: tuple[str, ...],

@@ -6,15 +6,12 @@ import click
 
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import StoreArgument, store_command
 from lmdb_sql.cli.terminal import printable, size
 
 
-@command()
-@parameters.store_argument
+@store_command(has_limits=False)
 @parameters.output_options
-@parameters.opening_options
 def info(store: StoreArgument, output: Output) -> None:
     """List the corpora and the models.
 
@@ -40,13 +37,11 @@ def info(store: StoreArgument, output: Output) -> None:
             output.rows([kind, *columns], [[row[c] for c in ["name", *columns]] for row in rows])
 
 
-@command()
-@parameters.store_argument
+@store_command(has_limits=False)
 @click.argument("phrase")
 @parameters.corpus_option
 @parameters.where_option
 @parameters.output_options
-@parameters.opening_options
 def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> None:
     """Count a phrase of any length in a corpus. * is any one word.
 
@@ -58,8 +53,7 @@ def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> 
         output.rows(["phrase", "count"], [[phrase, opened.count(phrase, **options)]])
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.option("-n", default=2, metavar="N", help="The length of the n-grams.")
 @click.option("--top", type=int, metavar="N", help="How many.  [default: 20; all with --output]")
 @click.option("--output", "file", metavar="FILE", help="Write a table, or SRILM's .counts.")
@@ -69,7 +63,6 @@ def count(store: StoreArgument, phrase: str, output: Output, **options: Any) -> 
 @parameters.corpus_option
 @parameters.where_option
 @parameters.output_options
-@parameters.resource_options
 def ngrams(
     store: StoreArgument, output: Output, top: int | None, file: str | None, **options: Any
 ) -> None:
@@ -87,12 +80,10 @@ def ngrams(
             opened.export_ngrams(file, top=top, raw=output.raw, **options)
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.argument("query")
 @click.option("--write", is_flag=True, help="Let the query change the store.")
 @parameters.output_options
-@parameters.resource_options
 def sql(store: StoreArgument, query: str, write: bool, output: Output) -> None:
     """Run SQL on the store.
 

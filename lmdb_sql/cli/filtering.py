@@ -10,8 +10,8 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import Asked, Decorator, StoreArgument
-from lmdb_sql.cli.sections import command, option_under
+from lmdb_sql.cli.parameters import Asked, Decorator, StoreArgument, store_command
+from lmdb_sql.cli.sections import option_under
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.core.reporting import counted
 
@@ -35,8 +35,7 @@ def _limit_option(flag: str, metavar: str, text: str) -> Decorator:
     return _rule(flag, multiple=True, metavar=metavar, callback=_limit, help=text)
 
 
-@command("filter")
-@parameters.store_argument
+@store_command("filter", has_tokenizer=True)
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("--output", "folder", required=True, metavar="FOLDER", help="For the rows that pass.")
 @click.option("--rejected", metavar="FOLDER", help="For the others, each with its reason.")
@@ -56,8 +55,6 @@ def _limit_option(flag: str, metavar: str, text: str) -> Decorator:
 @parameters.plot_option
 @parameters.reading_options
 @parameters.output_options
-@parameters.file_tokenizer_options
-@parameters.resource_options
 def filter_(
     store: StoreArgument,
     inputs: tuple[str, ...],

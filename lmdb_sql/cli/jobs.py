@@ -7,8 +7,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import Asked, StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import Asked, StoreArgument, store_command
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.core.options import MEASURES
 from lmdb_sql.core.reporting import counted
@@ -20,8 +19,7 @@ _min_count_option = click.option(
 _all_option = click.option("--all", is_flag=True, help="Include punctuation.")
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.option("--test", metavar="FILE", help="Held-out text.  [default: a tenth of the corpus]")
 @click.option("--max-order", default=8, metavar="N", help="The highest order to try.")
 @parameters.plot_option
@@ -49,8 +47,7 @@ def study(
     say(f"Recommended: --order {order}, the lowest within 1% of the best perplexity.{more}")
 
 
-@command()
-@parameters.store_argument
+@store_command(has_tokenizer=True)
 @click.argument("file")
 @click.option("--tune", metavar="FILE", help="Find both weights on these lists with references.")
 @click.option("--alpha", type=float, metavar="A", help="The weight of ln P(text).")
@@ -63,8 +60,6 @@ def study(
 @parameters.asked_options
 @parameters.reading_options
 @parameters.output_options
-@parameters.file_tokenizer_options
-@parameters.resource_options
 def rescore(
     store: StoreArgument,
     best: bool,
@@ -104,8 +99,7 @@ def rescore(
         )
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @_top_option
 @click.option("--order", default=3, metavar="N", help="Of the models that score.")
 @parameters.corpus_job_options
@@ -123,8 +117,7 @@ def outliers(store: StoreArgument, output: Output, **options: Any) -> None:
     output.tables([table])
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.argument("phrase")
 @click.option("--width", default=5, metavar="N", help="How many words to show on each side.")
 @click.option("--limit", type=int, metavar="N", help="Only the first N hits.")
@@ -148,8 +141,7 @@ def find(store: StoreArgument, output: Output, **options: Any) -> None:
     say(f"{counted(len(hits), 'hit')}{more}.")
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.argument("paths", nargs=-1, required=True, metavar="FILE...")
 @click.option("-n", default=13, metavar="N", help="The length of the n-grams.")
 @click.option("--exact", is_flag=True, help="Match the corpus's tokens, punctuation included.")
@@ -181,8 +173,7 @@ def overlap(store: StoreArgument, reading: dict[str, Any], output: Output, **opt
     )
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.option("--by", type=click.Choice(MEASURES), default=MEASURES[0], help="What to rank by.")
 @_top_option
 @_min_count_option
@@ -199,8 +190,7 @@ def collocations(store: StoreArgument, output: Output, **options: Any) -> None:
         output.tables([lmdb_sql.jobs.collocations(opened, **options)])
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.option(
     "--against", metavar="NAME", help="[default: the other corpus, or with --where the rest]"
 )
@@ -223,8 +213,7 @@ def keywords(store: StoreArgument, output: Output, **options: Any) -> None:
         output.tables([lmdb_sql.jobs.keywords(opened, **options)])
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.argument("phrases", nargs=-1, required=True, metavar="PHRASE...")
 @click.option("--by", required=True, metavar="FIELD", help="A field, or an SQL expression.")
 @parameters.per_option

@@ -13,16 +13,14 @@ import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.flag_names import with_flag_names
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import StoreArgument, store_command
 from lmdb_sql.cli.terminal import progress_bar, say, size
 from lmdb_sql.core.errors import StoreError, UsageError
 from lmdb_sql.core.reporting import counted
 from lmdb_sql.core.results import Check, Removal
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.option("--model", metavar="NAME", help="Remove this model.")
 @click.option("--corpus", metavar="NAME", help="Remove this corpus, or some of it:")
 @click.option("--source", metavar="FILE", help="only what came from this file or folder,")
@@ -30,7 +28,6 @@ from lmdb_sql.core.results import Check, Removal
 @click.option("--where", metavar="SQL", help="only the documents that meet this condition.")
 @click.option("--keep-models", is_flag=True, help="Leave the models of those documents stale.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-@parameters.resource_options
 def remove(store: StoreArgument, yes: bool, **what: Any) -> None:
     """Remove a model, a corpus or some documents.
 
@@ -78,9 +75,7 @@ def _described(going: Removal) -> str:
     return f"{amount} from the corpus {going.name}{emptied}"
 
 
-@command()
-@parameters.store_argument
-@parameters.resource_options
+@store_command()
 def compact(store: StoreArgument) -> None:
     """Give back the space of what was removed.
 
@@ -95,10 +90,8 @@ def compact(store: StoreArgument) -> None:
     say(f"Compacted {store.path.name} from {size(before)} to {size(after)}.")
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.argument("file")
-@parameters.resource_options
 def backup(store: StoreArgument, file: str) -> None:
     """Copy the store to a new file, and check the copy.
 
@@ -114,10 +107,8 @@ def backup(store: StoreArgument, file: str) -> None:
     say(f"Copied {store.path.name} to {file} ({written}), and checked the copy.")
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @parameters.output_options
-@parameters.resource_options
 def check(store: StoreArgument, output: Output) -> None:
     """Verify that the tables agree and distributions sum to 1.
 
@@ -146,10 +137,8 @@ def check(store: StoreArgument, output: Output) -> None:
         )
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.option("--model", metavar="NAME", help="Also write this external model's files anew.")
-@parameters.resource_options
 def upgrade(store: StoreArgument, model: str | None) -> None:
     """Bring a store of an older release up to date.
 

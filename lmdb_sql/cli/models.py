@@ -10,8 +10,7 @@ import click
 
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.building import report_model
-from lmdb_sql.cli.parameters import Asked, StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import Asked, StoreArgument, store_command
 from lmdb_sql.cli.terminal import progress_bar, say, size
 from lmdb_sql.core.errors import UsageError
 
@@ -20,15 +19,13 @@ _encoding_option = click.option("--encoding", default="utf-8", metavar="NAME", h
 _replace_option = click.option("--replace", is_flag=True, help="Overwrite a model of that name.")
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.argument("models", nargs=-1, required=True, metavar="MODEL...")
 @_into_option
 @click.option("--weights", metavar="W,W", help="One for each model, such as 0.7,0.3.")
 @click.option("--tune", metavar="FILE", help="Find the weights that fit this held-out text best.")
 @_replace_option
 @parameters.reading_options
-@parameters.resource_options
 def mix(store: StoreArgument, models: list[str], reading: dict[str, Any], **options: Any) -> None:
     """Mix models into one.
 
@@ -41,8 +38,7 @@ def mix(store: StoreArgument, models: list[str], reading: dict[str, Any], **opti
         report_model("Made", opened.mix(models, **options, **reading), started)
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @parameters.model_option
 @_into_option
 @click.option(
@@ -53,7 +49,6 @@ def mix(store: StoreArgument, models: list[str], reading: dict[str, Any], **opti
 )
 @click.option("--max-size", metavar="SIZE", help="Or fit the model file to a size, such as 50MB.")
 @_replace_option
-@parameters.resource_options
 def prune(store: StoreArgument, **options: Any) -> None:
     """Make a smaller model from one, by relative entropy.
 
@@ -66,12 +61,9 @@ def prune(store: StoreArgument, **options: Any) -> None:
         report_model("Made", opened.prune(**options), started)
 
 
-@command("compile")
-@parameters.store_argument
+@store_command("compile", has_tokenizer=True)
 @click.argument("file")
 @parameters.model_option
-@parameters.file_tokenizer_options
-@parameters.resource_options
 def compile_(store: StoreArgument, file: str, model: str | None) -> None:
     """Write one model as a file that opens at once.
 
@@ -88,15 +80,13 @@ def compile_(store: StoreArgument, file: str, model: str | None) -> None:
     say(f"Wrote the model {source.name} to {file} ({size(os.path.getsize(file))}).")
 
 
-@command("import-arpa")
-@parameters.store_argument
+@store_command("import-arpa")
 @click.argument("file")
 @click.option("--model", metavar="NAME", default="main", help="The name to give it.")
 @click.option("--tokenizer", metavar="NAME", default="whitespace", help="Splits what is asked.")
 @click.option("--keep-case", is_flag=True, help="With the tokenizer words, do not lower-case.")
 @_encoding_option
 @_replace_option
-@parameters.resource_options
 def import_arpa(store: StoreArgument, file: str, **options: Any) -> None:
     """Read a model from an ARPA file or a KenLM binary.
 
@@ -114,11 +104,9 @@ def import_arpa(store: StoreArgument, file: str, **options: Any) -> None:
         report_model("Read", model, started)
 
 
-@command("export-arpa")
-@parameters.store_argument
+@store_command("export-arpa")
 @click.argument("file")
 @parameters.asked_options
-@parameters.resource_options
 def export_arpa(store: StoreArgument, file: str, model: Asked) -> None:
     """Write a model as an ARPA file.
 

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,7 +14,7 @@ import click
 
 import lmdb_sql
 from lmdb_sql.cli.output import FORMATS, Output
-from lmdb_sql.cli.sections import Sectioned, option_under
+from lmdb_sql.cli.sections import Sectioned, SectionOption, option_under
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import DEFAULT_WAIT, LINE_MODES, PERIODS
 from lmdb_sql.core.reporting import log
@@ -31,7 +31,7 @@ Decorator = Callable[[Command], Command]
 # The key, in click's context, of the stores that an interrupted command may have changed.
 WRITERS = "lmdb_sql.writers"
 _NUMBER_LISTS = ("--prune", "--discount_fallback")
-_store_option, _reading_option = option_under("Opening the store"), option_under("Reading files")
+_reading_option = option_under("Reading files")
 
 
 class Asked(NamedTuple):
@@ -47,7 +47,7 @@ class StoreArgument:
 
     path: Path
     settings: dict[str, Any]
-    splitting: dict[str, Any] = field(default_factory=dict)
+    splitting: dict[str, Any]
     """The tokenizer of a model's file that does not name one."""
 
     def read(self) -> "Store":
@@ -141,7 +141,7 @@ def bundled(name: str, build: Callable[..., Any], keys: list[str]) -> Decorator:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**parameters: Any) -> None:
-            taken = {key: parameters.pop(key) for key in keys if key in parameters}
+            taken = {key: parameters.pop(key) for key in keys}
             command(**{name: build(**taken)}, **parameters)
 
         return run
@@ -164,58 +164,73 @@ def _store_of(
     return StoreArgument(path.absolute(), settings, splitting)
 
 
-store_argument = stacked(
-    click.argument("path", metavar="STORE", type=click.Path(path_type=Path, readable=False)),
-    bundled(
-        "store",
-        _store_of,
-        [
-            *("path", "wait", "memory_limit", "threads", "temp_dir", "allow_path"),
-            *("file_tokenizer", "file_keep_case"),
-        ],
-    ),
-)
-file_tokenizer_options = stacked(
+_store_option = functools.partial(SectionOption, section="Opening the store")
+_TOKENIZER_OPTIONS = [
     _store_option(
-        "--tokenizer",
-        "file_tokenizer",
+        ["--tokenizer", "file_tokenizer"],
         metavar="NAME",
         help="Splits the text, if STORE is a file without a tokenizer.  [default: whitespace]",
     ),
     _store_option(
-        "--keep-case",
-        "file_keep_case",
+        ["--keep-case", "file_keep_case"],
         is_flag=True,
         help="With the tokenizer words, do not lower-case.",
     ),
-)
-
-opening_options = stacked(
+]
+_LIMIT_OPTIONS = [
     _store_option(
-        "--allow-path",
+        ["--memory-limit"], metavar="SIZE", help="Such as 2GB.  [default: 40% of memory]"
+    ),
+    _store_option(["--threads"], type=int, metavar="N", help="[default: one for each core]"),
+    _store_option(
+        ["--temp-dir"],
+        type=click.Path(path_type=Path),
+        metavar="FOLDER",
+        help="For work that exceeds the memory limit.  [default: beside the store]",
+    ),
+]
+_OPENING_OPTIONS = [
+    _store_option(
+        ["--allow-path"],
         multiple=True,
         metavar="PATH",
         help="Let queries reach this file or folder, such as that of an external model.",
     ),
     _store_option(
-        "--wait",
+        ["--wait"],
         type=click.FloatRange(min=0),
         default=DEFAULT_WAIT,
         metavar="SECONDS",
         help="Wait this long for a store that is in use.",
     ),
-)
-resource_options = stacked(
-    _store_option("--memory-limit", metavar="SIZE", help="Such as 2GB.  [default: 40% of memory]"),
-    _store_option("--threads", type=int, metavar="N", help="[default: one for each core]"),
-    _store_option(
-        "--temp-dir",
-        type=click.Path(path_type=Path),
-        metavar="FOLDER",
-        help="For work that exceeds the memory limit.  [default: beside the store]",
-    ),
-    opening_options,
-)
+]
+
+
+def store_command(
+    name: str | None = None,
+    has_tokenizer: bool = False,
+    has_limits: bool = True,
+    cls: type[click.Command] = Sectioned,
+) -> Callable[[Command], click.Command]:
+    """Makes a command whose first argument is STORE, and whose last options say how to open it.
+
+    The function receives all of those as `store`, a `StoreArgument`.
+    """
+    path = click.argument("path", metavar="STORE", type=click.Path(path_type=Path, readable=False))
+    options = [
+        *(_TOKENIZER_OPTIONS if has_tokenizer else []),
+        *(_LIMIT_OPTIONS if has_limits else []),
+        *_OPENING_OPTIONS,
+    ]
+    as_store = bundled("store", _store_of, ["path", *(str(option.name) for option in options)])
+
+    def decorate(function: Command) -> click.Command:
+        command = click.command(name, cls)(path(as_store(function)))
+        command.params += options
+        return command
+
+    return decorate
+
 
 model_option: Decorator = click.option(
     "--model", metavar="NAME", help="The model, if the store has several."
@@ -292,7 +307,7 @@ output_options = stacked(
     bundled("output", Output, ["form", "raw"]),
 )
 
-corpus_job_options = stacked(corpus_option, where_option, output_options, resource_options)
+corpus_job_options = stacked(corpus_option, where_option, output_options)
 
 
 def plot_target(

@@ -8,8 +8,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import Asked, Models, StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import Asked, Models, StoreArgument, store_command
 from lmdb_sql.cli.terminal import say
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.reporting import counted, log
@@ -21,8 +20,7 @@ if TYPE_CHECKING:
     from lmdb_sql.store.model import AnyModel
 
 
-@command()
-@parameters.store_argument
+@store_command(has_tokenizer=True)
 @parameters.text_options("Score", "scores")
 @click.option("--column-prefix", default="", show_default=False, help="For the score columns.")
 @click.option("--buckets", metavar="P,P", help="Label head, middle and tail at these percentiles.")
@@ -32,8 +30,6 @@ if TYPE_CHECKING:
 @parameters.against_options
 @parameters.reading_options
 @parameters.output_options
-@parameters.file_tokenizer_options
-@parameters.resource_options
 def score(
     store: StoreArgument,
     texts: tuple[str, ...],
@@ -98,8 +94,7 @@ def _notice_markers(model: "AnyModel", texts: Sequence[str]) -> None:
         log.warning("The markers are added for you. In a text, <s> and </s> are just characters.")
 
 
-@command()
-@parameters.store_argument
+@store_command(has_tokenizer=True)
 @click.argument("text", required=False)
 @click.option("--html", metavar="FILE", help="Also write a page with the text shaded by surprisal.")
 @click.option("--file", "files", multiple=True, metavar="FILE", help="Explain all texts of a file.")
@@ -109,8 +104,6 @@ def _notice_markers(model: "AnyModel", texts: Sequence[str]) -> None:
 @parameters.asked_options
 @parameters.reading_options
 @parameters.output_options
-@parameters.file_tokenizer_options
-@parameters.resource_options
 def explain(
     store: StoreArgument,
     text: str | None,
@@ -160,8 +153,7 @@ def explain(
         output.rows(Factor._fields, factors)
 
 
-@command()
-@parameters.store_argument
+@store_command(has_tokenizer=True)
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @parameters.cache_options
 @click.option("--tune", metavar="FILE", help="First fit the weights of --cache to this other text.")
@@ -171,8 +163,6 @@ def explain(
 @click.option("--label", "labels", multiple=True, metavar="VALUE", help="The same, for members.")
 @parameters.reading_options
 @parameters.output_options
-@parameters.file_tokenizer_options
-@parameters.resource_options
 def perplexity(
     store: StoreArgument,
     files: tuple[str, ...],

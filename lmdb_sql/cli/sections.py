@@ -7,14 +7,14 @@ from typing import Any
 import click
 
 
-class _Option(click.Option):
+class SectionOption(click.Option):
     def __init__(self, *flags: Any, section: str, **attributes: Any) -> None:
         super().__init__(*flags, **attributes)
         self.section = section
 
 
 def option_under(section: str) -> Any:
-    return partial(click.option, cls=_Option, section=section)
+    return partial(click.option, cls=SectionOption, section=section)
 
 
 class Sectioned(click.Command):
@@ -26,6 +26,3 @@ class Sectioned(click.Command):
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records)
-
-
-command = partial(click.command, cls=Sectioned)

@@ -4,17 +4,13 @@ from contextlib import suppress
 
 import click
 
-from lmdb_sql.cli import parameters
-from lmdb_sql.cli.parameters import StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import StoreArgument, store_command
 from lmdb_sql.cli.terminal import say
 
 
-@command()
-@parameters.store_argument
+@store_command()
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Where to listen.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
-@parameters.resource_options
 def serve(store: StoreArgument, host: str, port: int) -> None:
     """Serve the models over HTTP, with a page to type into.
 

@@ -8,8 +8,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output, shown
-from lmdb_sql.cli.parameters import Asked, StoreArgument
-from lmdb_sql.cli.sections import command
+from lmdb_sql.cli.parameters import Asked, StoreArgument, store_command
 from lmdb_sql.cli.terminal import printable, say
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.reporting import counted, log
@@ -26,8 +25,7 @@ _NO_ESTIMATE = (
 )
 
 
-@command("next")
-@parameters.store_argument
+@store_command("next", has_limits=False)
 @click.argument("context", default="")
 @click.option("-k", default=10, metavar="N", help="How many words.")
 @click.option("--prefix", default="", show_default=False, help="Only words that begin with this.")
@@ -39,7 +37,6 @@ _NO_ESTIMATE = (
 @parameters.where_option
 @parameters.plot_option
 @parameters.output_options
-@parameters.opening_options
 def next_(
     store: StoreArgument,
     context: str,
@@ -115,15 +112,13 @@ def _next_unbounded(
     return NextWords(NextWord(*row[:4]) for row in rows), table.column_names, rows
 
 
-@command()
-@parameters.store_argument
+@store_command(has_limits=False)
 @click.argument("text")
 @click.option("-k", default=5, metavar="N", help="How many answers.")
 @click.option("--words", default=1, metavar="N", help="Offer phrases of up to N words.")
 @parameters.cache_options
 @parameters.asked_options
 @parameters.output_options
-@parameters.opening_options
 def complete(store: StoreArgument, text: str, model: Asked, output: Output, **how: Any) -> None:
     """Finish the word being typed, or offer the next.
 
@@ -141,14 +136,11 @@ def complete(store: StoreArgument, text: str, model: Asked, output: Output, **ho
     output.rows(Completion._fields, completions)
 
 
-@command()
-@parameters.store_argument
+@store_command(has_limits=False, has_tokenizer=True)
 @click.argument("word")
 @click.option("--context", default="", show_default=False, help="The words before it.")
 @parameters.asked_options
 @parameters.output_options
-@parameters.file_tokenizer_options
-@parameters.opening_options
 def prob(store: StoreArgument, word: str, context: str, model: Asked, output: Output) -> None:
     """Show the probability of a word after a context.
 
@@ -166,8 +158,7 @@ def prob(store: StoreArgument, word: str, context: str, model: Asked, output: Ou
     output.rows(columns, [[getattr(answer, column) for column in columns]])
 
 
-@command()
-@parameters.store_argument
+@store_command(has_limits=False)
 @click.argument("prompt", default="")
 @click.option("--count", default=1, metavar="N", help="How many texts.")
 @click.option("--sentences", default=1, metavar="N", help="How many sentences in each.")
@@ -180,7 +171,6 @@ def prob(store: StoreArgument, word: str, context: str, model: Asked, output: Ou
 @click.option("--max-words", default=100, metavar="N", help="The most to add to a sentence.")
 @parameters.asked_options
 @parameters.output_options
-@parameters.opening_options
 def generate(
     store: StoreArgument,
     prompt: str,
