@@ -29,7 +29,6 @@ from lmdb_sql.cli import (
 from lmdb_sql.cli.flag_names import with_flag_names
 from lmdb_sql.cli.parameters import WRITERS
 from lmdb_sql.cli.terminal import printable, say, show_notices
-from lmdb_sql.cli.wildcards import expanding_paths
 from lmdb_sql.core.errors import Error
 
 SECTIONS = {
@@ -135,7 +134,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[expanding_paths(command) for commands in SECTIONS.values() for command in commands],
+    commands=[command for commands in SECTIONS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="lmdb-sql")

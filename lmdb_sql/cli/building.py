@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lmdb_sql.cli import cluster, parameters
+from lmdb_sql.cli.command import option_under
 from lmdb_sql.cli.parameters import StoreArgument, store_command
-from lmdb_sql.cli.sections import option_under
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import MAX_ORDER

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lmdb_sql.cli import parameters
+from lmdb_sql.cli.command import option_under
 from lmdb_sql.cli.parameters import StoreArgument
-from lmdb_sql.cli.sections import option_under
 from lmdb_sql.cli.terminal import progress_bar
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import LINE_MODES

@@ -11,7 +11,7 @@ import click
 
 import lmdb_sql
 from lmdb_sql.cli import parameters
-from lmdb_sql.cli.sections import Sectioned
+from lmdb_sql.cli.command import Command
 from lmdb_sql.cli.terminal import printable
 from lmdb_sql.core.errors import Error, NotFoundError
 
@@ -29,7 +29,7 @@ QUERIES = [
 ]
 
 
-@click.command(cls=Sectioned)
+@click.command(cls=Command)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @parameters.reading_options
 def demo(files: tuple[str, ...], reading: dict[str, Any]) -> None:

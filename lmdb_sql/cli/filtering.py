@@ -9,9 +9,9 @@ import click
 
 import lmdb_sql
 from lmdb_sql.cli import parameters
+from lmdb_sql.cli.command import option_under
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import Asked, Decorator, StoreArgument, store_command
-from lmdb_sql.cli.sections import option_under
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.core.reporting import counted
 

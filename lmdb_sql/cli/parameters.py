@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 import lmdb_sql
+from lmdb_sql.cli.command import Command, SectionOption, option_under
 from lmdb_sql.cli.output import FORMATS, Output
-from lmdb_sql.cli.sections import Sectioned, SectionOption, option_under
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import DEFAULT_WAIT, LINE_MODES, PERIODS
 from lmdb_sql.core.reporting import log
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from lmdb_sql.files.writing import Target
     from lmdb_sql.store.model import AnyModel
 
-Command = Callable[..., None]
-Decorator = Callable[[Command], Command]
+Callback = Callable[..., None]
+Decorator = Callable[[Callback], Callback]
 # The key, in click's context, of the stores that an interrupted command may have changed.
 WRITERS = "lmdb_sql.writers"
 _NUMBER_LISTS = ("--prune", "--discount_fallback")
@@ -113,7 +113,7 @@ def _noted(store: "Store") -> "Store":
     return store
 
 
-class WithLists(Sectioned):
+class WithLists(Command):
     """Lets some options take several values in a row, as in `lmplz --prune 0 0 1`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -138,7 +138,7 @@ def stacked(*decorators: Decorator) -> Decorator:
 def bundled(name: str, build: Callable[..., Any], keys: list[str]) -> Decorator:
     """Hands a command several of its parameters as one."""
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: Callback) -> Callback:
         @functools.wraps(command)
         def run(**parameters: Any) -> None:
             taken = {key: parameters.pop(key) for key in keys}
@@ -210,8 +210,8 @@ def store_command(
     name: str | None = None,
     has_tokenizer: bool = False,
     has_limits: bool = True,
-    cls: type[click.Command] = Sectioned,
-) -> Callable[[Command], click.Command]:
+    cls: type[click.Command] = Command,
+) -> Callable[[Callback], click.Command]:
     """Makes a command whose first argument is STORE, and whose last options say how to open it.
 
     The function receives all of those as `store`, a `StoreArgument`.
@@ -224,7 +224,7 @@ def store_command(
     ]
     as_store = bundled("store", _store_of, ["path", *(str(option.name) for option in options)])
 
-    def decorate(function: Command) -> click.Command:
+    def decorate(function: Callback) -> click.Command:
         command = click.command(name, cls)(path(as_store(function)))
         command.params += options
         return command

@@ -3,12 +3,10 @@
 Click would do it to every argument, and so change texts, SQL and URLs too.
 """
 
-import functools
 import glob
 import os
 import re
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -16,34 +14,25 @@ import click
 _PATH_METAVARS = {"FILE", "FOLDER", "INPUT", "PATH", "STORE"}
 
 
-def expanding_paths(command: click.Command) -> click.Command:
-    """Makes a command expand the parameters that its help calls FILE, FOLDER and the like."""
-    callback = command.callback
-    assert callback is not None
-
-    @functools.wraps(callback)
-    def run(**values: Any) -> Any:
-        if sys.platform == "win32":
-            for parameter in filter(_takes_paths, command.params):
-                if value := values.get(name := str(parameter.name)):
-                    values[name] = _expanded_value(value, parameter)
-        return callback(**values)
-
-    command.callback = run
-    return command
+def expand_paths(ctx: click.Context) -> None:
+    """Expands the parameters that the command's help calls FILE, FOLDER and the like."""
+    if sys.platform == "win32":
+        for parameter in filter(_takes_paths, ctx.command.params):
+            if value := ctx.params.get(name := str(parameter.name)):
+                ctx.params[name] = _expanded_value(value, ctx, parameter)
 
 
 def _takes_paths(parameter: click.Parameter) -> bool:
     return (parameter.metavar or parameter.human_readable_name).strip("[].") in _PATH_METAVARS
 
 
-def _expanded_value(value: str | Path | tuple[str, ...], parameter: click.Parameter) -> object:
+def _expanded_value(value: Any, ctx: click.Context, parameter: click.Parameter) -> object:
     if isinstance(value, tuple):
         return tuple(path for pattern in value for path in _matches(pattern))
     first, *others = _matches(str(value))
     if others:
         raise click.BadParameter(
-            f"{value} matches {len(others) + 1} files. Give only one.", param=parameter
+            f"{value} matches {len(others) + 1} files. Give only one.", ctx, parameter
         )
     return type(value)(first)
 

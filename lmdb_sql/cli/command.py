@@ -1,10 +1,12 @@
-"""Help that lists a command's own options first, and the shared ones apart under headings."""
+"""What all commands share: the layout of their help, and what happens before they run."""
 
 from collections import defaultdict
 from functools import partial
 from typing import Any
 
 import click
+
+from lmdb_sql.cli.wildcards import expand_paths
 
 
 class SectionOption(click.Option):
@@ -17,8 +19,13 @@ def option_under(section: str) -> Any:
     return partial(click.option, cls=SectionOption, section=section)
 
 
-class Sectioned(click.Command):
+class Command(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        expand_paths(ctx)
+        return super().invoke(ctx)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Lists the command's own options first, and the shared ones apart under headings."""
         sections: dict[str, list[tuple[str, str]]] = defaultdict(list, Options=[])
         for option in self.get_params(ctx):
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
