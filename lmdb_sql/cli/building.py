@@ -1,13 +1,11 @@
 """The commands that make a model: import, train and refresh."""
 
-import time
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from lmdb_sql.cli import cluster, parameters
-from lmdb_sql.cli.command import option_under
+from lmdb_sql.cli.command import option_under, time_taken
 from lmdb_sql.cli.parameters import StoreArgument, store_command
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.core.errors import UsageError
@@ -16,9 +14,9 @@ from lmdb_sql.core.reporting import counted
 from lmdb_sql.core.smoothers import SMOOTHERS
 
 if TYPE_CHECKING:
-    from lmdb_sql import ImportSummary, Model
+    from lmdb_sql import Model
 
-_database_option: Callable[..., parameters.Decorator] = option_under("From a database")
+_database_option = option_under("From a database")
 
 
 @store_command("import")
@@ -61,23 +59,18 @@ def import_(
     """
     if (source is None) != bool(files) or (source is None) != (query is None) or (name and files):
         raise UsageError("Give either files, or --from and --query, perhaps with --name.")
-    started = time.monotonic()
     with store.write_or_create() as opened, progress_bar() as progress:
         if source is None or query is None:
             summary = opened.import_files(files, progress=progress, **options, **reading)
         else:
             options |= {key: reading[key] for key in ("text_column", "lines")}
             summary = opened.import_query(source, query, name=name, progress=progress, **options)
-    report_import(summary, started)
-
-
-def report_import(summary: "ImportSummary", started: float) -> None:
     if not summary.documents:
         say(f"No text was added to the corpus {summary.corpus}.")
         return
     say(
         f"Imported {counted(summary.documents, 'document')} into the corpus {summary.corpus} in "
-        f"{time.monotonic() - started:.1f} s: {counted(summary.sentences, 'sentence')}, "
+        f"{time_taken()}: {counted(summary.sentences, 'sentence')}, "
         f"{counted(summary.words, 'word')}, {summary.new_words:,} new to its vocabulary."
     )
 
@@ -112,15 +105,14 @@ def train(store: StoreArgument, on_spark: dict[str, Any], **options: Any) -> Non
       lmdb-sql train reviews.duckdb --by label
       lmdb-sql train web.duckdb --engine spark --master yarn --input pages/ --work-dir work
     """
-    started = time.monotonic()
     if cluster.is_chosen(on_spark):
         with cluster.training(store, on_spark, options) as model:
-            report_model("Trained", model, started)
+            report_model("Trained", model)
         return
     with store.write() as opened:
         with progress_bar() as progress:
             model = opened.train(progress=progress, **options)
-        report_model("Trained", model, started)
+        report_model("Trained", model)
 
 
 @store_command()
@@ -134,20 +126,19 @@ def refresh(store: StoreArgument) -> None:
     Example:
       lmdb-sql refresh books.duckdb
     """
-    started = time.monotonic()
     with store.write() as opened, progress_bar() as progress:
         names = opened.refresh(progress=progress)
     if names:
-        say(f"Refreshed {', '.join(names)} in {time.monotonic() - started:.1f} s.")
+        say(f"Refreshed {', '.join(names)} in {time_taken()}.")
     else:
         say("No model was refreshed.")
 
 
-def report_model(verb: str, model: "Model", started: float) -> None:
+def report_model(verb: str, model: "Model") -> None:
     sizes = model.ngram_counts
     by_order = ", ".join(f"{size:,}" for size in sizes)
     labels = f", {counted(len(model.labels), 'label')}" if model.labels else ""
     say(
         f"{verb} the model {model.name} ({model.smoothing}, order {model.order}{labels}) in "
-        f"{time.monotonic() - started:.1f} s: {counted(sum(sizes), 'n-gram')} ({by_order})."
+        f"{time_taken()}: {counted(sum(sizes), 'n-gram')} ({by_order})."
     )

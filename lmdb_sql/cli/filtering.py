@@ -1,24 +1,20 @@
 """The command that cleans a training set."""
 
 import shlex
-import time
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 import click
 
 import lmdb_sql
 from lmdb_sql.cli import parameters
-from lmdb_sql.cli.command import option_under
+from lmdb_sql.cli.command import Decorator, option_under, time_taken
 from lmdb_sql.cli.output import Output
-from lmdb_sql.cli.parameters import Asked, Decorator, StoreArgument, store_command
+from lmdb_sql.cli.parameters import Asked, StoreArgument, store_command
 from lmdb_sql.cli.terminal import progress_bar, say
 from lmdb_sql.core.reporting import counted
 
-if TYPE_CHECKING:
-    from lmdb_sql.jobs import Filtered
-
-_rule: Callable[..., Decorator] = option_under("Rules")
+_rule = option_under("Rules")
 _OF_MODEL = ["max_perplexity", "min_perplexity", "max_oov", "min_ratio"]
 
 
@@ -76,7 +72,6 @@ def filter_(
       lmdb-sql filter books.duckdb shards/ --output clean --keep 80 --max-repeated 0.5
       lmdb-sql filter books.duckdb shards/ --output clean --exclude test.jsonl
     """
-    started = time.monotonic()
     how = {name: options.pop(name) for name in ("keep", "scores", "rejected", "column_prefix")}
     asks_model = [plot, how["keep"], *model, *against, *map(options.get, _OF_MODEL)]
     with store.models() as opened:
@@ -92,7 +87,8 @@ def filter_(
         how |= {"threads": store.settings["threads"], "progress": progress}
         result = rules.run(inputs, folder, **how, **reading)
     output.tables([result.rules])
-    _report(result, folder, started)
+    earlier = f" {result.skipped:,} more had been finished before." if result.skipped else ""
+    say(f"Wrote {counted(result.written, 'shard')} to {folder} in {time_taken()}.{earlier}")
     cut_offs = result.cut_off if isinstance(result.cut_off, Mapping) else {"": result.cut_off}
     if how["keep"]:
         flag = "--min-ratio" if any(against) else "--max-perplexity"
@@ -103,9 +99,3 @@ def filter_(
 
         lines = {label: limit for label, limit in cut_offs.items() if limit is not None}
         plot_filtered(result.distribution, lines, any(against), target)
-
-
-def _report(result: "Filtered", folder: str, started: float) -> None:
-    earlier = f" {result.skipped:,} more had been finished before." if result.skipped else ""
-    seconds = time.monotonic() - started
-    say(f"Wrote {counted(result.written, 'shard')} to {folder} in {seconds:.1f} s.{earlier}")

@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import click
 
 from lmdb_sql.cli import parameters
 from lmdb_sql.cli.building import report_model
+from lmdb_sql.cli.command import Decorator
 from lmdb_sql.cli.parameters import Asked, StoreArgument, store_command
 from lmdb_sql.cli.terminal import progress_bar, say, size
 from lmdb_sql.core.errors import UsageError
@@ -33,9 +33,8 @@ def mix(store: StoreArgument, models: list[str], reading: dict[str, Any], **opti
     Example:
       lmdb-sql mix lm.duckdb books speeches --into both --tune held_out.txt
     """
-    started = time.monotonic()
     with store.write() as opened:
-        report_model("Made", opened.mix(models, **options, **reading), started)
+        report_model("Made", opened.mix(models, **options, **reading))
 
 
 @store_command()
@@ -56,9 +55,8 @@ def prune(store: StoreArgument, **options: Any) -> None:
     Example:
       lmdb-sql prune books.duckdb --model books --into small --entropy 1e-6
     """
-    started = time.monotonic()
     with store.write() as opened:
-        report_model("Made", opened.prune(**options), started)
+        report_model("Made", opened.prune(**options))
 
 
 @store_command("compile", has_tokenizer=True)
@@ -97,11 +95,10 @@ def import_arpa(store: StoreArgument, file: str, **options: Any) -> None:
     Example:
       lmdb-sql import-arpa lm.duckdb 3gram.arpa.gz --model speech
     """
-    started = time.monotonic()
     with store.write_or_create() as opened:
         with progress_bar() as progress:
             model = opened.import_arpa(file, progress=progress, **options)
-        report_model("Read", model, started)
+        report_model("Read", model)
 
 
 @store_command("export-arpa")
@@ -139,11 +136,11 @@ class _LikeLmplz(parameters.WithLists):
         return super().parse_args(ctx, list(map(in_full, args)))
 
 
-def _ignored(flag: str, **kind: Any) -> parameters.Decorator:
+def _ignored(flag: str, **kind: Any) -> Decorator:
     return click.option(flag, expose_value=False, help="Accepted, and without effect.", **kind)
 
 
-def _refused(flag: str, reason: str, **kind: Any) -> parameters.Decorator:
+def _refused(flag: str, reason: str, **kind: Any) -> Decorator:
     def refuse(context: click.Context, option: click.Parameter, value: object) -> None:
         if value:
             raise UsageError(f"estimate does not take lmplz's {flag}: {reason}. Leave it out.")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 import lmdb_sql
-from lmdb_sql.cli.command import Command, SectionOption, option_under
+from lmdb_sql.cli.command import Callback, Command, Decorator, SectionOption, option_under
 from lmdb_sql.cli.output import FORMATS, Output
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import DEFAULT_WAIT, LINE_MODES, PERIODS
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from lmdb_sql.files.writing import Target
     from lmdb_sql.store.model import AnyModel
 
-Callback = Callable[..., None]
-Decorator = Callable[[Callback], Callback]
 # The key, in click's context, of the stores that an interrupted command may have changed.
 WRITERS = "lmdb_sql.writers"
 _NUMBER_LISTS = ("--prune", "--discount_fallback")
