@@ -14,8 +14,6 @@ import click
 
 from lmdb_sql.cli import (
     building,
-    classifying,
-    decoding,
     demo,
     exploring,
     filtering,
@@ -24,6 +22,7 @@ from lmdb_sql.cli import (
     models,
     scoring,
     serving,
+    texts,
     words,
 )
 from lmdb_sql.cli.flag_names import with_flag_names
@@ -34,15 +33,15 @@ from lmdb_sql.core.errors import Error
 SECTIONS = {
     "Build a model": [demo.demo, building.import_, building.train, building.refresh],
     "Ask it": [
-        decoding.fill,
+        words.fill,
         words.next_,
         words.complete,
-        decoding.correct,
+        texts.correct,
         words.prob,
-        scoring.score,
+        texts.score,
         scoring.explain,
         scoring.perplexity,
-        classifying.classify,
+        texts.classify,
         words.generate,
         serving.serve,
     ],

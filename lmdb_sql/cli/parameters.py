@@ -3,7 +3,6 @@
 import functools
 import os
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -15,9 +14,7 @@ import click
 import lmdb_sql
 from lmdb_sql.cli.command import Callback, Command, Decorator, SectionOption, option_under
 from lmdb_sql.cli.output import FORMATS, Output
-from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import DEFAULT_WAIT, LINE_MODES, PERIODS
-from lmdb_sql.core.reporting import log
 from lmdb_sql.files.formats import INPUT_FORMATS
 
 if TYPE_CHECKING:
@@ -322,33 +319,3 @@ def text_or_stdin(argument: str) -> str:
     from lmdb_sql.files.streams import STDIN, text_chunks
 
     return "".join(text_chunks(STDIN, None)) if argument == STDIN else argument
-
-
-def text_options(verb: str, added: str) -> Decorator:
-    """What `texts_or_files` checks."""
-    each = f"{verb} each line, joined paragraph or row of this file."
-    written = f"Write all its columns here, with the {added}."
-    return stacked(
-        click.argument("texts", nargs=-1, metavar="[TEXT]..."),
-        click.option("--file", "files", multiple=True, metavar="FILE", help=each),
-        click.option("--output", "file", metavar="FILE", help=written),
-    )
-
-
-def texts_or_files(
-    verb: str,
-    texts: tuple[str, ...],
-    files: tuple[str, ...],
-    output: str | None,
-    prefix: str | None,
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """One of the two is empty. With neither, a pipe is the file."""
-    if not files and (texts == ("-",) or (not texts and not sys.stdin.isatty())):
-        texts, files = (), ("-",)
-    if bool(texts) == bool(files):
-        raise UsageError(f"Give either texts to {verb}, or --file.")
-    for text in filter(os.path.isfile, texts):
-        log.warning("The text is the name %r. For that file's content, use --file.", text)
-    if (output and not files) or (prefix and not output):
-        raise UsageError("--output goes with --file, and --column-prefix with both.")
-    return texts, files

@@ -1,4 +1,4 @@
-"""The commands that score texts."""
+"""The commands that explain a score, and that measure a model on held-out text."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -10,88 +10,13 @@ from lmdb_sql.cli import parameters
 from lmdb_sql.cli.output import Output
 from lmdb_sql.cli.parameters import Asked, Models, StoreArgument, store_command
 from lmdb_sql.cli.terminal import say
+from lmdb_sql.cli.texts import notice_markers
 from lmdb_sql.core.errors import UsageError
-from lmdb_sql.core.reporting import counted, log
+from lmdb_sql.core.reporting import log
 from lmdb_sql.core.results import Factor, Perplexity
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from lmdb_sql.store.model import AnyModel
-
-
-@store_command(has_tokenizer=True)
-@parameters.text_options("Score", "scores")
-@click.option("--column-prefix", default="", show_default=False, help="For the score columns.")
-@click.option("--buckets", metavar="P,P", help="Label head, middle and tail at these percentiles.")
-@parameters.marker_options
-@parameters.cache_options
-@parameters.asked_options
-@parameters.against_options
-@parameters.reading_options
-@parameters.output_options
-def score(
-    store: StoreArgument,
-    texts: tuple[str, ...],
-    files: tuple[str, ...],
-    file: str | None,
-    column_prefix: str,
-    buckets: str | None,
-    model: Asked,
-    against: Asked,
-    reading: dict[str, Any],
-    output: Output,
-    **how: Any,
-) -> None:
-    """Score texts by the chain rule, in log10.
-
-    \b
-    Example:
-      lmdb-sql score books.duckdb "recognize speech" "wreck a nice beach"
-      lmdb-sql score books.duckdb --file reviews.csv --output scored.parquet --buckets 30,60
-    """
-    texts, files = parameters.texts_or_files("score", texts, files, file, column_prefix)
-    with store.models() as opened:
-        asked = opened.find(model)
-        how["against"] = opened.rival_of(asked, against)
-        if file:
-            options: dict[str, Any] = {"column_prefix": column_prefix, **how, **reading}
-            rows = lmdb_sql.jobs.score_file(
-                asked, files, file, buckets=buckets, raw=output.raw, **options
-            )
-            say(f"Wrote {counted(rows, 'row')} to {file}.")
-            return
-        _notice_markers(asked, texts)
-        if buckets is not None:
-            output.tables([_in_buckets(asked, texts, files, reading, buckets, **how)])
-        elif files:
-            output.tables(asked.score_files(files, **how, **reading))
-        else:
-            output.tables([asked.score_many(texts, **how)])
-
-
-def _in_buckets(
-    model: "AnyModel",
-    texts: Sequence[str],
-    files: Sequence[str],
-    reading: dict[str, Any],
-    buckets: str,
-    against: "AnyModel | None",
-    **how: Any,
-) -> "pa.Table":
-    from lmdb_sql.jobs.scored_files import in_buckets
-    from lmdb_sql.query.score_options import score_options_of
-    from lmdb_sql.text.passages import ReadOptions
-    from lmdb_sql.text.strings import read_strings
-
-    runs = model.backend.passages(files, ReadOptions.of(reading)) if files else read_strings(texts)
-    options = score_options_of(model.backend.record, **how)
-    return in_buckets(model, runs, buckets, against, options)
-
-
-def _notice_markers(model: "AnyModel", texts: Sequence[str]) -> None:
-    if any("<s>" in text or "</s>" in text for text in texts) and model.tokenizer != "whitespace":
-        log.warning("The markers are added for you. In a text, <s> and </s> are just characters.")
 
 
 @store_command(has_tokenizer=True)
@@ -139,7 +64,7 @@ def explain(
         if html and text == "-":
             asked.backend.guarded(html, text)
         text = parameters.text_or_stdin(text)
-        _notice_markers(asked, [text])
+        notice_markers(asked, [text])
         if html:
             lmdb_sql.jobs.explain_html(asked, text, html, **how)
         factors, order = asked.explain(text, **how), asked.order

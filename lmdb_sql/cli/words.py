@@ -136,6 +136,27 @@ def complete(store: StoreArgument, text: str, model: Asked, output: Output, **ho
     output.rows(Completion._fields, completions)
 
 
+@store_command(has_limits=False)
+@click.argument("text")
+@click.option("-k", default=5, metavar="N", help="How many answers.")
+@parameters.asked_options
+@parameters.output_options
+def fill(store: StoreArgument, text: str, k: int, model: Asked, output: Output) -> None:
+    """Show the likeliest words for a blank.
+
+    A blank is two or more underscores, or [MASK]. Several blanks are filled together.
+
+    \b
+    Example:
+      lmdb-sql fill books.duckdb "he stood on the ___ of the ship"
+    """
+    with store.model(model) as asked:
+        answers = asked.fill(parameters.text_or_stdin(text), k)
+    if not answers:
+        log.warning("No word of the model fits there. A kneser-ney model always has one.")
+    output.rows(Completion._fields, answers)
+
+
 @store_command(has_limits=False, has_tokenizer=True)
 @click.argument("word")
 @click.option("--context", default="", show_default=False, help="The words before it.")
