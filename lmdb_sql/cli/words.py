@@ -1,7 +1,6 @@
 """The commands that ask for single words."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,9 +14,6 @@ from lmdb_sql.core.reporting import counted, log
 from lmdb_sql.core.results import Completion, NextWord
 from lmdb_sql.files.pages import NextWords
 from lmdb_sql.files.text_rows import rows_of
-
-if TYPE_CHECKING:
-    from lmdb_sql import Store
 
 _NO_ESTIMATE = (
     "The model has never seen this context, and mle does not back off, so it has no estimate. "
@@ -69,7 +65,9 @@ def next_(
     if unbounded:
         with store.read() as opened:
             target = parameters.plot_target(plot, opened.database)
-            words, columns, rows = _next_unbounded(opened, context, k, prefix=prefix, **text)
+            table = lmdb_sql.jobs.next_unbounded(opened, context, k, prefix=prefix, **text)
+        columns, rows = table.column_names, list(rows_of([table]))
+        words = NextWords(NextWord(*row[:4]) for row in rows)
     else:
         with store.model(model) as asked:
             target = None if plot is None else asked.backend.guarded(plot)
@@ -102,14 +100,6 @@ def next_(
         draw_next_words(words)
     else:
         output.rows(columns, rows)
-
-
-def _next_unbounded(
-    store: "Store", context: str, k: int, **options: Any
-) -> tuple[NextWords, list[str], list[Sequence[Any]]]:
-    table = lmdb_sql.jobs.next_unbounded(store, context, k, **options)
-    rows = list(rows_of([table]))
-    return NextWords(NextWord(*row[:4]) for row in rows), table.column_names, rows
 
 
 @store_command(has_limits=False)
