@@ -70,8 +70,11 @@ def import_arpa(
 def store_imported(
     session: Session, file: str, name: str, tokenizer: Tokenizer, order: int, progress: Progress
 ) -> None:
-    """Stores the model that the session has as `model_words` and `backoff_form_<n>`."""
+    """Stores the model that the session has as `model_words`, `unigrams` and `parsed_<n>`."""
     progress("Storing", 0.8)
+    for n in range(1, order + 1):
+        source = f"parsed_{n}" if n > 1 else "unigrams"
+        session.run(f"create temp view backoff_form_{n} as select *, 0 as raw_count from {source}")
     with session.transaction():
         if tokenizer.has_pieces:
             from lmdb_sql.corpus import definitions
@@ -115,8 +118,6 @@ def _read_order(
             raise sections.fault(number, fault)
     if n == 1:
         session.run(render("build/arpa/vocabulary.sql"))
-    source = f"parsed_{n}" if n > 1 else "unigrams"
-    session.run(f"create temporary view backoff_form_{n} as select *, 0 as raw_count from {source}")
     return summary
 
 

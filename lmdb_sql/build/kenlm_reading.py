@@ -42,15 +42,11 @@ def import_kenlm(
     listed = session.arrow("select file_word from model_words order by word_id")["file_word"]
     ids = {word: word_id for word_id, word in enumerate(listed.to_pylist(), 1)}
     new_ids = np.array([ids[word] for word in words.to_pylist()], np.int32)
-    sources = ["unigrams"]
     for n, order in enumerate(orders, 2):
         columns = {key: new_ids[one] for key, one in zip(ngram_key(n), order.words, strict=True)}
         _hold(session, f"parsed_{n}", pa.table(columns | _numbers(binary, order)))
-        sources.append(f"parsed_{n}")
-    for n, source in enumerate(sources, 1):
-        session.run(f"create temp view backoff_form_{n} as select *, 0 as raw_count from {source}")
     report_words(session, shown(file), tokenizer)
-    store_imported(session, file, name, tokenizer, len(sources), progress)
+    store_imported(session, file, name, tokenizer, len(binary.counts), progress)
 
 
 def _hold(session: Session, name: str, table: pa.Table) -> None:
