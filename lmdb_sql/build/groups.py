@@ -11,7 +11,6 @@ from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.records import ModelRecord
 from lmdb_sql.core.reporting import Progress, counted, log, part_of
 from lmdb_sql.core.templates import render
-from lmdb_sql.core.tokenizers import Tokenizer
 from lmdb_sql.corpus.selection import label_documents
 from lmdb_sql.db.connection import Database
 from lmdb_sql.db.derived import install, template_names
@@ -40,7 +39,7 @@ class Calibration(NamedTuple):
     prior_weight: float = 0
 
 
-def select_members(session: Session, model: ModelRecord, by: str) -> pa.Table:
+def _select_members(session: Session, model: ModelRecord, by: str) -> pa.Table:
     """Narrows the selected text to the documents that have a label. Gives `model_members`."""
     if label_documents(session, str(model.corpus), by) and by == "source":
         log.info("Going by the documents' own field 'source', not by their files.")
@@ -65,27 +64,32 @@ def select_members(session: Session, model: ModelRecord, by: str) -> pa.Table:
     return session.arrow("from labels")
 
 
-def tried_out(
+def prepare(
     database: Database,
     session: Session,
-    tokenizer: Tokenizer,
     training: Training,
     tables: dict[str, pa.Table],
+    model: ModelRecord,
     progress: Progress,
 ) -> tuple[int, Calibration]:
-    """The order, and its calibration. To choose it, orders are tried upwards while they gain."""
-    lowest = 3 if tokenizer.has_characters else 1
+    """Adds `model_members` to the tables, and returns the group's order and its calibration.
+
+    To choose the order, it tries higher and higher ones on held-out text, while they do better.
+    """
+    tables["model_members"] = _select_members(session, model, model.options["by"])
+    members = len(tables["model_members"])
+    lowest = 3 if model.tokenizer.has_characters else 1
     orders = range(lowest, _HIGHEST_ORDER_TRIED + 1) if training.chooses_order else [training.order]
     session.run(render("build/groups/held_out.sql"))
     if session.value("select coalesce(sum(copies), 0) from held_out") < _FEWEST_SENTENCES:
         log.warning(
             "There is too little text to hold some out, so prob is not calibrated%s.",
-            f", and the order is {lowest}" * training.chooses_order,
+            f", and the order is {lowest}" if training.chooses_order else "",
         )
         return orders[0], Calibration()
-    members = min(len(tables["model_members"]), 1 + _NEAREST_RIVALS + _DRAWN_RIVALS)
-    snippet = _SNIPPET_CHARACTERS // tokenizer.characters_per_token
-    limits = {"budget": _MOST_FACTORS // members, "most": _MOST_SCORES // members}
+    scorers = min(members, 1 + _NEAREST_RIVALS + _DRAWN_RIVALS)
+    snippet = _SNIPPET_CHARACTERS // model.tokenizer.characters_per_token
+    limits = {"budget": _MOST_FACTORS // scorers, "most": _MOST_SCORES // scorers}
     session.run(render("build/groups/trials.sql"), snippet=snippet, **limits)
     _select(session, "member_tokens anti join held_out using (sentence_id)")
     tried: dict[int, Calibration] = {}
@@ -93,7 +97,8 @@ def tried_out(
     for done, order in enumerate(orders):
         trial = replace(training, order=order)
         stage = part_of(progress, 1 - 0.6**done, 0.4 * 0.6**done)
-        tried[order] = _calibrated(database, session, tokenizer, trial, tables, stage)
+        with trial_model(database, session, trial, model.tokenizer, tables, stage) as stand_in:
+            tried[order] = _calibrated(session, stand_in, members)
         if order > chosen and tried[order].loss >= (1 - _WORTHWHILE) * tried[chosen].loss:
             break
         chosen = order
@@ -106,27 +111,18 @@ def _select(session: Session, tokens: str) -> None:
     session.run(f"create or replace temporary view selected_tokens as from {tokens}")
 
 
-def _calibrated(
-    database: Database,
-    session: Session,
-    tokenizer: Tokenizer,
-    training: Training,
-    tables: dict[str, pa.Table],
-    progress: Progress,
-) -> Calibration:
-    with trial_model(database, session, training, tokenizer, tables, progress) as model:
-        names = template_names(model)
-        install(session, ["query/groups/usual_case"], **names)
-        choose = render("build/groups/rivals.sql", storage=model.schema, most_labels=MOST_LABELS)
-        session.run(choose, nearest=_NEAREST_RIVALS, drawn=_DRAWN_RIVALS)
-        install(session, ["query/groups/likelihoods"], rivals="rivals", **names)
-        # The loss of a trial is capped, but at a probability well below that of a blind guess.
-        least_prob = min(1e-4, 0.01 / len(tables["model_members"]))
-        usual = Calibration()
-        select = render("build/groups/calibration.sql", storage=model.schema)
-        rows = session.rows(
-            select, scale=usual.scale, exponent=usual.exponent, least_prob=least_prob
-        )
+def _calibrated(session: Session, model: ModelRecord, members: int) -> Calibration:
+    """Classifies the held-out texts with a trial model, and fits its probabilities to them."""
+    names = template_names(model)
+    install(session, ["query/groups/usual_case"], **names)
+    choose = render("build/groups/rivals.sql", storage=model.schema, most_labels=MOST_LABELS)
+    session.run(choose, nearest=_NEAREST_RIVALS, drawn=_DRAWN_RIVALS)
+    install(session, ["query/groups/likelihoods"], rivals="rivals", **names)
+    # The loss of a trial is capped, but at a probability well below that of a blind guess.
+    least_prob = min(1e-4, 0.01 / members)
+    usual = Calibration()
+    select = render("build/groups/calibration.sql", storage=model.schema)
+    rows = session.rows(select, scale=usual.scale, exponent=usual.exponent, least_prob=least_prob)
     return Calibration(*rows[0]) if rows else usual
 
 

@@ -59,10 +59,6 @@ def _number(session: Session, model: ModelRecord, source: str, progress: Progres
 
 
 def insert_numbered(session: Session, model: ModelRecord) -> None:
-    if model.is_group:
-        session.run(
-            render("build/groups/store_members.sql", storage=model.schema, order=model.order)
-        )
     for n in range(1, model.order + 1):
         session.run(f"insert into {model.schema}.ngrams select id, n, {COLUMNS} from numbered_{n}")
         session.run(f"drop table numbered_{n}")
@@ -71,20 +67,17 @@ def insert_numbered(session: Session, model: ModelRecord) -> None:
 def insert_estimated(
     session: Session, runner: Runner, model: ModelRecord, progress: Progress
 ) -> None:
-    """A group's trie is sorted by member first, so its orders are numbered whole."""
-    if model.is_group:
-        _number(session, model, "backoff_form", progress)
-        insert_numbered(session, model)
-    else:
-        _insert_in_slices(session, runner, model, progress)
+    """Fills the model's table `ngrams` from the results of the plan.
 
-
-def _insert_in_slices(
-    session: Session, runner: Runner, model: ModelRecord, progress: Progress
-) -> None:
-    """An n-gram shares its first word with its context, so ranges of that word are independent.
-    Workers sort them; only this session can add to its transaction.
+    An n-gram shares its first word with its context, so ranges of that word are independent.
+    Workers sort them, but only this session can add to its transaction.
     """
+    if model.is_group:  # Its trie is sorted by member first, so its orders are numbered whole.
+        _number(session, model, "backoff_form", progress)
+        members = render("build/groups/store_members.sql", storage=model.schema, order=model.order)
+        session.run(members)
+        insert_numbered(session, model)
+        return
     rows, insert = 0, render("build/model/insert_slice.sql", storage=model.schema)
     rows_before: dict[tuple[int, int], int] = {}
     for n in range(1, model.order + 1):

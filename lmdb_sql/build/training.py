@@ -67,12 +67,9 @@ def estimate(
 ) -> ModelRecord:
     """Stores a model of the selected text. Gives it with its order, if that was to be chosen."""
     calibration = None
-    if training.by is not None:
-        tables["model_members"] = groups.select_members(session, model, training.by)
+    if model.is_group:
         trying = part_of(progress, 0, _TRIALS_SHARE)
-        order, calibration = groups.tried_out(
-            database, session, model.tokenizer, training, tables, trying
-        )
+        order, calibration = groups.prepare(database, session, training, tables, model, trying)
         training, model = replace(training, order=order), replace(model, order=order)
         progress = part_of(progress, _TRIALS_SHARE, 1 - _TRIALS_SHARE)
     size = measure(session)
