@@ -30,7 +30,10 @@ class LmplzTraining(Training):
 
     def _fallback(self) -> list[float]:
         """For the counts 1, 2, and 3 or more, if any is given. The last one given goes on."""
-        given = [_number(part) for part in (self.discount_fallback or "").split()]
+        try:
+            given = [float(part) for part in (self.discount_fallback or "").split()]
+        except ValueError:
+            given = [math.nan]  # It is refused below, like any number that is out of range.
         discounts = given + given[-1:] * (3 - len(given))
         if len(given) > 3 or not all(0 <= d <= count for count, d in enumerate(discounts, 1)):
             raise UsageError(
@@ -55,10 +58,3 @@ class LmplzTraining(Training):
 
     def words(self, *where: object) -> list[str]:
         return sorted(self.allowed_words or ())
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
