@@ -7,8 +7,6 @@ from sqlalchemy.dialects import registry
 
 from lmdb_sql.db.dialect_driver import Connection, Lease
 
-__all__ = ["Lease", "engine_for"]
-
 registry.register("lmdb_duckdb", "lmdb_sql.db.dialect_base", "DuckDBDialect")
 
 

@@ -6,12 +6,14 @@ import duckdb
 from sqlalchemy.engine.interfaces import ExecuteStyle
 
 from lmdb_sql.db import dialect_driver
-from lmdb_sql.db.dialect_ddl import DefinitionCompiler
-from lmdb_sql.db.dialect_execution import ExecutionContext
 from lmdb_sql.db.dialect_reflection import Reflection
-from lmdb_sql.db.dialect_statements import Preparer, StatementCompiler
-from lmdb_sql.db.dialect_type_names import TypeCompiler
-from lmdb_sql.db.dialect_values import CONVERSIONS
+from lmdb_sql.db.dialect_statements import (
+    DefinitionCompiler,
+    ExecutionContext,
+    Preparer,
+    StatementCompiler,
+)
+from lmdb_sql.db.dialect_types import CONVERSIONS, TypeCompiler
 
 
 class DuckDBDialect(Reflection):

@@ -1,7 +1,8 @@
-"""DuckDB's names for SQLAlchemy's types, and back."""
+"""DuckDB's names for SQLAlchemy's types and back, and the values that need converting."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,11 @@ from sqlalchemy import Column, Dialect, exc, types
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.sql.compiler import GenericTypeCompiler
 from sqlalchemy.sql.operators import getitem
+
+from lmdb_sql.core.templates import literal
+
+Processor = Callable[[Any], Any]
+MAX_DECIMAL_DIGITS = 38
 
 
 class Native(types.Indexable, types.UserDefinedType[Any]):
@@ -94,8 +100,7 @@ class TypeCompiler(GenericTypeCompiler):
     def visit_enum(self, type_: Any, **options: Any) -> str:
         if not type_.native_enum:
             return super().visit_enum(type_, **options)
-        labels = (label.replace("'", "''") for label in type_.enums)
-        return "ENUM({})".format(", ".join(f"'{label}'" for label in labels))
+        return f"ENUM({', '.join(map(literal, type_.enums))})"
 
     visit_DECIMAL = visit_NUMERIC
     visit_DATETIME = visit_TIMESTAMP
@@ -144,3 +149,71 @@ def type_named(name: str) -> types.TypeEngine[Any]:
         labels = re.findall(r"'((?:[^']|'')*)'", name)
         return types.Enum(*(label.replace("''", "'") for label in labels))
     return Native(name)
+
+
+class Numeric(types.Numeric[Any]):
+    def bind_processor(self, dialect: Dialect) -> Processor:
+        def process(value: Any) -> Any:
+            # DuckDB would take a longer Decimal as a DOUBLE; text is rounded only to the column.
+            if isinstance(value, Decimal):
+                text = format(value, "f")
+                if sum(map(str.isdigit, text)) > MAX_DECIMAL_DIGITS:
+                    return text
+            return value
+
+        return process
+
+    def result_processor(self, dialect: Dialect, coltype: object) -> Processor:
+        # A quotient arrives as a float, even one of decimals.
+        convert: Processor = (lambda value: Decimal(str(value))) if self.asdecimal else float
+        return lambda value: None if value is None else convert(value)
+
+
+class Interval(postgresql.INTERVAL):
+    @classmethod
+    def adapt_emulated_to_native(cls, impl: Any, **kw: Any) -> Any:  # type: ignore[override]
+        return cls()
+
+    def literal_processor(self, dialect: Dialect) -> Processor:
+        return lambda value: (
+            f"INTERVAL '{value.days} days {value.seconds} seconds {value.microseconds} us'"
+        )
+
+
+class _SentAsPath:
+    def bind_processor(self, dialect: Dialect) -> Processor:
+        return _json_path
+
+    def literal_processor(self, dialect: Dialect) -> Processor:
+        return lambda steps: literal(_json_path(steps))
+
+
+class JSONPath(_SentAsPath, types.JSON.JSONPathType):
+    pass
+
+
+class JSONIndex(_SentAsPath, types.JSON.JSONIndexType):
+    """It is sent as a path of one step, since DuckDB reads a bare key such as `$ref` as a path."""
+
+
+def _json_path(steps: int | str | Sequence[int | str]) -> str:
+    path = "$"
+    for step in [steps] if isinstance(steps, int | str) else steps:
+        if isinstance(step, int):
+            path += f"[{step}]"
+        else:
+            path += '."{}"'.format(step.replace("\\", "\\\\").replace('"', '\\"'))
+    return path
+
+
+CONVERSIONS: dict[type[types.TypeEngine[Any]], type[types.TypeEngine[Any]]] = {
+    types.ARRAY: postgresql.ARRAY,
+    # Before SQLAlchemy 2.1, a Float is a Numeric.
+    types.Float: types.Float,
+    types.Interval: Interval,
+    types.JSON.JSONIndexType: JSONIndex,
+    types.JSON.JSONIntIndexType: JSONIndex,
+    types.JSON.JSONStrIndexType: JSONIndex,
+    types.JSON.JSONPathType: JSONPath,
+    types.Numeric: Numeric,
+}
