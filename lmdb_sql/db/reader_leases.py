@@ -10,11 +10,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from lmdb_sql.core.errors import StoreLockedError
+from lmdb_sql.db.failures import Result
 
-Result = TypeVar("Result")
 PAUSE = 0.025
 """The seconds that a reader leaves between two leases, in which a writer gets in."""
 _GLANCE = 0.002

@@ -55,19 +55,17 @@ def _waiting(attempt: Callable[[], Result], path: Path | None, settings: Setting
     return patiently(partial(after_leases, written, attempt), settings.wait)
 
 
-def has_writer(path: Path) -> bool:
+def _open_here(path: Path) -> list["SharedConnection"]:
     with OPENING:
-        writers = (
-            shared
-            for shared in _CONNECTIONS
-            if not (shared.settings.read_only or shared.is_inherited)
-        )
-        return any(shared.path == path for shared in writers)
+        return [one for one in _CONNECTIONS if one.path == path and not one.is_inherited]
+
+
+def has_writer(path: Path) -> bool:
+    return any(not shared.settings.read_only for shared in _open_here(path))
 
 
 def is_open(path: Path) -> bool:
-    with OPENING:
-        return any(shared.path == path and not shared.is_inherited for shared in _CONNECTIONS)
+    return bool(_open_here(path))
 
 
 class SharedConnection:
