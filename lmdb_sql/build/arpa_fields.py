@@ -11,7 +11,7 @@ _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 
 
 def fields_of(n: int, runs: list[SectionLines], file_words: pa.Array | None) -> pa.Table:
-    """The input of `build/arpa/parse.sql`. Words become their places among `file_words`, from 1."""
+    """Prepares for `build/arpa/parse.sql`. A word becomes its place in `file_words`, from 1."""
     table = pa.concat_tables(map(_cut, runs or [SectionLines(n, 1, "")]))
     if file_words is None:
         return table
@@ -40,7 +40,7 @@ def _cut(run: SectionLines) -> pa.Table:
 
 
 def _cut_uniform(n: int, text: bytes) -> pa.Table | None:
-    """Over twice as fast, but only for sound lines that all have a weight, or all have none."""
+    """Is over twice as fast, but takes only sound lines that all have a weight, or all none."""
     width = text.count(b" ", 0, text.find(b"\n")) + 1
     if width not in (n + 1, n + 2):
         return None
@@ -93,7 +93,7 @@ def _table(n: int, places: pa.Array, widths: pa.Array, fields: list[pa.Array]) -
 
 
 def _numbers(texts: pa.Array) -> pa.Array:
-    """NULL for a text that is none."""
+    """Gives NULL for a text that is not a number."""
     try:
         return texts.cast(pa.float64())
     except pa.ArrowInvalid:

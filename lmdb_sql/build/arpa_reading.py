@@ -27,7 +27,7 @@ _MOST_WORKERS = 4
 
 
 class _Summary(NamedTuple):
-    """Of one order: what `build/arpa/screen.sql` gives, and the lines that only repeat </s>."""
+    """Holds one order's row of `build/arpa/screen.sql`, and the lines that only repeat </s>."""
 
     size: int
     positives: int
@@ -88,7 +88,7 @@ def store_imported(
 
 
 def _tables(session: Session, n: int, runs: Iterable[SectionLines]) -> Iterator[pa.Table]:
-    """The fields of each batch, cut a little ahead of the caller."""
+    """Cuts each batch of lines into fields, on threads that work a little ahead of the caller."""
     file_words, limit = None, _BATCH_CHARACTERS
     if n > 1:  # Unigrams stay words, because they make the vocabulary that encodes the rest.
         words = session.arrow("select file_word from model_words order by word_id")["file_word"]

@@ -19,7 +19,7 @@ class SectionLines(NamedTuple):
 
 
 def _pieces(chunks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, re.Match[str] | None]]:
-    """Runs of lines and single headings, each with the number of its first line."""
+    """Yields runs of lines and single headings, each with the number of its first line."""
     for number, chunk in chunks:
         start = position = 0
         while (slash := chunk.find("\\", position)) >= 0:
@@ -44,7 +44,7 @@ class Sections:
 
     @property
     def last_number(self) -> int:
-        """Of the last line that has been read."""
+        """The number of the last line that has been read."""
         number, text = self._last_piece
         return number + text.count("\n", 0, -1)
 

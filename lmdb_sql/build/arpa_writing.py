@@ -80,7 +80,7 @@ def export_arpa(session: Session, model: ModelRecord, sink: IO[bytes]) -> None:
 
 
 def _cuts(session: Session, n: int, size: int) -> list[int]:
-    """Ids of first words that cut an order into parts that fit in memory."""
+    """Returns the ids of first words that cut an order into parts that fit in memory."""
     parts = -(-size // _LINES_AT_ONCE)
     select = f"select approx_quantile({first_word(n)}, $shares::float[]) from exported where n = $n"
     shares = [part / parts for part in range(1, parts)]

@@ -12,7 +12,7 @@ _CONTEXTS_PER_ORDER = 3
 
 
 def sampled_sums(session: Session, model: ModelRecord) -> tuple[int, float, float]:
-    """The number of contexts that were tried, and the lowest and the highest sum."""
+    """Sums some distributions. Returns how many, and the lowest and the highest sum."""
     statement = render("store/checks/sums.sql", storage=model.schema, order=model.order)
     [(contexts, lowest, highest)] = session.rows(statement, per_order=_CONTEXTS_PER_ORDER)
     return contexts, lowest or 0, highest or 0
@@ -40,13 +40,13 @@ def add_prefixes(session: Session, order: int, adds_suffixes: bool = False) -> N
 
 
 def lookup_sql(model: ModelRecord, asked: str, tables: str | None = None) -> str:
-    """With the model's macros, in its own tables or in others of the same order."""
+    """Looks up `asked` with the model's macros, in its own tables or others of the same order."""
     tables = tables or model.schema
     return draft_sql("lookup", model.order, asked=asked, storage=model.schema, tables=tables)
 
 
 def define_shorter_probs(session: Session, like: ModelRecord, n: int) -> None:
-    """The view `shorter_probs`. `like` is a stored model of the draft's order."""
+    """Defines the view `shorter_probs`. `like` is a stored model of the draft's order."""
     steps = {
         "suffixes": draft_sql("suffixes", like.order, n=n),
         "shorter": lookup_sql(like, "suffixes", "temp.main"),
@@ -56,7 +56,7 @@ def define_shorter_probs(session: Session, like: ModelRecord, n: int) -> None:
 
 
 def make_draft(session: Session, like: ModelRecord) -> None:
-    """From `numbered` and `probs`, the temporary model `ngrams`, whose distributions sum to 1."""
+    """Makes the temporary model `ngrams` from `numbered` and `probs`, and normalises it."""
     session.run(draft_sql("draft", like.order))
     for n in range(2, like.order + 1):
         define_shorter_probs(session, like, n)
@@ -66,7 +66,7 @@ def make_draft(session: Session, like: ModelRecord) -> None:
 def store_draft(session: Session, model: ModelRecord, parts: list[ModelRecord]) -> None:
     for n in range(1, model.order + 1):
         session.run(f"create temp view backoff_form_{n} as from temp.main.ngrams where n = {n}")
-    # By way of copies, because the model may take the place of one of its parts.
+    # These are copied first, because the model may take the place of one of its parts.
     for table in ("spellings", "spacings"):
         session.run(f"create temp table {table} as from {parts[0].schema}.{table}")
     for part in parts[1:]:

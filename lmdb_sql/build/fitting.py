@@ -1,4 +1,4 @@
-"""The weights of a mixture: fitted to held-out tokens."""
+"""Fits the weights of a mixture to held-out tokens."""
 
 import math
 
@@ -13,7 +13,7 @@ _LEAST_WEIGHT = 1e-6
 
 
 def fitted(session: Session, parts: int) -> list[float]:
-    """By expectation-maximisation, over the table `held_out_tokens`."""
+    """Finds the weights by expectation-maximisation, over the table `held_out_tokens`."""
     step, weights = render("build/derivation/em_step.sql", parts=range(parts)), [1 / parts] * parts
     for _ in range(_MOST_STEPS):
         previous, weights = weights, session.value(step, weights=weights)

@@ -29,7 +29,7 @@ class LmplzTraining(Training):
         self._fallback()
 
     def _fallback(self) -> list[float]:
-        """For the counts 1, 2, and 3 or more, if any is given. The last one given goes on."""
+        """Returns any discounts given for the counts 1, 2, and 3 or more. The last is repeated."""
         try:
             given = [float(part) for part in (self.discount_fallback or "").split()]
         except ValueError:

@@ -1,4 +1,4 @@
-"""One back-off model from the weighted sum of several."""
+"""Makes one back-off model from the weighted sum of several."""
 
 from collections.abc import Callable, Iterable, Sequence
 

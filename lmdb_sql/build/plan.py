@@ -139,7 +139,7 @@ def _sums_interpolation_weights(training: Training) -> bool:
 
 
 def _step(name: str, n: int, select: str, doing: str, reads_last: str | None = None) -> Step:
-    # An n-gram discounted the nearest word of its context with all that it is computed from.
+    # Above order 1, a step can be sliced: an n-gram shares `prev_1` with all that it is made from.
     return Step(f"{name}_{n}", select, f"{doing} {n}-grams", n > 1, reads_last)
 
 

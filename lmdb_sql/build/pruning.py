@@ -85,7 +85,7 @@ def store_pruned(
 
 
 def _fitting_threshold(session: Session, model: ModelRecord, max_size: int) -> float:
-    """Finds it by bisection. Each step only counts n-grams; none makes a model.
+    """Finds by bisection the lowest threshold that fits. A step only counts n-grams.
 
     `model` is the pruned one, but still has the tables of its source.
     """

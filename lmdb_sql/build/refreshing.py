@@ -13,7 +13,7 @@ from lmdb_sql.db.connection import Database
 
 
 def refresh(database: Database, progress: Progress) -> list[str]:
-    """Each is a change of its own, so one that fails leaves the others fresh."""
+    """Each model is a change of its own, so one that fails leaves the others fresh."""
     with database.reading() as session:
         models, corpora = all_models(session), all_corpora(session)
     waiting = [model for model in models if model.is_stale]
@@ -41,7 +41,8 @@ def refresh(database: Database, progress: Progress) -> list[str]:
     for model in waiting:
         log.warning("The model %s stays stale: it replaced a model that it needs.", model.name)
     if failures:
-        raise UsageError("\n".join(failures + [f"Refreshed: {', '.join(done)}."] * bool(done)))
+        others = [f"Refreshed: {', '.join(done)}."] if done else []
+        raise UsageError("\n".join(failures + others))
     return done
 
 

@@ -32,7 +32,7 @@ class Fates(NamedTuple):
 
 
 def models_of(session: Session, corpus: CorpusRecord) -> list[ModelRecord]:
-    """Those that hold n-grams of the corpus, or are made from one that does."""
+    """Returns the models that hold n-grams of the corpus, or are made from one that does."""
     models = all_models(session)
     found = [model for model in models if model.is_made_from(corpus)]
     while more := [
@@ -45,7 +45,7 @@ def models_of(session: Session, corpus: CorpusRecord) -> list[ModelRecord]:
 
 
 def fates_of(session: Session, corpus: CorpusRecord) -> Fates:
-    """`session` already sees the corpus without the text."""
+    """Decides which models are made again. `session` already sees the corpus without the text."""
     models, waiting, fates = all_models(session), models_of(session, corpus), Fates([], [])
     while waiting:
         ready = [one for one in waiting if not any(named(waiting, part) for part in one.parts)]
@@ -117,7 +117,7 @@ def _trained(
 
 
 def publish_all(session: Session, before: CorpusRecord, drafts: list[ModelRecord]) -> None:
-    """Within the transaction that has removed the text, and so changed the corpus's revisions."""
+    """Stores the drafts. It runs after the text is removed, which gave the corpus new revisions."""
     after = find_corpus(session, before.name)
     new = {before.revision: after.revision, before.names_revision: after.names_revision}
     for draft in drafts:

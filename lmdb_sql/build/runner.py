@@ -68,7 +68,7 @@ class Runner:
             self._run(step)
 
     def _run(self, step: Step) -> None:
-        """Outside a transaction, where dropping a table frees its memory at once."""
+        """Runs a step outside a transaction, where dropping a table frees its memory at once."""
         session, name, select = self._session, f"{self.work}.{step.name}", step.select
         if step.numbered_by:
             numbering = f"row_number() over (order by {step.numbered_by})"
@@ -94,7 +94,7 @@ class Runner:
             return job(worker, *arguments)
 
     def in_slices(self, job: Callable[[Session, Bounds], Result]) -> Generator[Result]:
-        """The job's result for each slice, in order, computed only a little ahead of the caller."""
+        """Yields the job's result for each slice in order, working a little ahead of the caller."""
         threads = self._session.setting("threads")
         limit = bytes_in(self._session.setting("memory_limit"))
         workers = max(1, min(threads, limit // _BYTES_PER_WORKER))

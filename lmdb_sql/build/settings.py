@@ -50,7 +50,7 @@ class Training:
 
     @staticmethod
     def of(session: Session, model: ModelRecord) -> "Training":
-        """As the model was trained. Its word list is its vocabulary, so the file may be gone."""
+        """Recovers a model's settings. Its vocabulary stands in for a file that may be gone."""
         options = dict(model.options)
         chooses_order = options.pop("order", None) is not None
         if digest := options.get("vocab_file"):
@@ -90,7 +90,7 @@ class Training:
         return self.by is not None
 
     def revisions_of(self, corpus: CorpusRecord) -> tuple[Revision, ...]:
-        """Those whose change makes the model stale."""
+        """Returns the revisions of the corpus whose change makes the model stale."""
         revisions = [corpus.revision]
         if self.by == "source" or "source" in (self.where or "").lower():
             revisions.append(corpus.names_revision)
@@ -137,10 +137,13 @@ class Training:
             "prunes_words": False,
             "interpolates_unigrams": True,
             "vocab_pad": 0,
-        } | {"fallback_1": 0.5, "fallback_2": 1.0, "fallback_3": 1.5}
+            "fallback_1": 0.5,
+            "fallback_2": 1.0,
+            "fallback_3": 1.5,
+        }
 
     def words(self, session: Session, tokenizer: Tokenizer, store: Path | None) -> list[str]:
-        """Those that the user lists, as the tokenizer normalises them."""
+        """Returns the words that the user lists, as the tokenizer normalises them."""
         if self.vocab_file is None:
             return []
         if isinstance(self.vocab_file, KnownWords):

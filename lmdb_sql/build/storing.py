@@ -107,13 +107,13 @@ def register_model(session: Session, model: ModelRecord) -> None:
 
 
 def record_file_size(session: Session, model: ModelRecord) -> None:
-    """For a model of an older format. A copy of its store may have reordered its rows."""
+    """Adds the size for a model of an older format, whose rows a copy may have reordered."""
     size = file_sizer(session, model)(f"(from {model.schema}.ngrams order by id)")
     session.rows("update _lmdb.models set file_bytes = ? where name = ?", size, model.name)
 
 
 def finish_model(session: Session, model: ModelRecord) -> None:
-    """Once its n-grams are stored. The session must be able to read its `model_words`."""
+    """Stores the session's `model_words` and any discounts, once the n-grams are stored."""
     storage = model.schema
     session.run(
         render("build/model/store_vocabulary.sql", storage=storage, ranking=model.word_ranking)

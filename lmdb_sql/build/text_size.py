@@ -8,7 +8,7 @@ from lmdb_sql.db.session import Session
 class TextSize(NamedTuple):
     stored_tokens: int
     tokens: int
-    """Each as often as its document counts."""
+    """Here a token is counted as often as its document's weight says."""
 
     @property
     def is_weighted(self) -> bool:

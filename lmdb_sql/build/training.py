@@ -117,7 +117,7 @@ def _settings(model: ModelRecord) -> str:
     # An external model's folder is new whenever its input has changed.
     named_ones = model.options | {"corpus": model.corpus, "external": bool(model.external)}
     options = "".join(f", {name} {value}" for name, value in sorted(named_ones.items()) if value)
-    order = f"order {model.order}, " * ("order" not in model.options)
+    order = "" if "order" in model.options else f"order {model.order}, "
     return f"{order}{model.smoothing}, tokenizer {model.tokenizer}{options}"
 
 

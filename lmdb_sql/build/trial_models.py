@@ -1,4 +1,4 @@
-"""A model for a moment, to score text that it never saw. It is never stored."""
+"""Trains a temporary model, to score text that it never saw. It is never stored."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ def trial_model(
     tables: dict[str, pa.Table],
     progress: Progress,
 ) -> Iterator[ModelRecord]:
-    """Trains on `selected_tokens`. Of its macros, it has those up to `factors`."""
+    """Trains on `selected_tokens`. The model has only the macros that `factors` needs."""
     size = measure(session)
     if not size.tokens:
         raise UsageError("There is no text to train on.")

@@ -71,8 +71,8 @@ _interrupted = threading.Event()
 
 def _interrupt(*signal_and_frame: object) -> None:
     _interrupted.set()
-    logging.disable()  # Or they would log it, with a traceback.
-    # Not imported here: if it is not loaded yet, no statement is running.
+    logging.disable()  # Libraries would log the interrupt, with a traceback.
+    # The module is not imported here: until it is loaded, no statement can be running.
     getattr(sys.modules.get("lmdb_sql.db.shared_connection"), "interrupt_all", list)()
     raise KeyboardInterrupt
 
@@ -116,7 +116,7 @@ class Commands(click.Group):
                         raise KeyboardInterrupt from None
                     raise
         except BrokenPipeError:
-            raise  # As after `| head`; click leaves quietly.
+            raise  # This happens after `| head`, and click then leaves quietly.
         except (Error, OSError) as error:
             raise click.ClickException(
                 printable(with_flag_names(str(error), ctx), keep="\n")
@@ -155,7 +155,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # SIGTERM too, so that `kill` and `timeout` also leave no temporary files.
+    # SIGTERM is caught too, so that `kill` and `timeout` also leave no temporary files.
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)

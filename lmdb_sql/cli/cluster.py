@@ -1,4 +1,4 @@
-"""`train --engine spark`."""
+"""The options of `train --engine spark`, and the training that they start."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -19,7 +19,7 @@ _OF_MODEL = ["max_perplexity", "min_perplexity", "max_oov", "min_ratio"]
 
 
 def _limit(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
-    """One number, or LABEL=NUMBER for each label."""
+    """Reads one number, or LABEL=NUMBER for each label."""
     pairs = (one.rpartition("=") for one in given)
     limits = {label: click.FLOAT(number, option, context) for label, _, number in pairs}
     if len(limits) < len(given) or ("" in limits and len(limits) > 1):

@@ -37,7 +37,7 @@ class Output:
             write_json(sys.stdout.write, self.form, columns, rows)
 
     def tables(self, tables: Iterable["pa.Table"]) -> None:
-        """Arrow tables with the same columns, as one."""
+        """Writes Arrow tables that have the same columns as one table."""
         remaining = iter(tables)
         first = next(remaining)
         if first.column_names:
@@ -49,7 +49,7 @@ def _write_printable(line: str) -> None:
 
 
 def shown(value: Any) -> str:
-    """A value for people to read."""
+    """Formats a value for people to read."""
     if isinstance(value, float):
         return f"{value:.2f}".removesuffix(".00") if 1e4 <= abs(value) < 1e15 else f"{value:.6g}"
     if isinstance(value, list):
@@ -73,7 +73,7 @@ def _write_table(columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
 def _write_folded(
     names: list[str], page: list[list[str]], is_numeric: list[bool], is_first: bool
 ) -> None:
-    """For a terminal: long text wraps inside its column."""
+    """Writes to a terminal, where long text wraps inside its column."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -86,7 +86,7 @@ def _write_folded(
     is_too_wide = sum(widths) + 3 * (len(names) - 1) > console.width
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     table.show_header = is_first and not is_too_wide
-    if is_too_wide:  # A line for each column instead.
+    if is_too_wide:  # Each cell then gets a line of its own.
         table.add_column(style="bold")
         table.add_column(overflow="fold")
         for row in page:
@@ -104,7 +104,7 @@ def _write_folded(
 def _write_padded(
     names: list[str], page: list[list[str]], is_numeric: list[bool], is_first: bool
 ) -> None:
-    """For a pipe or a file: a line for each row, however long."""
+    """Writes to a pipe or a file, where each row has one line, however long."""
     from rich.cells import cell_len
 
     lines = [names, *page] if is_first else page

@@ -62,7 +62,7 @@ class StoreArgument:
 
     @contextmanager
     def models(self) -> Iterator["Models"]:
-        """For a command that only asks models, which may also be in a file of their own."""
+        """Opens STORE for a command that only asks models, so it may also be a model's file."""
         from lmdb_sql.store.opening import Kind, kind_of, refuse_tokenizer
 
         with self.read() if kind_of(self.path) is Kind.STORE else nullcontext() as store:
@@ -78,7 +78,7 @@ class StoreArgument:
 
 @dataclass(frozen=True)
 class Models:
-    """Those of a store. Without one, the model of a file, and the other files that are named."""
+    """Finds models in an open store. If STORE is a model's file, a name may be another file."""
 
     argument: StoreArgument
     store: "Store | None"
@@ -114,19 +114,22 @@ class WithLists(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         joined: list[str] = []
         for argument in args:
-            last = joined[-1].partition("=") if joined else ("", "", "")
+            flag, _, value = (joined[-1] if joined else "").partition("=")
             if argument in (*_NUMBER_LISTS, "--input"):
                 joined.append(f"{argument}=")
-            elif last[0] in _NUMBER_LISTS and re.fullmatch(r"[\d., ]+", argument):
+            elif flag in _NUMBER_LISTS and re.fullmatch(r"[\d., ]+", argument):
                 joined[-1] += f" {argument}"
-            elif last[0] == "--input" and not argument.startswith("-"):
-                joined[-1:] = [*joined[-1:] * bool(last[2]), f"--input={argument}"]
+            elif flag == "--input" and not argument.startswith("-"):
+                if not value:  # The first path takes the place of the bare flag.
+                    joined.pop()
+                joined.append(f"--input={argument}")
             else:
                 joined.append(argument)
         return super().parse_args(ctx, joined)
 
 
 def stacked(*decorators: Decorator) -> Decorator:
+    """Makes one decorator of several, as if they stood above each other."""
     return lambda command: functools.reduce(lambda c, add: add(c), reversed(decorators), command)
 
 

@@ -104,7 +104,7 @@ def _shown_counts(factor: Factor) -> str:
 
 
 def draw_concordance(hits: list[dict[str, Any]]) -> None:
-    """The matches in one column. In a terminal, the words around them are cut to fit."""
+    """Lines up the matches in one column. In a terminal, the words around them are cut to fit."""
     places = [
         shown(os.path.basename(hit["source"]))
         + (f":{hit['source_row']}" if hit["source_row"] else "")

@@ -130,7 +130,7 @@ def perplexity(
 def _models_in(
     opened: Models, names: Sequence[str | None], labels: Sequence[str]
 ) -> list["AnyModel"]:
-    """The labels go with each group among them."""
+    """Finds the named models, and puts the labelled members of each group in its place."""
     models = [opened.find(Asked(name)) for name in names or [None]]
     has_groups, found = any(model.labels for model in models), list["AnyModel"]()
     for model in models:

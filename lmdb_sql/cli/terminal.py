@@ -1,4 +1,4 @@
-"""Standard error: notices, progress and summaries. And text made safe for a terminal."""
+"""Writes notices, progress and summaries to standard error, and makes text safe for a terminal."""
 
 import logging
 import re

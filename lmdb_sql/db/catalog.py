@@ -58,7 +58,7 @@ def find_corpus(session: Session, name: str | None) -> CorpusRecord:
 
 
 def find_model(session: Session, name: str | None, label: Label | None = None) -> ModelRecord:
-    """One that can answer."""
+    """Finds a model that can answer questions, which one of an older format cannot."""
     model = find_any_model(session, name)
     if not model.is_trie:
         raise StoreError(how_to_upgrade(model))

@@ -35,7 +35,7 @@ class Database:
         self._opened_as = self._shared.known
         self._saved_under: NoLock | None = None
         self.settings = self._shared.settings
-        # Apart, so that a user's `use` or temporary table changes no answer of a model.
+        # The pools are apart, so that a user's `use` or temporary table changes no model's answer.
         self._idle: dict[str, list[tuple[object, Session]]] = {"ours": [], "users": []}
         if settings not in (self.settings, Settings(settings.read_only)):
             log.warning("This process has %s open already, and keeps its first settings.", path)
@@ -49,7 +49,7 @@ class Database:
 
     @contextmanager
     def reading(self, pool: str = "ours") -> Iterator[Session]:
-        """A session that is used again, which saves a single question half a millisecond."""
+        """Lends a session that is used again, which saves a single question half a millisecond."""
         shared, idle = self.shared, self._idle[pool]
         with shared.access.together():
             root, opened_on = shared.ready(), None
@@ -82,7 +82,7 @@ class Database:
 
     @contextmanager
     def working(self, is_users: bool = False) -> Iterator[Session]:
-        """A new session, whose temporary tables end with it. A user's may stay open for ever."""
+        """Lends a new session, whose temporary tables end with it. A user's may never end."""
         shared = self.shared
         with shared.access.together(is_open_ended=is_users), Session(shared, is_users) as session:
             yield session
@@ -91,12 +91,12 @@ class Database:
     def writing(
         self, memory_limit: str | None = None, threads: int | None = None
     ) -> Iterator[Session]:
-        """One writer at a time; readers carry on, and see its changes when they are committed."""
+        """Admits one writer at a time. Readers carry on, and see its changes once it commits."""
         shared = self.shared
         if self.settings.read_only:
             raise StoreError(READ_ONLY)
         with self.working() as session, shared.turn, shared.limits.during(memory_limit, threads):
-            with shared.changing():  # Better to hear of a replaced file now than at the commit.
+            with shared.changing():  # This reports a replaced file now, and not at the commit.
                 pass
             yield session
 

@@ -93,7 +93,7 @@ def template_names(model: ModelRecord) -> dict[str, Any]:
 
 
 def install_lookup(session: Session, model: ModelRecord) -> None:
-    """What `factors` needs."""
+    """Installs the macros of the look-up, up to `factors`."""
     files = [f"query/families/{model.family}", *(f"query/steps/{step}" for step in _STEPS)]
     install(session, files, **template_names(model))
 

@@ -23,7 +23,7 @@ _LONGEST_LEASE = 600
 
 @contextmanager
 def _locked(store: Path, is_shared: bool) -> Iterator[bool]:
-    """Whether the lock was had. Windows has none for a folder."""
+    """Tries to lock the store's folder, and yields whether it could. Windows has no such lock."""
     with ExitStack() as ending:
         is_locked = False
         if sys.platform != "win32":

@@ -54,19 +54,19 @@ class Session:
         yield self._native
 
     def rows(self, statement: str, /, *places: object, **values: object) -> list[Any]:
-        """As named tuples."""
+        """Runs a statement, and returns its rows as named tuples."""
         with translated_errors(), self.native() as native:
             rows = native.execute(statement, places or values or None).fetchall()
             row_type = _row_type(*(column[0] for column in native.description or ()))
         return list(map(row_type._make, rows))
 
     def parsed(self, statement: str) -> Statement:
-        """For any session to run. Parsing is a quarter of a small query's time."""
+        """Parses a statement for any session to run, which saves a quarter of a small query."""
         with translated_errors(), self.native() as native:
             return native.extract_statements(statement)[0]
 
     def columns(self, statement: str | Statement, /, *places: object) -> dict[str, Any]:
-        """As numpy arrays, which are masked where they have NULL."""
+        """Returns the columns as numpy arrays, which are masked where they have NULL."""
         with translated_errors(), self.native() as native:
             return dict(native.execute(statement, places or None).fetchnumpy())
 
@@ -81,7 +81,7 @@ class Session:
         self.rows(statement, **values)
 
     def add_to(self, table: str, select: str, /, **values: object) -> None:
-        """The first rows make it, as a temporary table of this session."""
+        """Adds rows to a temporary table of this session, which the first call creates."""
         start = f"insert into {table}" if table in self._made else f"create temp table {table} as"
         self.run(f"{start} {select}", **values)
         self._made.add(table)
@@ -112,7 +112,7 @@ class Session:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All of the block's changes, or none."""
+        """Commits all of the block's changes, or none."""
         self.run("begin")
         self._is_in_transaction = True
         try:
@@ -136,7 +136,7 @@ class Session:
             self.roll_back()
 
     def roll_back(self) -> bool:
-        """Whether there was a transaction to undo."""
+        """Returns whether there was a transaction to undo."""
         try:
             self.run("rollback")
         except Error:

@@ -61,7 +61,7 @@ class Settings:
         temp_dir: StrPath | None = None,
         allow_path: StrPath | Iterable[StrPath] = (),
     ) -> "Settings":
-        """From the arguments of `connect`."""
+        """Makes the settings from the arguments of `connect`."""
         allowed = [allow_path] if isinstance(allow_path, str | os.PathLike) else allow_path
         folder = None if temp_dir is None else absolute(temp_dir)
         return cls(read_only, wait, memory_limit, threads, folder, tuple(map(absolute, allowed)))

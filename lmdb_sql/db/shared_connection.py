@@ -30,9 +30,9 @@ from lmdb_sql.db.read_write_lock import ReadWriteLock
 from lmdb_sql.db.reader_leases import after_leases
 from lmdb_sql.db.settings import CONFIG, Limits, Settings, confine
 
-# Weak, so that a store which is dropped without `close` lets go of its file.
+# The set is weak, so that a store which is dropped without `close` lets go of its file.
 _CONNECTIONS: WeakSet["SharedConnection"] = WeakSet()
-# Held while any file is opened, upgraded or closed, and across a fork.
+# This lock is held while any file is opened, upgraded or closed, and across a fork.
 OPENING = threading.RLock()
 
 
@@ -210,7 +210,7 @@ class SharedConnection:
                     ) from None
 
     def replace_file(self, replacement: Path) -> None:
-        """For the thread that has the store alone. Other processes may get in before we reopen."""
+        """The caller must have the store alone. Other processes may get in before we reopen."""
         assert self.path is not None
         with OPENING, self.changing():
             for log in filter(Path.exists, logs_of(self.path)):
@@ -283,7 +283,7 @@ class SharedConnection:
 
 
 def _addresses(path: Path | None) -> Iterator[str]:
-    """Forms of one path. Without the prefix, DuckDB would take a store x.csv for a table."""
+    """Yields spellings of one path. Without the prefix, DuckDB would take x.csv for a table."""
     for dots in count():
         yield f"duckdb:{os.path.join(path.parent, *'.' * dots, path.name)}" if path else ":memory:"
 
