@@ -1,6 +1,8 @@
 """The scores that a filter goes by."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from lmdb_sql.core.records import require_alike
 from lmdb_sql.jobs.filter_exclusion import Exclusion
 from lmdb_sql.query import quality, scoring
 from lmdb_sql.query.predictor import Predictor
+from lmdb_sql.query.scoring import Scores
 from lmdb_sql.store.model import LoadedModel
 from lmdb_sql.store.opening import load
 from lmdb_sql.text.arrow import strings
@@ -31,11 +34,12 @@ class Scorer:
         self.records = [one.backend.record for one in (model, against) if one]
         self.by: str | None = None
         """The field by which each row chooses its member."""
-        self._members: dict[str | None, tuple[Predictor, quality.Adjustment]] = {}
         if model:
             require_alike(self.records)
             self.by = None if model.label is not None else self.records[0].options.get("by")
-        self._rivals = [_adjusting(against)] if against else []
+            self._labels = set(model.labels) if self.by else {None}
+            self._scoring_by = lru_cache(_MEMBERS_KEPT)(partial(_scoring, model))
+        self._rival = _scoring(against) if against else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leaves out what it has prepared, so that a model file is pickled only as its path."""
@@ -82,12 +86,7 @@ class Scorer:
         if counts_repeats or self.exclusion or not self.model:
             columns |= self._of_words(texts, counts_repeats, is_blank)
         if self.model:
-            try:
-                columns |= self._of_model(texts, labels, is_blank, threads)
-            except (LookupError, ValueError):
-                for model in filter(None, [self.model, self.against]):
-                    model.backend.suspect_damage()
-                raise
+            columns |= self._of_model(texts, labels, is_blank, threads)
         return pa.table(columns)
 
     def _of_words(self, texts: Texts, counts_repeats: bool, is_blank: Any) -> dict[str, Any]:
@@ -108,46 +107,42 @@ class Scorer:
         places_of = defaultdict(list)
         for place, label in enumerate(labels):
             places_of[label].append(place)
-        totals, logs = np.zeros((5, len(texts))), np.zeros(len(texts))
-        is_scored, oov_share = np.zeros(len(texts), bool), np.zeros(len(texts))
-        ratios = np.full(len(texts), np.nan)
+        totals, adjusted_totals = np.zeros((2, len(Scores._fields), len(texts)))
+        is_scored = np.zeros(len(texts), bool)
         for label, places in places_of.items():
-            own, adjusted = [texts[place] for place in places], list[scoring.Scores]()
-            for predictor, adjustment in self._models_for(label):
-                scores = scoring.scores(predictor, own, bos=True, eos=True, threads=threads)
-                adjusted.append(adjustment.of(own, scores))
-                if len(adjusted) == 1:
-                    totals[:, places], is_scored[places] = scores, True
-                    logs[places] = quality.mean_logs(adjusted[0])
-                    oov_share[places] = quality.oov_shares(adjusted[0])
-                else:
-                    ratios[places] = quality.log10_ratios(own, *adjusted)
+            if label in self._labels:
+                found = self._scoring_by(label)([texts[place] for place in places], threads)
+                totals[:, places], adjusted_totals[:, places] = found
+                is_scored[places] = True
+        adjusted, ratios = Scores(*adjusted_totals), np.full(len(texts), np.nan)
+        if self._rival:
+            ratios = quality.log10_ratios(texts, adjusted, self._rival(texts, threads)[1])
         log10_prob, _, tokens, oov, sentences = totals
         words, has_no_rank = np.maximum(tokens - np.maximum(sentences, 1), 0), is_blank | ~is_scored
-        plain = quality.as_perplexities(log10_prob / np.maximum(tokens, 1))
         return {
             "log10_prob": pa.array(log10_prob, mask=tokens == 0),
             "tokens": pa.array(tokens.astype(np.int64), mask=tokens == 0),
             "oov": pa.array(oov.astype(np.int64), mask=tokens == 0),
-            "perplexity": pa.array(plain, mask=tokens == 0),
-            "adjusted_perplexity": pa.array(quality.as_perplexities(logs), mask=has_no_rank),
-            "log10_ratio": pa.array(ratios, mask=np.isnan(ratios)),
-            "oov_share": pa.array(oov_share, mask=has_no_rank),
+            "perplexity": pa.array(_perplexities(Scores(*totals)), mask=tokens == 0),
+            "adjusted_perplexity": pa.array(_perplexities(adjusted), mask=has_no_rank),
+            "log10_ratio": pa.array(ratios, mask=np.isnan(ratios) | ~is_scored),
+            "oov_share": pa.array(quality.oov_shares(adjusted), mask=has_no_rank),
             "words": pa.array(words.astype(np.int64)),
             "is_scored": pa.array(is_scored),
         }
 
-    def _models_for(self, label: str | None) -> list[tuple[Predictor, quality.Adjustment]]:
-        """A row's own model and any rival, or none if the group lacks its label."""
-        assert self.model is not None
-        if label not in self._members:
-            if self.by and label not in self.model.labels:
-                return []
-            if len(self._members) > _MEMBERS_KEPT:
-                self._members = {}
-            self._members[label] = _adjusting(self.model.member(label) if label else self.model)
-        return [self._members[label], *self._rivals]
+
+def _perplexities(scores: Scores) -> Any:
+    return quality.as_perplexities(quality.mean_logs(scores))
 
 
-def _adjusting(model: LoadedModel) -> tuple[Predictor, quality.Adjustment]:
-    return model.backend.ask(lambda predictor: (predictor, quality.Adjustment(predictor)))
+def _scoring(model: LoadedModel, label: str | None = None) -> Callable[..., tuple[Scores, Scores]]:
+    """Returns a function from texts to their plain and adjusted scores, by a model or a member."""
+    backend = (model.member(label) if label else model).backend
+    adjustment = backend.ask(quality.Adjustment)
+
+    def both(predictor: Predictor, texts: Texts, threads: int | None) -> tuple[Scores, Scores]:
+        plain = scoring.scores(predictor, texts, bos=True, eos=True, threads=threads)
+        return plain, adjustment.of(texts, plain)
+
+    return lambda texts, threads: backend.ask(both, texts, threads)
