@@ -12,11 +12,14 @@ import pyarrow as pa
 
 from lmdb_sql.files.digests import file_digest
 from lmdb_sql.jobs import filter_tallies
+from lmdb_sql.jobs.added_columns import names_of
 from lmdb_sql.jobs.filter_folders import Folder
+from lmdb_sql.jobs.filter_parquet_files import Write
 from lmdb_sql.jobs.filter_rules import Rules
 from lmdb_sql.jobs.filter_scorer import Texts
 from lmdb_sql.jobs.filter_shards import Part, Shard
 from lmdb_sql.jobs.filter_writing import writer
+from lmdb_sql.store.frames import named_apart
 
 Scoring = Callable[[Iterable[tuple[Texts, Texts]]], Iterable[pa.Table]]
 """From texts and their labels to their scores, in order: here, or in other processes."""
@@ -79,20 +82,20 @@ class Job:
                 reasons = self.rules.reasons(scores)
                 filter_tallies.count(tally, self.rules, scores, reasons)
                 shown = scores.select(self.rules.scorer.columns * self.shows_scores)
-                kept = shown, reasons.is_null()
-                rejected = shown.append_column("reason", reasons), reasons.is_valid()
-                for write, (added, is_chosen) in zip(writers, [kept, rejected], strict=False):
-                    added = added.rename_columns(
-                        [self.prefix + name for name in added.schema.names]
-                    )
-                    write(
-                        part,
-                        is_chosen.to_pylist(),
-                        added.filter(is_chosen) if added.num_columns else added,
-                    )
+                self._write(writers[0], part, reasons.is_null(), shown)
+                if self.rejected:
+                    explained = shown.append_column("reason", reasons)
+                    self._write(writers[1], part, reasons.is_valid(), explained)
         for folder in self.folders:
             folder.finish(shard, fingerprint, tally)
         return tally, True
+
+    def _write(self, write: Write, part: Part, is_chosen: pa.Array, added: pa.Table) -> None:
+        if added.num_columns:
+            present = [] if part.original is None else names_of(part.original)
+            names = named_apart(added.column_names, present, self.prefix)
+            added = added.filter(is_chosen).rename_columns(names)
+        write(part, is_chosen.to_pylist(), added)
 
     def _scored(
         self, shard: Shard, identity: str, scoring: Scoring

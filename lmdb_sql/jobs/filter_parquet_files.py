@@ -1,7 +1,8 @@
 """Writes some rows of a Parquet file again, with the types and codecs that it had."""
 
 import shutil
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import chain, repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,10 @@ import pyarrow as pa
 from lmdb_sql.core.errors import InputError
 from lmdb_sql.files.streams import open_bytes, open_seekable
 from lmdb_sql.jobs.added_columns import rows_at, table_with
+from lmdb_sql.jobs.filter_shards import Part
+
+Write = Callable[[Part, list[bool], pa.Table], None]
+"""Takes some rows, which of them to write, and the columns to add to those."""
 
 _ROW_GROUP_BYTES = 2**25
 _COPY = """
@@ -26,7 +31,7 @@ _COPY = """
 """
 
 
-def parquet_writer(name: str, sink: IO[bytes]) -> "_ArrowWriter | _DuckDBWriter":
+def parquet_writer(name: str, sink: IO[bytes]) -> AbstractContextManager[Write]:
     from pyarrow import parquet
 
     with open_seekable(name) as stream:
@@ -35,7 +40,7 @@ def parquet_writer(name: str, sink: IO[bytes]) -> "_ArrowWriter | _DuckDBWriter"
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{name} is truncated, damaged or not Parquet. ({error})") from None
     if any(column.converted_type == "INTERVAL" for column in footer.schema):
-        return _DuckDBWriter(name, footer, sink)
+        return _duckdb_writer(name, _codecs(footer)[0], sink)
     return _ArrowWriter(footer, sink)
 
 
@@ -48,13 +53,15 @@ def _codecs(footer: Any) -> list[str]:
 
 
 class _ArrowWriter(ExitStack):
+    """Gathers the rows into row groups. The first part, which may be empty, gives the schema."""
+
     def __init__(self, footer: Any, sink: IO[bytes]) -> None:
         super().__init__()
         self._footer, self._sink, self._waiting = footer, sink, list[pa.Table]()
         self._writer: Any = None
 
-    def write(self, rows: pa.Table, is_chosen: list[bool], added: pa.Table) -> None:
-        table = table_with(rows_at(rows, np.flatnonzero(is_chosen)), added)
+    def __call__(self, part: Part, is_chosen: list[bool], added: pa.Table) -> None:
+        table = table_with(rows_at(part.original, np.flatnonzero(is_chosen)), added)
         if self._writer is None:
             self._writer = self.enter_context(self._opened(table.schema))
             self.callback(self._flush)
@@ -89,34 +96,25 @@ class _ArrowWriter(ExitStack):
             self._writer.write_table(pa.concat_tables(waiting))
 
 
-class _DuckDBWriter:
+@contextmanager
+def _duckdb_writer(name: str, codec: str, sink: IO[bytes]) -> Iterator[Write]:
     """Arrow cannot write an INTERVAL, so DuckDB copies the chosen rows once all are known."""
+    marks: list[pa.Table] = []
 
-    def __init__(self, name: str, footer: Any, sink: IO[bytes]) -> None:
-        self._name, self._codec, self._sink = name, _codecs(footer)[0], sink
-        self._marks: list[pa.Table] = []
-
-    def write(self, rows: pa.Table, is_chosen: list[bool], added: pa.Table) -> None:
+    def mark(part: Part, is_chosen: list[bool], added: pa.Table) -> None:
         chosen = np.array(is_chosen, bool)
         places = pa.array(chosen.cumsum() - 1, mask=~chosen)
-        columns = {name: added[name].take(places) for name in added.column_names}
-        self._marks.append(pa.table({"_lmdb_is_chosen": chosen, **columns}))
+        columns = {column: added[column].take(places) for column in added.column_names}
+        marks.append(pa.table({"_lmdb_is_chosen": chosen, **columns}))
 
-    def __enter__(self) -> "_DuckDBWriter":
-        return self
-
-    def __exit__(self, failure: object, *_: object) -> None:
-        if failure:
-            return
-        marks = pa.concat_tables(self._marks)
-        with TemporaryDirectory() as folder, duckdb.connect(config={"threads": 1}) as connection:
-            # The shard may be compressed, and DuckDB would take a * in its name for a pattern.
-            original, copy = Path(folder, "original"), Path(folder, "copy")
-            with open_bytes(self._name) as stream, original.open("wb") as file:
-                shutil.copyfileobj(stream, file)
-            connection.execute("set enable_progress_bar = false")
-            connection.register("marks", marks)
-            values = {"original": str(original), "copy": str(copy), "codec": self._codec}
-            connection.execute(_COPY, values)
-            with copy.open("rb") as written:
-                shutil.copyfileobj(written, self._sink)
+    yield mark
+    with TemporaryDirectory() as folder, duckdb.connect(config={"threads": 1}) as connection:
+        # The shard may be compressed, and DuckDB would take a * in its name for a pattern.
+        original, copy = Path(folder, "original"), Path(folder, "copy")
+        with open_bytes(name) as stream, original.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        connection.execute("set enable_progress_bar = false")
+        connection.register("marks", pa.concat_tables(marks))
+        connection.execute(_COPY, {"original": str(original), "copy": str(copy), "codec": codec})
+        with copy.open("rb") as written:
+            shutil.copyfileobj(written, sink)

@@ -34,7 +34,7 @@ class Part(NamedTuple):
     lines: list[str]
     """Each row as it was written, with its line end. Parquet has none."""
     original: Any
-    """As `Passages` has it."""
+    """The rows with their columns, as `Passages` has them. Lines of text have None."""
     head: str = ""
     """What stands before these rows."""
     is_all: bool = False

@@ -1,8 +1,8 @@
 """Writes some rows of a shard in its own format, perhaps with more columns."""
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from itertools import compress
 from typing import IO
@@ -14,25 +14,13 @@ from lmdb_sql.files.delimited import separator_in
 from lmdb_sql.files.streams import codec_of, open_bytes
 from lmdb_sql.files.text_rows import as_json, as_text, csv_writer, rows_of
 from lmdb_sql.jobs.added_columns import cells_with, names_of
-from lmdb_sql.jobs.filter_parquet_files import parquet_writer
+from lmdb_sql.jobs.filter_parquet_files import Write, parquet_writer
 from lmdb_sql.jobs.filter_shards import Part, Shard
-from lmdb_sql.store.frames import named_apart
-
-Write = Callable[[Part, list[bool], pa.Table], None]
-"""Takes some rows, which of them to write, and the columns to add to those."""
 
 
-@contextmanager
-def writer(shard: Shard, sink: IO[bytes]) -> Iterator[Write]:
+def writer(shard: Shard, sink: IO[bytes]) -> AbstractContextManager[Write]:
     if shard.format == "parquet":
-        with parquet_writer(shard.file.name, sink) as parquet:
-
-            def write_table(part: Part, is_chosen: list[bool], added: pa.Table) -> None:
-                _check_names(part, added)
-                parquet.write(part.original, is_chosen, added)
-
-            yield write_table
-        return
+        return parquet_writer(shard.file.name, sink)
     with open_bytes(shard.file.name) as stream:  # A BOM is written again, because Excel needs it.
         codec = codec_of(stream.peek(), shard.file.options.encoding)
     encode = codecs.getincrementalencoder(codec)("backslashreplace").encode
@@ -45,16 +33,11 @@ def writer(shard: Shard, sink: IO[bytes]) -> Iterator[Write]:
         else:
             sink.write(encode("".join([part.head, *compress(part.lines, is_chosen)])))
 
-    yield write
-
-
-def _check_names(part: Part, added: pa.Table) -> None:
-    named_apart(added.column_names, names_of(part.original), "")
+    return nullcontext(write)
 
 
 def _records_with(part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[str]:
     """The record's own bytes stay, so that no number or escape is spelled anew."""
-    _check_names(part, added)
     for line, fields in zip(compress(part.lines, is_chosen), added.to_pylist(), strict=True):
         record = line.rstrip()
         start = record[:-1] if record.endswith("}") else f'{{"text": {record}'
@@ -69,7 +52,7 @@ def _lines_with(part: Part, is_chosen: list[bool], added: pa.Table) -> Iterator[
 
 
 class _Cells:
-    """CSV or TSV, under a longer header."""
+    """Writes the cells of CSV or TSV anew, under a header that has the added names too."""
 
     def __init__(self, shard: Shard) -> None:
         self._file, self._columns, self._head = shard.file, list[str](), ""
@@ -81,7 +64,6 @@ class _Cells:
             if part.is_all and part.head.strip():
                 yield self._separator.join([self._head.rstrip(), *added.column_names]) + ending
             return
-        _check_names(part, added)
         rows: list[str] = []
         write_row = csv_writer(rows.append, self._separator, ending).writerow
         if self._file.format == "unquoted-tsv":
