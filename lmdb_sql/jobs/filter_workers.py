@@ -58,23 +58,19 @@ def shared(job: Job, workers: int) -> Iterator[Job]:
 def each_shard(
     job: Job, step: Step, shards: Sequence[Shard], workers: int, on_rows: Callable[[int], None]
 ) -> Iterator[Outcome]:
-    """As they finish. Workers take whole shards if there are enough, and else only the scoring."""
+    """Yields shards as they finish. Workers take whole ones, or if those are few, only score."""
     if sys.platform == "win32":
         workers = min(workers, _MOST_WINDOWS_WORKERS)
     if workers == 1:
-        yield from (
-            _tried(job, step, shard, _counted(partial(map, job.scores), on_rows))
-            for shard in shards
-        )
+        yield from _one_by_one(job, step, shards, partial(map, job.scores), on_rows)
         return
     with _pool(job, workers) as pool:
         if len(shards) < workers:
-            scoring = _counted(partial(ahead_in, pool, _scores, ahead=2 * workers), on_rows)
-            yield from (_tried(job, step, shard, scoring) for shard in shards)
+            scoring = partial(ahead_in, pool, _scores, ahead=2 * workers)
+            yield from _one_by_one(job, step, shards, scoring, on_rows)
             return
-        for done, future in enumerate(
-            as_completed([pool.submit(_whole, step, one) for one in shards])
-        ):
+        finishing = as_completed([pool.submit(_whole, step, shard) for shard in shards])
+        for done, future in enumerate(finishing):
             outcome, notices = future.result()
             for level, notice in notices:
                 if level > logging.INFO or not done:  # Remarks on one shard hold for all.
@@ -82,13 +78,15 @@ def each_shard(
             yield outcome
 
 
-def _counted(scoring: Scoring, on_rows: Callable[[int], None]) -> Scoring:
+def _one_by_one(
+    job: Job, step: Step, shards: Sequence[Shard], scoring: Scoring, on_rows: Callable[[int], None]
+) -> Iterator[Outcome]:
     def counting(rows: Any) -> Iterator[pa.Table]:
         for table in scoring(rows):
             on_rows(len(table))
             yield table
 
-    return counting
+    return (_tried(job, step, shard, counting) for shard in shards)
 
 
 def _tried(job: Job, step: Step, shard: Shard, scoring: Scoring) -> Outcome:
