@@ -5,7 +5,8 @@ jobs.find(store, "bank of the *")
 """
 
 from lmdb_sql.jobs.comparison import compare
-from lmdb_sql.jobs.filters import Filter, Filtered
+from lmdb_sql.jobs.filter_running import Filtered
+from lmdb_sql.jobs.filters import Filter
 from lmdb_sql.jobs.held_out import outliers, study
 from lmdb_sql.jobs.leaks import overlap, overlap_of_files
 from lmdb_sql.jobs.rescoring import Rescoring, rescore

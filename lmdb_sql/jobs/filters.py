@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 import pyarrow as pa
 
@@ -17,12 +17,11 @@ from lmdb_sql.core.records import Label
 from lmdb_sql.core.reporting import Progress, no_progress
 from lmdb_sql.files.reading import line_mode, names_in, read_files
 from lmdb_sql.files.wrapping import Unwrapper
-from lmdb_sql.jobs import filter_tallies
 from lmdb_sql.jobs.filter_exclusion import Exclusion
 from lmdb_sql.jobs.filter_folders import Folder
 from lmdb_sql.jobs.filter_job import Job
 from lmdb_sql.jobs.filter_rules import SCORE_OF, Limit, Rules
-from lmdb_sql.jobs.filter_running import FilterRun
+from lmdb_sql.jobs.filter_running import Filtered, FilterRun
 from lmdb_sql.jobs.filter_scorer import Scorer
 from lmdb_sql.jobs.filter_shards import shards_in
 from lmdb_sql.store.model import LoadedModel, Model
@@ -30,18 +29,6 @@ from lmdb_sql.store.texts import require_perplexity
 from lmdb_sql.text.loose_words import MOST_TO_LEAK
 from lmdb_sql.text.passages import Reading, ReadOptions
 from lmdb_sql.text.strings import read_strings
-
-
-class Filtered(NamedTuple):
-    rules: pa.Table
-    """A row for each: rule, rows_in, rows_out, words_in and words_out."""
-    cut_off: Limit | None
-    """The `max_perplexity`, or with `against` the `min_ratio`, that held."""
-    written: int
-    skipped: int
-    """How many shards an earlier run had finished."""
-    distribution: pa.Table
-    """A row for each bin of the score that ranks: its `low` and `high` ends, `kept`, `rejected`."""
 
 
 class Filter:
@@ -109,14 +96,10 @@ class Filter:
         """
         scorer, unwrapper = self._rules.scorer, Unwrapper(self._lines(lines), "")
         given = [text and unwrapper.text(text) for run in read_strings(texts) for text in run.texts]
-        if (labels is None) == bool(scorer.by) or (
-            labels is not None and len(labels) != len(given)
-        ):
+        each = [None] * len(given) if labels is None else labels
+        if (labels is not None) != bool(scorer.by) or len(each) != len(given):
             raise UsageError("A group needs a label for each text, and no other model takes any.")
-        named = [
-            None if one is None else field_text(one)
-            for one in ([None] * len(given) if labels is None else labels)
-        ]
+        named = [None if label is None else field_text(label) for label in each]
         scores = scorer.scores(given, named, counts_repeats=True)
         return scores.select(scorer.columns).append_column("reason", self._rules.reasons(scores))
 
@@ -159,13 +142,7 @@ class Filter:
         for folder in job.folders:
             folder.check(shards, read)
             read.append(folder.path)
-        run = FilterRun(job, shards, workers)
-        run.run(keep, progress)
-        rules, tally = run.job.rules, run.tally
-        counts = run.written, run.skipped, filter_tallies.distribution(rules, tally)
-        return Filtered(
-            filter_tallies.funnel(rules, tally), rules.limits.get(rules.ranking), *counts
-        )
+        return FilterRun(shards, workers).run(job, keep, progress)
 
     def _check_keep(self, keep: object) -> None:
         if keep is None:
