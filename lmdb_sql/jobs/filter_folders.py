@@ -23,6 +23,7 @@ class Folder:
     def __init__(self, path: StrPath, role: Literal["kept", "rejected"]) -> None:
         self.path, self._role = Path(path).resolve(), role
         self._state = self.path / ".lmdb-sql"
+        self._drafts = self._state / "drafts"
 
     def check(self, shards: Sequence[Shard], others: Sequence[Path]) -> None:
         """`others` are the folders that are read, or written by the same run."""
@@ -53,16 +54,15 @@ class Folder:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        drafts = self._state / "drafts"
         self._state.mkdir(parents=True, exist_ok=True)
         with (self._state / "lock").open("w") as lock:
             patiently(lambda: self._lock(lock), DEFAULT_WAIT)
-            drafts.mkdir(exist_ok=True)
+            self._drafts.mkdir(exist_ok=True)
             try:
                 self._take_role()
                 yield
             finally:
-                shutil.rmtree(drafts, ignore_errors=True)
+                shutil.rmtree(self._drafts, ignore_errors=True)
 
     def _lock(self, file: IO[str]) -> None:
         if sys.platform != "win32":
@@ -87,7 +87,7 @@ class Folder:
                 f"{self.path} holds the rows that an earlier run {earlier}. Empty it, or give "
                 f"`{parameter}=` another folder."
             )
-        with through_draft(self._state / "drafts" / record.name, record) as file:
+        with through_draft(self._drafts / record.name, record) as file:
             file.write(self._role.encode())
 
     def own_file(self, shard: Shard, kind: str) -> Path:
@@ -95,7 +95,7 @@ class Folder:
 
     def writing_own(self, shard: Shard, kind: str) -> AbstractContextManager[IO[bytes]]:
         file = self.own_file(shard, kind)
-        return through_draft(self._state / "drafts" / file.name, file)
+        return through_draft(self._drafts / file.name, file)
 
     def finished(self, shard: Shard, fingerprint: str) -> Any:
         """The tally of a shard that was written from the same input in the same way, or None."""
@@ -105,16 +105,12 @@ class Folder:
                 return note["tally"]
         return None
 
-    def claim(self, shard: Shard, digest: str | None) -> None:
-        """Any earlier output stays until the new one is whole."""
+    def writing(self, shard: Shard, digest: str | None) -> AbstractContextManager[IO[bytes]]:
+        """Notes the output as ours, but unfinished. Any earlier one stays until it is whole."""
         self._note(shard, {"input": str(shard.file.path), "digest": digest})
-
-    def writing(self, shard: Shard) -> AbstractContextManager[IO[bytes]]:
-        target, draft = self.path / shard.name, self.own_file(shard, "rows").name
+        target, draft = self.path / shard.name, self._drafts / self.own_file(shard, "rows").name
         target.parent.mkdir(parents=True, exist_ok=True)
-        return through_draft(
-            self._state / "drafts" / draft, target, compression_of(shard.file.name)
-        )
+        return through_draft(draft, target, compression_of(shard.file.name))
 
     def finish(self, shard: Shard, fingerprint: str, tally: object) -> None:
         self._note(shard, self._note_of(shard) | self._done(shard, fingerprint) | {"tally": tally})

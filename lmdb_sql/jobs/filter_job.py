@@ -75,8 +75,7 @@ class Job:
         with ExitStack() as stack:
             writers = []
             for folder in self.folders:
-                folder.claim(shard, digest)
-                sink = stack.enter_context(folder.writing(shard))
+                sink = stack.enter_context(folder.writing(shard, digest))
                 writers.append(stack.enter_context(writer(shard, sink)))
             for part, scores in self._scored(shard, identity, scoring):
                 reasons = self.rules.reasons(scores)
