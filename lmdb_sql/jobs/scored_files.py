@@ -20,8 +20,6 @@ from lmdb_sql.query import quality
 from lmdb_sql.query.classifying import ClassifyOptions
 from lmdb_sql.query.score_options import ScoreOptions, score_options_of
 from lmdb_sql.store import corrections
-from lmdb_sql.store.frames import named_apart
-from lmdb_sql.store.group_methods import usual_prefix
 from lmdb_sql.store.labels import marked
 from lmdb_sql.store.methods import QueryMethods, backend_of
 from lmdb_sql.store.model import AnyModel
@@ -69,9 +67,7 @@ def score_file(
     with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):
         scored = tables(model.backend, runs, how, against=backend_of(against), ranks=bool(cuts))
         scores = pa.concat_tables(table.drop_columns("text") for table in scored)
-        scores = _with_buckets(model, scores, cuts) if cuts else scores
-        rows.write(scores.rename_columns([column_prefix + name for name in added]), raw)
-    return len(scores)
+        return rows.write(_with_buckets(model, scores, cuts) if cuts else scores, raw)
 
 
 def classify_file(
@@ -101,15 +97,10 @@ def classify_file(
             `sheet`.
     """
     how = ClassifyOptions(uniform, all, explain)
-    added = how.columns
-    with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):
+    with _rewriting(model, file, output, how.columns, column_prefix, reading) as (rows, runs):
         parts = marked(model.backend, runs, how)
         found = pa.concat_tables(table.drop_columns("text") for table in parts)
-        present = list(rows.types)
-        prefix = usual_prefix(added, present) if column_prefix is None else column_prefix
-        names = named_apart(added, present, prefix)
-        rows.write(found.select(added).rename_columns(names), raw, found["row"].to_numpy())
-    return len(found)
+        return rows.write(found, raw, found["row"].to_numpy())
 
 
 def correct_file(
@@ -141,9 +132,7 @@ def correct_file(
     added = corrections.COLUMNS
     with _rewriting(model, file, output, added, column_prefix, reading) as (rows, runs):
         parts = corrections.tables(model.backend, runs, caution)
-        found = pa.concat_tables(table.select(added) for table in parts)
-        rows.write(found.rename_columns([column_prefix + name for name in added]), raw)
-    return len(found)
+        return rows.write(pa.concat_tables(table.select(added) for table in parts), raw)
 
 
 def _correct_text(

@@ -18,18 +18,19 @@ from lmdb_sql.files.text_rows import as_text
 from lmdb_sql.files.writing import Target
 from lmdb_sql.jobs.added_columns import Rows, cells_with, names_of, rows_at, table_with
 from lmdb_sql.store.frames import named_apart
+from lmdb_sql.store.group_methods import usual_prefix
 from lmdb_sql.text.arrow import strings
 from lmdb_sql.text.passages import Passages
 
 
 class WaitingRows:
     def __init__(self, folder: Path, target: Target, added: list[str], prefix: str | None) -> None:
-        """With a prefix, the added names are checked as the rows come."""
+        """A prefix of None is chosen at the end. With any other, a clash of names fails at once."""
         self._parts, self._target = Spool(folder / "rows"), target
         self._added, self._prefix = added, prefix
         self._needs_types = output_format(target) == "parquet"
         self._metadata = None
-        self.types: dict[str, pa.DataType | None] = {}
+        self._types: dict[str, pa.DataType | None] = {}
         """Of each column so far. None stands for values that only text can hold together."""
 
     def keeping(self, runs: Iterable[Passages]) -> Iterator[Passages]:
@@ -41,28 +42,34 @@ class WaitingRows:
 
     def _note_columns(self, part: Rows) -> None:
         if isinstance(part, list):
-            names = names_of(part)
-            found = {
-                name: _type_of(_column(part, name)) if self._needs_types else None for name in names
-            }
+            found = dict.fromkeys(names_of(part))
+            if self._needs_types:
+                found = {name: _type_of(_column(part, name)) for name in found}
         else:
             found = {field.name: field.type for field in part.schema}
             self._metadata = part.schema.metadata
         if self._prefix is not None:
             named_apart(self._added, list(found), self._prefix)
         for name, kind in found.items():
-            self.types[name] = _common_type(self.types.get(name, kind), kind)
+            self._types[name] = _common_type(self._types.get(name, kind), kind)
 
-    def write(self, added: pa.Table, raw: bool, places: Any = None) -> None:
-        """`places` says which row each added one belongs to, in order, unless one to one."""
-        if not self.types:
+    def write(self, found: pa.Table, raw: bool, places: Any = None) -> int:
+        """Writes the rows with the added columns of `found`, and returns how many it wrote.
+
+        `places` says which row each one of `found` belongs to, unless they go one to one.
+        """
+        if not self._types:
             raise InputError("There are no rows in the input. Nothing was written.")
+        present = list(self._types)
+        prefix = usual_prefix(self._added, present) if self._prefix is None else self._prefix
+        added = found.select(self._added).rename_columns(named_apart(self._added, present, prefix))
         parts = self._beside(added, np.arange(len(added)) if places is None else places)
         if self._needs_types:
             write_tables(self._target, self._tables(parts, added[:0]), raw)
         else:
-            rows = (row for part, more in parts for row in cells_with(part, self.types, more))
-            write_rows(self._target, [*self.types, *added.column_names], rows, raw)
+            rows = (row for part, more in parts for row in cells_with(part, present, more))
+            write_rows(self._target, [*present, *added.column_names], rows, raw)
+        return len(added)
 
     def _beside(self, added: pa.Table, places: Any) -> Iterator[tuple[Rows, pa.Table]]:
         done = 0
@@ -76,12 +83,12 @@ class WaitingRows:
     ) -> Iterator[pa.Table]:
         fields = [
             pa.field(name, pa.large_string() if kind is None else kind)
-            for name, kind in self.types.items()
+            for name, kind in self._types.items()
         ]
         schema = pa.schema(fields, self._metadata)
         yield table_with(schema.empty_table(), empty)
         for part, added in parts:
-            columns = [_typed(part, name, kind) for name, kind in self.types.items()]
+            columns = [_typed(part, name, kind) for name, kind in self._types.items()]
             yield table_with(pa.table(columns, schema), added)
 
 
