@@ -43,11 +43,12 @@ def _any_of(model: LoadedModel) -> LoadedModel:
 def _served(record: ModelRecord, model: LoadedModel) -> Entry:
     """Asks each kind of question once, so that no request waits for its code to be compiled."""
     member = _any_of(model)
-    methods = member.complete, member.next_words, member.score, member.explain, model.classify
+    methods = member.prob, member.next_words, member.score, member.explain, model.classify
     questions: list[Callable[[], object]] = [partial(method, "a") for method in methods]
-    questions += [partial(member.prob, "a"), partial(member.score_many, ["a"])]
+    questions += [partial(member.score_many, ["a"]), partial(member.fill, "___")]
     questions += [partial(member.complete, ""), partial(member.generate, seed=0, max_words=3)]
-    questions += [partial(member.fill, "___"), partial(member.correct, "ab")]
+    # A slip and a phrase run the compiled code of `correct`, but make no model of letters.
+    questions += [partial(member.complete, "qzq"), partial(member.complete, "", words=2)]
     for question in questions:
         with suppress(UsageError):  # Not every kind of model answers every question.
             question()

@@ -61,6 +61,7 @@ def test_no_request_compiles_anything(store, model, tmp_path, by):
         served.complete("We sat on the b", cache=cache)
         served.explain("We sat on the bank.", cache=cache)
         served.score("We sat on the bank. " * 500, cache=cache)
+    served.correct("We sat on teh bank.")
     served.prob("bank", "on the")
     served.next_words("on the", temperature=2)
     served.generate("We", top_k=2)
@@ -68,3 +69,12 @@ def test_no_request_compiles_anything(store, model, tmp_path, by):
     if by:
         registry.model("served").classify("the mat", explain=True)
     assert compiled.cache_info().misses == ready > 0
+
+
+def test_the_model_of_letters_waits_for_the_first_correction(model, tmp_path):
+    model.compile(file := tmp_path / "served.lm")
+    (registry := ModelRegistry(file, Settings())).refresh()
+    served = registry.model("main")
+    assert "letter_model" not in vars(served.backend.predictor.data.vocabulary)
+    served.correct("We sat on teh mat.")
+    assert "letter_model" in vars(served.backend.predictor.data.vocabulary)
