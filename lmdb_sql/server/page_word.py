@@ -5,9 +5,11 @@ from typing import Any
 from lmdb_sql.core.constants import MARKERS
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.query.backoff import IS_COUNTED
-from lmdb_sql.query.cache import DEFAULT_WEIGHTS, next_token
+from lmdb_sql.query.cache import next_token
 from lmdb_sql.query.predictor import Predictor
+from lmdb_sql.query.score_options import score_options_of
 from lmdb_sql.query.single_words import context_of, last_sentence
+from lmdb_sql.store.document_cache import explained
 from lmdb_sql.store.model import LoadedModel
 from lmdb_sql.text.writing import direction_of
 
@@ -28,16 +30,15 @@ def word_at(model: LoadedModel, text: str, place: int, cache: bool) -> dict[str,
         return lookup.answer(state, lookup.vocabulary.id_of(factor.word)).prob
 
     mixture = None
-    if cache:
-        weight, masses = next_token(earlier, DEFAULT_WEIGHTS)
-        prob = model.explain(text, cache=True)[place].prob
+    if weights := score_options_of(record, True, True, cache).cache_weights:
+        weight, masses = next_token(earlier, weights)
+        prob = explained(factors, weights)[place].prob
         mixture = {"weight": weight, "added": masses.get(factor.word, 0), "prob": prob}
     ngram = [*history[len(history) - used :], factor.word]
+    words = [one for one in [*history, factor.word] if one not in MARKERS]
     return factor._asdict() | {
         "history": history,
-        "direction": direction_of(
-            "".join(one for one in [*history, factor.word] if one not in MARKERS)
-        ),
+        "direction": direction_of("".join(words)),
         "used": used,
         "probs": list(map(prob_after, range(len(history) + 1))),
         "mixture": mixture,
