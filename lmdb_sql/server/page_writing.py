@@ -15,12 +15,12 @@ def written_on(predictor: Predictor, text: str, temperature: float) -> dict[str,
     """`ending` is "stop", "bare" if the model ended the sentence without one, or "cut"."""
     most = _WORDS if predictor.model.tokenizer.has_words else _PIECES
     sampling, found = Sampling(None, temperature, None, 1, most), []
+    typed = generation.as_text(predictor, text, [], [[]])
     # If the model only ever ends the sentence that was typed, it writes the next one too.
     for sentences in (1, 2):
         for _ in range(_TRIES if temperature else 1):
             begun, [drawn] = generation.generate(predictor, text, 1, sentences, sampling, False)
-            whole = generation.as_text(predictor, text, begun, drawn)
-            added = whole[len(generation.as_text(predictor, text, begun, [[]])) :]
+            added = generation.as_text(predictor, text, begun, drawn).removeprefix(typed)
             ending = "stop" if added.endswith(_STOPS) else "bare"
             found.append({"text": added, "ending": "cut" if len(drawn[-1]) == most else ending})
             if is_wordlike(added) and found[-1]["ending"] == "stop":
