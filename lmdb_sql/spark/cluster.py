@@ -15,8 +15,8 @@ from pyspark.sql import SparkSession
 
 from lmdb_sql.core.errors import InputError, QueryError, UsageError
 
-# Marks a message of ours inside the traceback that Spark sends from an executor.
-BAD_INPUT = "Bad input: "
+# This comes before our message in the traceback that Spark sends from an executor.
+BAD_INPUT = f"{InputError.__name__}: "
 
 
 def require_java() -> None:

@@ -193,18 +193,11 @@ def _parsed_cells(frame: DataFrame, name: str, options: TableOptions) -> DataFra
 
 
 def _texts(runs: Iterable[Passages], name: str, options: TableOptions) -> Iterator[pa.RecordBatch]:
-    """On an executor, whose errors reach the driver only as text."""
-    try:
-        for run in runs:
-            if options.weight_column is not None:
-                run = weighed(run, options.weight_column, name)
-            texts, weights = (
-                strings(run.texts).cast(pa.string()),
-                run.weights or [1] * len(run.texts),
-            )
-            yield pa.record_batch({"text": texts, "weight": pa.array(weights, pa.int64())})
-    except InputError as error:
-        raise InputError(f"{BAD_INPUT}{error}") from None
+    for run in runs:
+        if options.weight_column is not None:
+            run = weighed(run, options.weight_column, name)
+        weights = pa.array(run.weights or [1] * len(run.texts), pa.int64())
+        yield pa.record_batch({"text": strings(run.texts).cast(pa.string()), "weight": weights})
 
 
 def _lines(spark: SparkSession, uris: list[str], options: TableOptions) -> DataFrame:
@@ -232,13 +225,10 @@ def _more_than_lines(spark: SparkSession, uris: list[str], options: TableOptions
             head = list(islice(lines, SAMPLE_LINES))
             found: list[str] = []
             if not start and options.input_format is None:
-                try:
-                    if fasttext.has_labels(head):
-                        found.append(_LABELS)
-                    else:
-                        refuse_lookalikes(head, file)
-                except InputError as error:
-                    raise InputError(f"{BAD_INPUT}{error}") from None
+                if fasttext.has_labels(head):
+                    found.append(_LABELS)
+                else:
+                    refuse_lookalikes(head, file)
                 found += [_BOOK] * has_header(head)
             if options.lines == "auto" and has_wrapped_lines(chain(head, lines)):
                 found.append(_WRAPPED)
