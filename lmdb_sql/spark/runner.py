@@ -1,8 +1,11 @@
 """Runs the steps of a plan on Spark. Each goes to Parquet, so a job that died can resume."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import accumulate
+from pathlib import Path
 
+import pyarrow as pa
+from pyarrow import parquet
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
 
@@ -13,6 +16,7 @@ from lmdb_sql.spark.files import Files
 _ROW_BITS = 33
 # Small, so that DuckDB's look-ups in an external model read little.
 _ROW_GROUP_BYTES = 2**21
+_ROWS_AT_ONCE = 2**20
 
 
 def own_session(spark: SparkSession, input_bytes: int) -> SparkSession:
@@ -76,10 +80,13 @@ class SparkRunner:
         within = f.col("place").bitwiseAND(2**_ROW_BITS - 1)
         return frame.withColumn("place", f.get(f.lit(list(firsts)), partition.cast("int")) + within)
 
-    def files_of(self, name: str) -> list[str]:
-        """In the order of their rows. Past part 99999, that is not the order of their names."""
+    def rows_of(self, name: str, scratch: Path) -> Iterator[pa.Table]:
+        """Yields the rows of a step in order. Each of its files passes through a local folder."""
         uris = [file.uri for file in self._files.named(f"{self._folder}/{name}")]
-        return sorted(uris, key=lambda uri: (len(uri), uri))
+        for uri in sorted(uris, key=lambda uri: (len(uri), uri)):  # Part 100000 follows part 99999.
+            self._files.download(uri, scratch / "part")
+            with parquet.ParquetFile(scratch / "part") as part:
+                yield from map(pa.table, part.iter_batches(_ROWS_AT_ONCE))
 
     def forget(self, names: list[str]) -> None:
         """Deletes these steps, and the job's folder if nothing else is in it."""

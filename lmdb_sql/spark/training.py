@@ -1,20 +1,18 @@
 """Runs the plan of estimation on Spark, and brings the model into a store."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from pyarrow import parquet
 from pyspark.sql import SparkSession
 
 from lmdb_sql.build.numbering import linked_sql
 from lmdb_sql.build.plan import Step, plan
 from lmdb_sql.build.settings import Training
 from lmdb_sql.build.storing import WORDS, new_storage
-from lmdb_sql.build.training import report, with_free_name
+from lmdb_sql.build.training import with_free_name
 from lmdb_sql.core.errors import InputError, UsageError
 from lmdb_sql.core.options import JOB_PREFIX, Paths, StrPath
 from lmdb_sql.core.records import ModelRecord
@@ -28,7 +26,7 @@ from lmdb_sql.spark import reading
 from lmdb_sql.spark.cluster import spark_errors
 from lmdb_sql.spark.files import PATTERN_SIGNS, File, Files, absolute, local_path
 from lmdb_sql.spark.runner import SparkRunner, own_session
-from lmdb_sql.spark.storing import ROWS_AT_ONCE, order_name, store_parts
+from lmdb_sql.spark.storing import order_name, results_of, store_model
 from lmdb_sql.store.model import Model
 from lmdb_sql.store.store import Store
 from lmdb_sql.text import piece_libraries
@@ -51,6 +49,11 @@ class _Job:
     @property
     def name(self) -> str:
         return JOB_PREFIX + hashlib.sha256(ascii(self).encode()).hexdigest()[:24]
+
+    @property
+    def kept(self) -> list[str]:
+        """The steps whose results are written to that folder."""
+        return ["sentences", *(step.name for step in self.steps if step.doing)]
 
 
 def train(
@@ -133,13 +136,12 @@ def train(
             record = with_free_name(session, record, replace)
         own = own_session(spark, sum(file.size for file in job.files))
         runner = SparkRunner(own, folder)
-        results = _results(record)
+        results = results_of(record)
         if not all(map(runner.is_done, results)):
             _run(own, runner, job, progress)
         progress("Storing", 0.95)
-        _store(store, record, definition, runner, files)
-        steps = ["sentences", *(step.name for step in job.steps if step.doing)]
-        runner.forget([name for name in steps if not (external and name in results)])
+        store_model(store.database, record, definition, runner)
+        runner.forget([name for name in job.kept if not (external and name in results)])
     return store.model(record.name)
 
 
@@ -191,16 +193,9 @@ def _steps(training: Training, model: ModelRecord, is_weighted: bool) -> list[St
     return [*steps, Step(WORDS, render("spark/stored_words.sql"), "Sorting words")]
 
 
-def _results(model: ModelRecord) -> dict[str, str | None]:
-    """The steps that make up the model, each with its table in the store."""
-    orders = dict.fromkeys(map(order_name, range(1, model.order + 1)), "ngrams")
-    return {"model_summary": None, "model_discounts": "discounts", WORDS: "vocabulary", **orders}
-
-
 def _run(spark: SparkSession, runner: SparkRunner, job: _Job, progress: Progress) -> None:
-    kept = ["sentences", *(step.name for step in job.steps if step.doing)]
-    if finished := sum(map(runner.is_done, kept)):
-        log.info("Resuming: %d of %d steps are finished.", finished, len(kept))
+    if finished := sum(map(runner.is_done, job.kept)):
+        log.info("Resuming: %d of %d steps are finished.", finished, len(job.kept))
     progress("Splitting the text", 0)
     sentences = runner.keep(
         "sentences", lambda: reading.sentences(spark, job.files, job.options, job.splitter)
@@ -214,24 +209,3 @@ def _run(spark: SparkSession, runner: SparkRunner, job: _Job, progress: Progress
         if step.doing:
             progress(step.doing, 0.1 + 0.85 * number / len(job.steps))
         runner.run(step)
-
-
-def _store(
-    store: Store, model: ModelRecord, definition: str | None, runner: SparkRunner, files: Files
-) -> None:
-    def rows_of(step: str, scratch: Path) -> Iterator[pa.Table]:
-        for uri in runner.files_of(step):
-            files.download(uri, scratch / "part")
-            with parquet.ParquetFile(scratch / "part") as part:
-                yield from map(pa.table, part.iter_batches(ROWS_AT_ONCE))
-
-    with store.database.writing() as session, store.database.scratch_folder() as scratch:
-        parts = (
-            (table, rows)
-            for step, table in _results(model).items()
-            if table == "discounts" or (table and not model.external)
-            for rows in rows_of(step, scratch)
-        )
-        store_parts(session, model, parts, definition)
-        [summary] = [row for rows in rows_of("model_summary", scratch) for row in rows.to_pylist()]
-        report(session, model, summary)
