@@ -1,11 +1,10 @@
-"""Counts a recogniser's errors: by word, or by character in scripts that have no spaces."""
+"""The units of a recogniser's errors: words, or characters in scripts that have no spaces."""
 
 import unicodedata
 from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from rapidfuzz.distance import Levenshtein
 
 from lmdb_sql.core.scripts import UNSPACED
 from lmdb_sql.text.arrow import strings
@@ -21,11 +20,6 @@ def words_of(texts: Sequence[str]) -> list[list[str]]:
     folded = strings([unicodedata.normalize("NFC", text) for text in typed])
     spaced = pc.replace_substring_regex(folded, _UNSPACED, r" \0 ")
     return [text.split() for text in spaced.to_pylist()]
-
-
-def errors(reference: list[str], hypothesis: list[str]) -> int:
-    """The fewest substitutions, deletions and insertions that turn one into the other."""
-    return Levenshtein.distance(reference, hypothesis)
 
 
 def name_of_rate(references: pa.ChunkedArray) -> str:

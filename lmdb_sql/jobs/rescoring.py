@@ -5,12 +5,14 @@ from functools import partial
 from typing import NamedTuple, Unpack
 
 import pyarrow as pa
+from rapidfuzz.distance import Levenshtein
 
 from lmdb_sql.core.errors import InputError, UsageError
 from lmdb_sql.core.options import Paths
 from lmdb_sql.core.reporting import log
 from lmdb_sql.core.templates import render
-from lmdb_sql.jobs.error_rates import errors, words_of
+from lmdb_sql.jobs.added_columns import table_with
+from lmdb_sql.jobs.error_rates import words_of
 from lmdb_sql.jobs.nbest import NBestList, read_lists
 from lmdb_sql.query.score_options import ScoreOptions
 from lmdb_sql.query.unknown_words import UnknownWords
@@ -82,23 +84,22 @@ def rescore(
     lists = read(file)
     references = [one.reference for one in lists if one.reference is not None]
     hypotheses = _scored(model, lists, uses_model=alpha != 0)
-    held_out: dict[int | None, _Weights] = {}
+    by_fold: dict[int | None, _Weights]
     if given:
-        weights = given
+        by_fold = {None: given}
     elif tune is not None:
-        weights = _tuned(model, _scored(model, _for_tuning(read(tune), lists)))[None]
+        by_fold = {None: _tuned(model, _scored(model, _for_tuning(read(tune), lists)))[None]}
     elif len(references) >= _FEWEST_LISTS_TO_CROSS_VALIDATE:
-        held_out = _tuned(model, hypotheses)
-        weights = held_out[None]
+        by_fold = _tuned(model, hypotheses)
     else:
         raise UsageError(
             "No weight suits every recogniser. Give `tune=` with lists that have references, or "
             f"`alpha=`. Neither is needed if the file has {_FEWEST_LISTS_TO_CROSS_VALIDATE} lists "
             f"with references, but it has {len(references)}."
         )
-    ranked = _ranked(
-        model, hypotheses, [held_out.get(fold, weights) for fold in hypotheses["fold"].to_pylist()]
-    )
+    weights = by_fold[None]
+    own = [by_fold.get(fold, weights)._asdict() for fold in hypotheses["fold"].to_pylist()]
+    ranked = _query(model, "rescore", table_with(hypotheses, pa.Table.from_pylist(own)))
     rates: list[float | None] = [None] * 3
     if words := sum(map(len, words_of(references))):
         rates = [_errors_of_first(ranked, key) / words for key in ("rank_before", "rank", "errors")]
@@ -136,12 +137,6 @@ def _tuned(model: AnyModel, hypotheses: pa.Table) -> dict[int | None, _Weights]:
     return {row["held_out"]: _Weights(row["alpha"], row["beta"]) for row in rows}
 
 
-def _ranked(model: AnyModel, hypotheses: pa.Table, weights: list[_Weights]) -> pa.Table:
-    for name, values in zip(_Weights._fields, zip(*weights, strict=True), strict=True):
-        hypotheses = hypotheses.append_column(name, pa.array(values, pa.float64()))
-    return _query(model, "rescore", hypotheses)
-
-
 def _query(model: AnyModel, job: str, hypotheses: pa.Table) -> pa.Table:
     with (
         model.backend.workspace() as database,
@@ -175,7 +170,7 @@ def _scored(model: AnyModel, lists: list[NBestList], uses_model: bool = True) ->
             "log10_prob": scores["log10_prob"],
             "words": list(map(len, words)),
             "oov": scores["oov"],
-            "errors": list(map(errors, (said[list_id] for list_id in list_ids), words)),
+            "errors": list(map(Levenshtein.distance, (said[at] for at in list_ids), words)),
             "reference": strings([lists[list_id].reference for list_id in list_ids]),
         }
     )
