@@ -8,7 +8,6 @@ import pyarrow as pa
 from lmdb_sql.core.constants import PAD
 from lmdb_sql.core.entities import unescaped
 from lmdb_sql.core.options import Paths, check_integer
-from lmdb_sql.core.templates import render
 from lmdb_sql.corpus.selected_text import TOKENS, Text, text_of
 from lmdb_sql.files.reading import read_files
 from lmdb_sql.jobs.added_columns import names_of
@@ -110,9 +109,7 @@ def _overlap(
     instructed = "select count(distinct item) from _lm_evidence where not is_evidence"
     report_instructions(session.value(instructed))
     if documents:
-        found = session.arrow(
-            render("jobs/overlap/holders.sql", n=n, seed=min(n, FEWEST_TO_LEAK)), asked
-        )
+        found = session.arrow(text.sql("overlap/holders", n=n, seed=min(n, FEWEST_TO_LEAK)), asked)
     else:
         found = _coverage(text, n, tokenizer.rare_length if exact else _SEED, asked)
         found = found.add_column(1, "text", strings(texts).cast(pa.string()))
@@ -121,12 +118,10 @@ def _overlap(
 
 def _coverage(text: Text, n: int, seed: int, asked: dict[str, bool]) -> pa.Table:
     session, sides = text.session, f"{TOKENS}, '_lm_item_tokens', '_lm_item_seeds'"
-    for table, step, values in [
-        ("_lm_item_seeds", f"seeds_{seed}('_lm_item_tokens', {PAD})", {}),
-        ("_lm_short_matches", f"short_matches_{seed}({sides}, {_OPTIONS})", asked),
-        ("_lm_matches", f"matches_{seed}('_lm_short_matches')", {}),
-    ]:
-        session.add_to(table, f"from _lmdb.{step}", **values)
+    session.add_to("_lm_item_seeds", f"from _lmdb.seeds_{seed}('_lm_item_tokens', {PAD})")
+    short_matches = f"from _lmdb.short_matches_{seed}({sides}, {_OPTIONS})"
+    session.add_to("_lm_short_matches", short_matches, **asked)
+    session.add_to("_lm_matches", f"from _lmdb.matches_{seed}('_lm_short_matches')")
     tables = "'selected_origins', '_lm_item_words', '_lm_evidence', '_lm_matches'"
     return session.arrow(f"from _lmdb.coverage({tables}, $n)", n=n)
 
@@ -157,16 +152,13 @@ class _Decoding(Codec):
 
 def _select_decoded(text: Text) -> None:
     """The same for the corpus."""
-    session = text.session
+    session, pieces = text.session, text.sql("overlap/pieces")
     [(first, last)] = session.rows("select min(sentence_id), max(sentence_id) from selected_tokens")
     for start in range(first or 0, (last or 0) + 1, _SENTENCES_AT_ONCE):
-        part = session.arrow(
-            render("jobs/overlap/pieces.sql"), first=start, size=_SENTENCES_AT_ONCE
-        )
+        part = session.arrow(pieces, first=start, size=_SENTENCES_AT_ONCE)
         decoded = strings(list(map(text.codec.join, part["pieces"].to_pylist())))
-        with session.holding(
-            "_lm_part", part.drop_columns("pieces").append_column("word", decoded)
-        ):
+        part = part.drop_columns("pieces").append_column("word", decoded)
+        with session.holding("_lm_part", part):
             session.add_to("decoded", "from _lm_part")
     for name in ("selected_tokens", "selected_words"):
         session.run(f"create or replace temporary view {name} as from decoded")
