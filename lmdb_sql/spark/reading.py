@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import duckdb
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as f
 from pyspark.sql.types import ArrayType, BinaryType, MapType, StructType
 
@@ -39,6 +39,8 @@ from lmdb_sql.text.pieces import PieceCodec
 
 Batches = Iterable[pa.RecordBatch]
 _TEXTS = "text string, weight long"
+# These say where a text is from: its file, and the byte at which its block starts.
+_ORIGIN = ("_metadata.file_path", "_metadata.file_block_start")
 _FORMATS = ("text", "jsonl", "parquet")
 # Spark knows compression by its usual extension alone.
 _UNREADABLE = (".xz", ".gzip", ".bgz", ".bzip2", ".zstd", ".zip", ".pdf", ".duckdb")
@@ -128,18 +130,12 @@ def sentences(
     return split.withColumn("sentence_id", f.monotonically_increasing_id())
 
 
-def _checked(frame: DataFrame, column: str, kept: Iterable[str] = ()) -> DataFrame:
-    """Gives `text`, with the columns `kept` or else `file` and `file_block_start`.
-
-    Spark itself passes bytes that are not UTF-8.
-    """
-    text, file = frame[column].cast("string"), f.col("_metadata.file_path")
+def _checked(column: str = "value") -> Column:
+    """Gives a column as `text`. Spark itself would pass bytes that are not UTF-8."""
+    text, file = f.col(column).cast("string"), f.col("_metadata.file_path")
     complaint = f.concat(f.lit(BAD_INPUT), file, f.lit(" is not UTF-8 text. Convert it first."))
     is_text = f.is_valid_utf8(text) & ~text.contains("\0")
-    checked = f.when(text.isNull() | is_text, text).otherwise(f.raise_error(complaint))
-    place = [file.alias("file"), f.col("_metadata.file_block_start")]
-    others = [frame[quote(one, "`")] for one in kept] or place
-    return frame.select(checked.alias("text"), *others)
+    return f.when(text.isNull() | is_text, text).otherwise(f.raise_error(complaint)).alias("text")
 
 
 def _records(spark: SparkSession, uris: list[str], options: TableOptions) -> DataFrame:
@@ -151,26 +147,24 @@ def _records(spark: SparkSession, uris: list[str], options: TableOptions) -> Dat
             runs = parse_json_lines((row[0] for row in rows), name, options)
             yield from _texts(unwrapped_cells(runs, options.lines, name), name, options)
 
-    return _checked(spark.read.text(uris), "value").mapInArrow(parse, _TEXTS)
+    return spark.read.text(uris).select(_checked(), *_ORIGIN).mapInArrow(parse, _TEXTS)
 
 
 def _cells(spark: SparkSession, uris: list[str], options: TableOptions) -> DataFrame:
     frame = spark.read.option("mergeSchema", True).parquet(*uris)
     nested = {one.name for one in frame.schema if isinstance(one.dataType, ArrayType | StructType)}
     named = [column for column in frame.columns if names_text(column, options.text_column)]
-    weights = []
-    if options.weight_column is not None:
-        weights = [one for one in frame.columns if one.lower() == options.weight_column.lower()]
+    weight = options.weight_column and options.weight_column.lower()
+    weights = [quote(column, "`") for column in frame.columns if column.lower() == weight]
     if nested.intersection(named or frame.columns):
-        columns = (quote(one, "`") for one in [*(named or nested), *weights])
-        return _parsed_cells(frame.select(*columns), uris[0], options)
+        columns = (quote(column, "`") for column in named or nested)
+        return _parsed_cells(frame.select(*columns, *weights), uris[0], options)
     name = choose_text_column(frame.columns, uris[0], options.text_column)
     if isinstance(frame.schema[name].dataType, MapType | BinaryType):
         raise InputError(f"The column {name} is not text. Choose another with `text_column=`.")
-    cells = _checked(frame, quote(name, "`"), weights)
+    cells = frame.select(_checked(quote(name, "`")), *weights)
     if options.lines == "unwrapped" and options.weight_column is None:
         return _unweighted(cells)
-    cells = cells.select("text", *(quote(one, "`") for one in weights))
     return _parsed_cells(cells, uris[0], replace(options, text_column="text"))
 
 
@@ -211,9 +205,9 @@ def _lines(spark: SparkSession, uris: list[str], options: TableOptions) -> DataF
     whole = uris if options.lines == "wrapped" else _more_than_lines(spark, uris, options)
     frames = []
     if plain := sorted(set(uris) - set(whole)):
-        frames.append(_unweighted(_checked(spark.read.text(plain), "value")))
+        frames.append(_unweighted(spark.read.text(plain).select(_checked())))
     if whole:
-        texts = _checked(spark.read.text(whole, wholetext=True), "value")
+        texts = spark.read.text(whole, wholetext=True).select(_checked(), *_ORIGIN)
         frames.append(texts.mapInArrow(parse, _TEXTS))
     return reduce(DataFrame.union, frames)
 
@@ -239,7 +233,8 @@ def _more_than_lines(spark: SparkSession, uris: list[str], options: TableOptions
         return []
     text = spark.read.text(uris)
     text = text if options.lines == "auto" else text.where("_metadata.file_block_start = 0")
-    found = set(_checked(text, "value").mapInArrow(survey, "file string, finding string").collect())
+    surveyed = text.select(_checked(), *_ORIGIN).mapInArrow(survey, "file string, finding string")
+    found = set(surveyed.collect())
     for finding, files in Counter(row.finding for row in found).items():
         log.info(finding, counted(files, "file"))
     whole = {row.file for row in found}
