@@ -4,11 +4,10 @@ import atexit
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-from pyspark import SparkFiles
+from pyspark import SparkContext, SparkFiles
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as f
 from pyspark.sql.types import DoubleType, LongType, StringType, StructField, StructType
@@ -63,23 +62,24 @@ def score(
             f"The DataFrame already has a column {min(taken)}. Name the score columns apart with "
             "`column_prefix=`, such as lm_."
         )
-    context = dataframe.sparkSession.sparkContext
-    record = model.backend.record
-    label = record.label  # A group without one is refused here, and not in every task.
-    file = f"lmdb-sql{record.storage}.lm"
-    if (context.applicationId, file) not in _SENT:
-        # Spark serves the file for as long as this process lives.
-        folder = tempfile.mkdtemp(prefix="lmdb-sql-")
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        model.compile(Path(folder, file))
-        context.addFile(str(Path(folder, file)))
-        _SENT.add((context.applicationId, file))
+    label = model.backend.record.label  # A group without one is refused here, not in every task.
+    file = _sent(dataframe.sparkSession.sparkContext, model)
+
+    def scored(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        mapped = load(SparkFiles.get(file), label=label, threads=1)
+        gathered = in_batches(batches, lambda batch: batch.nbytes, limit // _BYTES_PER_BYTE)
+        for table in map(pa.Table.from_batches, filter(None, gathered)):
+            scores = mapped.score_many(table["text"].to_pylist(), bos=bos, eos=eos)
+            table = table.drop_columns("text")
+            for name in _COLUMNS:
+                table = table.append_column(name, scores[name])
+            yield from table.to_batches()
+
     # By place, because mapInArrow trips over names that have a dot or come twice.
     places = [f"column_{place}" for place in range(len(dataframe.columns))]
     given = dataframe.select("*", f.make_valid_utf8(text)).toDF(*places, "text")
-    scorer = partial(_scored, file, label, limit // _BYTES_PER_BYTE, bos, eos)
     fields = [*given.schema.fields[:-1], *(StructField(*column) for column in _COLUMNS.items())]
-    return given.mapInArrow(scorer, StructType(fields)).toDF(*dataframe.columns, *added)
+    return given.mapInArrow(scored, StructType(fields)).toDF(*dataframe.columns, *added)
 
 
 def _text(dataframe: DataFrame, column: str | Column) -> Column:
@@ -93,19 +93,14 @@ def _text(dataframe: DataFrame, column: str | Column) -> Column:
     return column
 
 
-def _scored(
-    file: str,
-    label: str | None,
-    most_bytes: int,
-    bos: bool,
-    eos: bool,
-    batches: Iterable[pa.RecordBatch],
-) -> Iterator[pa.RecordBatch]:
-    model = load(SparkFiles.get(file), label=label, threads=1)
-    gathered = in_batches(batches, lambda batch: batch.nbytes, most_bytes)
-    for table in map(pa.Table.from_batches, filter(None, gathered)):
-        scores = model.score_many(table["text"].to_pylist(), bos=bos, eos=eos)
-        table = table.drop_columns("text")
-        for name in _COLUMNS:
-            table = table.append_column(name, scores[name])
-        yield from table.to_batches()
+def _sent(context: SparkContext, model: AnyModel) -> str:
+    """Sends the model to the executors as a model file, once, and returns the file's name."""
+    file = f"lmdb-sql{model.backend.record.storage}.lm"
+    if (context.applicationId, file) not in _SENT:
+        # Spark serves the file for as long as this process lives.
+        folder = tempfile.mkdtemp(prefix="lmdb-sql-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        model.compile(Path(folder, file))
+        context.addFile(str(Path(folder, file)))
+        _SENT.add((context.applicationId, file))
+    return file
