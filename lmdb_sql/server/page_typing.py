@@ -23,6 +23,7 @@ def at_caret(
     before, after, lookup = text[:caret], text[caret:], predictor.lookup()
     if predictor.model.tokenizer.is_prose:  # A blank is one unknown token, and not three signs.
         before = re.sub(BLANK, lambda blank: "□".rjust(len(blank[0])), before)
+    line = before.rpartition("\n")[2]
     completions, letters, is_word = [], "", False
     if predictor.model.tokenizer.has_words:
         typed = typed_word(predictor, lookup, before)
@@ -34,22 +35,17 @@ def at_caret(
         letters, is_word = before[typed.start :], lookup.vocabulary.id_of(typed.prefix) != UNK
         history = [*typed.history, typed.prefix] if is_word else typed.history
     else:
-        [line] = predictor.codec.contexts([before.rpartition("\n")[2]])
-        history = last_sentence([[], *predictor.splitter.marked_sentences(line)])
+        [coded] = predictor.codec.contexts([line])
+        history = last_sentence([[], *predictor.splitter.marked_sentences(coded)])
     longest = min(len(history), predictor.model.order - 1)
     context = history[len(history) - min(longest, longest if reach is None else reach) :]
     words = next_words(lookup, context, _NEXT_WORDS)
-    line = before.rpartition("\n")[2]
     # On an empty line, the model's own words say which way the text will run.
-    sample = [
-        line,
-        after.partition("\n")[0],
-        *(row.word for row in words if row.word not in MARKERS),
-    ]
+    offered = "".join(row.word for row in words if row.word not in MARKERS)
     return {
         "completions": completions,
         "closers": _closers(predictor, line),
-        "direction": direction_of("".join(sample)),
+        "direction": direction_of(line + after.partition("\n")[0] + offered),
         "letters": letters,
         "is_word": is_word,
         "context": context,

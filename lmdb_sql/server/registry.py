@@ -114,9 +114,9 @@ class ModelRegistry:
         self.entries = {key: one for key, one in self.entries.items() if named(records, key)}
         for record in records:
             entry = self.entries.get(record.name.lower())
-            is_known = entry is not None and entry.record.storage == record.storage
-            entry = entry._replace(record=record) if entry and is_known else self._loaded(record)
-            self.entries = self.entries | {record.name.lower(): entry}
+            if entry is None or entry.record.storage != record.storage:
+                entry = self._loaded(record)
+            self.entries = self.entries | {record.name.lower(): entry._replace(record=record)}
         self._seen = seen
 
     def _load_file(self) -> None:
@@ -164,5 +164,6 @@ class ModelRegistry:
             except StoreLockedError:
                 pass
             except Error as error:
-                if complaint != (complaint := str(error)):
+                if str(error) != complaint:
                     log.warning("The models stay as they are. %s", error)
+                complaint = str(error)
