@@ -15,7 +15,7 @@ _AS_TYPED = str.maketrans("‘’‚‛ʼ“”„‟\u2010\u2011", "'" * 5 + '"
 
 
 def words_of(texts: Sequence[str]) -> list[list[str]]:
-    """What errors are counted in. Case, typography and the encoding of an accent make none."""
+    """Splits texts into those units. Case, typography and an accent's encoding are no errors."""
     typed = (text.casefold().translate(_AS_TYPED) for text in texts)
     folded = strings([unicodedata.normalize("NFC", text) for text in typed])
     spaced = pc.replace_substring_regex(folded, _UNSPACED, r" \0 ")

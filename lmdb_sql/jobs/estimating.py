@@ -1,4 +1,4 @@
-"""What `lmplz` does, through a temporary store."""
+"""Estimates an ARPA file from a text as `lmplz` does, through a temporary store."""
 
 import re
 from pathlib import Path
@@ -28,7 +28,7 @@ _MARKER = re.compile(r"(?<![^ \t])(<s>|</s>|<unk>)(?![^ \t])")
 
 
 def memory_limit(size: str) -> str:
-    """From the notation of GNU sort, in which a bare number is kibibytes."""
+    """Reads a size in the notation of GNU sort, in which a bare number is kibibytes."""
     found = re.fullmatch(r"(\d+(?:\.\d+)?)(%|b|[KMGT]?)B?", size, re.IGNORECASE)
     if not found:
         raise UsageError(f"`memory=` takes a size such as 4G, 500M or 50%, not {size!r}.")

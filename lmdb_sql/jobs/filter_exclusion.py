@@ -12,7 +12,7 @@ from lmdb_sql.core.reporting import counted, log
 from lmdb_sql.text.loose_words import FEWEST_TO_LEAK, halves, loose_words, ngrams
 
 _Words = tuple[str, ...]
-# So many items share an instruction: half of them, within these bounds.
+# A run of words is an instruction if half of the items share it, within these bounds.
 _FEWEST_SHARERS, _ENOUGH_SHARERS = 3, 10
 
 

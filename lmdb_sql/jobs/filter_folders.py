@@ -45,7 +45,7 @@ class Folder:
                 )
 
     def _other_origin(self, shard: Shard) -> str | None:
-        """A shard is known by its path, or if it has moved, by its bytes."""
+        """Says where an output is from, unless its input had this shard's path or its bytes."""
         note = self._note_of(shard)
         if not note:
             return "not from a filter"
@@ -98,7 +98,7 @@ class Folder:
         return through_draft(self._drafts / file.name, file)
 
     def finished(self, shard: Shard, fingerprint: str) -> Any:
-        """The tally of a shard that was written from the same input in the same way, or None."""
+        """Returns the shard's tally if it was written from the same input in the same way."""
         note = self._note_of(shard)
         with suppress(OSError):
             if self._done(shard, fingerprint).items() <= note.items():

@@ -1,4 +1,4 @@
-"""The work on one shard."""
+"""Filters one shard: it scores the rows, and writes each to the folder where it belongs."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ from lmdb_sql.jobs.filter_writing import writer
 from lmdb_sql.store.frames import named_apart
 
 Scoring = Callable[[Iterable[tuple[Texts, Texts]]], Iterable[pa.Table]]
-"""From texts and their labels to their scores, in order: here, or in other processes."""
+"""Scores batches of texts and labels in order, either in this process or in a pool."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Job:
         return self.shows_scores or "max_repeated" in self.rules.limits
 
     def scores(self, rows: tuple[Texts, Texts]) -> pa.Table:
-        """On one thread, because a run has a process for each core."""
+        """Scores on one thread, because a run has a process for each core."""
         return self.rules.scorer.scores(*rows, self._counts_repeats, threads=1)
 
     def rank(self, shard: Shard, scoring: Scoring) -> None:
@@ -60,12 +60,12 @@ class Job:
                 out.write_table(table)
 
     def saved_scores(self, shard: Shard) -> Iterator[pa.Table]:
-        """A table for each part with rows."""
+        """Yields the table that `rank` saved for each part that has rows."""
         with pa.ipc.open_stream(pa.OSFile(str(self.output.own_file(shard, "arrow")))) as batches:
             yield from map(pa.table, batches)
 
     def write(self, shard: Shard, scoring: Scoring) -> tuple[filter_tallies.Tally, bool]:
-        """Also says whether there was anything left to do."""
+        """Returns the shard's tally, and False if an earlier run had already written it."""
         identity = self._identity(shard, digest := file_digest(shard.file))
         fingerprint = _digest([identity, self.rules.limits, self.shows_scores, self.prefix])
         finished = [folder.finished(shard, fingerprint) for folder in self.folders]
@@ -113,7 +113,7 @@ class Job:
         return ((waiting.popleft(), table) for table in scoring(asked()))
 
     def _identity(self, shard: Shard, digest: str | None) -> str:
-        """Of all that its scores depend on."""
+        """Returns a digest of all that the shard's scores depend on."""
         scorer = self.rules.scorer
         own = [digest, scorer.by == "source" and shard.file.name]
         return _digest([version("lmdb-sql"), own, scorer.identity, self._counts_repeats])

@@ -1,4 +1,4 @@
-"""Which scores pass."""
+"""Checks a filter's limits, and finds the first rule that each row fails."""
 
 import math
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from lmdb_sql.core.records import Label
 from lmdb_sql.jobs.filter_scorer import Scorer
 
 Limit = float | Mapping[Label, float]
-"""One for all rows, or one for each label."""
+"""A limit is one number for all rows, or one for each label."""
 
 # Each limit, with the score that it is for, in the order in which they are tried.
 SCORE_OF = {

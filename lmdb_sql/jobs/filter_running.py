@@ -1,4 +1,4 @@
-"""A whole run: perhaps a pass to find the cut-off, and then one that writes."""
+"""Runs a filter over all shards: once to find the cut-off for `keep`, and once to write."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from lmdb_sql.jobs.filter_shards import Shard
 from lmdb_sql.jobs.filter_tallies import cut_off, distribution, funnel, new_tally
 from lmdb_sql.jobs.filter_workers import Step, each_shard, shared
 
-# Only the progress bar depends on it.
+# Scoring takes about this share of a run with `keep`. Only the progress bar depends on it.
 _SCORING_SHARE = 0.6
 
 

@@ -46,7 +46,7 @@ class Scorer:
         return Scorer, (self.model, self.against, self.exclusion)
 
     def mapped(self, folder: Path) -> "Scorer":
-        """The same, with any model that is in memory written to a model file in the folder."""
+        """Returns a copy whose models are all in model files. New ones go into the folder."""
         files: dict[str, Path] = {}
 
         def from_file(model: LoadedModel | None) -> LoadedModel | None:
@@ -80,7 +80,7 @@ class Scorer:
     def scores(
         self, texts: Texts, labels: Texts, counts_repeats: bool, threads: int | None = None
     ) -> pa.Table:
-        """Also the columns that only the rules and the summary read."""
+        """Returns the scores that are shown, and others that the rules and the summary read."""
         is_blank = quality.are_blank(texts)
         columns = {"label": strings(labels), "is_blank": pa.array(is_blank)}
         if counts_repeats or self.exclusion or not self.model:

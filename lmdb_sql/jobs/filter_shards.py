@@ -36,16 +36,16 @@ class Part(NamedTuple):
     original: Any
     """The rows with their columns, as `Passages` has them. Lines of text have None."""
     head: str = ""
-    """What stands before these rows."""
+    """What stands before these rows, such as the header of CSV."""
     is_all: bool = False
-    """Whether that is all that the shard has."""
+    """Whether the shard has nothing but that head."""
 
 
 @dataclass(frozen=True)
 class Shard:
     file: InputFile
     name: str
-    """Under which it is written: within the folder that was given, if any was."""
+    """The name of its output: its path within the folder that was given, or else its own name."""
 
     @property
     def format(self) -> str:
@@ -133,7 +133,7 @@ class Shard:
 
 
 def shards_in(paths: Paths, options: ReadOptions) -> list[Shard]:
-    """`options.lines` is taken as it is."""
+    """Lists the shards. The caller has already fitted `options.lines` to the model."""
     shards: dict[str, Shard] = {}
     for given in names_in(paths):
         for file in input_files(given, replace(options, is_verbatim=True), True, None):

@@ -1,4 +1,4 @@
-"""What is counted of the rows: for the summary, and to find a cut-off in bounded memory."""
+"""Counts a filter's rows for its summary, and finds a cut-off in bounded memory."""
 
 import math
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from lmdb_sql.jobs.filter_rules import SCORE_OF, Limit, Rules
 
-# Of log10 of the perplexity, or of the ratio.
+# A unit of the distribution is one of log10 of the perplexity, or one of `log10_ratio`.
 _BINS_PER_UNIT = 40
 _PASSED = "passed"
 _DIGITS = 5
@@ -60,7 +60,7 @@ def distribution(rules: Rules, tally: Tally) -> pa.Table:
 def cut_off(rules: Rules, tables: Iterable[pa.Table], percent: float) -> Limit:
     """The limit that the best share of the ranked rows meets; in a group, of each label's rows.
 
-    Scores are rounded outwards to five digits. So only so many differ, and it can be typed again.
+    Scores are rounded outwards to five digits, so few of them differ, and the limit can be typed.
     """
     sign, seen = -1 if rules.scorer.against else 1, defaultdict[Any, Counter[float]](Counter)
     for table in tables:

@@ -111,7 +111,7 @@ def outliers(
 
 
 def _deal(text: Text, folds: int, by_document: bool) -> list[int]:
-    """Returns the folds that have text."""
+    """Deals the text into folds, and returns those that got some."""
     text.session.run(text.sql("folds"), folds=folds, by_document=by_document)
     filled = [fold for (fold,) in text.session.rows("select distinct fold from folds order by 1")]
     if len(filled) < 2:

@@ -151,7 +151,7 @@ class _Decoding(Codec):
 
 
 def _select_decoded(text: Text) -> None:
-    """The same for the corpus."""
+    """Makes each sentence of the corpus one token, as `_Decoding` does for the items."""
     session, pieces = text.session, text.sql("overlap/pieces")
     [(first, last)] = session.rows("select min(sentence_id), max(sentence_id) from selected_tokens")
     for start in range(first or 0, (last or 0) + 1, _SENTENCES_AT_ONCE):

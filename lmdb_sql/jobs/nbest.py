@@ -159,7 +159,7 @@ def _require_all_or_no_scores(rows: list[_Row]) -> None:
 
 
 def _numbered(rows: list[_Row], size: int) -> list[_Row]:
-    """With an id for each run of `size` rows."""
+    """Gives each run of `size` rows an id."""
     if any(row.id is not None or row.is_whole_list for row in rows):
         raise UsageError("The file says which list each hypothesis is in. Leave out `list_size=`.")
     if len(rows) % size:
@@ -168,7 +168,7 @@ def _numbered(rows: list[_Row], size: int) -> list[_Row]:
 
 
 def _kaldi_lists(rows: list[_Row]) -> list[_Row] | None:
-    """The rows under the id `utt`, if they all run like utt-1, utt-2 and can be of one utterance.
+    """Gives rows the id `utt` if all ids run like utt-1, utt-2, and each run can be one utterance.
 
     LibriSpeech's ids, such as 84-121123-0001, are padded and so stay apart.
     """

@@ -13,7 +13,7 @@ Lines = Iterator[tuple[int, str]]
 Rows = Iterator[tuple[int, dict[str, Any]]]
 
 KALDI_ID = re.compile(r"(.+)-([1-9][0-9]{0,8})")
-# utt7, a_01 and 84-121123-0001, but also a word such as mp3.
+# This matches utt7, a_01 and 84-121123-0001, but also a word such as mp3.
 _LIKELY_ID = re.compile(r"(?=.*[0-9])(?=.*[a-zA-Z_-])\w[\w.-]*", re.ASCII)
 _SEPARATORS = "\t;,"
 _NUMBER = r'"?[-+\u2212]?[0-9.][0-9.,]*([eE][-+]?[0-9]+)?"?'
@@ -23,7 +23,7 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def lines_of(name: str, encoding: str) -> Lines:
-    """Those that are not blank, with their numbers."""
+    """Yields the lines that are not blank, with their numbers."""
     lines = text_lines(name, encoding)
     return ((number, line) for number, line in enumerate(lines, 1) if line.strip(" \t;,"))
 

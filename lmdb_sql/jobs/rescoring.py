@@ -184,7 +184,7 @@ def _object_to(unknown: UnknownWords, cause: str | None) -> None:
 
 
 def _folds(references: list[list[str]]) -> list[int]:
-    """Dealt by what was said, so that copies share a fold and the file's order does not matter."""
+    """Deals lists into folds by their references, so copies share one, and order does not count."""
     places = {said: place for place, said in enumerate(sorted(set(map(tuple, references))))}
     return [places[tuple(said)] % _FOLDS for said in references]
 

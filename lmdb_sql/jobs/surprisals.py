@@ -149,6 +149,6 @@ def _page(predictor: Predictor, text: str, how: ScoreOptions) -> str:
 
 
 def _as_written(codec: Codec, tokens: str) -> str:
-    """Sub-words as text, except for markers, spaces and parts of a character."""
+    """Writes sub-words as text, except for markers, spaces and parts of a character."""
     decoded = ((token, codec.join([token]).strip()) for token in tokens.split(" "))
     return " ".join(text if text and "\ufffd" not in text else token for token, text in decoded)

@@ -31,7 +31,7 @@ class WaitingRows:
         self._needs_types = output_format(target) == "parquet"
         self._metadata = None
         self._types: dict[str, pa.DataType | None] = {}
-        """Of each column so far. None stands for values that only text can hold together."""
+        """The type of each column so far, or None if its values are so mixed that it is text."""
 
     def keeping(self, runs: Iterable[Passages]) -> Iterator[Passages]:
         for run in runs:

@@ -117,7 +117,7 @@ def _answer(result: Any) -> Response:
 
 
 def _described(method: str, result: Any) -> Any:
-    """For OpenAPI, with rows as objects."""
+    """Describes an answer for OpenAPI, with rows as objects."""
     if hasattr(result, "_fields"):
         fields: dict[str, Any] = {
             name: (kind, ...) for name, kind in result.__annotations__.items()

@@ -103,7 +103,7 @@ class Find(_OfMember):
 
 class OfPage(_OfMember):
     version: Short
-    """That of the model which the page shows."""
+    """The version of the model that the page shows."""
     text: Text
 
 

@@ -62,7 +62,7 @@ class ModelRegistry:
         self._seen: object = None
         self.is_store = kind_of(path) is Kind.STORE
         self.entries: dict[str, Entry] = {}
-        """By name in lower case. Replaced whole, so that a request needs no lock."""
+        """The models by lower-case name. It is replaced whole, so that a request needs no lock."""
 
     @contextmanager
     def leased(self) -> Iterator[Store]:

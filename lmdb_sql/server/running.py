@@ -19,7 +19,7 @@ from lmdb_sql.server.registry import ModelRegistry
 def serve(
     path: Path, settings: Settings, host: str, port: int, ready: Callable[[str], None]
 ) -> None:
-    """Until Ctrl-C. `ready` is given the address once the models are loaded."""
+    """Serves until Ctrl-C. `ready` is given the address once the models are loaded."""
     registry, stop = ModelRegistry(path.resolve(), settings), threading.Event()
     with _listening(host, port) as listener:
         patiently(registry.refresh, settings.wait)
@@ -48,6 +48,6 @@ def _listening(host: str, port: int) -> socket.socket:
             f"Cannot listen on {host}, port {port}: {error.strerror}. Give another `port=` or "
             "`host=`."
         ) from None
-    # Or a small answer waits 40 ms for its headers to be acknowledged.
+    # Without this, a small answer waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

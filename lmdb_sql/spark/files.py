@@ -34,7 +34,7 @@ def local_path(uri: str) -> Path | None:
 
 
 def unpatterned(uri: str) -> str:
-    """Spark would read f1.txt for f[1].txt."""
+    """Escapes the signs of a pattern, or Spark would read f1.txt for f[1].txt."""
     return PATTERN_SIGNS.sub(r"\\\g<0>", uri)
 
 
@@ -69,7 +69,7 @@ class Files:
         system.copyToLocalFile(False, path, self._at(absolute(to))[1], True)
 
     def named(self, uri: str) -> list[File]:
-        """The file, all that is below the folder, or what the pattern matches, by name."""
+        """Lists the file, all that is below the folder, or what the pattern matches, by name."""
         system, path = self._at(uri)
         found = [system.getFileStatus(path)] if system.exists(path) else system.globStatus(path)
         if not found:

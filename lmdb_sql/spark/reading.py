@@ -1,4 +1,4 @@
-"""From files to sentences, on the executors, through the tokenizer's own SQL in DuckDB."""
+"""Reads files as sentences. Each executor runs the tokenizer's own SQL in DuckDB."""
 
 import re
 from collections import Counter
@@ -53,7 +53,7 @@ _WRAPPED = "Hard-wrapped lines are joined in %s (`lines='unwrapped'` keeps them 
 
 @dataclass(frozen=True)
 class TableOptions(ReadOptions):
-    """How Spark reads its input, which is also where it learns the weights."""
+    """Spark weighs the rows as it reads them, so its options also name that column."""
 
     weight_column: str | None = None
 
@@ -116,7 +116,7 @@ def by_format(files: list[File], options: TableOptions) -> dict[str, list[str]]:
 def sentences(
     spark: SparkSession, files: list[File], options: TableOptions, splitter: Splitter
 ) -> DataFrame:
-    """A row for each, with a sentence_id, a weight and its words between the markers."""
+    """Gives a row for each sentence: a sentence_id, a weight and its words between the markers."""
     readers = {"text": _lines, "jsonl": _records, "parquet": _cells}
     frames = [
         readers[form](spark, uris, options) for form, uris in by_format(files, options).items()
@@ -173,7 +173,7 @@ def _unweighted(frame: DataFrame) -> DataFrame:
 
 
 def _parsed_cells(frame: DataFrame, name: str, options: TableOptions) -> DataFrame:
-    """Rows that need the readers of `import`: for a path, a chat, wrapped lines or weights."""
+    """Uses the readers of `import`, which a path, a chat, wrapped lines and weights need."""
     name = f"one task's share of {name}"
 
     def parse(batches: Batches) -> Iterator[pa.RecordBatch]:

@@ -14,13 +14,13 @@ from lmdb_sql.spark.files import Files
 
 # monotonically_increasing_id keeps the partition above this many bits.
 _ROW_BITS = 33
-# Small, so that DuckDB's look-ups in an external model read little.
+# Row groups are small, so that DuckDB's look-ups in an external model read little.
 _ROW_GROUP_BYTES = 2**21
 _ROWS_AT_ONCE = 2**20
 
 
 def own_session(spark: SparkSession, input_bytes: int) -> SparkSession:
-    """On the caller's cluster, but with views and settings of its own."""
+    """Starts a session on the caller's cluster that has views and settings of its own."""
     session = spark.newSession()
     # A broadcast table would pass through the driver.
     session.conf.set("spark.sql.autoBroadcastJoinThreshold", -1)

@@ -26,7 +26,7 @@ _COLUMNS = {
     "oov": LongType(),
     "perplexity": DoubleType(),
 }
-# Of memory for each byte of the rows that are scored at once, with room to spare.
+# Scoring takes at most this much memory for each byte of the rows that are scored at once.
 _BYTES_PER_BYTE = 200
 # Which application has been sent which model.
 _SENT: set[tuple[str, str]] = set()
@@ -75,7 +75,7 @@ def score(
                 table = table.append_column(name, scores[name])
             yield from table.to_batches()
 
-    # By place, because mapInArrow trips over names that have a dot or come twice.
+    # Columns are named by place, because mapInArrow trips over names with a dot or that repeat.
     places = [f"column_{place}" for place in range(len(dataframe.columns))]
     given = dataframe.select("*", f.make_valid_utf8(text)).toDF(*places, "text")
     fields = [*given.schema.fields[:-1], *(StructField(*column) for column in _COLUMNS.items())]

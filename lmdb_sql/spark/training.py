@@ -162,7 +162,7 @@ def _check_work_dir(store: Store, work: str, is_external: bool) -> None:
 def _new_model(
     store: Store, training: Training, name: str, tokenizer_name: str, keep_case: bool
 ) -> tuple[ModelRecord, dict[str, pa.Table], str | None]:
-    """Also the tables of the settings, and the definition of a sub-word tokenizer."""
+    """Returns the record, the tables of the settings, and any sub-word tokenizer's definition."""
     tokenizer, definition = tokenizer_named(tokenizer_name, keep_case), None
     if tokenizer.has_pieces:
         definition = piece_libraries.download(tokenizer)
