@@ -9,6 +9,7 @@ from lmdb_sql.core.errors import InputError
 from lmdb_sql.core.reporting import counted, log
 from lmdb_sql.files.text_fields import choose_path, choose_text_column, take_text
 from lmdb_sql.files.text_fields import names_text as names_text
+from lmdb_sql.files.text_rows import distinct_names
 from lmdb_sql.text.passages import HEADER_SEARCH_ROWS, Passages, ReadOptions, Row
 
 Grid = Iterable[tuple[int, Sequence[Any]]]
@@ -96,13 +97,13 @@ def _as_written(cell: Any) -> Any:
 
 
 def _column_names(header: Sequence[Any], name: str, text_column: str | None) -> list[str]:
-    names: list[str] = []
-    for place, cell in enumerate(header, 1):
-        column = f"column_{place}" if is_blank(cell) else str(cell).strip()
-        if column in names and names_text(column, text_column):
+    names = [
+        f"column_{at}" if is_blank(cell) else str(cell).strip() for at, cell in enumerate(header, 1)
+    ]
+    for column, times in Counter(names).items():
+        if times > 1 and names_text(column, text_column):
             raise InputError(f"{name} has two columns called {column}. Rename one of them.")
-        names.append(f"{column}_{place}" if column in names else column)
-    return names
+    return distinct_names(names)
 
 
 def passages(rows: Iterable[Row], name: str, options: ReadOptions) -> Iterator[Passages]:

@@ -51,11 +51,18 @@ def csv_writer(write: Write, separator: str, ending: str = "\n") -> Any:
     return csv.writer(file, delimiter=separator)
 
 
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Adds its place to each name that is taken, until it is not."""
+    distinct: dict[str, None] = {}
+    for place, name in enumerate(names, 1):
+        while name in distinct:
+            name = f"{name}_{place}"
+        distinct[name] = None
+    return list(distinct)
+
+
 def write_json(write: Write, form: str, columns: Sequence[str], rows: Rows) -> None:
-    keys = [
-        f"{name}_{place + 1}" if name in columns[:place] else name
-        for place, name in enumerate(columns)
-    ]
+    keys = distinct_names(columns)
     objects = (as_json(dict(zip(keys, row, strict=True))) for row in rows)
     if form == "jsonl":
         for line in objects:

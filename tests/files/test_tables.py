@@ -114,6 +114,14 @@ def test_a_value_that_reads_text_is_no_header(write):
     assert read(write("a.csv", "My title\n\ntext\nzebra\n")) == ["zebra"]
 
 
+def test_no_cell_is_lost_to_a_column_of_the_same_name(cli, path, write):
+    cli("import", path, write("a.csv", "a_3,a,a,text\n1,2,3,words\n"))
+    [document] = cli.rows("sql", path, "select metadata::varchar as cells from documents")
+    assert json.loads(document["cells"]) == {"a_3": "1", "a": "2", "a_3_3": "3"}
+    [row] = cli.rows("sql", path, "select 1 as a_3, 2 as a, 3 as a")
+    assert sorted(row.values()) == [1, 2, 3]
+
+
 def test_tsv_whose_quotes_are_text(write):
     assert read(write("a.tsv", 'text\tid\n"Hi," he said\t1\n"open\t2\n')) == [
         '"Hi," he said',
