@@ -65,13 +65,17 @@ def grid_rows(grid: Grid, name: str, options: ReadOptions) -> Iterator[Row]:
     columns = _column_names(header, name, text_column)
     named = [column for column, cell in zip(columns, header, strict=True) if not is_blank(cell)]
     text_index = columns.index(choose_text_column(named, name, text_column))
+    unnamed = set(columns) - set(named)
     if start:
         log.info("The header of %s is row %d. What is above it is left out.", name, header_number)
     for number, cells in rows:
+        values = [None if is_blank(cell) else cell for cell in cells]
         is_spelled_out = options.is_verbatim and len(cells) > text_index and cells[0] is not None
-        if number <= header_number or not (filled(cells) or is_spelled_out):
+        if number <= header_number or (values.count(None) == len(values) and not is_spelled_out):
             continue
-        if filled(cells[len(columns) :]) or len(cells) <= text_index:
+        if len(cells) <= text_index or (
+            len(cells) > len(columns) and filled(cells[len(columns) :])
+        ):
             raise InputError(
                 f"Row {number:,} of {name} has {counted(len(cells), 'cell')}, but the header in "
                 f"row {header_number} has {len(columns)}. A cell that holds a separator or a "
@@ -79,16 +83,15 @@ def grid_rows(grid: Grid, name: str, options: ReadOptions) -> Iterator[Row]:
             )
         if len(named) > 1 and list(cells) == list(header):
             continue  # Files joined with `cat` repeat their header.
-        kept = [
-            (column, cell)
-            for column, cell in zip_longest(columns, cells[: len(columns)])
-            if not is_blank(cell) or column in named
-        ]
-        values = {column: None if is_blank(cell) else cell for column, cell in kept}
+        row = dict(zip_longest(columns, values[: len(columns)]))
+        for column in unnamed:
+            if row[column] is None:
+                del row[column]
         if options.is_verbatim:
-            yield Row(number, values, {column: _as_written(cell) for column, cell in kept})
+            written = zip_longest(columns, cells[: len(columns)])
+            yield Row(number, row, {key: _as_written(cell) for key, cell in written if key in row})
         else:
-            yield Row(number, values)
+            yield Row(number, row)
 
 
 def _as_written(cell: Any) -> Any:
