@@ -19,7 +19,7 @@ select
     coalesce(columns('^(sentences|words)$'), 0),
     words_hash,
     make_timestamp(epoch_us(now())) as imported_at
-from _lm_matched as matched
+from _lm_matched
 inner join _lm_staged as staged using (place)
 left join sizes using (document_id)
 where is_added

@@ -1,16 +1,30 @@
 -- In:  an import whose documents are stored, and the tables of match_rows.sql.
 -- Out: a row per new source and other source that have documents with the same words. It is
 --      doubtful if the new one seems a version of the other.
-with held as (
+with known as not materialized (
+    from _lmdb.documents inner join _lmdb.sources using (corpus_id, source_id)
+    where corpus_id = getvariable('corpus_id') and len(places) > 0
+),
+
+-- Only the first is compared, so that a row that all sources have costs little.
+shared as (
     select
-        documents.*,
-        sources.* exclude (corpus_id, source_id),
-        count(*) over (partition by documents.source_id) as size,
-        -- Only the first is compared, so that a row that all sources have costs little.
-        min(documents.document_id) over (partition by documents.words_hash) as first_id
-    from _lmdb.documents as documents
-    inner join _lmdb.sources as sources on documents.source_id = sources.source_id
-    where documents.corpus_id = getvariable('corpus_id') and len(sources.places) > 0
+        words_hash,
+        min(document_id) as first_id
+    from known
+    group by words_hash
+    having min(source_id) < max(source_id)
+),
+
+held as (
+    select
+        *,
+        (
+            select count(*) from known as same
+            where same.source_id = known.source_id
+        ) as size
+    from known
+    inner join shared using (words_hash)
 )
 
 select
