@@ -19,6 +19,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, overload_method, register_jitable, type_callable
 
+from lmdb_sql.core.jit import jitted
 from lmdb_sql.query import arrays, backoff, beam, kenlm_layouts, kenlm_trie, loops
 
 _OPTIONS = {"_nrt": False, "boundscheck": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -99,10 +100,7 @@ def compiled(function: Callable[..., Any], variant: str, releases_gil: bool) -> 
     register(sys.modules[function.__module__])
     copy = FunctionType(function.__code__, function.__globals__, function.__name__)
     copy.__qualname__ = f"{function.__name__}_{variant}_{_VERSION:x}"
-    try:
-        return numba.njit(cache=True, nogil=releases_gil, **_OPTIONS)(copy)
-    except RuntimeError:  # No folder can be written, so each process compiles for itself.
-        return numba.njit(nogil=releases_gil, **_OPTIONS)(copy)
+    return jitted(copy, nogil=releases_gil, **_OPTIONS)
 
 
 def _as_writable(kind: Any) -> Any:

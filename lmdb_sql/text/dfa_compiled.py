@@ -1,22 +1,14 @@
 """Compiles the loops of `dfa_loops.py`. Importing this module imports numba."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
+from lmdb_sql.core.jit import jitted
 from lmdb_sql.text import dfa_loops
 from lmdb_sql.text.dfa_loops import IntArray
 from lmdb_sql.text.dfa_runner import DfaRunner
-
-
-def _compiled(loop: Callable[..., int]) -> Any:
-    try:
-        return njit(nogil=True, cache=True)(loop)
-    except RuntimeError:  # No folder for the cache is writable.
-        return njit(nogil=True)(loop)
 
 
 class CompiledRunner(DfaRunner):
@@ -25,8 +17,8 @@ class CompiledRunner(DfaRunner):
     def __init__(self) -> None:
         super().__init__()
         register_jitable(forceinline=True)(dfa_loops.match_end)
-        self._join_matches = _compiled(dfa_loops.join_matches)
-        self._break_matches = _compiled(dfa_loops.break_matches)
+        self._join_matches = jitted(dfa_loops.join_matches, nogil=True)
+        self._break_matches = jitted(dfa_loops.break_matches, nogil=True)
 
     def codes(self, text: str) -> IntArray:
         # numba would compile each loop a second time for a read-only array.

@@ -223,6 +223,17 @@ def test_a_question_to_a_store_imports_no_compiler(folder):
 
 
 @pytest.mark.slow
+def test_a_later_process_runs_the_cached_code_without_the_compiler(folder):
+    program = (
+        "model = lmdb_sql.load(sys.argv[1]); model.score_many(['We sat.'] * 10_000);"
+        "model.score('We sat.'); model.generate(); model.explain('We sat'); model.fill('We ___.');"
+        "model.correct('We sta.'); lmdb_sql.kenlm.Model(sys.argv[1]).score('we sat')"
+    )
+    modules_after(program, folder / "prose.lm")
+    assert "numba.np.linalg" not in modules_after(program, folder / "prose.lm")
+
+
+@pytest.mark.slow
 def test_it_needs_no_folder_for_compiled_code(folder):
     program = "assert lmdb_sql.load(sys.argv[1]).prob('w0') > 0"
     no_folder = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
