@@ -150,7 +150,7 @@ def cli() -> None:
 
 def main() -> None:
     # Searching the libraries' modules for cycles, as they load and again at exit, takes 0.2 s.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -35,10 +35,11 @@ def byte_kinds_of(has_pieces: bool) -> Any:
 
 
 class Vocabulary:
-    """Holds the words as they are read from a store, in a list that is indexed by their ids."""
+    """Holds the words as they are read from a store, in an array in alphabetical order."""
 
-    def __init__(self, words: list[str], orders: WordOrders, has_pieces: bool) -> None:
-        self.word: Callable[[int], str] = words.__getitem__
+    def __init__(self, alphabet: Any, orders: WordOrders, has_pieces: bool) -> None:
+        places = orders.places.data
+        self.word: Callable[[int], str] = lambda word_id: alphabet[places[word_id]]
         self.ids_by_alphabet, self.ids_by_prob, self.places = self.orders = orders
         self.byte_kinds = byte_kinds_of(has_pieces)
 

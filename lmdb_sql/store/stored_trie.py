@@ -109,4 +109,4 @@ def read_vocabulary(session: Session, model: ModelRecord) -> Vocabulary:
     by_prob, places = np.empty_like(ids), np.zeros(len(ids) + 1, np.int32)
     by_prob[ranks - 1], places[ids] = ids, np.arange(len(ids))
     orders = WordOrders(ids, by_prob, places)
-    return Vocabulary(alphabet[places].tolist(), orders, model.tokenizer.has_pieces)
+    return Vocabulary(alphabet, orders, model.tokenizer.has_pieces)
