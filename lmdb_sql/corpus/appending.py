@@ -24,6 +24,8 @@ from lmdb_sql.text.arrow import strings
 BATCH_TOKENS = 2_000_000
 # The macros split so many bytes in the time that it takes to start the compiled loops.
 LARGE_IMPORT = 3_000_000
+# Storing cannot keep up with more threads that split.
+_MOST_WORKERS = 3
 # DuckDB writes a row group of so many rows at a time, each on one thread.
 _ROW_GROUP = 122_880
 
@@ -46,8 +48,9 @@ class Appender:
         session, corpus, first, markers = self._session, self._corpus, self._last_token_id + 1, 0
         limit = BATCH_TOKENS * corpus.tokenizer.characters_per_token
         batches = in_batches(map(self._coded, filter(len, parts)), attrgetter("nbytes"), limit)
-        # Another thread splits each batch while this one stores the batch before it.
-        with closing(map_ahead(self._split, filter(None, batches), 1, 1)) as splits:
+        # Other threads split the next batches while this one stores a batch.
+        workers = min(session.setting("threads"), _MOST_WORKERS)
+        with closing(map_ahead(self._split, filter(None, batches), workers, workers)) as splits:
             for split in splits:
                 markers += split.misplaced_markers
                 with session.holding("_lm_tokens", self._numbered(split)):

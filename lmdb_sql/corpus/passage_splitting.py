@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lmdb_sql.core.parallel import in_batches, map_ahead
+from lmdb_sql.core.parallel import in_batches
 from lmdb_sql.core.templates import render
 from lmdb_sql.core.tokenizers import Tokenizer
 from lmdb_sql.db.session import Session
@@ -63,17 +63,14 @@ def split_in_python(session: Session, tokenizer: Tokenizer, passages: pa.Table) 
         return _with_markers(split, session, tokenizer, texts.filter(marked))
     runner_for(texts.nbytes)  # Otherwise the first chunks would run as plain Python.
     visible, is_new = list(map(splitter.visible, texts.to_pylist())), _has_new_letters(texts)
-    chunks = in_batches(visible, len, _CHUNK)
-    threads = session.value("select current_setting('threads')")
-    packed = pa.concat_arrays([*map_ahead(splitter.packed_visible, chunks, threads, 2 * threads)])
+    packed = pa.concat_arrays([*map(splitter.packed_visible, in_batches(visible, len, _CHUNK))])
     split = _unpacked(_repacked(session, tokenizer, texts, packed, is_new), document_ids)
     written = _written(session, tokenizer, texts.filter(is_new))
     for place, text in zip(np.flatnonzero(is_new), written, strict=True):
         visible[place] = text
     split = _with_forms(split, visible)
-    if (
-        split.forms is None
-    ):  # A lower case was shorter than its capital, which the macro allows for.
+    # This happens if a lower case was shorter than its capital, which the macro allows for.
+    if split.forms is None:
         return _with_forms(split, _written(session, tokenizer, texts))
     return split
 
