@@ -17,6 +17,7 @@ from lmdb_sql.query import LOWEST, NONE, SCALE, loops
 from lmdb_sql.query.backoff import SUFFIXES, State, backoff_weight, key_of
 from lmdb_sql.query.levels import levels_after
 from lmdb_sql.query.lookup import Lookup
+from lmdb_sql.query.prefixes import as_probs
 from lmdb_sql.query.ranking import in_order
 
 # Starting a thread pays from about this many words.
@@ -75,11 +76,7 @@ def summed(scores: Any, other: float = -math.inf) -> float:
     """Adds up probabilities, as fixed-point logarithms."""
     if (best := float(scores.max(initial=other))) == -math.inf:
         return best
-    return best + _logarithm(_power(scores - best).sum() + _power(other - best))
-
-
-def _power(scores: Any) -> Any:
-    return np.exp(scores * (math.log(10) / SCALE))
+    return best + _logarithm(as_probs(scores - best).sum() + as_probs(other - best))
 
 
 def _logarithm(prob: float) -> float:
@@ -147,6 +144,6 @@ def _unigrams(lookup: Lookup, has_tail: bool) -> tuple[Any, Any, Any]:
     if (known := lookup.cache.get(("blank", has_tail))) is None:
         scores = (lookup.unigram_probs + lookup.unigram_backoffs * has_tail).astype(np.float64)
         [word_ids] = lookup.vocabulary.is_word.nonzero()
-        known = scores, _power(scores), word_ids[in_order(lookup, word_ids, scores[word_ids])]
+        known = scores, as_probs(scores), word_ids[in_order(lookup, word_ids, scores[word_ids])]
         lookup.cache.keep(("blank", has_tail), known, 0)
     return known

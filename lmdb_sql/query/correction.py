@@ -13,7 +13,7 @@ from lmdb_sql.core.parallel import in_batches
 from lmdb_sql.core.results import Change
 from lmdb_sql.query import SCALE
 from lmdb_sql.query.beam import Pruning
-from lmdb_sql.query.lattice import NO_TAIL, Lattice, Run, require_words
+from lmdb_sql.query.lattice import NO_TAIL, Lattice, Span, require_words
 from lmdb_sql.query.lookup import Lookup
 from lmdb_sql.query.predictor import Predictor
 from lmdb_sql.query.spelling import LEAST, Costs, Speller
@@ -119,7 +119,7 @@ class _SpellingLattice(Lattice):
             runs.append((*self.run([one], bonus - caution), *self.run([other])))
         return runs
 
-    def _joined(self, piece: _Piece, at: int, word_id: int) -> Run | None:
+    def _joined(self, piece: _Piece, at: int, word_id: int) -> Span | None:
         """Offers a word in place of a token and the one before it, if only a space parts them."""
         one, other = piece.sentence.tokens[at - 1 : at + 1]
         cost = self._speller.costs.split * SCALE + max(piece.sentence.cautions[at - 1 : at + 1])

@@ -18,11 +18,11 @@ from lmdb_sql.query import beam
 from lmdb_sql.query.beam import START, Beams, Graph, Pruning
 from lmdb_sql.query.lookup import Lookup
 
-Run = tuple[int, int]
+Span = tuple[int, int]
 """Where some words begin and end among those of a lattice."""
 Edge = tuple[int, int, int, int, int]
 """A source node, a run of choices and a run that is the tail."""
-NO_TAIL: Run = 0, 0
+NO_TAIL: Span = 0, 0
 
 
 def require_words(model: ModelRecord, action: str) -> None:
@@ -57,14 +57,14 @@ class Lattice:
     def __len__(self) -> int:
         return len(self._widths)
 
-    def run(self, word_ids: Iterable[int], bonus: float = 0) -> Run:
+    def run(self, word_ids: Iterable[int], bonus: float = 0) -> Span:
         """Stores a few words, for edges to use."""
         first = len(self.words)
         self.words.extend(word_ids)
         self._bonuses.extend([bonus] * (len(self.words) - first))
         return first, len(self.words)
 
-    def choices(self, word_ids: Any, bonuses: Any) -> Run:
+    def choices(self, word_ids: Any, bonuses: Any) -> Span:
         """Stores an array of words, each with its fixed-point bonus."""
         self.words.frombytes(word_ids.astype(np.int64, copy=False).tobytes())
         self._bonuses.frombytes(bonuses.astype(np.float64, copy=False).tobytes())

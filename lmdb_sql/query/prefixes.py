@@ -20,7 +20,7 @@ def with_prefix(lookup: Lookup, levels: list[Level], k: int, prefix: str) -> tup
     places = lookup.vocabulary.beginning_with(prefix)
     if len(places) > FEW_WORDS:
         word_ids, scores = likeliest(lookup, levels, k, prefix, only_words=True)
-        return word_ids, _power(scores), _mass(lookup, levels, places)
+        return word_ids, as_probs(scores), _mass(lookup, levels, places)
     word_ids = _words_at(lookup, places)
     probs = probs_of(lookup, levels, word_ids)
     least = np.partition(probs, -k)[-k] * (1 - 1e-9) if len(probs) > k else 0
@@ -37,7 +37,7 @@ def probs_of(lookup: Lookup, levels: list[Level], word_ids: Any) -> Any:
             places = level.word_ids.searchsorted(word_ids)
             [has] = (level.word_ids.take(places, mode="clip") == word_ids).nonzero()
             scores[has] = level.scores[places[has]] + np.float64(level.shift)
-    return np.asarray(_power(scores))
+    return np.asarray(as_probs(scores))
 
 
 def _mass(lookup: Lookup, levels: list[Level], places: range) -> float:
@@ -49,19 +49,19 @@ def _mass(lookup: Lookup, levels: list[Level], places: range) -> float:
     if not levels:
         return 0
     level, *rest = levels
-    key, scale = ("mass", level.key, places), float(_power(level.shift))
+    key, scale = ("mass", level.key, places), float(as_probs(level.shift))
     if (known := lookup.cache.get(key)) is not None:
         return float(known * scale)
     vocabulary = lookup.vocabulary
     if level.is_last:
-        own = _power(_last_scores(lookup, level, _words_at(lookup, places))).sum()
+        own = as_probs(_last_scores(lookup, level, _words_at(lookup, places))).sum()
     else:
         found = vocabulary.places[level.word_ids]
         [fits] = ((found >= places.start) & (found < places.stop)).nonzero()
         fits = fits[vocabulary.is_word[level.word_ids[fits]]]
         rest = [lower._replace(shift=lower.shift - level.shift) for lower in rest]
         others = _mass(lookup, rest, places) - probs_of(lookup, rest, level.word_ids[fits]).sum()
-        own = _power(level.scores[fits]).sum() + max(others, 0)
+        own = as_probs(level.scores[fits]).sum() + max(others, 0)
     return float(lookup.cache.keep(key, own, 0) * scale)
 
 
@@ -77,5 +77,6 @@ def _last_scores(lookup: Lookup, level: Level, word_ids: Any) -> Any:
     return lookup.unigram_probs[word_ids].astype(np.float64)
 
 
-def _power(scores: Any) -> Any:
+def as_probs(scores: Any) -> Any:
+    """Converts fixed-point logarithms. The cap keeps an odd ARPA file from overflowing."""
     return np.exp(np.minimum(scores / SCALE, 300) * math.log(10))
