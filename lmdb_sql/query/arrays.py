@@ -47,13 +47,18 @@ def word_slot(text: Any, start: int, end: int, slots: int) -> int:
     return slot_of(key ^ (key >> uint64(29)), slots)
 
 
-def place_in(keys: Any, key: int) -> int:
-    """In the first column of a sorted table."""
-    low, high = 0, len(keys)
+def passing(values: Any, low: int, end: int, target: float) -> int:
+    """Returns the first place whose value is above the target, or else the last. They ascend."""
+    high = end - 1
     while low < high:
         middle = (low + high) // 2
-        low, high = (middle + 1, high) if keys[middle, 0] < key else (low, middle)
+        low, high = (low, middle) if values[middle] > target else (middle + 1, high)
     return low
+
+
+def place_in(table: Any, key: int) -> int:
+    """Finds a key in the first column of a sorted table."""
+    return passing(table[:, 0], 0, len(table), key - 1)
 
 
 class ArrayTrie(NamedTuple):

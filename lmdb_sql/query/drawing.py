@@ -12,11 +12,11 @@ from lmdb_sql.core.constants import BOS, UNK
 from lmdb_sql.core.errors import UsageError
 from lmdb_sql.core.options import check_integer
 from lmdb_sql.query import LOWEST, NONE, SCALE, proposals
-from lmdb_sql.query.arrays import FIRST_CHILD
+from lmdb_sql.query.arrays import FIRST_CHILD, passing
 from lmdb_sql.query.backoff import State, new_state
 from lmdb_sql.query.levels import Level, levels_after
 from lmdb_sql.query.lookup import Lookup
-from lmdb_sql.query.proposals import RunningSums, Unigrams, passing
+from lmdb_sql.query.proposals import RunningSums, Unigrams
 from lmdb_sql.query.ranking import in_order, likeliest
 from lmdb_sql.query.row_cache import MOST_ROWS
 

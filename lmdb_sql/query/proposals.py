@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lmdb_sql.core.constants import BOS, UNK
 from lmdb_sql.query import ABSENT, LOWEST, NONE, SCALE, backoff, loops
-from lmdb_sql.query.arrays import MOST_SUMMED, PROB, ArrayTrie, place_in, whole
+from lmdb_sql.query.arrays import MOST_SUMMED, PROB, ArrayTrie, passing, place_in, whole
 from lmdb_sql.query.backoff import State, Trie, backoff_weight, key_of
 
 
@@ -70,15 +70,6 @@ class RunningSums(NamedTuple):
 
 def tempered(log_ratio: float, temperature: float) -> float:
     return math.exp(log_ratio * (math.log(10) / SCALE) / temperature)
-
-
-def passing(sums: Any, low: int, end: int, target: float) -> int:
-    """Returns the first place whose running sum is above the target, or else the last."""
-    high = end - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if sums[middle] > target else (middle + 1, high)
-    return low
 
 
 def propose(
