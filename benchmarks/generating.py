@@ -38,3 +38,5 @@ def generate(setup: Setup) -> None:
         "markovify",
         theirs,
     )
+    nucleus = _per_word(lambda seed: loaded.generate(seed=seed, top_p=0.9), 200)
+    row("The same, with `top_p=0.9`", nucleus, "markovify", theirs)

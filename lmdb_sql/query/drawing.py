@@ -16,6 +16,7 @@ from lmdb_sql.query.arrays import FIRST_CHILD, passing
 from lmdb_sql.query.backoff import State, new_state
 from lmdb_sql.query.levels import Level, levels_after
 from lmdb_sql.query.lookup import Lookup
+from lmdb_sql.query.prefixes import last_scores
 from lmdb_sql.query.proposals import RunningSums, Unigrams
 from lmdb_sql.query.ranking import in_order, likeliest
 from lmdb_sql.query.row_cache import MOST_ROWS
@@ -97,8 +98,8 @@ def tempered(
     lookup: Lookup, levels: list[Level], log10_probs: list[float], temperature: float
 ) -> list[float]:
     """Returns the log probabilities with which `draw` would take some words."""
-    scores = _all_scores(lookup, levels)
-    log_total = math.log10(_weights(scores, scores[0], temperature).sum())
+    scores, counts = _all_scores(lookup, levels)
+    log_total = math.log10((_weights(scores, scores[0], temperature) * counts).sum())
     gaps = (round(float(scores[0]) - log * SCALE, 3) / SCALE for log in log10_probs)
     return [0 - max(gap, 0) / temperature - log_total for gap in gaps]
 
@@ -110,29 +111,49 @@ def _weights(scores: Any, best: float, temperature: float) -> Any:
 
 def _by_rank(lookup: Lookup, levels: list[Level], sampling: Sampling, rng: Random) -> int | None:
     """Keeps the top k words, then the fewest of those that hold top p of their mass, and draws."""
-    temperature, k, top_p = sampling.temperature or 1, sampling.top_k, sampling.top_p
-    if not sampling.temperature:
-        k = 1
-    elif k is None:  # Sorting bare scores is far quicker than ranking all words.
-        k, top_p = len(_nucleus(_all_scores(lookup, levels), temperature, top_p)), 1
-    word_ids, scores = likeliest(lookup, levels, max(k, 1))
-    if not len(word_ids):
-        return None
+    k = sampling.top_k if sampling.temperature else 1
+    if k is None:  # Only the words up to the drawn rank have to be found.
+        rank = _drawn_rank(*_all_scores(lookup, levels), sampling, rng)
+        word_ids, _ = _ranked(lookup, levels, rank + 1)
+    else:
+        word_ids, scores = _ranked(lookup, levels, k)
+        word_ids = word_ids[: _drawn_rank(scores, np.ones(len(scores)), sampling, rng) + 1]
+    return int(word_ids[-1]) if len(word_ids) else None
+
+
+def _ranked(lookup: Lookup, levels: list[Level], k: int) -> tuple[Any, Any]:
+    word_ids, scores = likeliest(lookup, levels, k)
     best = in_order(lookup, word_ids, scores.round(3))[:k]
-    sums = _nucleus(scores[best], temperature, top_p)
-    return int(word_ids[best[passing(sums, 0, len(sums), rng.random() * sums[-1])]])
+    return word_ids[best], scores[best]
 
 
-def _all_scores(lookup: Lookup, levels: list[Level]) -> Any:
-    """Returns the scores of all words that can be drawn, best first."""
-    scores = np.full(len(lookup.vocabulary.places), LOWEST)
-    for level in reversed(levels):
-        scores[level.word_ids] = level.scores + np.float64(level.shift)
-    scores[[BOS, UNK]] = LOWEST
-    return -np.sort(-scores[scores > LOWEST])
+def _drawn_rank(scores: Any, counts: Any, sampling: Sampling, rng: Random) -> int:
+    """Among words with equal scores, the mass grows linearly with the rank."""
+    weights = counts * _weights(scores, scores.max(initial=LOWEST), sampling.temperature or 1)
+    ranks, masses = np.append(0, counts.cumsum()), np.append(0, weights.cumsum())
+    kept = max(math.ceil(np.interp(sampling.top_p * masses[-1] * (1 - 1e-12), masses, ranks)), 1)
+    target = rng.random() * np.interp(kept, ranks, masses)
+    return min(int(np.interp(target, masses, ranks)), kept - 1)
 
 
-def _nucleus(scores: Any, temperature: float, top_p: float) -> Any:
-    """Returns the running sums of the scores' weights, as far as top p of their mass."""
-    running = np.cumsum(_weights(scores, scores.max(initial=LOWEST), temperature))
-    return running[: running.searchsorted(top_p * running.max(initial=0) * (1 - 1e-12)) + 1]
+def _all_scores(lookup: Lookup, levels: list[Level]) -> tuple[Any, Any]:
+    """Returns the scores of the words that can be drawn, best first, and how many have each.
+
+    Most words are only in the last level, where few scores differ, so those are counted once.
+    """
+    never = Level(None, np.array([BOS, UNK]), np.full(2, LOWEST), 0)
+    seen = [never, *(level for level in levels if not level.is_last)]
+    word_ids, firsts = np.unique(np.concatenate([level.word_ids for level in seen]), True)
+    scores = np.concatenate([level.scores + np.float64(level.shift) for level in seen])[firsts]
+    scores, counts = np.unique(scores, return_counts=True)
+    if levels and (last := levels[-1]).is_last:
+        key = "ties", last.key
+        values, sizes = lookup.cache.get(key) or lookup.cache.keep(
+            key, np.unique(last.scores, return_counts=True), 0
+        )
+        taken = np.sort(last_scores(lookup, last, word_ids)).searchsorted(values, "right")
+        scores = np.append(scores, values + np.float64(last.shift))
+        counts = np.append(counts, sizes - np.diff(taken, prepend=0))
+    [kept] = ((scores > LOWEST) & (counts > 0)).nonzero()
+    kept = kept[np.argsort(-scores[kept], kind="stable")]
+    return scores[kept], counts[kept]

@@ -32,7 +32,7 @@ def probs_of(lookup: Lookup, levels: list[Level], word_ids: Any) -> Any:
     scores = np.full(len(word_ids), -np.inf)
     for level in reversed(levels):
         if level.is_last:
-            scores = _last_scores(lookup, level, word_ids) + level.shift
+            scores = last_scores(lookup, level, word_ids) + level.shift
         else:
             places = level.word_ids.searchsorted(word_ids)
             [has] = (level.word_ids.take(places, mode="clip") == word_ids).nonzero()
@@ -54,7 +54,7 @@ def _mass(lookup: Lookup, levels: list[Level], places: range) -> float:
         return float(known * scale)
     vocabulary = lookup.vocabulary
     if level.is_last:
-        own = as_probs(_last_scores(lookup, level, _words_at(lookup, places))).sum()
+        own = as_probs(last_scores(lookup, level, _words_at(lookup, places))).sum()
     else:
         found = vocabulary.places[level.word_ids]
         [fits] = ((found >= places.start) & (found < places.stop)).nonzero()
@@ -71,7 +71,8 @@ def _words_at(lookup: Lookup, places: range) -> Any:
     return word_ids[lookup.vocabulary.is_word[word_ids]]
 
 
-def _last_scores(lookup: Lookup, level: Level, word_ids: Any) -> Any:
+def last_scores(lookup: Lookup, level: Level, word_ids: Any) -> Any:
+    """Returns what the last level gives to some words, before its shift."""
     if level.key != ROOT:  # All words are alike.
         return np.zeros(len(word_ids))
     return lookup.unigram_probs[word_ids].astype(np.float64)
