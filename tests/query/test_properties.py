@@ -280,5 +280,11 @@ def test_a_seed_draws_the_same_text_everywhere(case):
     assert drawn == [drawn[0]] * 3
 
 
+@pytest.mark.parametrize("temperature", [0.6, 1])
+def test_top_p_draws_as_it_does_among_all_ranked_words(case, temperature):
+    how = {"seed": 1, "count": 3, "max_words": 8, "top_p": 0.83, "temperature": temperature}
+    assert case.loaded.generate(**how) == case.loaded.generate(top_k=10**6, **how)
+
+
 def test_the_store_passes_its_own_check(case):
     assert [check for check in case.store.check() if not check.ok] == []
