@@ -115,7 +115,7 @@ class _Group:
 
         def likelihoods(member_id: int) -> Any:
             logs = asked.logs(self._data, member_id)
-            return asked.sums(self._data, np.where(counts, logs, 0))[0]
+            return asked.sums_of(self._data, np.where(counts, logs, 0))[0]
 
         is_long = self._data.is_compiled and len(counts) > _FEWEST_FOR_THREADS
         sums = map_on(likelihoods, members, self._threads if is_long else 1)

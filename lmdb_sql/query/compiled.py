@@ -59,7 +59,7 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 
 
 def _register_method(method: Callable[..., Any]) -> None:
-    """For all named tuples that have a method of its name and signature."""
+    """Serves all named tuples that have such a method. None may have a field of its name."""
 
     @wraps(method)
     def method_of(self: Any, *arguments: Any) -> Any:

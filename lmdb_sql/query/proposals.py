@@ -35,7 +35,7 @@ class RunningSums(NamedTuple):
         log_prob = trie.logarithm(trie.cell_of(ngram) + PROB)
         return 0.0 if log_prob == ABSENT else tempered(log_prob - peak, self.temperature)
 
-    def peak(self, trie: ArrayTrie, first: int, end: int) -> float:
+    def peak_of(self, trie: ArrayTrie, first: int, end: int) -> float:
         peak = LOWEST
         for ngram in range(first, end):
             log_prob = trie.logarithm(trie.cell_of(ngram) + PROB)
@@ -49,7 +49,7 @@ class RunningSums(NamedTuple):
             start = self.starts[place_in(trie.summed_contexts, key)]
             if self.values[start + end - first]:  # The last is written last, for other threads.
                 return self.values[start], self.values[start + end - first]
-        peak = self.peak(trie, first, end)
+        peak = self.peak_of(trie, first, end)
         for ngram in range(first, end):
             total += self.weight(trie, ngram, peak)
             if end - first > MOST_SUMMED:

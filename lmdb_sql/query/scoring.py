@@ -57,7 +57,7 @@ def scores(
 
     def scored(span: tuple[int, int]) -> Any:
         tokens = tokens_of(predictor, data, texts[slice(*span)], bos, eos)
-        sums = tokens.sums(data, tokens.logs(data, predictor.model.member_id))
+        sums = tokens.sums_of(data, tokens.logs(data, predictor.model.member_id))
         return np.vstack([sums, tokens.sentences])
 
     parts = max(1, min(size // _TOKENS_AT_ONCE, len(texts)))

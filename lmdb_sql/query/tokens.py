@@ -29,7 +29,7 @@ class Tokens(NamedTuple):
         data.call(loops.score_texts, data.trie.of_member(member_id), *self[:2], logs)
         return logs
 
-    def sums(self, data: ModelData, logs: Any) -> Any:
+    def sums_of(self, data: ModelData, logs: Any) -> Any:
         """Adds up `logs` for each text, and returns the four rows of `loops.sum_texts`."""
         sums = np.empty((4, len(self.sentences)))
         data.call(loops.sum_texts, *self[:2], logs, sums)

@@ -10,7 +10,10 @@ import shutil
 import subprocess
 import sys
 import warnings
+from importlib import import_module
+from inspect import isclass, isfunction
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pyarrow as pa
 import pytest
@@ -18,6 +21,7 @@ from helpers import random_corpus
 from stores.make_model_file import answers_of, fill
 
 import lmdb_sql
+from lmdb_sql import query
 from lmdb_sql.query import model_file
 from lmdb_sql.store import loading
 
@@ -223,14 +227,28 @@ def test_a_question_to_a_store_imports_no_compiler(folder):
 
 
 @pytest.mark.slow
-def test_a_later_process_runs_the_cached_code_without_the_compiler(folder):
+def test_processes_fill_one_cache_of_code_and_then_need_no_compiler(folder, tmp_path):
     program = (
         "model = lmdb_sql.load(sys.argv[1]); model.score_many(['We sat.'] * 10_000);"
         "model.score('We sat.'); model.generate(); model.explain('We sat'); model.fill('We ___.');"
         "model.correct('We sta.'); lmdb_sql.kenlm.Model(sys.argv[1]).score('we sat')"
     )
-    modules_after(program, folder / "prose.lm")
-    assert "numba.np.linalg" not in modules_after(program, folder / "prose.lm")
+    file, cache = folder / "prose.lm", {"NUMBA_CACHE_DIR": str(tmp_path)}
+    modules_after("lmdb_sql.load(sys.argv[1]).next_words('we')", file, **cache)
+    modules_after("lmdb_sql.load(sys.argv[1]).generate()", file, **cache)
+    assert "numba.np.linalg" in modules_after(program, file, **cache)
+    assert "numba.np.linalg" not in modules_after(program, file, **cache)
+
+
+def test_no_method_of_a_named_tuple_has_the_name_of_a_field():
+    # numba would take the one for the other, depending on what the process had compiled before.
+    modules = [import_module(one.name) for one in iter_modules(query.__path__, "lmdb_sql.query.")]
+    kinds = {one for module in modules for one in vars(module).values() if isclass(one)}
+    kinds = {kind for kind in kinds if kind.__module__.startswith("lmdb_sql.query.")}
+    kinds = {kind for kind in kinds if issubclass(kind, tuple)}
+    methods = {name for kind in kinds for name, one in vars(kind).items() if isfunction(one)}
+    assert "children" in methods
+    assert not methods & {field for kind in kinds for field in kind._fields}
 
 
 @pytest.mark.slow
