@@ -5,6 +5,8 @@ That gives its digests, which decide what becomes of it, and finds its faults ea
 
 from collections.abc import Iterable
 from hashlib import sha256
+from itertools import repeat
+from operator import mul
 from pathlib import Path
 
 import pyarrow as pa
@@ -34,19 +36,21 @@ class Staging:
         text_digest, sum_of_rows, fields = sha256(), 0, set[str]()
         place, has_rows = source.source_id << 32, False
         for number, run in enumerate(runs):
-            is_table, size = run.row_numbers is not None, len(run.texts)
+            is_table, size, texts = run.row_numbers is not None, len(run.texts), run.counted_texts
             if self._id_column and not is_table:
                 raise InputError(
                     f"`id_column=` is for tables, but {shown(source.name)} has no columns."
                 )
-            has_rows |= bool(self._id_column) or any(text and text.strip() for text in run.texts)
+            has_rows |= bool(self._id_column) or any(text and text.strip() for text in texts)
             source = source._replace(sheet=run.sheet.casefold()) if run.sheet else source
             fields.update(*run.metadata or [])
-            text_digest.update(content_of(run))
+            text_digest.update(
+                content_of(run) + (str(run.weights).encode() if run.weights else b"")
+            )
             digests = row_digests(run) if is_table and source.places else []
-            sum_of_rows += sum(map(int.from_bytes, digests))
+            sum_of_rows += sum(map(mul, map(int.from_bytes, digests), run.weights or repeat(1)))
             places = pa.arange(place, place + size) if is_table else pa.repeat(place, size)
-            self.passages.add(pa.table({"place": places, "text": strings(run.texts)}))
+            self.passages.add(pa.table({"place": places, "text": strings(texts)}))
             if is_table or number == 0:
                 self.rows.add(_rows(source, run, places if is_table else places[:1], digests))
             place += size if is_table else 0

@@ -52,12 +52,9 @@ def _plain(cell: Any) -> Any:
 
 
 def _contents(run: Passages, is_plain: bool) -> Iterator[str]:
-    """Yields each row as one string. The same row with another weight has changed."""
-    for text, cells, weight in zip(
-        run.texts, run.metadata or repeat({}), run.weights or repeat(1), strict=False
-    ):
+    for text, cells in zip(run.texts, run.metadata or repeat({}), strict=False):
         content = (text or "").replace("\r\n", "\n")
         for name in sorted(cells, key=str.lower if is_plain else None):
             if (cell := cells[name]) is not None:
                 content += f"\0{name.lower()}={_plain(cell)}" if is_plain else f"\0{name}={cell}"
-        yield content if weight == 1 else f"{content}\0\0{weight}"
+        yield content

@@ -14,13 +14,10 @@ _WHOLE_NUMBER = re.compile(r"0*([0-9]{1,20})(\.0*)?")
 
 
 def weighed(run: Passages, column: str, name: str) -> Passages:
-    """Gives the rows their weights. A row of weight 0 loses its text, so it counts nowhere."""
     if run.row_numbers is None:
         raise InputError(f"`weight_column=` is for tables, but {name} has no columns.")
     rows = zip(run.row_numbers, run.metadata or [{}] * len(run.texts), strict=True)
-    weights = [_weight(cells, column, number, name) for number, cells in rows]
-    texts = [text if weight else None for text, weight in zip(run.texts, weights, strict=True)]
-    return run._replace(texts=texts, weights=weights)
+    return run._replace(weights=[_weight(cells, column, number, name) for number, cells in rows])
 
 
 def _weight(cells: dict[str, Any], column: str, number: int, name: str) -> int:

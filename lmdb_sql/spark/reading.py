@@ -191,7 +191,8 @@ def _texts(runs: Iterable[Passages], name: str, options: TableOptions) -> Iterat
         if options.weight_column is not None:
             run = weighed(run, options.weight_column, name)
         weights = pa.array(run.weights or [1] * len(run.texts), pa.int64())
-        yield pa.record_batch({"text": strings(run.texts).cast(pa.string()), "weight": weights})
+        texts = strings(run.counted_texts).cast(pa.string())
+        yield pa.record_batch({"text": texts, "weight": weights})
 
 
 def _lines(spark: SparkSession, uris: list[str], options: TableOptions) -> DataFrame:

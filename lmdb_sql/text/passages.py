@@ -66,6 +66,15 @@ class Passages(NamedTuple):
     weights: list[int] | None = None
     """How many times each row counts, if not once."""
 
+    @property
+    def counted_texts(self) -> list[str | None]:
+        """A row of weight 0 has no text here, so that it counts nowhere."""
+        if self.weights is None:
+            return self.texts
+        return [
+            text if weight else None for text, weight in zip(self.texts, self.weights, strict=True)
+        ]
+
 
 def in_runs(texts: Iterable[str]) -> Iterator[Passages]:
     """The passages of one document, about a megabyte at a time."""

@@ -135,3 +135,15 @@ def test_a_changed_weight_is_a_changed_row(cli, path, write):
     assert counts("id,text,n\n1,a,4\n2,b,0\n", *weights)[1] == {"a": 4, "c": 2}
     cli("check", path)
     assert "is for tables" in cli.error("import", path, write("a.txt", "a"), *weights)
+
+
+@pytest.mark.every_case
+@pytest.mark.parametrize("weight", [0, 3])
+def test_a_removed_row_stays_out_with_and_without_weights(store, write, weight):
+    file = write("a.csv", f"id,text,n\n1,kept,2\n2,secret,{weight}\n")
+    store.import_files(file, id_column="id")
+    store.remove(where="id = 2")
+    for column, count in [("n", 2), (None, 1)]:
+        store.import_files(file, id_column="id", weight_column=column)
+        assert len(store.sql("from documents")) == 1
+        assert (store.count("kept"), store.count("secret")) == (count, 0)

@@ -4,6 +4,7 @@ create temporary table _lm_earlier as
 select
     arrivals.*,
     known.* exclude (source_id, id_digest),
+    documents.weight,
     documents.document_id is null as is_removed,
     -- Rows that came without `id_column` have their ids among their cells.
     coalesce(
@@ -22,7 +23,7 @@ left join _lmdb.documents as documents on known.document_id = documents.document
 create temporary table _lm_matched as
 with arriving as (
     select
-        staged.* exclude (row_digest, metadata, weight),
+        staged.* exclude (row_digest, metadata),
         original_id,
         coalesce(row_digest, unhex(cast(text_digest as varchar))) as row_digest,
         _lmdb.row_id(metadata, getvariable('id_column')) as row_id,
@@ -42,11 +43,12 @@ own as (
 )
 
 select
-    arriving.*,
-    own.document_id is not null as is_unchanged,
+    arriving.* exclude (weight),
+    -- Another weight makes a row a changed one, but does not bring a removed one back.
+    coalesce(own.is_removed or own.weight = arriving.weight, false) as is_unchanged,
     not is_unchanged and arriving.original_id = 0 as is_added,
     coalesce(
-        own.document_id,
+        case when is_unchanged then own.document_id end,
         (select coalesce(max(known.document_id), 0) from _lmdb.source_rows as known)
         + count(case when is_added then 1 end) over (order by arriving.place)
     ) as document_id
