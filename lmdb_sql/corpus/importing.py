@@ -89,7 +89,7 @@ def _import(
         old_text = removal.drop_sources(session, plan.replaced.values())
         removal.finish_change(session, corpus, bool(summary.documents or old_text.documents))
         _check_size(session, corpus)
-        if plan.arrivals:
+        if any(source["places"] for source in plan.arrivals.values()):  # Strings are always added.
             matching.check_overlaps(session, destination)
         _report(session, plan, old_text)
         return summary._replace(skipped=[name for name, _ in plan.skipped])

@@ -309,3 +309,13 @@ def test_another_column_of_the_same_file_is_other_text(store, write):
     store.import_files(file, text_column="ask")
     store.import_files(file, text_column="answer", append=True)
     assert sentences(store) == ["when", "may"]
+
+
+@pytest.mark.slow
+def test_rows_that_strings_brought_count_again_with_a_notice(store, write, caplog):
+    texts = [f"line {number % 12}" for number in range(20)]
+    store.import_texts(texts)
+    store.import_texts(texts)
+    assert not caplog.text
+    store.import_files(write("new.csv", "text\n" + "\n".join(texts)))
+    assert "the words of 20 new documents, and both count" in caplog.text

@@ -3,7 +3,7 @@
 --      doubtful if the new one seems a version of the other.
 with known as not materialized (
     from _lmdb.documents inner join _lmdb.sources using (corpus_id, source_id)
-    where corpus_id = getvariable('corpus_id') and len(places) > 0
+    where corpus_id = getvariable('corpus_id')
 ),
 
 -- Only the first is compared, so that a row that all sources have costs little.
@@ -31,15 +31,17 @@ select
     own.name,
     other.name as other,
     len(own.folders) + len(other.folders) > 0 as involves_file,
-    count(distinct own.words_hash) as documents,
+    count(*) as documents,
+    count(distinct own.words_hash) as texts,
     count(*) filter (
         where _lmdb.row_id(own.metadata, coalesce(own.id_column, other.id_column))
         = _lmdb.row_id(other.metadata, coalesce(own.id_column, other.id_column))
     ) as with_same_id,
     -- A few short texts may well be equal by chance, though hardly under the same ids. For a source
     -- that the corpus knows, this was settled when it first came.
-    2 * greatest(with_same_id, case when documents >= 10 then documents end)
-    >= min(least(own.size, other.size)) and max(len(arrivals.earlier_ids)) = 1 as is_doubtful
+    2 * greatest(with_same_id, case when texts >= 10 then texts end)
+    >= min(least(own.size, other.size)) and max(len(arrivals.earlier_ids)) = 1
+    and max(len(other.places)) > 0 as is_doubtful
 from held as own
 inner join _lm_matched as matched on own.document_id = matched.document_id and matched.is_added
 inner join _lm_arrivals as arrivals on own.source_id = arrivals.source_id
