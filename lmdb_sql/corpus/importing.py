@@ -122,9 +122,8 @@ def _report(session: Session, plan: Plan, old_text: removal.Size) -> None:
         log.info("The rows, by their ids: {:,} new, {:,} changed, {:,} unchanged.".format(*counts))
         if counts.returned:
             log.warning("Of the changed rows, %d had been removed, and came back.", counts.returned)
-    if plan.replaced and old_text.documents:
-        names = dict.fromkeys(source.name for source in plan.replaced.values())
-        log.warning("Removed the old text of %s: %s.", ", ".join(names), old_text)
+    if old_text.documents and (plan.replaced or not any(counts.changed for counts in totals)):
+        log.warning("Removed the old text of %s: %s.", old_text.sources, old_text)
     for name, documents in old_text.left_to.items():
         log.warning("The old text stays where %s has it too: %s.", name, counted(documents, "row"))
 

@@ -19,11 +19,11 @@ _BYTES_AT_ONCE = 2**24
 _REFUSALS = {
     "ids": "The rows that the corpus has from {name} do not each have an id of their own in "
     "{id_column!r}. Give `replace=True` to swap them for these.",
-    "removed": "Rows were removed from {name} that an earlier release did not record, so they may "
-    "be among those that seem new. Give `replace=True`, or `id_column=` with `append=True`, and "
-    "then remove them again.",
-    "unnamed": "{name} has other rows under known ids. To replace rows, their table needs a "
-    "`name=`, so that other tables' ids stay apart; to replace these, give `name={name!r}`.",
+    "removed": "Rows were removed from {name}, whose rows an earlier release did not record, so "
+    "they may be among those that seem new. Give `replace=True`, or `id_column=` with "
+    "`append=True`, and then remove them again.",
+    "unnamed": "{name} has other rows under known ids, but may be another table. To replace rows, "
+    "import from a file. A data frame needs a `name=`, which for these rows is {name!r}.",
 }
 
 

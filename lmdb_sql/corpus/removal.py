@@ -24,6 +24,7 @@ class Size(NamedTuple):
 
     documents: int
     words: int
+    sources: str
     left_to: dict[str, int]
     """How many more would have gone, had not these other sources had them."""
 
@@ -78,9 +79,9 @@ def count_removed(session: Session, source_ids: list[int]) -> int:
 
 
 def _size(session: Session, left_to: dict[str, int]) -> Size:
-    selected = "_lmdb.documents semi join selected_documents using (document_id)"
-    [(documents, words)] = session.rows(f"select count(*), coalesce(sum(words), 0) from {selected}")
-    return Size(documents, words, left_to)
+    sizes = "count(*), coalesce(sum(words), 0), string_agg(distinct source, ', ' order by source)"
+    selected = "_lmdb.origins semi join selected_documents using (document_id)"
+    return Size._make([*session.rows(f"select {sizes} from {selected}")[0], left_to])
 
 
 def finish_change(session: Session, corpus: CorpusRecord, has_changed: bool) -> None:

@@ -72,6 +72,8 @@ def remove_documents(
         if choice.source is not None:
             known = Sources(session, corpus.corpus_id)
             sources = removal.find_sources(known, choice.source, choice.sheet, database.path)
+        whole = [source.source_id for source in sources or [] if source.places and not choice.where]
+        forgotten = removal.count_removed(session, whole)
         with session.rehearsal():
             size = _select(session, corpus, sources, choice.where)
             session.run(
@@ -97,6 +99,9 @@ def remove_documents(
             remaking.publish_all(session, corpus, drafts)
             for model in fates.emptied:
                 drop_model(session, model)
+    if forgotten:
+        rows = counted(forgotten, "row")
+        log.warning("The source had %s removed, which another import of it will bring back.", rows)
     for name, documents in size.left_to.items():
         log.warning("The text stays where %s has it too: %s.", name, counted(documents, "document"))
     _notice_kept(going)

@@ -319,3 +319,21 @@ def test_rows_that_strings_brought_count_again_with_a_notice(store, write, caplo
     assert not caplog.text
     store.import_files(write("new.csv", "text\n" + "\n".join(texts)))
     assert "the words of 20 new documents, and both count" in caplog.text
+
+
+@pytest.mark.slow
+def test_replace_names_only_the_sources_that_lost_text(store, write, caplog):
+    files = [write(f"{name}.txt", name) for name in "xyz"]
+    store.import_files(files)
+    write("z.txt", "new")
+    store.import_files(files, replace=True)
+    assert f"Removed the old text of {files[2]}: 1 document" in caplog.text
+
+
+@pytest.mark.slow
+def test_removing_a_source_says_that_its_removed_rows_may_return(store, caplog):
+    store.import_files("a.csv", id_column="id")
+    store.remove(where="id = 2", source="a.csv")
+    assert not caplog.text
+    store.remove(source="a.csv")
+    assert "had 1 row removed, which another import" in caplog.text
