@@ -37,7 +37,9 @@ class Sampling:
         if self.top_k is not None:
             check_integer("top_k", self.top_k, 1)
         if not 0 <= self.temperature < math.inf:
-            raise UsageError(f"`temperature=` must be finite and 0 or more, not {self.temperature}.")
+            raise UsageError(
+                f"`temperature=` must be finite and 0 or more, not {self.temperature}."
+            )
         if not 0 < self.top_p <= 1:
             raise UsageError(f"`top_p=` must be above 0 and at most 1, not {self.top_p}.")
 
