@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from lmdb_sql.store.opening import load
     from lmdb_sql.store.store import Store, connect
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 
 __all__ = [
     "Change",
