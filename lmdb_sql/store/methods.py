@@ -22,6 +22,13 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
+class Scoring(TypedDict, total=False):
+    bos: bool
+    eos: bool
+    cache: bool
+    cache_weights: Weights | None
+
+
 class Drawing(TypedDict, total=False):
     seed: int | None
     temperature: float
@@ -238,25 +245,9 @@ class QueryMethods:
         return score_options_of(self.backend.record, bos, eos, cache, weights)
 
     @overload
-    def score(
-        self,
-        text: str,
-        *,
-        bos: bool = ...,
-        eos: bool = ...,
-        cache: bool = ...,
-        cache_weights: Weights | None = ...,
-    ) -> float: ...
+    def score(self, text: str, **how: Unpack[Scoring]) -> float: ...
     @overload
-    def score(
-        self,
-        text: None,
-        *,
-        bos: bool = ...,
-        eos: bool = ...,
-        cache: bool = ...,
-        cache_weights: Weights | None = ...,
-    ) -> None: ...
+    def score(self, text: None, **how: Unpack[Scoring]) -> None: ...
     def score(
         self,
         text: str | None,
