@@ -18,7 +18,6 @@ from lmdb_sql.files.text_rows import as_text
 from lmdb_sql.files.writing import Target
 from lmdb_sql.jobs.added_columns import Rows, cells_with, names_of, rows_at, table_with
 from lmdb_sql.store.frames import named_apart
-from lmdb_sql.store.group_methods import usual_prefix
 from lmdb_sql.text.arrow import strings
 from lmdb_sql.text.passages import Passages
 
@@ -61,8 +60,8 @@ class WaitingRows:
         if not self._types:
             raise InputError("There are no rows in the input. Nothing was written.")
         present = list(self._types)
-        prefix = usual_prefix(self._added, present) if self._prefix is None else self._prefix
-        added = found.select(self._added).rename_columns(named_apart(self._added, present, prefix))
+        names = named_apart(self._added, present, self._prefix)
+        added = found.select(self._added).rename_columns(names)
         parts = self._beside(added, np.arange(len(added)) if places is None else places)
         if self._needs_types:
             write_tables(self._target, self._tables(parts, added[:0]), raw)

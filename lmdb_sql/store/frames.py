@@ -34,8 +34,11 @@ def texts_in(given: Any, text_column: str | None) -> Iterator[Passages]:
     return read_strings(given[names[place]])
 
 
-def named_apart(added: Sequence[str], present: Sequence[str], prefix: str) -> list[str]:
+def named_apart(added: Sequence[str], present: Sequence[str], prefix: str | None) -> list[str]:
+    """Without a prefix, the names get one only if they are taken, as `label` usually is."""
     taken = {name.casefold() for name in present}
+    if prefix is None:
+        prefix = "" if taken.isdisjoint(added) else "predicted_"
     for name in (prefix + name for name in added):
         if name.casefold() in taken:
             raise UsageError(
@@ -45,17 +48,25 @@ def named_apart(added: Sequence[str], present: Sequence[str], prefix: str) -> li
     return [prefix + name for name in added]
 
 
-def answered(given: Any, added: Sequence[str], prefix: str, tables: Iterable["pa.Table"]) -> Any:
-    """Joins tables of `text` and some added columns. If a table was given, it gets the columns."""
+def answered(
+    given: Any, added: Sequence[str], prefix: str | None, tables: Iterable["pa.Table"]
+) -> Any:
+    """Joins tables of `text` and some added columns. If a table was given, it gets the columns.
+
+    Where a text can have several rows, the tables say in `row` which text each is for.
+    """
     import pyarrow as pa
 
-    present = column_names(given) if is_frame(given) else []
-    names = named_apart(added, present, prefix)
-    table = pa.concat_tables(tables).rename_columns(["text", *names])
-    return with_columns(given, table.select(names)) if present else table
+    names = named_apart(added, column_names(given) if is_frame(given) else [], prefix)
+    table = pa.concat_tables(tables)
+    columns = table.select(added).rename_columns(names)
+    if not is_frame(given):
+        return columns.add_column(0, "text", table["text"])
+    rows = table["row"].to_numpy() if len(table) > len(given) else None
+    return _with_columns(given, columns, rows)
 
 
-def with_columns(frame: Any, added: "pa.Table", rows: Any = None) -> Any:
+def _with_columns(frame: Any, added: "pa.Table", rows: Any) -> Any:
     """Appends columns. If `rows` is given, it names the frame's row for each added row."""
     match _library(frame):
         case "pandas":

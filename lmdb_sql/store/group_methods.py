@@ -1,6 +1,6 @@
 """The questions that only a group answers: a model that was trained with `by`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from lmdb_sql.core.options import Paths, check_text
@@ -12,11 +12,6 @@ from lmdb_sql.text.passages import Reading, ReadOptions
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-
-def usual_prefix(added: Sequence[str], present: Sequence[str]) -> str:
-    """Returns a prefix for new columns if their names are taken, as `label` usually is."""
-    return "predicted_" if set(added) & {name.casefold() for name in present} else ""
 
 
 class GroupMethods(QueryMethods):
@@ -94,20 +89,12 @@ class GroupMethods(QueryMethods):
             column_prefix: Put before the names of the new columns. By default it is "predicted_" if
                 one of those names is taken.
         """
-        import pyarrow as pa
-
         from lmdb_sql.query.classifying import ClassifyOptions
         from lmdb_sql.store.labels import classified
 
         how, runs = ClassifyOptions(uniform, all, explain), frames.texts_in(texts, text_column)
-        present = frames.column_names(texts) if frames.is_frame(texts) else ["text"]
-        prefix = usual_prefix(how.columns, present) if column_prefix is None else column_prefix
-        names = frames.named_apart(how.columns, present, prefix)
-        table = pa.concat_tables(classified(self.backend, runs, how))
-        added = table.select(how.columns).rename_columns(names)
-        if frames.is_frame(texts):
-            return frames.with_columns(texts, added, table["row"].to_numpy() if all else None)
-        return added.add_column(0, "text", table["text"])
+        tables = classified(self.backend, runs, how)
+        return frames.answered(texts, how.columns, column_prefix, tables)
 
     def classify_files(
         self,
