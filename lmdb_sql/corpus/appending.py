@@ -1,6 +1,6 @@
 """Turns passages into rows of tokens, a batch at a time, so that memory stays flat."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from operator import attrgetter
 
@@ -24,7 +24,7 @@ from lmdb_sql.text.arrow import strings
 BATCH_TOKENS = 2_000_000
 # The macros split so many bytes in the time that it takes to start the compiled loops.
 LARGE_IMPORT = 3_000_000
-# Storing cannot keep up with more threads that split.
+# Each thread that splits holds a batch in memory.
 _MOST_WORKERS = 3
 # DuckDB writes a row group of so many rows at a time, each on one thread.
 _ROW_GROUP = 122_880
@@ -41,16 +41,14 @@ class Appender:
         self._codec = codec_of(session, corpus.tokenizer)
         last = "select sentence_id, token_id from _lmdb.tokens order by token_id desc limit 1"
         [(self._last_sentence_id, self._last_token_id)] = session.rows(last) or [(0, 0)]
-        self._split_bytes = self._new_words = 0
+        self._new_words = 0
 
     def append(self, parts: Iterable[pa.Table]) -> ImportSummary:
         """Stores passages, which have `text` and `document_id`, and then their documents."""
         session, corpus, first, markers = self._session, self._corpus, self._last_token_id + 1, 0
-        limit = BATCH_TOKENS * corpus.tokenizer.characters_per_token
-        batches = in_batches(map(self._coded, filter(len, parts)), attrgetter("nbytes"), limit)
         # Other threads split the next batches while this one stores a batch.
         workers = min(session.setting("threads"), _MOST_WORKERS)
-        with closing(map_ahead(self._split, filter(None, batches), workers, workers)) as splits:
+        with closing(map_ahead(self._split, self._batches(parts), workers, workers)) as splits:
             for split in splits:
                 markers += split.misplaced_markers
                 with session.holding("_lm_tokens", self._numbered(split)):
@@ -65,16 +63,23 @@ class Appender:
         [(documents, sentences, words)] = session.rows(f"select {sizes} from {added}")
         return ImportSummary(corpus.name, documents, sentences, words, self._new_words, [])
 
+    def _batches(self, parts: Iterable[pa.Table]) -> Iterator[tuple[pa.Table, bool]]:
+        """Yields each batch, and whether the import is a large one by its end."""
+        limit, size = BATCH_TOKENS * self._corpus.tokenizer.characters_per_token, 0
+        coded = map(self._coded, filter(len, parts))
+        for batch in filter(None, in_batches(coded, attrgetter("nbytes"), limit)):
+            passages = pa.concat_tables(batch)
+            size += passages["text"].nbytes
+            yield passages, size > LARGE_IMPORT
+
     def _coded(self, passages: pa.Table) -> pa.Table:
         if not self._corpus.tokenizer.digest:
             return passages
         packed = strings(self._codec.texts(passages["text"].to_pylist()))
         return passages.set_column(passages.column_names.index("text"), "text", packed)
 
-    def _split(self, batch: list[pa.Table]) -> Split:
-        tokenizer, passages = self._corpus.tokenizer, pa.concat_tables(batch)
-        self._split_bytes += passages["text"].nbytes
-        is_large = self._split_bytes > LARGE_IMPORT
+    def _split(self, batch: tuple[pa.Table, bool]) -> Split:
+        (passages, is_large), tokenizer = batch, self._corpus.tokenizer
         with self._database.working() as session:
             if is_large and tokenizer.has_words and not self._counts_blank_lines:
                 return split_in_python(session, tokenizer, passages)
