@@ -101,7 +101,7 @@ def remove_documents(
                 drop_model(session, model)
     if forgotten:
         rows = counted(forgotten, "row")
-        log.warning("The source had %s removed, which another import of it will bring back.", rows)
+        log.warning("The source had %s removed, which another import of it may bring back.", rows)
     for name, documents in size.left_to.items():
         log.warning("The text stays where %s has it too: %s.", name, counted(documents, "document"))
     _notice_kept(going)
